@@ -1,0 +1,56 @@
+"""Compiling kernels with numba.
+
+The engine's arrays are `[slot, game]` in the narrowest integer type, and its inner loops run along
+the games without a branch, so that they become vector instructions. numba widens every sum to 64
+bits: the casts in the kernels narrow them again.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import config, event
+
+from .cache import folder_for
+
+# Typed loosely, because a type checker cannot follow numba's arithmetic.
+int8: Any = np.int8
+uint8: Any = np.uint8
+int16: Any = np.int16
+uint16: Any = np.uint16
+int32: Any = np.int32
+uint32: Any = np.uint32
+uint64: Any = np.uint64
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile on first use, and cache by the sources: numba alone misses an edited callee."""
+    settings: Any = config
+    usual = settings.CACHE_DIR
+    settings.CACHE_DIR = str(folder_for(function.__code__.co_filename))
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    finally:
+        settings.CACHE_DIR = usual
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A piece of a kernel, compiled into its caller."""
+    return numba.njit(forceinline=True, error_model="numpy")(function)
+
+
+class _CompilingNotice(event.Listener):
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said and event.data["dispatcher"].py_func.__module__.startswith("criblab."):
+            self.said = True
+            logging.getLogger("criblab").info("Compiling for this machine; later runs skip this.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())
