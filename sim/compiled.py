@@ -12,6 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import config, event
+from numba.core.registry import cpu_target
 
 from .cache import folder_for
 
@@ -54,3 +55,8 @@ class _CompilingNotice(event.Listener):
 
 
 event.register("numba:compile", _CompilingNotice())
+
+
+def ready_numba() -> None:
+    """Do the slow part of numba's start, which otherwise waits for the first kernel."""
+    cpu_target.target_context.refresh()

@@ -1,0 +1,13 @@
+"""The built-in players. Each can also be named, as in `"schell"`, wherever a player is wanted."""
+
+from typing import TYPE_CHECKING
+
+from ..sim.exports import lazy_exports
+
+if TYPE_CHECKING:
+    from .baselines import Greedy, Random, Schell
+    from .folk import Folk
+
+__all__ = ["Folk", "Greedy", "Random", "Schell"]
+
+__getattr__, __dir__ = lazy_exports(__name__, __file__)

@@ -1,0 +1,97 @@
+"""A worker's task: play a range of games, batch by batch, and hand back their tallies."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import tallies
+from .commands import replay_command
+from .contests import Observer, play_batch
+from .errors import CriblabError, PluginError
+from .loading import prepare
+from .setup import Setup
+from .time_limits import time_limit
+
+# Large enough to hide Python's overhead, small enough to stay in the processor's cache, and no
+# power of two, whose rows would crowd into the same cache sets.
+BATCH = 20_160
+
+MakeObserver = Callable[[Setup, int, int], Observer]
+
+
+class Chunk(NamedTuple):
+    setup: Setup
+    first: int
+    count: int  # pyright: ignore[reportIncompatibleMethodOverride]
+    observers: Sequence[MakeObserver]
+    time_limit: float | None = None
+    batch: int = BATCH
+
+
+class Played(NamedTuple):
+    """A chunk's tallies, or what stopped it."""
+
+    tallies: tallies.Tallies
+    seconds: float
+    error: CriblabError | None = None
+
+
+@cache
+def _keep_heap_warm() -> None:
+    """Freeing one large block teaches glibc to reuse our arrays' memory and not to unmap it."""
+    np.empty(30 << 20, np.uint8)
+
+
+@contextmanager
+def playing(
+    setup: Setup, first: int, count: int, limit: float | None = None
+) -> Iterator[list[str]]:
+    """Ready the players for some games, and give what they have to say about the rules.
+
+    A plugin's failure inside is traced to one game, with the command that plays it again.
+    """
+    _keep_heap_warm()
+    with time_limit(limit):
+        notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
+        try:
+            yield list(dict.fromkeys(f"{name}: {note}" for name, note in notes if note))
+        except PluginError as error:
+            found = _narrow(setup, first, count, error)
+            again = replay_command(setup, first if found.game is None else found.game, limit)
+            label = "to see it again" if found.game is not None else "alone, it may not fail"
+            message = f"{found}\n  {label}: {again}"
+            raise PluginError(message, found.player, found.game) from found.__cause__
+
+
+def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:
+    """Halve a batch that failed as a whole until one game fails alone."""
+    if error.game is not None or count == 1:
+        return error
+    for start, size in (first, count // 2), (first + count // 2, count - count // 2):
+        try:
+            play_batch(setup, start, size, [])
+        except PluginError as smaller:
+            return _narrow(setup, start, size, smaller)
+    return error
+
+
+def play_chunk(chunk: Chunk) -> Played:
+    """Errors are returned, not raised, so that the earliest in game order is the one reported."""
+    setup, end = chunk.setup, chunk.first + chunk.count
+    started, step = time.perf_counter(), setup.whole_groups(chunk.batch)
+    total: dict[str, Any] = {}
+    try:
+        for first in range(chunk.first, end, step):
+            count = min(step, end - first)
+            with playing(setup, first, count, chunk.time_limit):
+                observers = [make(setup, first, count) for make in chunk.observers]
+                play_batch(setup, first, count, observers)
+            for observer in observers:
+                total = tallies.add(total, observer.tallies())
+    except CriblabError as error:
+        return Played({}, 0, error)
+    return Played(total, time.perf_counter() - started)

@@ -1,0 +1,115 @@
+"""Rules from a preset's name, a TOML file or `name=value` settings, and back to TOML."""
+
+import codecs
+import dataclasses
+import json
+import os
+import re
+import textwrap
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError, unknown
+from .rules import PRESETS, STANDARD, Rules
+
+LARGEST_FILE = 100_000
+
+RulesLike = Rules | str | os.PathLike[str]
+
+_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000", '"""\'\'   ', "\ufeff\u200b\x1a")
+_BARE_WORD = re.compile(r"^([^#=\n]+=[ \t]*)([A-Za-z]+|0\d+)(?=[ \t]*(#|$))", re.MULTILINE)
+_SPACED_KEY = re.compile(r"^([ \t]*[A-Za-z]+)[ \t]+(?=[A-Za-z]+[ \t]*=)", re.MULTILINE)
+
+
+def load_rules(rules: RulesLike = "standard", /, **changes: object) -> Rules:
+    """Rules from a preset's name or a TOML file, with any single rules changed."""
+    if isinstance(rules, Rules):
+        return rules.replace(**changes)
+    name = str(rules).strip().lower()
+    if isinstance(rules, str) and name in PRESETS:
+        return PRESETS[name].replace(**changes)
+    path = Path(os.path.expanduser(str(rules)))
+    if not os.path.exists(path) and not path.suffix and len(path.parts) < 2:
+        raise unknown("rules preset", str(rules), PRESETS)
+    try:
+        settings = _by_rule_name(_flatten(tomllib.loads(_as_toml(_read_text(path)))))
+        if not settings:
+            raise InputError("It sets no rules.")
+        preset = str(settings.pop("preset", "standard")).strip().lower()
+        if preset not in PRESETS:
+            raise unknown("preset", preset, PRESETS)
+        loaded = PRESETS[preset].replace(**settings)
+    except OSError as error:
+        raise InputError(f"Cannot read the rules file {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"In the rules file {path}: {error}") from None
+    return loaded.replace(**changes)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """Rule changes from `name=value` texts."""
+    pairs = []
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"Write a rule as name=value, such as target=61, not {setting!r}.")
+        pairs.append((name, value))
+    return _by_rule_name(pairs)
+
+
+def rules_toml(rules: RulesLike = STANDARD) -> str:
+    """The rules as a commented TOML file, which `load_rules` reads back."""
+    rules = load_rules(rules)
+    lines = [f"# Cribbage rules: {rules}.", "# Use with: criblab match A B --rules THIS_FILE"]
+    for rule in dataclasses.fields(rules):
+        allowed, note = rule.metadata["allowed"], rule.metadata["meaning"]
+        if isinstance(allowed, range):
+            note += f" From {allowed[0]} to {allowed[-1]}."
+        elif allowed and allowed[0] not in note:
+            note += f" Either {' or '.join(allowed)}."
+        lines += ["", *textwrap.wrap(note, 78, initial_indent="# ", subsequent_indent="# ")]
+        lines.append(f"{rule.name} = {json.dumps(getattr(rules, rule.name))}")
+    return "\n".join(lines) + "\n"
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"It is larger than the limit of {LARGEST_FILE:,} bytes.")
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _as_toml(text: str) -> str:
+    """Mend what editors and typists do to TOML: line ends, curly quotes, words left unquoted."""
+    text = re.sub(r"\r+\n?", "\n", text.translate(_TYPOGRAPHY))
+    return _BARE_WORD.sub(r'\1"\2"', _SPACED_KEY.sub(r"\1_", text))
+
+
+def _flatten(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict) and name.lower() == "rules":
+            yield from value.items()
+        else:
+            yield name, value
+
+
+def _by_rule_name(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    settings = {}
+    for written, value in pairs:
+        name = re.sub(r"[-\s]+", "_", written.strip().lower())
+        if name in settings:
+            raise InputError(f"The rule {name!r} is set twice.")
+        settings[name] = value
+    return settings

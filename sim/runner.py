@@ -1,0 +1,222 @@
+"""Playing the parts of a run: in chunks, on workers, with progress and checkpoints."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Self, TypedDict
+
+from . import store, tallies
+from .chunks import BATCH, Chunk, MakeObserver, Played, play_chunk, playing
+from .errors import InputError
+from .match_tallies import match_observers
+from .notation import whole_number
+from .players import Entrant
+from .preflight import preflight
+from .records import first_to_differ, record_games
+from .runs import Part, Run
+from .setup import Setup
+from .workers import Workers, usable_cores
+
+MOST_WORKERS = 1024
+# Short chunks keep progress, Ctrl-C and checkpoints prompt, however slow a plugin is.
+CHUNK_SECONDS = 0.3
+CHECKPOINT_SECONDS = 2.0
+# Workers take over a second to start, so unless they are asked for, a short run does without.
+WORTH_WORKERS_SECONDS, WORTH_WORKERS_GAMES = 2.5, 4_000_000
+
+
+class RunOptions(TypedDict, total=False):
+    """How a run is played. None of these changes its result."""
+
+    workers: int | None
+    """Processes to play on: all usable cores by default; 1 stays in this process."""
+    out: store.Folder | None
+    """A folder to store the run in, with checkpoints as it goes."""
+    overwrite: bool
+    """Whether to replace a run that is already in `out`."""
+    progress: Callable[[int, int], None] | None
+    """Called with the games played and the games planned so far."""
+    time_limit: float | None
+    """The seconds that a plugin may spend on one decision."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Bring the part `name` up to `games` games, rounded up to whole duplicate groups."""
+
+    name: str
+    setup: Setup
+    games: int
+    observers: Sequence[MakeObserver] | None = None  # by default, all that a match tallies
+    records: int = 3  # how many of the first games to keep whole
+
+    @property
+    def goal(self) -> int:
+        return self.setup.whole_groups(self.games)
+
+
+def check_options(options: RunOptions) -> None:
+    for name in options.keys() - RunOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    if (workers := options.get("workers")) is not None:
+        whole_number(workers, "The number of workers", 1, MOST_WORKERS)
+    limit = options.get("time_limit")
+    if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
+        raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
+
+
+class Runner:
+    """Fills in a run's parts. Leaving its `with` block, however that happens, saves the run.
+
+    Chunks are added in game order, so a part always holds exactly its first `played` games.
+    """
+
+    def __init__(self, run: Run, options: RunOptions, stored: bool = False) -> None:
+        """With `stored`, the run came from the folder `out`, and the caller holds its lock."""
+        check_options(options)
+        out, workers = options.get("out"), options.get("workers")
+        self.run, self.options, self._stored = run, options, stored
+        self.folder = None if out is None else store.as_folder(out)
+        self.planned = 0  # a study may say how many games it expects, for the progress bar
+        self._workers = Workers(workers or usable_cores())
+        self._use_workers = (workers or 1) > 1
+        self._checked: set[Entrant] = set()
+        self._sizes: dict[Entrant, int] = {}  # the games in a chunk, by its pace so far
+        self._next_save = 0.0
+        self._exit = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            if self.folder and not self._stored:
+                stack.enter_context(store.locked(self.folder))
+                if not self.options.get("overwrite"):
+                    store.refuse_to_overwrite(self.folder)
+            stack.callback(self._workers.close)
+            self._exit = stack.pop_all()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
+        with self._exit:
+            self.run.finished = self.run.finished or kind is None
+            if kind is None or self._next_save:
+                self.save()
+
+    def save(self) -> None:
+        """Write a checkpoint. An old run is replaced only now, when the new one is under way."""
+        started = time.monotonic()
+        if self.folder:
+            if not self._stored:
+                store.clear(self.folder)
+                self._stored = True
+            store.save_run(self.run, self.folder)
+        now = time.monotonic()
+        self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
+
+    def play(self, *jobs: Job) -> list[Part]:
+        """Play what is missing from each job's part, and return the parts."""
+        todo = [job for job in jobs if self._played(job) < job.goal]
+        left = sum(job.goal - self._played(job) for job in todo)
+        done = sum(part.played for part in self.run.parts.values())
+        self.planned = max(self.planned, done + left)
+        if any(not player.built_in for job in todo for player in job.setup.players):
+            self._workers.expect_plugins()
+        if todo and (self._use_workers or left >= WORTH_WORKERS_GAMES) and self._can_share(todo):
+            self._workers.wake()
+        for job in todo:
+            self._begin(job)
+        with closing(self._results(todo, left)) as results:
+            for job, chunk, played in results:
+                if played.error:
+                    raise played.error
+                self._add(job, chunk, played)
+                done += chunk.count
+                if progress := self.options.get("progress"):
+                    progress(done, self.planned)
+                if time.monotonic() >= self._next_save:
+                    self.save()
+        return [self.run.parts[job.name] for job in jobs]
+
+    def _played(self, job: Job) -> int:
+        return self.run.parts[job.name].played if job.name in self.run.parts else 0
+
+    def _can_share(self, jobs: Sequence[Job]) -> bool:
+        """Whether workers can play these jobs. If they were asked for and cannot, that is an error."""
+        if self._workers.count == 1:
+            return False
+        try:
+            for player in {player for job in jobs for player in job.setup.players}:
+                assert player.recipe
+                player.recipe.pickled()
+        except InputError:
+            if self.options.get("workers"):
+                raise
+            return False
+        self._use_workers = True
+        return True
+
+    def _begin(self, job: Job) -> None:
+        """Try any new plugin, and play the part's first games whole: to keep, or to compare."""
+        setup, limit = job.setup, self.options.get("time_limit")
+        if any(not player.built_in and player not in self._checked for player in setup.players):
+            preflight(setup, limit)
+            self._checked.update(setup.players)
+        part = self.run.parts.get(job.name)
+        if part and part.setup is setup:
+            return
+        count = (
+            min(job.records, job.goal) if part is None else len({r["game"] for r in part.records})
+        )
+        count = min(count, 1) if setup.series else count
+        with playing(setup, 0, count, limit) as notes:
+            records = record_games(setup, 0, count) if count else []
+        if part and part.records != records:
+            changed = setup.players[first_to_differ(part.records, records)].name
+            raise InputError(f"{changed} no longer plays as it did when this run was stored.")
+        self.run.parts[job.name] = replace(part or Part(setup, 0, {}, records, notes), setup=setup)
+
+    def _chunks(self, jobs: Sequence[Job], asked: deque[tuple[Job, Chunk]]) -> Iterator[Chunk]:
+        for job in jobs:
+            setup, first = job.setup, self._played(job)
+            observers = match_observers(setup) if job.observers is None else job.observers
+            while first < job.goal:
+                size = min(self._sizes.get(p, 1024 if p.built_in else 4) for p in setup.players)
+                count = min(setup.whole_groups(size), job.goal - first)
+                chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
+                asked.append((job, chunk))
+                yield chunk
+                first += count
+
+    def _results(
+        self, jobs: Sequence[Job], left: int
+    ) -> Generator[tuple[Job, Chunk, Played], None, None]:
+        """Chunks are played here at first, which compiles the kernels once and finds the pace."""
+        asked: deque[tuple[Job, Chunk]] = deque()
+        chunks, here = self._chunks(jobs, asked), 0.0
+        for chunk in chunks:
+            played = play_chunk(chunk)
+            yield *asked.popleft(), played
+            left, here = left - chunk.count, here + played.seconds
+            steady = played.seconds > CHUNK_SECONDS / 8 and chunk.first > 0
+            slow = (steady or here > WORTH_WORKERS_SECONDS) and (
+                left * played.seconds / chunk.count > WORTH_WORKERS_SECONDS
+            )
+            if left and (self._use_workers or slow) and self._can_share(jobs):
+                with closing(self._workers.play(chunks)) as results:
+                    for played in results:
+                        yield *asked.popleft(), played
+
+    def _add(self, job: Job, chunk: Chunk, played: Played) -> None:
+        part = self.run.parts[job.name]
+        total = tallies.add(part.tallies, played.tallies)
+        # One assignment, so that Ctrl-C cannot come between the tallies and their count.
+        self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
+        self.run.finished = False
+        size = int(chunk.count * min(32, CHUNK_SECONDS / max(played.seconds, 1e-6)))
+        size = size // BATCH * BATCH or max(size, 1)
+        for player in job.setup.players:
+            if chunk.first + chunk.count < job.goal or size > self._sizes.get(player, 0):
+                self._sizes[player] = size

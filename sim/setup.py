@@ -1,0 +1,226 @@
+"""Everything that decides a run's games: the rules, the players, the seed and how games begin."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import chain, permutations
+from math import prod
+from typing import Any
+
+from .cards import EMPTY, Card
+from .errors import InputError
+from .notation import Cards, Position, choice, parse_cards, parse_position, read_cards, whole_number
+from .players import Entrant, enter
+from .rule_files import RulesLike, load_rules
+from .rules import Rules
+from .series import Series
+
+# A game's key is its number, with its place in a series above these bits.
+LEG_SHIFT = 48
+# Unless this share of some player's points reaches the board, a game could last for ever.
+LEAST_SCORED = 0.05
+
+
+def choose_seed(seed: int | None) -> int:
+    """The seed given, or a fresh one."""
+    return secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**64 - 1)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How games are made. Player `k` is on side `k % sides`, wherever it sits."""
+
+    rules: Rules
+    players: tuple[Entrant, ...]
+    seed: int
+    duplicate: bool = True
+    first_deal: str = "rotate"
+    start: Position | None = None
+    hands: tuple[str, ...] = ()  # cards fixed for the first deal, by seat
+    starter: str | None = None
+    series: Series | None = None
+
+    def __post_init__(self) -> None:
+        rules = self.rules
+        first_deal = choice(self.first_deal, "The first deal", ("rotate", "cut", "fixed"))
+        object.__setattr__(self, "first_deal", first_deal)
+        check_player_count(len(self.players), rules)
+        if self.start:
+            _check_start(self.start, rules)
+        if (self.start or self.fixes_cards) and self.series:
+            raise InputError("A series starts from nothing: it takes no position or fixed cards.")
+        if (self.start or self.fixes_cards) and first_deal == "cut":
+            raise InputError("A position or fixed cards say who deals, so there can be no cut.")
+        if any(self.hands) and not self.start:
+            raise InputError("Fixed cards need a position that says who deals: 0*-0 or 0-0*.")
+        if max(map(self._share_scored, range(rules.players))) < LEAST_SCORED - 1e-9:
+            raise InputError(
+                "These players overlook so much that a game might never end: "
+                f"at least one must claim {LEAST_SCORED:.0%} of its points."
+            )
+
+    def _share_scored(self, player: int) -> float:
+        rivals = [other for k, other in enumerate(self.players) if (k - player) % self.rules.sides]
+        unseen = prod(1 - rival.notice for rival in rivals) if self.rules.muggins else 1
+        return 1 - self.players[player].overlook * unseen
+
+    @cached_property
+    def overlooks(self) -> bool:
+        return any(player.overlook for player in self.players)
+
+    @property
+    def fixes_cards(self) -> bool:
+        return any(self.hands) or self.starter is not None
+
+    @property
+    def first_dealer(self) -> int:
+        """The seat that deals first, unless there is a cut."""
+        return self.start.dealer if self.start else 0
+
+    def first_cards(self) -> list[int]:
+        """The first deal from the top of the pack, EMPTY where no card is fixed."""
+        rules, cards = self.rules, []
+        for step in range(1, rules.players + 1):
+            seat = (self.first_dealer + step) % rules.players
+            hand = self.hands[seat].split() if seat < len(self.hands) else []
+            cards += [Card(card).index for card in hand] + [EMPTY] * (rules.dealt - len(hand))
+        starter = Card(self.starter).index if self.starter else EMPTY
+        return [*cards, *[EMPTY] * rules.crib_extra, starter]
+
+    @cached_property
+    def _seatings_by_look(self) -> list[list[tuple[int, ...]]]:
+        """Every seating, grouped with those that differ only by swapping copies of one player."""
+        sides, looks = self.rules.sides, {}
+        for seating in permutations(range(self.rules.players)):
+            apart = self.rules.partners and (seating[0] - seating[2]) % sides
+            moved = self.first_deal == "fixed" and seating[0] != 0
+            if not apart and not moved:
+                looks.setdefault(tuple(self.players[k] for k in seating), []).append(seating)
+        return list(looks.values())
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, ...]]:
+        """The player in each seat, for game after game, round and round.
+
+        Each run of `group` games has every distinct seating once. Copies of one player change
+        places from group to group, so that none of them is favoured.
+        """
+        return list(chain.from_iterable(zip(*self._seatings_by_look, strict=True)))
+
+    @property
+    def group(self) -> int:
+        """How many games share their cards. This group is the statistical sample."""
+        return len(self._seatings_by_look) if self.duplicate else 1
+
+    def whole_groups(self, games: int) -> int:
+        return -(-games // self.group) * self.group
+
+    @staticmethod
+    def game_number(key: int) -> int:
+        return key & (1 << LEG_SHIFT) - 1
+
+    @cached_property
+    def player_names(self) -> list[str]:
+        """The players' names, numbered where they would be the same."""
+        return numbered([player.name for player in self.players])
+
+    @cached_property
+    def side_names(self) -> list[str]:
+        names, sides = [player.name for player in self.players], self.rules.sides
+        return numbered([" & ".join(dict.fromkeys(names[side::sides])) for side in range(sides)])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{
+                name: getattr(self, name) for name in ("seed", "duplicate", "first_deal", "starter")
+            },
+            "rules": asdict(self.rules),
+            "players": [player.to_json() for player in self.players],
+            "start": self.start and str(self.start),
+            "hands": list(self.hands),
+            "series": self.series and asdict(self.series),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Setup":
+        read = {
+            "rules": Rules(**stored["rules"]),
+            "players": tuple(Entrant(**player) for player in stored["players"]),
+            "start": stored["start"] and parse_position(stored["start"]),
+            "hands": tuple(stored["hands"]),
+            "series": stored["series"] and Series(**stored["series"]),
+        }
+        return cls(**stored | read)
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names made distinct: `schell #1`, `schell #2`."""
+    times, seen, distinct = Counter(names), Counter(), []
+    for name in names:
+        label = name
+        while label in distinct or (times[name] > 1 and label in names):
+            seen[name] += 1
+            label = f"{name} #{seen[name]}"
+        distinct.append(label)
+    return distinct
+
+
+def check_player_count(count: int, rules: Rules) -> None:
+    if count != rules.players:
+        wanted = "2 partnerships or 4 players" if rules.partners else f"{rules.players} players"
+        hint = {3: " Try the rules 'three'.", 4: " Try the rules 'four' or 'partners'."}
+        raise InputError(f"The rules ({rules}) are for {wanted}, not {count}.{hint.get(count, '')}")
+
+
+def _check_start(start: Position, rules: Rules) -> None:
+    if len(start.scores) != rules.sides:
+        raise InputError(f"The position {start} needs {rules.sides} scores, one for each side.")
+    if max(start.scores) >= rules.target:
+        raise InputError(f"The position {start} is already won: the target is {rules.target}.")
+    if rules.head_start:
+        raise InputError("A position gives the scores, so it cannot go with a head start.")
+
+
+def _fix_cards(
+    hands: Sequence[Cards], starter: Card | str | None, rules: Rules
+) -> tuple[tuple[str, ...], str | None]:
+    """Fixed hands and a starter as a Setup holds them."""
+    if len(hands) > rules.players:
+        raise InputError(f"There are {len(hands)} fixed hands for {rules.players} players.")
+    written = [read_cards(hand).names for hand in hands]
+    for hand in written:
+        if len(hand) > rules.dealt:
+            raise InputError(f"A hand is {rules.dealt} cards at most, not {' '.join(hand)}.")
+    cut = [] if starter is None else read_cards(str(starter)).names
+    if starter is not None and len(cut) != 1:
+        raise InputError(f"The starter is one card, not {starter!r}.")
+    cards = parse_cards([*chain.from_iterable(written), *cut])
+    left = map(str, cards)
+    fixed = tuple(" ".join(next(left) for _ in hand) for hand in written)
+    return fixed, next(left, None)
+
+
+def make_setup(
+    players: Sequence[Any],
+    *,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    duplicate: bool = True,
+    first_deal: str = "rotate",
+    start: str | None = None,
+    hands: Cards | Sequence[Cards] = (),
+    starter: Card | str | None = None,
+    series: Series | None = None,
+) -> Setup:
+    """A setup from what a user writes. `criblab.reports.match` explains each argument."""
+    rules = load_rules(rules)
+    copies = 2 if rules.partners and len(players) == 2 else 1
+    check_player_count(len(players) * copies, rules)
+    one_hand = isinstance(hands, str) or any(isinstance(card, Card) for card in hands)
+    given: Any = [hands] if one_hand else list(hands)
+    fixed = _fix_cards(given, starter, rules)
+    position = None if start is None else parse_position(str(start))
+    seed, entrants = choose_seed(seed), tuple(enter(players) * copies)
+    return Setup(rules, entrants, seed, bool(duplicate), first_deal, position, *fixed, series)

@@ -1,0 +1,26 @@
+"""The layout of a match's tallies, for those who write them and those who read them."""
+
+from functools import cache
+from math import ceil
+
+# A deal counts toward the per-deal figures if every side starts it at least this far from home.
+FAR_FROM_TARGET = 45
+
+PHASES = ("heels", "pegging", "hand", "crib")
+
+# The first axis of the tally "deal_points". With three or four players, a pone is any non-dealer.
+DEAL_ITEMS = (
+    *(("dealer", item) for item in ("deals", *PHASES)),
+    *(("pone", item) for item in ("deals", "pegging", "hand")),
+)
+
+
+@cache
+def snapshot_marks() -> list[int]:
+    """The numbers of groups at which convergence is noted: four to each doubling."""
+    return [0, *sorted({ceil(2 ** (k / 4)) for k in range(4 * 41)})]
+
+
+def snapshot_counts(sides: int) -> list[str]:
+    """The sums of counts whose moments each snapshot holds."""
+    return ["groups", "games", "won/*/0", *(f"won/{side}/*" for side in range(sides))]

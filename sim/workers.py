@@ -1,0 +1,96 @@
+"""Worker processes, through joblib."""
+
+import os
+import signal
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Generator, Iterable
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from .errors import CriblabError
+
+if TYPE_CHECKING:
+    from .chunks import Chunk, Played
+
+
+def usable_cores() -> int:
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def _start_worker(parent: int, generation: str) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it. A new `generation` gets new workers."""
+
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _wake() -> None:
+    from . import match_tallies  # noqa: F401
+    from .compiled import ready_numba
+
+    ready_numba()
+
+
+class Workers:
+    """Plays chunks on several processes, and returns what they played in the order asked."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._generation = ""
+        self._waking: Generator[Any, None, None] | None = None
+
+    def expect_plugins(self) -> None:
+        """Workers left from an earlier run may hold an older copy of a user's module."""
+        self._generation = self._generation or uuid.uuid4().hex
+
+    def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
+        from joblib import Parallel, delayed, parallel_config
+
+        start = {"initializer": _start_worker, "initargs": (os.getpid(), self._generation)}
+        with parallel_config("loky", inner_max_num_threads=1, **start):
+            parallel: Any = Parallel(
+                self.count, return_as="generator", batch_size=1, max_nbytes=None
+            )  # pyright: ignore[reportArgumentType]
+            return parallel(delayed(function)(*task) for task in tasks)
+
+    def wake(self) -> None:
+        """Start the processes now, so that they load while this one gets ready."""
+        self._waking = self._waking or self._map(_wake, [()] * self.count)
+
+    def play(self, chunks: Iterable["Chunk"]) -> Generator["Played", None, None]:
+        from .chunks import play_chunk
+
+        played = None
+        try:
+            list(self._waking or ())
+            played = self._map(play_chunk, ((chunk,) for chunk in chunks))
+            for one in played:  # noqa: UP028  (`yield from` would close it before _abandon does)
+                yield one
+        except BrokenProcessPool as error:
+            raise CriblabError(
+                "A worker process died: it was killed, ran out of memory, or a plugin crashed it."
+            ) from error
+        finally:
+            _abandon(played)
+
+    def close(self) -> None:
+        _abandon(self._waking)
+
+
+def _abandon(results: Generator[Any, None, None] | None) -> None:
+    """Kill the workers if they are still busy. joblib would warn of the unused results."""
+    if results:
+        with warnings.catch_warnings(), suppress(BrokenProcessPool):
+            warnings.simplefilter("ignore")
+            results.close()

@@ -1,0 +1,90 @@
+"""The baselines. Results are calibrated on them, so their choices are fixed for good."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..sim.cache import cached_array
+from ..sim.cards import RANKS
+from ..sim.compiled import int16, kernel
+from ..sim.discarding import rank_totals, throw_slots
+from ..sim.show_tables import rank_sets
+from ..sim.strategy import BatchStrategy
+from ..sim.views import DiscardView, PlayView
+from .throws import ThrowTable
+
+
+def _any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    """A column that is true, chosen evenly, in each row."""
+    so_far = np.zeros(legal.T.shape, np.int8)
+    for k, column in enumerate(legal.T):
+        so_far[k] = so_far[k - 1] + column
+    return (so_far <= (uniform * so_far[-1]).astype(np.int8)).sum(axis=0, dtype=np.int8)
+
+
+class Random(BatchStrategy):
+    """Any throw and any legal card, all equally likely."""
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        return view.throws.take(_any_of(view.legal_throws, view.random()), axis=0)
+
+    def play(self, view: PlayView) -> np.ndarray:
+        return _any_of(view.legal, view.random())
+
+
+@kernel
+def _most_points(points: np.ndarray) -> np.ndarray:
+    """The slot goes in the low bits, so that a tie falls to the later slot: the higher card."""
+    slots = np.empty(points.shape[1], np.int8)
+    a, b, c, d = points[0], points[1], points[2], points[3]
+    for i in range(len(slots)):
+        low = max(int16(a[i] * 4), int16(b[i] * 4 + 1))
+        slots[i] = max(low, max(int16(c[i] * 4 + 2), int16(d[i] * 4 + 3))) & 3
+    return slots
+
+
+@cache
+def _greedy_table(dealt: int) -> ThrowTable:
+    return ThrowTable(np.stack([rank_totals(dealt)] * 2), point=1)
+
+
+class Greedy(BatchStrategy):
+    """Keeps the best mean hand, ignoring the crib; pegs the most it can now."""
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        return _greedy_table(view.rules.dealt).choose(view)
+
+    def play(self, view: PlayView) -> np.ndarray:
+        return _most_points(view.points.T)
+
+
+def schell_cribs() -> np.ndarray:
+    """Schell's mean cribs in hundredths of a point: `[own crib, rank, rank]`, ace 0."""
+    cribs = np.zeros((2, 13, 13), np.int32)
+    for line in (Path(__file__).parent / "data/schell.csv").read_text().splitlines()[2:]:
+        pair, own, opponents = line.split(",")
+        a, b = map(RANKS.index, pair)
+        cribs[:, a, b] = cribs[:, b, a] = round(100 * float(opponents)), round(100 * float(own))
+    return cribs
+
+
+def _schell_values(dealt: int) -> np.ndarray:
+    cribs, thrown = schell_cribs(), rank_sets(dealt)[:, throw_slots(dealt)]
+    if thrown.shape[2] == 1:
+        # One card is worth the mean of its pairs, over the other 51 cards.
+        cribs = np.rint((cribs * (4 - np.eye(13))).sum(axis=2) / 51).astype(np.int32)
+    signed = cribs[:, *np.moveaxis(thrown, 2, 0)] * np.array([-1, 1])[:, None, None]
+    return (100 * rank_totals(dealt) + (52 - dealt) * signed).astype(np.int32)
+
+
+@cache
+def _schell_table(dealt: int) -> ThrowTable:
+    return ThrowTable(cached_array(_schell_values, dealt), point=100)
+
+
+class Schell(Greedy):
+    """As greedy, but counts the crib too, by Michael Schell's table of averages."""
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        return _schell_table(view.rules.dealt).choose(view)
