@@ -47,7 +47,7 @@ def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> 
         decider(strategy, "discard"),
     )
     try:
-        slots = np.require(consult(strategy, "discard", view).T, requirements="CW")
+        slots = np.require(consult(strategy, "discard", view).T, requirements=["C", "W"])
         if (row := first_bad_throw(slots, deal.rules.dealt)) >= 0:
             raise Fault(
                 f"returned the slots {slots[:, row].tolist()}, where {view.to_discard} "
@@ -67,7 +67,9 @@ def ask_for_card(
     for strategy, active in _turns(deal, strategies, mover):
         view = PlayView(deal, mover, active)
         try:
-            merge(slots, np.require(consult(strategy, "play", view), requirements="CW"), active)
+            merge(
+                slots, np.require(consult(strategy, "play", view), requirements=["C", "W"]), active
+            )
         except Fault as fault:
             raise plugin_error(fault, strategy, "play", view) from fault.__cause__
         asked.append((strategy, active))

@@ -59,4 +59,5 @@ event.register("numba:compile", _CompilingNotice())
 
 def ready_numba() -> None:
     """Do the slow part of numba's start, which otherwise waits for the first kernel."""
-    cpu_target.target_context.refresh()
+    context: Any = cpu_target.target_context
+    context.refresh()

@@ -98,7 +98,7 @@ def _play(deal: Deal, strategies: Strategies) -> None:
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
     recent = np.zeros((pegging.DEPTH, n), np.uint16)
     mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
-    for deal.turn in range(turns):  # noqa: B020
+    for deal.turn in range(turns):
         deal.in_hand = pick_hand(deal.held, mover)
         deal.offers = pegging.offer_points(deal.in_hand, recent, deal.count)
         slot, points = ask_for_card(deal, strategies, mover)

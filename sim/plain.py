@@ -64,7 +64,7 @@ class Plain(BatchStrategy):
             cards = np.array([card.index for card in answers])
         chosen = np.full(len(view), -1, np.int16)
         chosen[columns.rows] = cards
-        held = (view.hand.T == chosen) & view.legal.T
+        held = (chosen == view.hand.T) & view.legal.T
         bad = ~held.any(axis=0)[columns.rows]
         if bad.any():
             at = int(bad.argmax())
@@ -136,7 +136,7 @@ def _indices(cards: Iterable[Any]) -> np.ndarray | None:
     return np.fromiter(map(_index, cards), np.int16) if set(map(type, cards)) == {Card} else None
 
 
-def _read_card(answer: Any, row: int) -> Card:
+def _read_card(answer: Any, row: Any) -> Card:
     if isinstance(answer, Card | str):
         with suppress(InputError):
             return Card(answer)
@@ -144,7 +144,7 @@ def _read_card(answer: Any, row: int) -> Card:
     raise Fault(f"returned {brief(answer)}, where a card is needed{hint}", row)
 
 
-def _read_throw(answer: Any, size: int, row: int) -> list[Card]:
+def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
     if isinstance(answer, str):
         answer = answer.replace(",", " ").split()
     try:

@@ -13,7 +13,7 @@ from .errors import InputError, unknown
 from .notation import MOST_GAMES, whole_number
 from .players import enter_again
 from .records import Record, first_to_differ, record_games
-from .runner import check_options
+from .runs import check_options
 from .setup import Setup, make_setup
 from .store import Folder, load_run
 

@@ -1,47 +1,28 @@
 """Playing the parts of a run: in chunks, on workers, with progress and checkpoints."""
 
-import math
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 from . import store, tallies
 from .chunks import BATCH, Chunk, MakeObserver, Played, play_chunk, playing
 from .errors import InputError
 from .match_tallies import match_observers
-from .notation import whole_number
 from .players import Entrant
 from .preflight import preflight
 from .records import first_to_differ, record_games
-from .runs import Part, Run
+from .runs import Part, Run, RunOptions, check_options
 from .setup import Setup
 from .workers import Workers, usable_cores
 
-MOST_WORKERS = 1024
 # Short chunks keep progress, Ctrl-C and checkpoints prompt, however slow a plugin is.
 CHUNK_SECONDS = 0.3
 CHECKPOINT_SECONDS = 2.0
 # Workers take over a second to start, so unless they are asked for, a short run does without.
 WORTH_WORKERS_SECONDS, WORTH_WORKERS_GAMES = 2.5, 4_000_000
-
-
-class RunOptions(TypedDict, total=False):
-    """How a run is played. None of these changes its result."""
-
-    workers: int | None
-    """Processes to play on: all usable cores by default; 1 stays in this process."""
-    out: store.Folder | None
-    """A folder to store the run in, with checkpoints as it goes."""
-    overwrite: bool
-    """Whether to replace a run that is already in `out`."""
-    progress: Callable[[int, int], None] | None
-    """Called with the games played and the games planned so far."""
-    time_limit: float | None
-    """The seconds that a plugin may spend on one decision."""
 
 
 @dataclass(frozen=True)
@@ -57,16 +38,6 @@ class Job:
     @property
     def goal(self) -> int:
         return self.setup.whole_groups(self.games)
-
-
-def check_options(options: RunOptions) -> None:
-    for name in options.keys() - RunOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
-    if (workers := options.get("workers")) is not None:
-        whole_number(workers, "The number of workers", 1, MOST_WORKERS)
-    limit = options.get("time_limit")
-    if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
-        raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
 
 
 class Runner:

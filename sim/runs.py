@@ -1,13 +1,46 @@
 """A run: what was asked for, and the tallies so far. It is data alone, and holds no code."""
 
+import math
+import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any
+from numbers import Real
+from typing import Any, TypedDict
 
+from .errors import InputError
+from .notation import whole_number
 from .players import Entrant
 from .rules import Rules
 from .setup import Setup
 from .tallies import Tallies
+
+MOST_WORKERS = 1024
+
+
+class RunOptions(TypedDict, total=False):
+    """How a run is played. None of these changes its result."""
+
+    workers: int | None
+    """Processes to play on: all usable cores by default; 1 stays in this process."""
+    out: str | os.PathLike[str] | None
+    """A folder to store the run in, with checkpoints as it goes."""
+    overwrite: bool
+    """Whether to replace a run that is already in `out`."""
+    progress: Callable[[int, int], None] | None
+    """Called with the games played and the games planned so far."""
+    time_limit: float | None
+    """The seconds that a plugin may spend on one decision."""
+
+
+def check_options(options: RunOptions) -> None:
+    for name in options.keys() - RunOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    if (workers := options.get("workers")) is not None:
+        whole_number(workers, "The number of workers", 1, MOST_WORKERS)
+    limit = options.get("time_limit")
+    if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
+        raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
 
 
 def our_version() -> str:

@@ -131,28 +131,37 @@ class Setup:
         names, sides = [player.name for player in self.players], self.rules.sides
         return numbered([" & ".join(dict.fromkeys(names[side::sides])) for side in range(sides)])
 
-    def to_json(self) -> dict[str, Any]:
+    def options_json(self) -> dict[str, Any]:
+        """All but the rules, the players and the seed."""
         return {
-            **{
-                name: getattr(self, name) for name in ("seed", "duplicate", "first_deal", "starter")
-            },
-            "rules": asdict(self.rules),
-            "players": [player.to_json() for player in self.players],
+            **{name: getattr(self, name) for name in ("duplicate", "first_deal", "starter")},
             "start": self.start and str(self.start),
             "hands": list(self.hands),
             "series": self.series and asdict(self.series),
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Setup":
+    def with_options(
+        cls, rules: Rules, players: Sequence[Entrant], seed: int, options: dict[str, Any]
+    ) -> "Setup":
         read = {
-            "rules": Rules(**stored["rules"]),
-            "players": tuple(Entrant(**player) for player in stored["players"]),
-            "start": stored["start"] and parse_position(stored["start"]),
-            "hands": tuple(stored["hands"]),
-            "series": stored["series"] and Series(**stored["series"]),
+            "start": options["start"] and parse_position(options["start"]),
+            "hands": tuple(options["hands"]),
+            "series": options["series"] and Series(**options["series"]),
         }
-        return cls(**stored | read)
+        return cls(rules, tuple(players), seed, **options | read)
+
+    def to_json(self) -> dict[str, Any]:
+        players = [player.to_json() for player in self.players]
+        basics = {"rules": asdict(self.rules), "players": players, "seed": self.seed}
+        return basics | {"options": self.options_json()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Setup":
+        players = [Entrant(**player) for player in stored["players"]]
+        return cls.with_options(
+            Rules(**stored["rules"]), players, stored["seed"], stored["options"]
+        )
 
 
 def numbered(names: Sequence[str]) -> list[str]:

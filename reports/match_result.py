@@ -1,0 +1,164 @@
+"""The result of a match, or of a run of series."""
+
+from __future__ import annotations
+
+import shlex
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..sim.commands import setup_words
+from ..sim.series import parse_scale
+from ..sim.setup import Setup
+from ..sim.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
+from . import match_words
+from .estimates import Estimate
+from .match_statistics import MatchStatistics
+from .result import Result, TextTable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ..sim.runner import Runner
+
+
+class MatchResult(Result):
+    """The headline estimates are attributes, and `tables` has everything.
+
+    A list has an entry for each side, in the order in which the players were given.
+    """
+
+    @staticmethod
+    def _play(runner: Runner) -> None:
+        from ..sim.runner import Job
+
+        run = runner.run
+        setup = Setup.with_options(run.rules, run.players, run.seed, run.settings["setup"])
+        runner.play(Job("match", setup, run.games))
+
+    @cached_property
+    def _stats(self) -> MatchStatistics:
+        return MatchStatistics(self._run.parts["match"])
+
+    @property
+    def sides(self) -> list[str]:
+        """The name of each side."""
+        return self._stats.setup.side_names
+
+    @property
+    def win_rate(self) -> list[Estimate]:
+        return [self._stats.win_rate(side) for side in self._stats.sides]
+
+    @property
+    def first_dealer_win_rate(self) -> Estimate:
+        estimate = self._stats.win_rate_at(0)
+        assert estimate
+        return estimate
+
+    @property
+    def skunk_rate(self) -> Estimate:
+        """The share of losing sides skunked, double skunks included."""
+        return self._stats.skunk_rate()
+
+    @property
+    def double_skunk_rate(self) -> Estimate:
+        return self._stats.skunk_rate(double=True)
+
+    @property
+    def stink_hole_rate(self) -> Estimate:
+        """The share of losing sides that end one point short."""
+        return self._stats.stink_hole_rate()
+
+    @property
+    def mean_margin(self) -> Estimate:
+        """The points by which the winner leads a loser."""
+        return self._stats.winning_margin()
+
+    @property
+    def deals_per_game(self) -> Estimate:
+        return self._stats.deals_per_game()
+
+    @property
+    def series_win_rate(self) -> list[Estimate] | None:
+        """None unless series were played."""
+        stats = self._stats
+        return stats.setup.series and [stats.series_win_rate(side) for side in stats.sides]
+
+    @property
+    def game_points_per_game(self) -> list[Estimate] | None:
+        """On the series' scale; None unless series were played."""
+        stats, series = self._stats, self._stats.setup.series
+        return series and [stats.game_points(s, parse_scale(series.scale)) for s in stats.sides]
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """The first few games, whole."""
+        return self._stats.part.records
+
+    @property
+    def title(self) -> str:
+        return " against ".join(self.sides)
+
+    @property
+    def command(self) -> str:
+        stats = self._stats
+        return shlex.join(
+            ["criblab", "match", *setup_words(stats.setup), "--games", str(stats.part.played)]
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        notes = super().notes
+        if self._run.settings["suits_made_up"]:
+            notes.append("The fixed cards were ranks alone, so they have suits that make no flush.")
+        if self._stats.points_per_deal("dealer") is None:
+            notes.append(
+                f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "
+                "so there are no figures per deal."
+            )
+        return notes
+
+    def _findings(self) -> list[str]:
+        return list(match_words.findings(self._stats))
+
+    def _summary(self) -> list[TextTable]:
+        return match_words.summary(self._stats)
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        from .match_tables import match_tables
+
+        return match_tables(self._stats)
+
+    def _json(self) -> dict[str, Any]:
+        stats, setup, sides = self._stats, self._stats.setup, self._stats.sides
+        players = range(self.rules.players)
+        headlines = [
+            "sides",
+            "win_rate",
+            "first_dealer_win_rate",
+            "skunk_rate",
+            "double_skunk_rate",
+        ]
+        headlines += ["deals_per_game", "mean_margin", "stink_hole_rate"]
+        headlines += ["series_win_rate", "game_points_per_game"] if setup.series else []
+        found: dict[str, Any] = {name: getattr(self, name) for name in headlines}
+        if setup.series:
+            found |= {"series": stats.part.played, "games_per_series": stats.games_per_series()}
+        if setup.overlooks:
+            for what in ("missed", "taken"):
+                found[f"points_{what}_per_game"] = [stats.muggins(what, k) for k in players]
+        for kind, double in ("skunks", False), ("double_skunks", True):
+            found[f"{kind}_given"] = [stats.skunks_given(side, double) for side in sides]
+            found[f"{kind}_taken"] = [stats.skunks_taken(side, double) for side in sides]
+        items = [(role, "total" if item == "deals" else item) for role, item in DEAL_ITEMS]
+        return found | {
+            "players": setup.player_names,
+            "margin": [stats.margin(side) for side in sides],
+            "seats": match_words.place_names(setup),
+            "win_rate_by_seat": [stats.win_rate_at(place) for place in sides],
+            "win_rate_by_side_and_seat": [[stats.win_rate_at(p, s) for p in sides] for s in sides],
+            "won_in": {phase: stats.won_in(phase) for phase in PHASES},
+            "points_per_deal": [
+                {f"{role}_{item}": stats.points_per_deal(role, item, k) for role, item in items}
+                for k in players
+            ],
+        }

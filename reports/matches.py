@@ -1,0 +1,69 @@
+"""Playing a match."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from ..sim.cards import Card
+from ..sim.notation import Cards, parse_count, read_cards
+from ..sim.rule_files import RulesLike
+from ..sim.runs import Run, RunOptions
+from ..sim.series import Series
+from ..sim.setup import make_setup
+from .match_result import MatchResult
+from .running import conduct
+
+
+def match(
+    *players: Any,
+    games: int | float | str = 1_000_000,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    duplicate: bool = True,
+    first_deal: str = "rotate",
+    start: str | None = None,
+    hands: Cards | Sequence[Cards] = (),
+    starter: Card | str | None = None,
+    series: Series | None = None,
+    **options: Unpack[RunOptions],
+) -> MatchResult:
+    """Play full games between some players, one a seat; under `partners`, one a side will do.
+
+    A player is text as on the command line (`"schell"`, `"mine.py:Careful(risk=0.3)"`), an object
+    or class with `discard` and `play`, a pair `(discarder, pegger)`, or a `Player`.
+
+    Args:
+        games: How many, as a number or as `"10M"`; rounded up to whole duplicate groups. With
+            `series`, the number of series.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`.
+        duplicate: Play each sequence of deals once in every seating, or else deal afresh.
+        first_deal: `"rotate"`, `"cut"`, or `"fixed"` on the first player.
+        start: A position such as `"100-91*"`. Each player takes each role in turn.
+        hands: Cards fixed for the first deal: one hand, held by the first score of `start`, or a
+            hand for each seat. Any cards left out are dealt.
+        starter: The first deal's starter.
+        series: Play series of games, and not single ones.
+        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+    """
+    wanted = parse_count(games, "series" if series else "games")
+    setup = make_setup(
+        players,
+        seed=seed,
+        rules=rules,
+        duplicate=duplicate,
+        first_deal=first_deal,
+        start=start,
+        hands=hands,
+        starter=starter,
+        series=series,
+    )
+    settings = {"setup": setup.options_json(), "suits_made_up": _suits_made_up(hands, starter)}
+    kind = "series" if series else "match"
+    run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
+    return conduct(MatchResult, run, options)
+
+
+def _suits_made_up(hands: Any, starter: Card | str | None) -> bool:
+    given = [hands] if isinstance(hands, str) else list(hands)
+    written = [read_cards(str(c) if isinstance(c, Card) else c) for c in (*given, starter or "")]
+    return not all(cards.suited for cards in written)

@@ -1,0 +1,128 @@
+"""What every kind of run gives back: findings in words, tables and JSON, all read from tallies."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..sim.rules import Rules
+from ..sim.runs import Run
+from .estimates import Estimate
+from .wording import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ..sim.runner import Runner
+
+# Rows of text, the first being the headings.
+TextTable = list[list[str]]
+
+
+class Result(ABC):
+    """The result of a match or a study, whether just played, stored, or cut short."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    @staticmethod
+    @abstractmethod
+    def _play(runner: Runner) -> None:
+        """Play whatever `runner.run` still lacks. Resuming calls this again, so it decides
+        everything from the run alone."""
+
+    @abstractmethod
+    def _findings(self) -> list[str]:
+        """The answer first, then what else matters. No sentence claims more than its interval."""
+
+    @abstractmethod
+    def _summary(self) -> list[TextTable]:
+        """The few figures that the terminal and a notebook show under the answer."""
+
+    @abstractmethod
+    def _tables(self) -> dict[str, pl.DataFrame]: ...
+
+    @abstractmethod
+    def _json(self) -> dict[str, Any]: ...
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def command(self) -> str:
+        """The command line that reproduces this result."""
+
+    @property
+    def rules(self) -> Rules:
+        return self._run.rules
+
+    @property
+    def seed(self) -> int:
+        return self._run.seed
+
+    @property
+    def games(self) -> int:
+        """The games played."""
+        parts = self._run.parts.values()
+        return sum(
+            p.tallies["games"].total("games") if "games" in p.tallies else p.played for p in parts
+        )
+
+    @property
+    def partial(self) -> bool:
+        """Whether the run stopped before its end."""
+        return not self._run.finished
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know beside the findings, such as what a player fell back on."""
+        return list(dict.fromkeys(note for part in self._run.parts.values() for note in part.notes))
+
+    @property
+    def findings(self) -> list[str]:
+        """The result in a few sentences, the answer first."""
+        first, *others = self._findings()
+        warning = f"Partial run, stopped after {counted(self.games, 'game')}. " * self.partial
+        return [warning + first, *others]
+
+    @cached_property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """Every table by name. An estimate is three columns: `value`, `low` and `high`."""
+        import polars as pl
+
+        label = {"partial": pl.lit(True)} if self.partial else {}
+        return {name: table.with_columns(**label) for name, table in self._tables().items()}
+
+    def to_json(self) -> dict[str, Any]:
+        """The result as plain data. An estimate is `{"value": v, "low": l, "high": h}`."""
+        head = {"kind": self._run.kind, "partial": self.partial, "games": self.games}
+        tail = {"seed": self.seed, "rules": vars(self.rules), "command": self.command}
+        return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
+
+    def __str__(self) -> str:
+        from .terminal import as_text
+
+        return as_text(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Estimate):
+        return value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def estimate_table(labels: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
+    """A frame from rows of labels and then an estimate. Rows whose estimate is None are left out."""
+    import polars as pl
+
+    full = [(*row[:-1], *map(float, row[-1])) for row in rows if row[-1] is not None]
+    return pl.DataFrame(full, schema=[*labels, *Estimate._fields], orient="row")

@@ -1,0 +1,96 @@
+"""Playing a run to its result, opening a stored one, and resuming it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+from ..sim import store
+from ..sim.errors import InputError
+from ..sim.notation import parse_count
+from ..sim.players import enter_again
+from ..sim.runs import Run, RunOptions
+from .result import Result
+
+if TYPE_CHECKING:
+    R = TypeVar("R", bound=Result)
+
+# The module and the class of the result that plays and reads each kind of run.
+KINDS = {
+    "match": ("match_result", "MatchResult"),
+    "series": ("match_result", "MatchResult"),
+}
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `result` is the partial result, or None if no game had ended."""
+
+    def __init__(self, result: Result | None) -> None:
+        super().__init__()
+        self.result = result
+
+
+def _result_class(run: Run) -> type[Result]:
+    if run.kind not in KINDS:
+        raise InputError(f"This criblab does not know runs of the kind {run.kind!r}: upgrade it.")
+    module, name = KINDS[run.kind]
+    return getattr(import_module(f"{__package__}.{module}"), name)
+
+
+def _has_games(run: Run) -> bool:
+    return any(part.played for part in run.parts.values())
+
+
+def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) -> R:
+    """Play a run to its end, and return its result."""
+    from ..sim.runner import Runner
+
+    try:
+        with Runner(run, options, stored) as runner:
+            kind._play(runner)
+    except KeyboardInterrupt:
+        raise Interrupted(kind(run) if _has_games(run) else None) from None
+    return kind(run)
+
+
+def open_run(folder: store.Folder) -> Any:
+    """The result of a stored run, finished or not. None of its players' code is run."""
+    run = store.load_run(folder)
+    if not _has_games(run):
+        raise InputError(f"{folder} has no games yet: continue it with `criblab resume`.")
+    return _result_class(run)(run)
+
+
+def resume(
+    folder: store.Folder,
+    games: int | str | None = None,
+    *,
+    players: Sequence[Any] | None = None,
+    **options: Unpack[RunOptions],
+) -> Any:
+    """Finish a stored run, with exactly the result of an unbroken one, or extend it to `games`.
+
+    Players that were Python objects are passed again as `players`. A player whose code or
+    behaviour has changed is refused, and the run is left as it was.
+    """
+    if "out" in options or "overwrite" in options:
+        raise TypeError("a run is resumed in its own folder, so `out` and `overwrite` do not apply")
+    path = store.as_folder(folder)
+    store.load_run(path)  # before locking, which would make a folder that is not there
+    with store.locked(path):
+        run = store.load_run(path)
+        if games is not None and (wanted := parse_count(games)) != run.games:
+            if wanted < run.games:
+                raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
+            run.games, run.finished = wanted, False
+        if run.finished:
+            return _result_class(run)(run)
+        stored, run.players = run.players, enter_again(run.players, players)
+        for then, now in zip(stored, run.players, strict=True):
+            if now != then:
+                raise InputError(
+                    f"The code of {then.name} has changed since this run was stored, so its games "
+                    "cannot be added to the run. Restore it, or start a new run."
+                )
+        return conduct(_result_class(run), run, options | {"out": path}, stored=True)

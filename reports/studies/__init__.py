@@ -1,0 +1,1 @@
+"""Studies: several matches, played and read together to answer one question."""

@@ -1,0 +1,74 @@
+"""The `criblab` command. Its modules import the library late, so that `--help` is quick."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ..sim.errors import CriblabError, InputError
+from . import game_commands, match_commands, output
+
+app = typer.Typer(
+    help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+for command in (
+    match_commands.match,
+    match_commands.resume,
+    match_commands.replay,
+    game_commands.score,
+    game_commands.rules,
+    game_commands.strategies,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        output.say(f"criblab {version('criblab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", help="Print the version.", callback=_print_version, is_eager=True
+    ),
+) -> None:
+    pass
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line. The status is 0 done, 2 bad input, 1 failed, 130 interrupted."""
+    notices = logging.getLogger("criblab")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(handler := output.Notices())
+    try:
+        app(list(arguments), prog_name="criblab")
+    except SystemExit as done:
+        return int(done.code or 0)
+    except CriblabError as error:
+        output.tell(f"Error: {error}")
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        notices.removeHandler(handler)
+    return 0
+
+
+def main() -> None:
+    # Workers are the parallelism; idle BLAS threads would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = run(sys.argv[1:])
+    output.close()
+    sys.exit(status)

@@ -1,0 +1,105 @@
+"""`criblab score`, `rules` and `strategies`: the commands that play no games."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from ..sim.errors import InputError
+from . import options as o
+from . import output
+
+if TYPE_CHECKING:
+    from ..sim.notation import Written
+    from ..sim.rules import Rules
+    from ..sim.scoring import Item
+
+
+def score(
+    cards: Annotated[
+        list[str], Argument(help="Four cards and the starter: '5H 5D 5S JC 5C'.", metavar="CARDS")
+    ],
+    crib: Annotated[bool, o.option("Score them as a crib.", "--crib")] = False,
+    play: Annotated[bool, o.option("Score them as a pile, in the order played.", "--play")] = False,
+    rules: o.RulesName = "standard",
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """Explain a hand, a crib or a pile, item by item."""
+    from ..sim.notation import read_cards
+
+    if crib and play:
+        raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
+    written, in_force = read_cards(" ".join(cards)), o.read_rules(rules, settings)
+    data, lines = _pile(written) if play else _hand(written, crib, in_force)
+    if as_json:
+        output.say_json(data)
+    else:
+        output.say("\n".join(lines))
+
+
+def _item(item: "Item", written: "Written") -> dict[str, Any]:
+    return {"name": item.name, "points": item.points, "cards": list(map(written.name, item.cards))}
+
+
+def _hand(written: "Written", crib: bool, rules: "Rules") -> tuple[dict[str, Any], list[str]]:
+    from ..sim import hand_items
+
+    items = [_item(item, written) for item in hand_items(written.names, crib=crib, rules=rules)]
+    *hand, starter = written.names
+    total = sum(item["points"] for item in items)
+    notes = [] if written.suited else ["Ranks alone were given, so there is no flush and no nobs."]
+    lines = [f"{'Crib' if crib else 'Hand'} {' '.join(hand)}, starter {starter}: {total}"]
+    lines += [f"  {i['name']:<8} {' '.join(i['cards']):<15}{i['points']:>3}" for i in items]
+    data = {"total": total, "hand": hand, "starter": starter, "items": items, "notes": notes}
+    return data, lines + notes
+
+
+def _pile(written: "Written") -> tuple[dict[str, Any], list[str]]:
+    from ..sim import play_items
+
+    plays = play_items(written.names)
+    lines = [
+        f"{written.name(play.card):<2} for {play.count:>2}  "
+        + ", ".join(f"{item.name} {item.points}" for item in play.items)
+        for play in plays
+    ]
+    points = [play.points for play in plays]
+    items = [[_item(item, written) for item in play.items] for play in plays]
+    data = {"points": points, "counts": [play.count for play in plays], "items": items}
+    return data, [*map(str.rstrip, lines), f"{sum(points)} in all, the go left out."]
+
+
+def rules(
+    name: Annotated[
+        str | None, Argument(help="A preset or a file, to print as TOML.", metavar="[RULES]")
+    ] = None,
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the presets, or print one as a file to edit."""
+    from ..sim import PRESETS, rules_toml
+    from ..sim.rules import PRESET_SUMMARIES
+
+    if name or settings:
+        chosen = o.read_rules(name or "standard", settings)
+        output.say_json(vars(chosen)) if as_json else output.say(rules_toml(chosen).rstrip())
+    elif as_json:
+        output.say_json({name: vars(preset) for name, preset in PRESETS.items()})
+    else:
+        output.say(
+            f"{_two_columns(PRESET_SUMMARIES)}\n\nTo edit one: criblab rules pub > house.toml"
+        )
+
+
+def strategies(as_json: o.Json = False) -> None:
+    """List the strategies that can be played by name."""
+    from ..sim import list_strategies
+
+    with output.plugins_kept_off_stdout():
+        listed = list_strategies()
+        output.say_json(listed) if as_json else output.say(_two_columns(listed))
+
+
+def _two_columns(rows: dict[str, str]) -> str:
+    width = max(map(len, rows), default=0)
+    return "\n".join(f"{name:<{width}}  {text}" for name, text in rows.items())

@@ -1,0 +1,92 @@
+"""Results go to standard output; progress, notices, errors and plugins' prints to standard error."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any, TextIO
+
+_results: list[TextIO] = []
+
+
+def _stream() -> TextIO:
+    return _results[-1] if _results else sys.stdout
+
+
+@contextmanager
+def plugins_kept_off_stdout() -> Iterator[None]:
+    """Point the descriptor itself at standard error, which covers workers and C code too."""
+    sys.stdout.flush()
+    real = os.dup(1)
+    _results.append(open(real, "w", encoding=sys.stdout.encoding, errors="replace"))  # noqa: SIM115
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(real, 1)
+        with suppress(BrokenPipeError):
+            _results.pop().close()
+
+
+def close() -> None:
+    """End the output, so that nothing printed as Python exits can follow it."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os.dup2(2, 1)
+
+
+def _write(stream: TextIO, text: str) -> None:
+    from ..reports.text import printable
+
+    encoding = stream.encoding or "utf-8"
+    print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+def say(text: str) -> None:
+    _write(_stream(), text)
+
+
+def say_json(value: Any, indent: int | None = 2) -> None:
+    say(json.dumps(value, indent=indent, allow_nan=False))
+
+
+def say_rich(renderable: Any) -> None:
+    from rich.console import Console
+
+    stream = _stream()
+    Console(file=stream, width=None if stream.isatty() else 120).print(renderable)
+
+
+def tell(text: str) -> None:
+    _write(sys.stderr, text)
+
+
+class Notices(logging.Handler):
+    """The library's notices, such as that it is compiling."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+@contextmanager
+def progress_bar(what: str = "games") -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn(f"{{task.completed:,.0f}} {what}"),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
