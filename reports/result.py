@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..sim.rules import Rules
 from ..sim.runs import Run
 from .estimates import Estimate
+from .sections import Section
 from .wording import counted
 
 if TYPE_CHECKING:
@@ -46,6 +47,36 @@ class Result(ABC):
 
     @abstractmethod
     def _json(self) -> dict[str, Any]: ...
+
+    def _sections(self) -> list[Section]:
+        """The body of the report, in order. By default, each table by itself."""
+        return [
+            Section(name, name.replace("_", " ").capitalize(), "", table)
+            for name, table in self._tables().items()
+        ]
+
+    def _method(self) -> list[str]:
+        """How the figures were reached, a short paragraph each. A study adds its own to these.
+
+        The page itself gives the rules, the players, the seed, the version and the command.
+        """
+        groups = {part.setup.group for part in self._run.parts.values()}
+        if groups <= {1}:
+            sample = "Every game was dealt fresh cards."
+        else:
+            size = f", {max(groups)} games in all" if len(groups) == 1 else ""
+            sample = (
+                f"Deals were duplicated: the same cards were played once in each distinct seating"
+                f"{size}, which cancels much of their luck. That group of games, not the single "
+                "game, is the statistical sample."
+            )
+        return [
+            sample,
+            "A ± or a range in brackets is a 95% interval: Wilson's for a rate and Student's for "
+            "a mean, unless said otherwise. Each holds by itself, so among many figures about one "
+            "in twenty will miss. They cover the luck of the cards, and say nothing of how other "
+            "players would fare.",
+        ]
 
     @property
     @abstractmethod
