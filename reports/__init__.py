@@ -10,15 +10,33 @@ if TYPE_CHECKING:
     from .matches import match
     from .result import Result
     from .running import Interrupted, open_run, resume
+    from .studies.checking import check
+    from .studies.compare_result import CompareResult
+    from .studies.comparing import compare
+    from .studies.dealer_result import DealerResult
+    from .studies.dealer_study import dealer
+    from .studies.sweep_result import SweepResult
+    from .studies.sweeping import sweep
+    from .studies.tournament_result import TournamentResult
+    from .studies.tournaments import tournament
 
 __all__ = [
+    "CompareResult",
+    "DealerResult",
     "Estimate",
     "Interrupted",
     "MatchResult",
     "Result",
+    "SweepResult",
+    "TournamentResult",
+    "check",
+    "compare",
+    "dealer",
     "match",
     "open_run",
     "resume",
+    "sweep",
+    "tournament",
 ]
 
 __getattr__, __dir__ = lazy_exports(__name__, __file__)

@@ -19,7 +19,7 @@ def place_names(setup: Setup) -> list[str]:
         names = [f"{name}'s side" for name in names] if setup.rules.partners else names
     else:
         names = ["dealer" if start else "first dealer", "dealer's left"]
-        names += ["dealer's right"] if sides == 3 else ["opposite", "dealer's right"]
+        names += ["dealer's right"] if sides == 3 else ["player opposite", "dealer's right"]
     for place in range(sides) if start else ():
         seat = (start.dealer + place) % sides if start else 0
         held = setup.hands[seat] if seat < len(setup.hands) else ""
@@ -57,7 +57,7 @@ def _position(stats: MatchStatistics) -> str:
     assert start
     place = -start.dealer % stats.rules.sides
     who, chance = place_names(stats.setup)[place], percent(stats.win_rate_at(place))
-    return f"From {start}, the {who.replace('opposite', 'player opposite')} wins {chance} of {counted(stats.games, 'game')}."
+    return f"From {start}, the {who} wins {chance} of {counted(stats.games, 'game')}."
 
 
 def _first_deal(stats: MatchStatistics) -> str:

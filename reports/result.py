@@ -152,7 +152,7 @@ def _plain(value: Any) -> Any:
 
 
 def estimate_table(labels: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
-    """A frame from rows of labels and then an estimate. Rows whose estimate is None are left out."""
+    """A frame from rows of labels and then an estimate. Rows without one are left out."""
     import polars as pl
 
     full = [(*row[:-1], *map(float, row[-1])) for row in rows if row[-1] is not None]

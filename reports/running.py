@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 KINDS = {
     "match": ("match_result", "MatchResult"),
     "series": ("match_result", "MatchResult"),
+    "compare": ("studies.compare_result", "CompareResult"),
+    "tournament": ("studies.tournament_result", "TournamentResult"),
+    "dealer": ("studies.dealer_result", "DealerResult"),
+    "sweep": ("studies.sweep_result", "SweepResult"),
 }
 
 

@@ -8,7 +8,14 @@ from collections.abc import Sequence
 import typer
 
 from ..sim.errors import CriblabError, InputError
-from . import game_commands, match_commands, output
+from . import (
+    compare_commands,
+    dealer_commands,
+    game_commands,
+    match_commands,
+    output,
+    report_commands,
+)
 
 app = typer.Typer(
     help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
@@ -19,15 +26,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for command in (
-    match_commands.match,
-    match_commands.resume,
-    match_commands.replay,
-    game_commands.score,
-    game_commands.rules,
-    game_commands.strategies,
-):
-    app.command()(command)
+for group in (match_commands, compare_commands, dealer_commands, report_commands, game_commands):
+    for command in group.COMMANDS:
+        app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -103,3 +103,6 @@ def strategies(as_json: o.Json = False) -> None:
 def _two_columns(rows: dict[str, str]) -> str:
     width = max(map(len, rows), default=0)
     return "\n".join(f"{name:<{width}}  {text}" for name, text in rows.items())
+
+
+COMMANDS = (score, rules, strategies)

@@ -135,3 +135,6 @@ def replay(
                 output.say_json(record, indent=None)
             else:
                 output.say(narrate(record, setup.rules) + "\n")
+
+
+COMMANDS = (match, resume, replay)

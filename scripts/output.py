@@ -1,4 +1,4 @@
-"""Results go to standard output; progress, notices, errors and plugins' prints to standard error."""
+"""Results go to standard output; progress, errors and plugins' prints to standard error."""
 
 import json
 import logging

@@ -90,7 +90,7 @@ def _seen(view: Any, decision: Decision, row: int) -> str:
 def plugin_error(
     fault: Fault, strategy: BatchStrategy, decision: Decision, view: Any
 ) -> PluginError:
-    """The whole message for a fault. It has a game if the fault has a row, or the batch only one."""
+    """The whole message. It names a game if the fault has a row, or the batch has only one."""
     row = 0 if len(view) == 1 else fault.row
     player = int(view._players[int(view.active.argmax()) if row is None else row])
     lines = [f"{view._deal.setup.players[player].name}: {decision}() {fault}"]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 import cloudpickle
@@ -45,8 +45,8 @@ class Player:
 class Recipe:
     """Builds a strategy once in each process that it is sent to."""
 
-    _kept_in_worker: dict[str, "Recipe"] = {}  # noqa: RUF012
-    _at_home: "WeakValueDictionary[str, Recipe]" = WeakValueDictionary()
+    _kept_in_worker: ClassVar[dict[str, "Recipe"]] = {}
+    _at_home: ClassVar["WeakValueDictionary[str, Recipe]"] = WeakValueDictionary()
 
     def __init__(self, source: Any, folder: str, token: str | None = None) -> None:
         self.source, self.folder, self.token = source, folder, token or uuid.uuid4().hex

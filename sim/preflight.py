@@ -56,7 +56,8 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
             raise _refusal(setup, first_to_differ([first], [other]), why)
     if after != before:
         # Too rare to have changed a choice yet. A plugin that seeds it first ends in one state.
-        random.random(), np.random.random()
+        random.random()
+        np.random.random()
         _play(setup, 0, len(alone), time_limit)
         now = _global_randomness()
         if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):

@@ -115,7 +115,7 @@ class Runner:
         return self.run.parts[job.name].played if job.name in self.run.parts else 0
 
     def _can_share(self, jobs: Sequence[Job]) -> bool:
-        """Whether workers can play these jobs. If they were asked for and cannot, that is an error."""
+        """Whether workers can play these jobs: an error if they were asked for and cannot."""
         if self._workers.count == 1:
             return False
         try:

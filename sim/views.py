@@ -1,7 +1,7 @@
 """What a seat may know, for a batch of games: read-only arrays with the game first.
 
 A field is computed when it is first read. Numbers are 16-bit, and `field.T` is contiguous. Rows
-that are not `active` show an opening lead that is the same in every game, so they give nothing away.
+that are not `active` show an opening lead that is the same in every game, and give nothing away.
 """
 
 from collections.abc import Callable

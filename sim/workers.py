@@ -59,9 +59,8 @@ class Workers:
 
         start = {"initializer": _start_worker, "initargs": (os.getpid(), self._generation)}
         with parallel_config("loky", inner_max_num_threads=1, **start):
-            parallel: Any = Parallel(
-                self.count, return_as="generator", batch_size=1, max_nbytes=None
-            )  # pyright: ignore[reportArgumentType]
+            one_by_one: Any = {"return_as": "generator", "batch_size": 1, "max_nbytes": None}
+            parallel: Any = Parallel(self.count, **one_by_one)
             return parallel(delayed(function)(*task) for task in tasks)
 
     def wake(self) -> None:
