@@ -1,0 +1,1 @@
+"""The solvers behind `expert`, and the format of their tables."""

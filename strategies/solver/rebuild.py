@@ -1,0 +1,93 @@
+"""Making the tables of `expert` from nothing, by self-play."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from .close_calls import STEPS, find_close_calls
+from .discards import crib_means, kept_chances, random_throws, seen_chances, throw_chances
+from .hands import MOST_HANDS
+from .lots import pack
+from .pegging import Pegging, Solver
+from .suits import in_units
+from .tables import EXPERT_FILE, combine, save
+from .tree import build_tree
+
+# Each player expects this share of the other's cards, and of their throws, to be picked at random.
+TREMBLE = 0.02
+CRIB_ROUNDS = 8  # between one solve of the play and the next
+
+Progress = Callable[[str, int, int], None]
+
+
+def settle_cribs(throws: np.ndarray, pegging: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Crib values, and the throws that they lead to, each nearly right against the other.
+
+    Best throws against best throws go round in circles, so what each side expects of the other
+    moves only part of the way, and less each time.
+    """
+    expected = throws.copy()
+    crib = in_units(np.stack([crib_means(other) for other in expected[::-1]]))
+    for turn in range(CRIB_ROUNDS):
+        for own in (0, 1):
+            best = throw_chances(combine(crib, pegging))[own]
+            expected[own] += (best - expected[own]) * 2 / (turn + 2)
+            crib[1 - own] = in_units(crib_means(expected[own]))
+    return crib, throw_chances(combine(crib, pegging))
+
+
+def _slipping(throws: np.ndarray) -> np.ndarray:
+    return (1 - TREMBLE) * throws + TREMBLE * random_throws()
+
+
+def _kept(throws: np.ndarray) -> np.ndarray:
+    return np.stack([kept_chances(own) for own in throws])
+
+
+def rebuild(
+    path: Path = EXPERT_FILE,
+    progress: Progress = lambda stage, done, total: None,
+    iterations: tuple[int, ...] = (10, 15, 20, 60),
+) -> None:
+    """Solve the throws and the play in turn, and write the tables. Nothing in it is random.
+
+    Each entry of `iterations` is a round: the throws settle, given what each hand pegs, and then
+    the play is solved further for the hands now kept. `progress(stage, done, total)` is called
+    before every step and once at the end.
+    """
+    done, total = 0, sum(iterations) + len(iterations) + STEPS + 2
+
+    def begin(stage: str) -> None:
+        nonlocal done
+        progress(stage, done, total)
+        done += 1
+
+    begin("Building the tree of the play")
+    tree = build_tree()
+    throws = np.stack([random_throws()] * 2)
+    solver = Solver(Pegging(tree, _kept(_slipping(throws))), TREMBLE)
+    crib, pegging = np.zeros(throws.shape, np.int16), np.zeros((2, MOST_HANDS), np.int16)
+    for count in iterations:
+        begin("Settling the throws")
+        if solver.iterations:
+            values = [solver.game.values(solver.average, side) for side in (0, 1)]
+            pegging = in_units(np.stack(values))
+        crib, throws = settle_cribs(throws, pegging)
+        solver.game.deal(_kept(_slipping(throws)))
+        for _ in range(count):
+            begin("Solving the play")
+            solver.iterate()
+
+    game, lots = solver.game, pack(tree, solver.average)
+    del solver
+    seen = np.stack([seen_chances(own) for own in _slipping(throws)])
+    gaps, calls = find_close_calls(
+        game, lots, TREMBLE, seen, lambda: begin("Weighing the close calls")
+    )
+
+    begin("Writing the tables")
+    arrays = {"crib": crib, "pegging": pegging, "kept": _kept(throws)}
+    arrays |= {"lots": lots, "call_gaps": gaps, "calls": calls}
+    save(path, arrays | {f"tree_{field}": array for field, array in tree._asdict().items()})
+    progress("Done", total, total)

@@ -1,0 +1,126 @@
+"""Choosing a throw from six cards: a table by ranks, plus what flushes and nobs add."""
+
+from functools import cache
+from itertools import product
+from math import perm
+
+import numpy as np
+
+from ...sim.compiled import inline, int16, int32, kernel, uint16, uint64
+from ...sim.discarding import number_hands, throw_slots
+from ...sim.rules import Rules
+
+DEALT, CUTS, JACK = 6, 46, 10
+POINT = 16 * CUTS  # values are whole numbers of this part of a point, and a hand's mean is exact
+THROWS = throw_slots(DEALT)
+BLOCK = 256  # hands valued at a time, to stay in the fastest cache
+ANY_THROW = np.int32((1 << len(THROWS)) - 1)
+KEEPS = np.array([np.delete(np.arange(DEALT), throw) for throw in THROWS])
+THROWN = (np.arange(DEALT)[:, None, None] == THROWS).any(-1)  # [slot, throw]
+# The suits of six cards, by the number that has them as digits in base four.
+SUITS = np.array(list(product(range(4), repeat=DEALT)))
+# [suits, slot]: how many of the unseen cards share the suit of the card in that slot.
+SUITED_CUTS = (13 - (SUITS[:, :, None] == SUITS[:, None]).sum(-1)).astype(np.int8)
+
+
+def flush_means(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+    """[suits, throw]: mean flush in hand and in the crib, if the other's throw ignores suits."""
+
+    def mean(slots: np.ndarray, crib: bool) -> np.ndarray:
+        suited = (SUITS[:, slots] == SUITS[:, slots[:, :1]]).all(-1)
+        left, missing = SUITED_CUTS[:, slots[:, 0]], 4 - slots.shape[1]
+        four, five = (
+            np.array([perm(n, needed) / perm(CUTS, needed) for n in range(13)])[left]
+            for needed in (missing, missing + 1)
+        )
+        for_four, for_five = rules.flush_points(crib)
+        return suited * ((four - five) * for_four + five * for_five)
+
+    return mean(KEEPS, False), mean(THROWS, True)
+
+
+def suit_means(cards: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+    """[hand, throw]: mean flush and nobs in hand and in crib, for sorted `cards[hand, slot]`."""
+    suits = (cards & 3) @ 4 ** np.arange(DEALT)[::-1]
+    nobs = (cards >> 2 == JACK) * SUITED_CUTS[suits] / CUTS
+    in_hand, in_crib = flush_means(rules)
+    return in_hand[suits] + nobs @ ~THROWN, in_crib[suits] + nobs @ THROWN
+
+
+def in_units(points: np.ndarray) -> np.ndarray:
+    return np.rint(points * POINT).astype(np.int16)
+
+
+def throw_table(points: np.ndarray) -> np.ndarray:
+    """`points[own crib, kind of hand, throw]` for `best_throws`: in units, and 16 to a row."""
+    return np.pad(in_units(points), [(0, 0), (0, 0), (0, 1)])
+
+
+@cache
+def _flush_table(rules: Rules) -> np.ndarray:
+    in_hand, in_crib = flush_means(rules)
+    return throw_table(np.stack([in_hand - in_crib, in_hand + in_crib]))
+
+
+@inline
+def _nobs_costs(cards: np.ndarray, own_crib: np.ndarray, start: int, costs: np.ndarray) -> None:
+    """Nobs counts the same in one's hand as in one's crib, but given away it is lost twice over."""
+    own = own_crib[start : start + BLOCK]
+    for slot in range(DEALT):
+        card, cost = cards[slot, start:], costs[slot]
+        for i in range(len(own)):
+            cost[i] = 13
+        for other in range(DEALT):
+            beside = cards[other, start:]
+            for i in range(len(own)):
+                cost[i] -= int16(int16(card[i] ^ beside[i]) & 3 == 0)
+        for i in range(len(own)):
+            given, cuts = (int16(card[i] >> 2) == JACK) & (not own[i]), cost[i]
+            cost[i] = int16(cuts * (2 * POINT // CUTS)) if given else int16(0)
+
+
+@kernel
+def _best_throws(
+    cards: np.ndarray,
+    own_crib: np.ndarray,
+    allowed: np.ndarray,
+    by_ranks: np.ndarray,
+    by_suits: np.ndarray,
+) -> np.ndarray:
+    """The tables come four throws to a word, so that few loads turn rows into planes."""
+    n = len(own_crib)
+    ranks, suits, best = number_hands(cards), np.zeros(n, np.uint16), np.full(n, -1 << 30, np.int32)
+    for slot in range(DEALT):
+        card = cards[slot]
+        for i in range(n):
+            suits[i] = uint16(4 * suits[i] + (card[i] & 3))
+    words, costs = np.empty((2, 4, BLOCK), np.int64), np.empty((DEALT, BLOCK), np.int16)
+    for start in range(0, n, BLOCK):
+        tops, masks = best[start : start + BLOCK], allowed[start:]
+        for i in range(len(tops)):
+            game = uint64(start + i)
+            own, rank, suit = uint64(own_crib[game]), ranks[game], suits[game]
+            for word in range(4):
+                words[0, word, i] = by_ranks[own, rank, word]
+                words[1, word, i] = by_suits[own, suit, word]
+        _nobs_costs(cards, own_crib, start, costs)
+        for throw in range(len(THROWS)):
+            rank_word, suit_word, shift = words[0, throw // 4], words[1, throw // 4], throw % 4 * 16
+            first, second, bit = costs[THROWS[throw, 0]], costs[THROWS[throw, 1]], int32(1 << throw)
+            for i in range(len(tops)):
+                value = int16(rank_word[i] >> shift) + int16(suit_word[i] >> shift)
+                # The throw rides in the low bits, so that a plain maximum finds both.
+                marked, top = int32((value - first[i] - second[i]) * 16 + 15 - throw), tops[i]
+                tops[i] = max(top, marked) if int32(masks[i] & bit) else top
+    return 15 - (best & 15)
+
+
+def best_throws(
+    cards: np.ndarray, own_crib: np.ndarray, allowed: np.ndarray, by_ranks: np.ndarray, rules: Rules
+) -> np.ndarray:
+    """The number of the best throw from each of the sorted `cards[slot, hand]`.
+
+    `allowed` has a bit for each throw, and `by_ranks` is a `throw_table` by six ranks.
+    """
+    tables = by_ranks.view(np.int64), _flush_table(rules).view(np.int64)
+    return _best_throws(cards, own_crib, allowed, *tables)
