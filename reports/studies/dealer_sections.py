@@ -1,0 +1,160 @@
+"""The body of a dealer study's report."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from ...sim.rules import STANDARD
+from ..figures import dealer as figures
+from ..sections import Section
+from ..wording import listed, show
+from . import published
+from .dealer_result import DealerResult
+from .dealer_words import map_verdict, published_points
+
+_BOTH_WAYS = (
+    "The line comes from the board map, and the dots, with their intervals, from playing it out."
+)
+_SIMULATED = "Each dot is a match of its own, with its interval."
+
+
+def dealer_sections(result: DealerResult) -> Iterator[Section]:
+    """Those whose games have been played."""
+    stats, tables = result._stats, result._tables()
+
+    def section(
+        name: str,
+        title: str,
+        caption: str,
+        figure: Callable[..., Any] | None,
+        rows: pl.Expr | bool = True,
+        percent: bool = True,
+    ) -> Iterator[Section]:
+        if name in tables and len(table := tables[name].filter(rows)):
+            yield Section(name, title, caption, table, figure and partial(figure, result), percent)
+
+    standard, studied = result.rules == STANDARD, stats.plan.player.name
+    known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
+    yield from section(
+        "seats",
+        "Who wins, by seat",
+        "Every seat plays the same way, so any distance from the dashed line is the worth of the "
+        "seat. The table adds skunks, as shares of all games, doubles included."
+        + f" Published figures for the first dealer, between people, are {known}."
+        * standard,
+        figures.wins_by_seat,
+    )
+    yield from section(
+        "edge",
+        "The dealer's edge in one deal",
+        "The dealer's points less an opponent's, by where they are scored."
+        + (
+            " Open diamonds are published figures for human play. Chambers does not list heels "
+            "apart, so his pegging is set against pegging with heels."
+        )
+        * bool(published_points(result.rules)),
+        figures.edge_per_deal,
+        percent=False,
+    )
+    yield from section(
+        "points", "Points a deal", "What each player scores in a deal.", None, percent=False
+    )
+
+    step = 10 * -(-result.rules.target // 121) if result.rules.target > 20 else 2
+    coarse = (pl.col("dealer_score") % (2 * step) == 0) & (pl.col("pone_score") % (2 * step) == 0)
+    caveat = (
+        f"{studied} plays differently at different scores, so this is an approximation: it "
+        "assumes its play far from the target throughout."
+        if stats.looks_at_score
+        else "For players who look at the score, it would be an approximation."
+    )
+    yield from section(
+        "board",
+        "The board map",
+        "The dealer's chance of winning as a deal begins, from every score against every score: "
+        "blue favours the dealer and orange pone. The lines wave because so much hangs on who "
+        f"will count first in the last deal. {caveat} The table here is a sample of the full one.",
+        figures.board_map,
+        coarse,
+    )
+    yield from section(
+        "board_checks",
+        "The map against direct simulation",
+        "The map's chance for the dealer (starred), less the share of games won when played out "
+        "from that position. These intervals hold for all the positions at once. "
+        + "".join(map_verdict(stats)),
+        figures.board_checks,
+    )
+    cell = result._run.settings["grid"] or 1
+    every = cell * max(1, 2 * step // cell)
+    yield from section(
+        "grid",
+        "The board, simulated",
+        f"The dealer's share of {stats.plan.games('grid/'):,} games played out from each position. "
+        "This holds however the players use the score. The table here is a sample of the full one.",
+        figures.simulated_map,
+        (pl.col("dealer_score") % every == 0) & (pl.col("pone_score") % every == 0),
+    )
+
+    how = _BOTH_WAYS if stats.board else _SIMULATED
+    how += " For this player the line is an approximation." * stats.looks_at_score
+    yield from section(
+        "targets",
+        "The advantage and the target",
+        f"The first dealer's win rate from level scores, in games to each target. {how}",
+        figures.advantage_by_target,
+        pl.col("target").is_in(list(stats.plan.targets)) | (pl.col("target") % 10 == 1),
+    )
+    yield from section(
+        "head_starts",
+        "A fair head start",
+        "The first dealer's win rate when every other side starts some points ahead. Where it "
+        f"meets the dashed line, the first dealer has an even share. {how}",
+        figures.head_start,
+        pl.col("head_start") <= figures.MOST_HEAD_START,
+    )
+    lead = stats.lead_in_points()
+    yield from section(
+        "order",
+        "Leading, and showing first",
+        "What the player on the first dealer's left gains in win rate from each rule, against a "
+        "game on the same cards in which the dealer always leads, or always counts first."
+        + f" Within one deal, the lead is worth {show(lead, signed=True)} points, net."
+        * bool(lead),
+        figures.order_of_play,
+        pl.col("statistic") == "win_rate_gained",
+    )
+    if len(stats.ladder()) > 1:
+        classes = listed([f"{100 * p:.1f}% ({name})" for name, p in published.BY_CLASS.items()])
+        yield from section(
+            "skill",
+            "The advantage and skill",
+            "The first dealer's win rate when each player meets itself."
+            + (
+                f" Players run from the weakest down to the strongest, by their win rate against "
+                f"{studied}; the table has that, and the first dealer's win rate in that match."
+            )
+            * (result.rules.sides == 2)
+            + (
+                f" Between online players of one class, A being the strongest, it is {classes} "
+                f"({published.BY_CLASS_SOURCE})."
+            )
+            * standard,
+            figures.advantage_by_skill,
+            pl.col("statistic") != "edge_per_deal",
+        )
+    yield from section(
+        "series",
+        "What is left over a series",
+        "The chance that whoever deals first in the first game takes the series, worked out from "
+        "how single games end. On the scale 1/1/1 every win counts one, and on 1/2/3 a skunk "
+        "counts two and a double skunk three."
+        + (
+            " First to 4 wins is best of 7. When only wins count, the two ways of passing the deal "
+            "give exactly the same chance."
+        )
+        * (result.rules.sides == 2),
+        figures.advantage_over_series,
+    )

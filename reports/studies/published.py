@@ -1,0 +1,24 @@
+"""Other people's figures for the standard two-player game, as played by people."""
+
+from typing import NamedTuple
+
+
+class Published(NamedTuple):
+    dealer: float
+    pone: float
+    source: str
+
+
+# Points a deal. Chambers does not list heels apart, so they are set against his pegging.
+POINTS = {
+    "pegging with heels": Published(3.5, 2.0, "John Chambers"),
+    "hand": Published(8.0, 8.1, "John Chambers"),
+    "crib": Published(4.7, 0.0, "John Chambers"),
+    "total": Published(16.2, 10.2, "DeLynn Colvert"),
+}
+
+FIRST_DEALER_WINS = {"Cribbage Pro": 0.555, "DeLynn Colvert": 0.56}
+
+# The first dealer's win rate between online players of one class, A being the strongest.
+BY_CLASS = {"A": 0.560, "B": 0.552, "C": 0.555, "D": 0.552}
+BY_CLASS_SOURCE = "Aaron Harsh, Cribbage Pro blog, October 2012"
