@@ -14,6 +14,7 @@ from . import match_words
 from .estimates import Estimate
 from .match_statistics import MatchStatistics
 from .result import Result, TextTable
+from .sections import Section
 
 if TYPE_CHECKING:
     import polars as pl
@@ -127,6 +128,15 @@ class MatchResult(Result):
         from .match_tables import match_tables
 
         return match_tables(self._stats)
+
+    def _sections(self) -> list[Section]:
+        from .match_sections import match_sections
+
+        return list(match_sections(self))
+
+    def _method(self) -> list[str]:
+        (start, *deals), (sample, *rest) = match_words.method(self._stats), super()._method()
+        return [f"{start} {sample}", *deals, *rest]
 
     def _json(self) -> dict[str, Any]:
         stats, setup, sides = self._stats, self._stats.setup, self._stats.sides

@@ -33,6 +33,16 @@ class MatchStatistics:
         self.games = self.moments.total("games")
         self.sides = range(self.rules.sides)
 
+    @property
+    def self_play(self) -> bool:
+        return len(set(self.setup.players)) == 1
+
+    @property
+    def seats_follow_skill(self) -> bool:
+        """Whether the first deal goes with one player, or to the weaker."""
+        series = self.setup.series
+        return self.setup.first_deal == "fixed" or bool(series and series.next_deal == "loser")
+
     def _rate(self, events: Counts, trials: Counts = "games") -> Estimate:
         return _known(rate(self.moments, events, trials))
 

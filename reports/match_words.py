@@ -1,10 +1,12 @@
 """A match in sentences and in a short table."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from ..sim.rules import Rules
 from ..sim.series import parse_scale
 from ..sim.setup import Setup
-from ..sim.tally_names import PHASES
+from ..sim.tally_names import FAR_FROM_TARGET, PHASES
 from .estimates import Estimate
 from .match_statistics import MatchStatistics
 from .result import TextTable
@@ -25,6 +27,16 @@ def place_names(setup: Setup) -> list[str]:
         held = setup.hands[seat] if seat < len(setup.hands) else ""
         names[place] += f" on {start and start.scores[seat]}" + f" with {held}" * bool(held)
     return names
+
+
+def role_name(role: str, rules: Rules) -> str:
+    """With three or four players, the tallies' "pone" is anyone but the dealer."""
+    return "non-dealer" if role == "pone" and rules.players > 2 else role
+
+
+def racers(record: dict[str, Any], rules: Rules) -> list[int]:
+    """The side that each score of a game record belongs to."""
+    return [player % rules.sides for player in record["seating"][: rules.sides]]
 
 
 def _answer(stats: MatchStatistics) -> str:
@@ -64,10 +76,7 @@ def _first_deal(stats: MatchStatistics) -> str:
     first, even = stats.win_rate_at(0), 1 / stats.rules.sides
     assert first
     won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
-    if stats.setup.first_deal == "fixed" or (
-        stats.setup.series and stats.setup.series.next_deal == "loser"
-    ):
-        # The deal goes with one player, or to the weaker, so skill is mixed into this figure.
+    if stats.seats_follow_skill:
         return f"{won}."
     if not first.excludes(even):
         return f"{won}, which these games cannot tell from an even share."
@@ -84,8 +93,7 @@ def _skunks(stats: MatchStatistics) -> str:
 
 
 def findings(stats: MatchStatistics) -> Iterator[str]:
-    setup = stats.setup
-    self_play = len(set(setup.players)) == 1
+    setup, self_play = stats.setup, stats.self_play
     if setup.start:
         yield _position(stats)
     elif self_play:
@@ -104,6 +112,27 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
     if dealer and pone:
         other = "pone" if stats.rules.players == 2 else "each other player"
         yield f"In a deal, the dealer scores {show(dealer)} points and {other} {show(pone)}."
+
+
+def method(stats: MatchStatistics) -> Iterator[str]:
+    setup = stats.setup
+    begin = f"Games were played from the position {setup.start}" if setup.start else ""
+    begin += f", with {setup.starter} as the first starter" * bool(begin and setup.starter)
+    if setup.starter and not begin:
+        begin = f"The first starter was always {setup.starter}"
+    first = {
+        "rotate": "The players took each seat in turn",
+        "cut": "The players cut for the first deal",
+        "fixed": f"{setup.side_names[0]} always had the first seat",
+    }[setup.first_deal]
+    series = setup.series and f"Each series was {setup.series}"
+    yield " ".join(f"{said}." for said in (begin, first, series) if said)
+    if stats.points_per_deal("dealer"):
+        yield (
+            f"Points a deal are taken over the deals that began with every side {FAR_FROM_TARGET} "
+            "or more from the target. A game's last deal is cut short, and leaving out just that "
+            "one would bias the rest."
+        )
 
 
 def _side_rows(stats: MatchStatistics) -> Iterator[tuple[str, list[str]]]:

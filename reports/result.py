@@ -14,9 +14,13 @@ from .sections import Section
 from .wording import counted
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import polars as pl
+    from matplotlib.figure import Figure
 
     from ..sim.runner import Runner
+    from ..sim.store import Folder
 
 # Rows of text, the first being the headings.
 TextTable = list[list[str]]
@@ -123,16 +127,43 @@ class Result(ABC):
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """Every table by name. An estimate is three columns: `value`, `low` and `high`."""
+        return {name: self._labelled(table) for name, table in self._tables().items()}
+
+    def _labelled(self, table: pl.DataFrame) -> pl.DataFrame:
         import polars as pl
 
-        label = {"partial": pl.lit(True)} if self.partial else {}
-        return {name: table.with_columns(**label) for name, table in self._tables().items()}
+        return table.with_columns(partial=pl.lit(True)) if self.partial else table
 
     def to_json(self) -> dict[str, Any]:
         """The result as plain data. An estimate is `{"value": v, "low": l, "high": h}`."""
         head = {"kind": self._run.kind, "partial": self.partial, "games": self.games}
         tail = {"seed": self.seed, "rules": vars(self.rules), "command": self.command}
         return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
+
+    def figures(self) -> dict[str, Figure]:
+        """Every figure of the report by name, newly drawn."""
+        return {one.name: one.figure() for one in self._sections() if one.figure}
+
+    def report(self, path: Folder = "report.html") -> Path:
+        """Write the report, and return its path.
+
+        A name ending in `.html` gives one self-contained page, and `.md` gives Markdown with its
+        images in a folder beside it. In a folder, the page is `report.html`.
+        """
+        from .page.writing import write_report
+
+        return write_report(self, path)
+
+    def export(self, folder: Folder, format: str) -> list[Path]:
+        """Write every figure (`png`, `svg`, `pdf`) or table (`csv`, `parquet`, `json`) to a folder."""
+        from .page.writing import export
+
+        return export(self, folder, format)
+
+    def _repr_html_(self) -> str:
+        from .page.markup import notebook_html
+
+        return notebook_html(self)
 
     def __str__(self) -> str:
         from .terminal import as_text

@@ -21,3 +21,5 @@ class Section:
     table: pl.DataFrame
     figure: Callable[[], Figure] | None = None
     percent: bool = False  # whether the table's estimates are rates
+    # The table as the page shows it, headings first, where the frame's own layout reads badly.
+    rows: list[list[str]] | None = None

@@ -10,6 +10,7 @@ from .compiled import int16, kernel, uint8, uint32
 from .contests import Observer
 from .deal import DEALER, Deal, Phase
 from .engine import Outcome
+from .lead_tally import LeadTally
 from .moments import moments_of, products_of
 from .planes import pick
 from .setup import Setup
@@ -201,4 +202,5 @@ class MugginsTally(Observer):
 
 
 def match_observers(setup: Setup) -> tuple[type[Observer], ...]:
-    return (GameTally, DealTally, MugginsTally) if setup.overlooks else (GameTally, DealTally)
+    always = GameTally, DealTally, LeadTally
+    return (*always, MugginsTally) if setup.overlooks else always

@@ -9,7 +9,7 @@ from unicodedata import combining, east_asian_width
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from ..text import printable
+from ..text import one_line
 
 # It comes with matplotlib, so a figure is laid out alike on every machine.
 FONT = "DejaVu Sans"
@@ -38,7 +38,7 @@ def _shorten(text: str, width: float) -> str:
 
 def label(text: str, width: int = 18, lines: int = 2) -> str:
     """A user's text in at most `lines` lines of `width` letters, and never read as mathematics."""
-    rest, rows = " ".join(printable(text).split()), []
+    rest, rows = one_line(text), []
     while len(rows) < lines - 1 and _width(rest) > width:
         row = _head(rest, width)
         after = max(map(row.rfind, " :+/,_-(")) + 1

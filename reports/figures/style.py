@@ -6,6 +6,7 @@ no title, because the page gives it one. Every name from a user goes through `la
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from io import BytesIO
@@ -20,9 +21,10 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 
+from ...sim.errors import InputError
 from ..estimates import Estimate
 from ..palette import FAINT, GREY, INK, PHASE_COLOURS, colour
-from ..wording import show
+from ..wording import counted, show
 from .lettering import families, label, labels
 
 __all__ = ["FAINT", "GREY", "INK", "PHASE_COLOURS", "colour", "label", "labels"]
@@ -34,6 +36,10 @@ SMALL = 9  # points: the least that a phone can show
 # For a chance or an edge: the second player's colour, through white at even, to the first's.
 DIVERGING = LinearSegmentedColormap.from_list(
     "criblab", ["#8a3400", "#e8924f", "#f7f7f5", "#5aa7d4", "#003f6b"]
+)
+# For a chance that is no one player's.
+CHANCES = LinearSegmentedColormap.from_list(
+    "chances", ["#6b4a0c", "#d4b46a", "#f7f7f5", "#a39cc4", "#3b3566"]
 )
 
 _SETTINGS: dict[Any, Any] = {
@@ -72,12 +78,28 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
     @wraps(draw)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
-        run = getattr(args[0] if args else kwargs.get("result"), "_run", None)
+        result: Any = args[0] if args else kwargs.get("result")
+        _check_kind(draw, result)
+        run = getattr(result, "_run", None)
         names = "".join(player.name for player in run.players) if run else ""
         with mpl.rc_context(_SETTINGS | {"font.family": families(names)}):
-            return draw(*args, **kwargs)
+            figure = draw(*args, **kwargs)
+            if run and result.partial:
+                warning = f"Partial run: {counted(result.games, 'game')}"
+                place: dict[str, Any] = {"ha": "right", "color": GREY, "fontsize": SMALL}
+                if isinstance(figure, Plot):
+                    figure.suptitle(warning, x=0.99, **place)
+                elif warning not in (text.get_text() for text in figure.texts):
+                    figure.text(0.99, 0.005, warning, **place)
+        return figure
 
     return in_style
+
+
+def _check_kind(draw: Callable[..., Figure], result: object) -> None:
+    wanted = re.findall(r"\w*Result\b", str(draw.__annotations__.get("result")))
+    if wanted and not any(kind.__name__ in wanted for kind in type(result).__mro__):
+        raise InputError(f"{draw.__name__} draws a {wanted[0]}, not a {type(result).__name__}.")
 
 
 def axes(ax: Axes | None, height: float = 3.0) -> Axes:
@@ -156,7 +178,7 @@ def reference_line(ax: Axes, at: float, words: str = "", vertical: bool = True) 
         place: dict[str, Any] = (
             {"xy": (at, 1), "xycoords": ("data", "axes fraction"), "xytext": (0, 3), "ha": "center"}
             if vertical
-            else {"xy": (1, at), "xycoords": ("axes fraction", "data"), "xytext": (3, -3)}
+            else {"xy": (1, at), "xycoords": ("axes fraction", "data"), "xytext": (5, -3)}
         )
         ax.annotate(words, textcoords="offset points", color=GREY, fontsize=SMALL, **place)
 
@@ -193,6 +215,13 @@ def band(
     return ax.plot(x, value, **{"color": shade, "marker": "o" if len(x) == 1 else ""} | line)[0]
 
 
+def beside(ax: Axes, row: float, figure: str) -> None:
+    """Write a row's figure in the right margin."""
+    words = figure.replace(" (", "\n(").replace("-", "−")
+    place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+    ax.annotate(words, (1, row), (6, 0), va="center", fontsize=9.5, linespacing=1.05, **place)
+
+
 def intervals(
     ax: Axes,
     names: Sequence[str],
@@ -203,6 +232,7 @@ def intervals(
     signed: bool = False,
     reference: float | None = None,
     reference_name: str = "",
+    blank: str = "–",
 ) -> None:
     """A dot and its interval for each row, from the top down, with the figure written beside it.
 
@@ -219,23 +249,22 @@ def intervals(
             span = max(one.low, least - room), min(one.high, most + room)
             ax.plot(span, [row, row], color=shade, lw=2.2, solid_capstyle="butt", zorder=2)
             ax.plot(one.value, row, "o", color=shade, mec="white", mew=0.8, ms=7, zorder=3)
-        ax.annotate(
-            show(one, "%" * percent, signed).replace(" (", "\n(").replace("-", "−"),
-            (1, row),
-            (6, 0),
-            xycoords=("axes fraction", "data"),
-            textcoords="offset points",
-            va="center",
-            fontsize=9.5,
-        )
+        beside(ax, row, show(one, "%" * percent, signed) if one else blank)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.45, -0.55)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y")
     if percent:
-        percent_axis(ax.xaxis, 4)
+        percent_axis(ax.xaxis, 5 if most - least > 0.02 else 3)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if reference is not None:
         reference_line(ax, reference, reference_name)
+
+
+def nothing_to_draw(ax: Axes, why: str) -> Figure:
+    """Say why, where a figure would have been."""
+    ax.set_axis_off()
+    ax.text(0.5, 0.5, why, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    return figure_of(ax)
