@@ -9,6 +9,7 @@ import typer
 
 from ..sim.errors import CriblabError, InputError
 from . import (
+    benchmark_commands,
     compare_commands,
     dealer_commands,
     game_commands,
@@ -26,7 +27,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for group in (match_commands, compare_commands, dealer_commands, report_commands, game_commands):
+for group in (
+    match_commands,
+    compare_commands,
+    dealer_commands,
+    report_commands,
+    game_commands,
+    benchmark_commands,
+):
     for command in group.COMMANDS:
         app.command()(command)
 

@@ -79,7 +79,7 @@ def _seen(view: Any, decision: Decision, row: int) -> str:
         return " ".join(card_names(getattr(view, field)[row])) or "empty"
 
     sides = view.rules.sides
-    position = Position(tuple(view.scores[row].tolist()), view.dealer[row] % sides)
+    position = Position(tuple(view.scores[row].tolist()), int(view.dealer[row]) % sides)
     seen = f"hand {cards('hand')}"
     if decision == "play":
         starter = card_names([view.starter[row]])[0]

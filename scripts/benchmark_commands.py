@@ -1,0 +1,34 @@
+"""`criblab benchmark`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from . import options as o
+from . import output
+
+_CASES = "Strategies, presets, plain or open_spiel; all by default."
+
+
+def benchmark(
+    cases: Annotated[list[str] | None, Argument(help=_CASES, metavar="[CASE]...")] = None,
+    seconds: Annotated[float, o.option("The length of each round.", metavar="S")] = 1.0,
+    rounds: Annotated[int, o.option("Take the best of this many.", metavar="N")] = 3,
+    as_json: o.Json = False,
+) -> None:
+    """Measure games per CPU-second on this machine."""
+    from . import benchmark as measuring
+
+    speeds = {}
+    for case, speed in measuring.benchmark(cases or (), seconds, rounds):
+        speeds[case] = speed
+        if not as_json:
+            output.say(f"{case:<12}{speed:>12,.0f} games per CPU-second")
+    ratios = measuring.ratios(speeds)
+    if as_json:
+        output.say_json({"games_per_cpu_second": speeds, "ratios": ratios})
+    elif ratios:
+        output.say("".join(f"\n{name:<24}{ratio:>10,.2f}" for name, ratio in ratios.items()))
+
+
+COMMANDS = (benchmark,)

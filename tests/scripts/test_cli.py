@@ -1,0 +1,175 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+import referee
+
+from criblab.sim import PRESETS, Rules
+
+CONTRACT = ["first_dealer_win_rate", "skunk_rate", "double_skunk_rate", "deals_per_game"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "players", "games"),
+    [
+        ("standard", "schell greedy", 102),
+        ("short", "folk folk", 101),
+        ("three", "schell greedy folk", 102),
+        ("four", "schell greedy folk random", 120),
+        ("partners", "schell random", 102),
+    ],
+)
+def test_match_json(preset, players, games, criblab):
+    found = criblab(
+        "match", *players.split(), "--rules", preset, "--games", "1.01e2", "--seed", 1, "--json"
+    ).json
+    assert (found["games"], len(found["win_rate"])) == (games, PRESETS[preset].sides)
+    assert sum(side["value"] for side in found["win_rate"]) == pytest.approx(1)
+    for estimate in (*found["win_rate"], *(found[name] for name in CONTRACT)):
+        assert estimate["low"] <= estimate["value"] <= estimate["high"]
+    assert (found["double_skunk_rate"]["high"] == 0) == (preset == "short")
+
+
+def test_the_answer_comes_first_in_words(criblab):
+    ran = criblab("match", "greedy", "schell", "--games", "20k", "--seed", 1)
+    assert ran.out.startswith("schell beats greedy: it won 5")
+
+
+@pytest.mark.parametrize("players", ["schell greedy", "schell schell+schell", "random random"])
+def test_two_games_have_wide_finite_intervals(players, criblab):
+    found = criblab("match", *players.split(), "--games", 2, "--seed", 1, "--json").json
+    for estimate in found["win_rate"][0], *(found[name] for name in [*CONTRACT, "mean_margin"]):
+        assert estimate["high"] - estimate["low"] > 0.5
+
+
+def test_twins_get_an_interval_wider_than_zero(criblab):
+    rate = criblab("match", "schell", "schell+schell", "-n", 2000, "--json").json["win_rate"][0]
+    assert rate["low"] < rate["value"] == 0.5 < rate["high"] < 0.51
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--independent --rules pub --set target=61 --set Double-Skunk=0 --first-deal cut",
+        "--start '100-91*' --hand '5♥ 5♦ j♣' --starter 5c --name Ann",
+        "--overlook 10%,0 --notice 0.5 --set muggins=on",
+        "--first-to 3 --scale acc --next-deal alternate",
+    ],
+)
+def test_a_results_command_reproduces_it_with_the_seed_that_was_drawn(options, criblab):
+    first = criblab("match", "random", "folk", "-n", 30, *shlex.split(options), "--json").json
+    assert criblab(*shlex.split(first["command"])[1:], "--json").json == first
+
+
+def test_replay_gives_the_games_of_the_run(criblab):
+    found = criblab(
+        "match", "schell", "random", "-n", 60, "--seed", 2, "--out", "run", "--json"
+    ).json
+    records = [
+        json.loads(line)
+        for line in criblab("replay", "run", "--game", "0-59", "--json").out.splitlines()
+    ]
+    assert [record["game"] for record in records] == list(range(60))
+    for record in records:
+        referee.rescore(record, Rules())
+    assert (
+        sum(r["players"][r["winner"]] == "schell" for r in records) / 60
+        == found["win_rate"][0]["value"]
+    )
+    assert sum(len(r["deals"]) for r in records) / 60 == found["deals_per_game"]["value"]
+    assert criblab("replay", "run", "--game", 7).out.startswith("Game 7: random against schell")
+    assert "games 0 to 59" in criblab("replay", "run", "--game", 60).err
+
+
+def test_a_position_is_reported_by_role(criblab):
+    found = criblab(
+        "match", "schell", "folk", "--start", "120-120*", "-n", 4000, "--seed", 1, "--json"
+    ).json
+    assert found["seats"] == ["dealer on 120", "pone on 120"]
+    assert all(
+        dealer["low"] > 0.5 > pone["high"] for dealer, pone in found["win_rate_by_side_and_seat"]
+    )
+    assert "No deal began" in found["notes"][0]
+
+
+def test_a_series_favours_the_better_player_more_than_a_game(criblab):
+    found = criblab(
+        "match", "schell", "greedy", "--best-of", 7, "-n", 6000, "--seed", 1, "--json"
+    ).json
+    assert found["series"] == 6000
+    assert found["series_win_rate"][0]["low"] > found["win_rate"][0]["high"]
+    assert found["game_points_per_game"][0]["value"] == found["win_rate"][0]["value"]
+    assert 4 < found["games_per_series"]["value"] < 7
+
+
+def test_a_run_is_never_overwritten_unasked(criblab, here):
+    criblab("match", "schell", "greedy", "-n", 10, "--out", "run")
+    (here / "run/notes.txt").write_text("mine")
+    before = (here / "run/tallies.json").read_bytes()
+    assert "--overwrite" in criblab("match", "folk", "greedy", "-n", 10, "--out", "run").err
+    assert criblab("match", "nobody", "greedy", "--out", "run", "--overwrite").status == 2
+    assert (here / "run/tallies.json").read_bytes() == before
+    assert criblab("match", "folk", "greedy", "-n", 10, "--out", "run", "--overwrite").status == 0
+    assert criblab("resume", "run", "--json").json["sides"] == ["folk", "greedy"]
+    assert (here / "run/notes.txt").read_text() == "mine"
+
+
+def test_score(criblab):
+    assert criblab("score", "5H 5D 5S JC 5C", "--json").json["total"] == 29
+    assert criblab("score", "QS", "KS", "AS", "2S", "8D", "--crib", "--json").json["total"] == 0
+    assert (
+        criblab("score", "QS KS AS 2S 8D", "--crib", "--rules", "pub", "--json").json["total"] == 2
+    )
+    assert criblab("score", "--play", "4 6 5", "--json").json["points"] == [0, 0, 5]
+    assert "no flush and no nobs" in criblab("score", "44556").out
+    assert "nobs" in criblab("score", "5H 5D 5S JC 5C").out
+
+
+def test_a_preset_can_be_printed_edited_and_played(criblab, here):
+    assert all(name in criblab("rules").out for name in PRESETS)
+    (here / "house.toml").write_text(
+        criblab("rules", "pub").out.replace("target = 121", "target = 91")
+    )
+    found = criblab("match", "schell", "folk", "--rules", "house.toml", "-n", 10, "--json").json
+    assert found["rules"] == vars(PRESETS["pub"].replace(target=91))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("match schell", "2 players, not 1"),
+        ("match schell folk greedy", "Try the rules 'three'"),
+        ("match schell folk greedy --rules partners", "2 partnerships or 4 players"),
+        ("match schell folk --games lots", "number of games"),
+        ("match schell folk --seed -1", "The seed"),
+        ("match schell folk --workers 0", "number of workers"),
+        ("match schell folk --time-limit nan", "time limit"),
+        ("match schell folk --rules none.toml", "Cannot read the rules file"),
+        ("match schell folk --set target", "name=value"),
+        ("match schell folk --overlook 1.5", "from 0 to 1"),
+        ("match schell folk --overlook 0,0,0", "2 rates"),
+        ("match schell folk --scale acc", "for a series"),
+        ("match schell folk --best-of 1001", "from 1 to 201"),
+        ("match schell folk --out /dev/null/run", "Cannot store"),
+        ("replay nowhere", "no such folder"),
+        ("replay schell folk", "needs the seed"),
+        ("resume .", "no manifest.json"),
+        ("score 5H 5H 5S JC 5C", "repeated"),
+        ("score 55555", "a pack has four"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(line, cause, criblab):
+    ran = criblab(*line.split())
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert cause in ran.err
+
+
+@pytest.mark.parametrize("line", [["--help"], ["score", "5H 5D 5S JC 5C"], ["rules", "pub"]])
+def test_quick_commands_import_nothing_heavy(line):
+    heavy = "{'numba', 'numpy', 'polars', 'matplotlib', 'scipy'}"
+    code = f"import sys, criblab.scripts.cli as c; c.run({line})\n"
+    code += f"sys.exit(len({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
