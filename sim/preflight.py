@@ -38,6 +38,10 @@ class UnsoundPlugin(InputError):
         super().__init__(message)
         self.player = player
 
+    @property
+    def keeps_state(self) -> bool:
+        return str(self).endswith(_SHARED_STATE)
+
 
 def preflight(setup: Setup, time_limit: float | None = None) -> None:
     """Play a few games alone, again, and together, and refuse a plugin if they differ."""

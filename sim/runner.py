@@ -10,10 +10,11 @@ from typing import Any, Self
 from . import store, tallies
 from .chunks import BATCH, Chunk, MakeObserver, Played, play_chunk, playing
 from .errors import InputError
+from .isolation import Isolation
 from .match_tallies import match_observers
 from .players import Entrant
 from .preflight import preflight
-from .records import first_to_differ, record_games
+from .records import Record, first_to_differ, record_games
 from .runs import Part, Run, RunOptions, check_options
 from .setup import Setup
 from .workers import Workers, usable_cores
@@ -40,6 +41,12 @@ class Job:
         return self.setup.whole_groups(self.games)
 
 
+def first_games(setup: Setup, count: int, limit: float | None) -> tuple[list[Record], list[str]]:
+    """The records of the first games, and what the players have to say about the rules."""
+    with playing(setup, 0, count, limit) as notes:
+        return record_games(setup, 0, count) if count else [], notes
+
+
 class Runner:
     """Fills in a run's parts. Leaving its `with` block, however that happens, saves the run.
 
@@ -58,6 +65,7 @@ class Runner:
         self._checked: set[Entrant] = set()
         self._sizes: dict[Entrant, int] = {}  # the games in a chunk, by its pace so far
         self._next_save = 0.0
+        self._isolation: Isolation | None = None
         self._exit = ExitStack()
 
     def __enter__(self) -> Self:
@@ -87,6 +95,14 @@ class Runner:
         now = time.monotonic()
         self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
 
+    def isolate(self) -> None:
+        """From now on run no plugin in this process, and raise `Failed` for one that fails.
+
+        The caller has tried each plugin already, so there is no preflight.
+        """
+        isolation = Isolation(self._workers.count, self.options.get("time_limit"))
+        self._isolation = self._exit.enter_context(isolation)
+
     def play(self, *jobs: Job) -> list[Part]:
         """Play what is missing from each job's part, and return the parts."""
         todo = [job for job in jobs if self._played(job) < job.goal]
@@ -95,7 +111,8 @@ class Runner:
         self.planned = max(self.planned, done + left)
         if any(not player.built_in for job in todo for player in job.setup.players):
             self._workers.expect_plugins()
-        if todo and (self._use_workers or left >= WORTH_WORKERS_GAMES) and self._can_share(todo):
+        many = self._use_workers or left >= WORTH_WORKERS_GAMES
+        if todo and many and not self._isolation and self._can_share(todo):
             self._workers.wake()
         for job in todo:
             self._begin(job)
@@ -132,7 +149,8 @@ class Runner:
     def _begin(self, job: Job) -> None:
         """Try any new plugin, and play the part's first games whole: to keep, or to compare."""
         setup, limit = job.setup, self.options.get("time_limit")
-        if any(not player.built_in and player not in self._checked for player in setup.players):
+        untried = any(not one.built_in and one not in self._checked for one in setup.players)
+        if untried and not self._isolation:
             preflight(setup, limit)
             self._checked.update(setup.players)
         part = self.run.parts.get(job.name)
@@ -142,8 +160,11 @@ class Runner:
             min(job.records, job.goal) if part is None else len({r["game"] for r in part.records})
         )
         count = min(count, 1) if setup.series else count
-        with playing(setup, 0, count, limit) as notes:
-            records = record_games(setup, 0, count) if count else []
+        if self._isolation:
+            task = setup, count, self._isolation.limit
+            records, notes = self._isolation.call(first_games, setup.players, task)
+        else:
+            records, notes = first_games(setup, count, limit)
         if part and part.records != records:
             changed = setup.players[first_to_differ(part.records, records)].name
             raise InputError(f"{changed} no longer plays as it did when this run was stored.")
@@ -167,6 +188,9 @@ class Runner:
         """Chunks are played here at first, which compiles the kernels once and finds the pace."""
         asked: deque[tuple[Job, Chunk]] = deque()
         chunks, here = self._chunks(jobs, asked), 0.0
+        if self._isolation:
+            for played in self._isolation.play(chunks):
+                yield *asked.popleft(), played
         for chunk in chunks:
             played = play_chunk(chunk)
             yield *asked.popleft(), played

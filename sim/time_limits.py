@@ -7,7 +7,7 @@ long, it raises inside that call; so decisions that end in time pay nothing for 
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
@@ -16,8 +16,11 @@ from .errors import InputError
 # Importing a neural network's libraries honestly takes longer than any one decision.
 LOADING_ALLOWANCE = 10
 
-# Our functions that call a plugin. The adapter's loop runs inside `consult`, so it comes first.
-_CALLERS = ("_decide_each", "consult", "run_plugin_code")
+# Our functions that call a plugin, the innermost first.
+_CALLERS = ("_decide_each", "_marked", "consult", "run_plugin_code")
+
+# Told at each look how long the plugin may yet take, for a watcher in another process.
+listeners: list[Callable[[float], None]] = []
 
 
 class OutOfTime(BaseException):
@@ -56,11 +59,15 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     def look(_: int, frame: FrameType | None) -> None:
         nonlocal watched, since
         call = _plugin_call(frame)
-        if call is None or call != watched or _is_compiling(frame):
+        compiling = _is_compiling(frame)
+        if call is None or call != watched or compiling:
             watched, since = call, time.monotonic()
-            return
-        allowed = seconds + LOADING_ALLOWANCE * (call[0] == "run_plugin_code")
-        if time.monotonic() - since > allowed:
+        loading = compiling or call is None or call[0] == "run_plugin_code"
+        allowed = seconds + LOADING_ALLOWANCE * loading
+        left = since + allowed - time.monotonic()
+        for listener in listeners:
+            listener(left)
+        if left < 0:
             raise OutOfTime(f"ran for longer than the time limit of {allowed:g} s")
 
     tick = min(max(seconds / 8, 0.001), 0.25)

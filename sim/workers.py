@@ -23,7 +23,7 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-def _start_worker(parent: int, generation: str) -> None:
+def start_worker(parent: int, generation: str) -> None:
     """Leave Ctrl-C to the parent, and never outlive it. A new `generation` gets new workers."""
 
     def follow_parent() -> None:
@@ -57,7 +57,7 @@ class Workers:
     def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
         from joblib import Parallel, delayed, parallel_config
 
-        start = {"initializer": _start_worker, "initargs": (os.getpid(), self._generation)}
+        start = {"initializer": start_worker, "initargs": (os.getpid(), self._generation)}
         with parallel_config("loky", inner_max_num_threads=1, **start):
             one_by_one: Any = {"return_as": "generator", "batch_size": 1, "max_nbytes": None}
             parallel: Any = Parallel(self.count, **one_by_one)
