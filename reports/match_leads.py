@@ -13,11 +13,14 @@ BANDS = range(-OUTERMOST, OUTERMOST + 1, BAND)
 SURE = 0.1
 
 
-def band_name(middle: int) -> str:
+def band_ends(middle: int) -> tuple[int | None, int | None]:
     low, high = middle - BAND // 2, middle + BAND // 2
-    if abs(middle) == OUTERMOST:
-        return f"{low:+} or more" if middle > 0 else f"{high:+} or less"
-    return f"{low:+} to {high:+}"
+    return None if middle == -OUTERMOST else low, None if middle == OUTERMOST else high
+
+
+def band_name(middle: int) -> str:
+    low, high = (end and f"{end:+}".replace("-", "−") for end in band_ends(middle))
+    return f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
 
 
 def chances_by_lead(stats: MatchStatistics) -> Iterator[tuple[int, int, int, Estimate]]:

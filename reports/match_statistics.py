@@ -154,6 +154,11 @@ class MatchStatistics:
     def muggins(self, what: str, player: int) -> Estimate | None:
         """Points "missed" or "taken" a game; None if nobody overlooks any."""
         moments, most = self.part.tallies.get("muggins"), self.rules.target
+        players, sides = self.setup.players, self.rules.sides
+        theirs = any(one.overlook for k, one in enumerate(players) if (k - player) % sides)
+        can_take = theirs and self.rules.muggins and players[player].notice
+        if moments and not (can_take if what == "taken" else players[player].overlook):
+            return NEVER
         return moments and mean(moments, f"{what}/{player}", "games", (0, most))
 
     def convergence(self) -> Iterator[tuple[int, Estimate, list[Estimate]]]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ..sim.series import SCALES, parse_scale
 from ..sim.tally_names import DEAL_ITEMS, PHASES
-from .match_leads import band_name, chances_by_lead
+from .match_leads import band_ends, chances_by_lead
 from .match_statistics import MatchStatistics
 from .match_words import place_names
 from .result import estimate_table
@@ -21,7 +21,7 @@ def match_tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
     sides, players = setup.side_names, list(enumerate(setup.player_names))
     items = sorted([*POINT_ITEMS, ("dealer", "total"), ("pone", "total")], key=lambda i: i[0])
     points = [(n, *item, stats.points_per_deal(*item, k)) for k, n in players for item in items]
-    leads = [(deal, band_name(lead), *rest) for deal, lead, *rest in chances_by_lead(stats)]
+    leads = [(deal, *band_ends(lead), *rest) for deal, lead, *rest in chances_by_lead(stats)]
     tables = {
         "overall": estimate_table(["statistic"], _overall(stats)),
         "sides": estimate_table(["side", "statistic"], _by_side(stats)),
@@ -36,7 +36,7 @@ def match_tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
         "point_counts": _point_counts(stats),
         "convergence": estimate_table(["games", "side"], _converging(stats, first_dealer=False)),
         "dealer_convergence": estimate_table(["games"], _converging(stats, first_dealer=True)),
-        "leads": estimate_table(["deal", "lead", "games"], leads),
+        "leads": estimate_table(["deal", "least_lead", "most_lead", "games"], leads),
     }
     if setup.overlooks:
         rows = [(n, w, stats.muggins(w, k)) for k, n in players for w in ("missed", "taken")]

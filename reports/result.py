@@ -155,7 +155,7 @@ class Result(ABC):
         return write_report(self, path)
 
     def export(self, folder: Folder, format: str) -> list[Path]:
-        """Write every figure (`png`, `svg`, `pdf`) or table (`csv`, `parquet`, `json`) to a folder."""
+        """Write every figure (png, svg, pdf) or table (csv, parquet, json) to a folder."""
         from .page.writing import export
 
         return export(self, folder, format)

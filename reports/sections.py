@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Section:
-    """Text is plain, never markup. A table's `value`, `low` and `high` are shown as one estimate."""
+    """Text is plain, never markup. A table's `value`, `low` and `high` show as one estimate."""
 
     name: str  # for files and anchors, as in "win_rates"
     title: str

@@ -23,8 +23,9 @@ def chance_by_lead(result: MatchResult, ax: Axes | None = None) -> Figure:
             style.axes(ax, 1), "Too few games to say what a lead is worth."
         )
     deals = sorted({deal for deal, _ in chances})
-    deals = deals[:: -(-len(deals) // MOST_COLUMNS)]
-    seen = [lead for _, lead in chances]
+    # A few rare last deals are dropped; only a long game is thinned out.
+    deals = deals[:: max(1, round(len(deals) / MOST_COLUMNS))][:MOST_COLUMNS]
+    seen = [lead for deal, lead in chances if deal in deals]
     leads = [lead for lead in BANDS if min(seen) <= lead <= max(seen)]
     grid = np.full((len(leads), len(deals)), np.nan)
     ax = style.axes(ax, max(0.9 + 0.25 * len(leads), 2))
@@ -39,7 +40,7 @@ def chance_by_lead(result: MatchResult, ax: Axes | None = None) -> Figure:
     edges = (np.arange(size + 1) - 0.5 for size in (len(deals), len(leads)))
     ax.pcolormesh(*edges, grid, cmap=style.CHANCES, vmin=0, vmax=1, edgecolor="white", lw=0.8)
     ax.set_xticks(range(len(deals)), list(map(str, deals)))
-    ax.set_yticks(range(len(leads)), [band_name(lead).replace("-", "−") for lead in leads])
+    ax.set_yticks(range(len(leads)), list(map(band_name, leads)))
     ax.set(xlabel="Deal about to be played", ylabel="Dealer's lead (points)")
     ax.set_title("Games that the dealer goes on to win (%)", fontweight="normal")
     ax.spines[:].set_visible(False)

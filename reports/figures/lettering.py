@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from unicodedata import combining, east_asian_width
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
@@ -15,31 +14,37 @@ from ..text import one_line
 FONT = "DejaVu Sans"
 
 
-def _width(text: str) -> float:
-    """In average letters."""
-    return sum(
-        0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1.3 if c.isupper() else 1
-        for c in text
-    )
+@cache
+def _letter_width(letter: str) -> float:
+    font = font_manager.get_font(font_manager.findfont(FONT))
+    if not font.get_char_index(ord(letter)):
+        return 2  # another font's, or the reader's: leave room for the widest
+    font.set_size(10, 72)
+    return font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 6
+
+
+def text_width(text: str) -> float:
+    """In average letters, each 0.6 of the type's size."""
+    return sum(map(_letter_width, text))
 
 
 def _head(text: str, width: float) -> str:
     """As much of the start as fits."""
-    return next((text[:k] for k in range(len(text)) if _width(text[: k + 1]) > width), text)
+    return next((text[:k] for k in range(len(text)) if text_width(text[: k + 1]) > width), text)
 
 
 def _shorten(text: str, width: float) -> str:
     """Cut from the middle: names such as `mine.py:Careful(risk=0.3)` differ at their ends."""
-    if _width(text) <= width:
+    if text_width(text) <= width:
         return text
     start = _head(text, (width - 1) // 3)
-    return f"{start}…{_head(text[::-1], width - 1 - _width(start))[::-1]}"
+    return f"{start}…{_head(text[::-1], width - 1 - text_width(start))[::-1]}"
 
 
 def label(text: str, width: int = 18, lines: int = 2) -> str:
     """A user's text in at most `lines` lines of `width` letters, and never read as mathematics."""
     rest, rows = one_line(text), []
-    while len(rows) < lines - 1 and _width(rest) > width:
+    while len(rows) < lines - 1 and text_width(rest) > width:
         row = _head(rest, width)
         after = max(map(row.rfind, " :+/,_-(")) + 1
         rows.append(row[:after] if after > len(row) // 3 else row)

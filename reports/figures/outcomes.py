@@ -100,7 +100,8 @@ def convergence(result: MatchResult, ax: Axes | None = None) -> Figure:
     stats = result._stats
     steps = list(stats.convergence())
     # The first few games swing so widely that they would flatten all the rest.
-    steps = [step for step in steps if step[0] >= min(stats.games / 1000, 1000)]
+    least = min(stats.games / 20, 1000)
+    steps = [step for step in steps if step[0] >= least]
     games, first, by_side = zip(*steps, strict=True)
     *upper, lower = style.panels(
         ax, 1 if stats.self_play else 2, 1, 2.6 if stats.self_play else 4.6

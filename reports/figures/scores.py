@@ -26,17 +26,17 @@ def _side_panels(result: MatchResult, ax: Axes | None) -> list[Axes]:
     """One above another, on the same scales."""
     panels = style.panels(ax, len(result.sides), 1, 0.7 + 1.35 * len(result.sides))
     for panel, name in zip(panels, style.labels(result.sides, 44, 1), strict=True):
-        panel.set_title(name, pad=15 if panel is panels[0] else 4)
+        panel.set_title(name, pad=17 if panel is panels[0] else 4)
         panel.set_ylabel("Games")
     return panels
 
 
-def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool) -> None:
+def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool, last: float = np.inf) -> None:
     """Lines within the plot. A name is left out where it would run into the one before."""
-    (left, right), last = ax.get_xlim(), np.inf
+    left, right = ax.get_xlim()
     for at, name in marks:
         if left < at < right:
-            clear = abs(at - last) > 0.11 * (right - left)
+            clear = abs(at - last) > 0.14 * (right - left)
             style.reference_line(ax, at, name if named and clear else "")
             last = at
 
@@ -52,7 +52,7 @@ def final_scores(result: MatchResult, ax: Axes | None = None) -> Figure:
     for side, panel in enumerate(panels):
         _histogram(panel, shares[side], 0, style.colour(side))
         panel.set(xlim=(max(lowest - room, -1), hole + room), ylim=(0, 1.12 * shares.max()))
-        _mark(panel, [(line + 0.5, name) for line, name in lines], named=side == 0)
+        _mark(panel, [(line + 0.5, name) for line, name in lines], side == 0, last=hole)
         panel.plot(hole, shares[side, hole], "o", ms=4.5, color=style.INK, clip_on=False)
     panels[0].annotate(
         "stink hole",

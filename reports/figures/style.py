@@ -9,8 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import wraps
-from io import BytesIO
-from math import isfinite
+from math import ceil, isfinite
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
@@ -19,13 +18,15 @@ from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from ...sim.errors import InputError
 from ..estimates import Estimate
+from ..page.images import image
 from ..palette import FAINT, GREY, INK, PHASE_COLOURS, colour
 from ..wording import counted, show
-from .lettering import families, label, labels
+from .lettering import families, label, labels, text_width
 
 __all__ = ["FAINT", "GREY", "INK", "PHASE_COLOURS", "colour", "label", "labels"]
 
@@ -69,12 +70,11 @@ class Plot(Figure):
     """A figure that a notebook shows without pyplot."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        self.savefig(image := BytesIO(), format="png", dpi=220)
-        return image.getvalue(), {"width": round(110 * self.get_figwidth())}
+        return image(self, "png", dpi=220), {"width": round(110 * self.get_figwidth())}
 
 
 def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
-    """Make a function `(result, ax=None)` draw in our style, and leave the user's settings alone."""
+    """Make a function `(result, ax=None)` draw in our style, and change no global setting."""
 
     @wraps(draw)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
@@ -82,7 +82,8 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
         _check_kind(draw, result)
         run = getattr(result, "_run", None)
         names = "".join(player.name for player in run.players) if run else ""
-        with mpl.rc_context(_SETTINGS | {"font.family": families(names)}):
+        settings: Any = _SETTINGS | {"font.family": families(names)}
+        with mpl.rc_context(settings):
             figure = draw(*args, **kwargs)
             if run and result.partial:
                 warning = f"Partial run: {counted(result.games, 'game')}"
@@ -105,7 +106,7 @@ def _check_kind(draw: Callable[..., Figure], result: object) -> None:
 def axes(ax: Axes | None, height: float = 3.0) -> Axes:
     """The user's axes, or those of a new figure `height` inches tall."""
     if ax is None:
-        ax = Plot((WIDTH, height), layout="constrained").add_subplot()
+        ax = Plot((WIDTH, height), layout=ConstrainedLayoutEngine(h_pad=0.06)).add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_axisbelow(True)
     # Ticks are made when a figure is drawn, by which time our settings are gone.
@@ -157,8 +158,10 @@ def games_axis(ax: Axes, title: str = "Games played") -> None:
     """A logarithmic x axis that reads 100, 10k, 1M. Call it after plotting."""
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    if high < 30 * low:
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    if high < 5 * low:
+        whole_axis(ax.xaxis, 4)
+    elif high < 200 * low:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: _short(count)))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set_xlabel(f"{title} (log scale)")
@@ -189,15 +192,13 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]] | None = None, pad: floa
     `pad` lifts it by some lines, clear of a title or of a reference line's name.
     """
     handles, names = zip(*entries, strict=True) if entries else ax.get_legend_handles_labels()
-    longest = max(
-        len(line) + sum(c > "\u2e7f" for c in line) for n in names for line in n.split("\n")
-    )
+    longest = ceil(max(text_width(line) for name in names for line in name.split("\n")))
     ax.legend(
         handles,
         names,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=max(1, min(len(names), 56 // (longest + 5))),
+        ncols=max(1, min(len(names), 54 // (longest + 5))),
         borderaxespad=0,
         borderpad=0.2 + pad,
         handlelength=1.3,
@@ -212,7 +213,8 @@ def band(
     """A line of estimates in the band of their intervals. Returns the line, for `legend`."""
     value, low, high = zip(*estimates, strict=True)
     ax.fill_between(x, low, high, color=shade, alpha=0.18, lw=0)
-    return ax.plot(x, value, **{"color": shade, "marker": "o" if len(x) == 1 else ""} | line)[0]
+    look: dict[str, Any] = {"color": shade, "marker": "o" if len(x) == 1 else "", **line}
+    return ax.plot(x, value, **look)[0]
 
 
 def beside(ax: Axes, row: float, figure: str) -> None:

@@ -10,7 +10,7 @@ from ..sections import Section
 from ..wording import counted
 from .cells import text_table
 
-MOST_ROWS = 300
+MOST_ROWS, PRINTED_ROWS = 300, 16
 LONGEST_ABOUT = 600
 
 
@@ -21,6 +21,10 @@ class Shown:
     section: Section
     rows: TextTable
     note: str
+
+    @property
+    def long(self) -> bool:
+        return len(self.rows) - 1 > PRINTED_ROWS
 
 
 def shown(section: Section) -> Shown:
