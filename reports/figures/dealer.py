@@ -18,9 +18,11 @@ MOST_HEAD_START = 10
 _OURS = style.colour(0)
 
 
-def _rows(ax: Axes | None, rows: dict[str, Any], title: str, **how: Any) -> Axes:
+def _rows(
+    ax: Axes | None, rows: dict[str, Any], title: str, colours: Any = _OURS, **how: Any
+) -> Axes:
     ax = style.axes(ax, style.rows_height(len(rows)))
-    style.intervals(ax, list(rows), list(rows.values()), **{"colours": _OURS} | how)
+    style.intervals(ax, list(rows), list(rows.values()), colours, **how)
     ax.set_xlabel(title)
     return ax
 
@@ -58,14 +60,14 @@ def edge_per_deal(result: DealerResult, ax: Axes | None = None) -> Figure:
 def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
     """`chances[dealer's score, pone's score]`, at every `step`-th score."""
     ax = style.axes(ax, 4.5)
-    ends = (-step / 2, (len(chances) - 0.5) * step) * 2
+    low, high = -step / 2, (len(chances) - 0.5) * step
     image = ax.imshow(
         chances.T,
         style.DIVERGING,
         vmin=0,
         vmax=1,
         origin="lower",
-        extent=ends,
+        extent=(low, high, low, high),
         interpolation="none",
     )
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.8, label="Dealer's chance of winning")
@@ -86,7 +88,8 @@ def board_map(result: DealerResult, ax: Axes | None = None) -> Figure:
     levels = [level for level in (0.1, 0.3, 0.5, 0.7, 0.9) if chances.min() < level < chances.max()]
     if levels:
         widths = [1.3 if level == 0.5 else 0.5 for level in levels]
-        lines = ax.contour(chances.T, levels, colors=style.INK, linewidths=widths)
+        shades = [style.INK if 0.2 < level < 0.8 else "white" for level in levels]
+        lines = ax.contour(chances.T, levels, colors=shades, linewidths=widths)
         ax.clabel(lines, fmt="{:.0%}".format, fontsize=style.SMALL)
     return style.figure_of(ax)
 

@@ -14,7 +14,8 @@ from ...sim.tally_names import FAR_FROM_TARGET
 MAIN, BASELINE = "main", "baseline"
 # The rules that say whether pone or the dealer goes first.
 ORDERS = ("leads", "shows_first")
-TARGETS = (31, 61, 91, 121, 181)
+# The advantage rises and falls with the target. These catch its crests as well as its troughs.
+TARGETS = (31, 46, 61, 76, 91, 106, 121, 181)
 HEAD_STARTS = range(1, 6)
 # The recursion's time and memory grow with the square of the target.
 LONGEST_MAP = 361

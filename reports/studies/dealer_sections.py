@@ -7,7 +7,9 @@ from typing import Any
 import polars as pl
 
 from ...sim.rules import STANDARD
+from ..estimates import Estimate
 from ..figures import dealer as figures
+from ..result import TextTable
 from ..sections import Section
 from ..wording import listed, show
 from . import published
@@ -18,6 +20,46 @@ _BOTH_WAYS = (
     "The line comes from the board map, and the dots, with their intervals, from playing it out."
 )
 _SIMULATED = "Each dot is a match of its own, with its interval."
+
+# The label that each table is spread across, on the page.
+_ACROSS = dict.fromkeys(("board_checks", "targets", "head_starts"), "method")
+_ACROSS |= dict.fromkeys(("board", "grid"), "pone_score")
+_ACROSS |= {"seats": "seat", "skill": "statistic", "series": "next_deal"}
+
+_HEADINGS = {"loser": "Loser deals", "alternate": "Deal alternates", "recursion": "Board map"}
+_HEADINGS |= {
+    "first_dealer_win_rate": "First dealer, against itself",
+    "win_rate_against": "Wins against the strategy studied",
+    "first_dealer_win_rate_against": "First dealer, in that match",
+}
+
+
+def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
+    if not (across := _ACROSS.get(name)):
+        return None
+    down = [column for column in table.columns if column not in (across, *Estimate._fields)]
+    lines: dict[tuple[Any, ...], dict[Any, Estimate]] = {}
+    for row in table.iter_rows(named=True):
+        estimate = Estimate(*(row[field] for field in Estimate._fields))
+        lines.setdefault(tuple(row[column] for column in down), {})[row[across]] = estimate
+    columns = table[across].unique(maintain_order=True).to_list()
+
+    def words(ours: Any) -> str:
+        return _HEADINGS.get(ours, str(ours).replace("_", " ").capitalize())
+
+    def cell(estimate: Estimate | None) -> str:
+        rounded = across == "pone_score" and estimate and f"{estimate.value:.0%}"
+        return rounded or show(estimate, "%" * percent)
+
+    headings = [
+        *map(words, down),
+        *(f"Pone on {c}" if isinstance(c, int) else words(c) for c in columns),
+    ]
+    label = words if down == ["statistic"] else str
+    return [
+        headings,
+        *([*map(label, key), *(cell(line.get(c)) for c in columns)] for key, line in lines.items()),
+    ]
 
 
 def dealer_sections(result: DealerResult) -> Iterator[Section]:
@@ -33,7 +75,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         percent: bool = True,
     ) -> Iterator[Section]:
         if name in tables and len(table := tables[name].filter(rows)):
-            yield Section(name, title, caption, table, figure and partial(figure, result), percent)
+            draw, rows_shown = figure and partial(figure, result), _wide(table, name, percent)
+            yield Section(name, title, caption, table, draw, percent, rows_shown)
 
     standard, studied = result.rules == STANDARD, stats.plan.player.name
     known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
@@ -103,7 +146,9 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     yield from section(
         "targets",
         "The advantage and the target",
-        f"The first dealer's win rate from level scores, in games to each target. {how}",
+        f"The first dealer's win rate from level scores, in games to each target. It "
+        "rises and falls, because the target decides who is likely to hold the last crib. "
+        f"{how}",
         figures.advantage_by_target,
         pl.col("target").is_in(list(stats.plan.targets)) | (pl.col("target") % 10 == 1),
     )

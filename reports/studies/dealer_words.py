@@ -68,7 +68,8 @@ def _targets(stats: DealerStatistics) -> Iterator[str]:
     rates = stats.target_curve() if stats.map_is_exact else stats.simulated(stats.plan.targets)
     if 61 in rates and 121 in rates:
         yield (
-            f"The first dealer wins {percent(rates[61])} of games to 61, "
+            f"{'By the board map, t' if stats.map_is_exact else 'T'}he first dealer wins "
+            f"{percent(rates[61])} of games to 61, "
             f"and {percent(rates[121])} of games to 121."
         )
 
@@ -94,9 +95,9 @@ def _head_start(stats: DealerStatistics) -> Iterator[str]:
 
 def _order(stats: DealerStatistics) -> Iterator[str]:
     who = "the first pone" if stats.rules.players == 2 else "the first dealer's left"
-    for rule, doing in ("leads", "leading"), ("shows_first", "showing first"):
+    for rule, doing in ("leads", "Leading"), ("shows_first", "Showing first"):
         if worth := stats.worth_to_pone(rule):
-            said = f"Against a rule that gives it to the dealer, {doing}"
+            said = f"{doing} as pone, rather than as dealer,"
             if worth.excludes(0):
                 verb, size = ("gains", worth) if worth.value > 0 else ("costs", _negated(worth))
                 yield f"{said} {verb} {who} {_in_points(size, False)} percentage points of wins."

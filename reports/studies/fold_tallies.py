@@ -128,7 +128,7 @@ class RaceTally(_ByFold):
             _add_races(positions, points, games, folds, self.totals, self.strides)
 
     def tallies(self) -> Tallies:
-        dealer, pone = (1 + seen.max(initial=0) for seen in self.totals.any(axis=2).nonzero())
+        dealer, pone = (1 + seen.max(initial=0) for seen in np.nonzero(self.totals.any(axis=2)))
         return {
             name: np.moveaxis(counts[:dealer, :pone], -1, 0).astype(np.int64)
             for name, counts in (("totals", self.totals), ("strides", self.strides))

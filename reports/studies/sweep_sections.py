@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from ..figures import sweep as figures
+from ..figures.sweep import sweep, sweep_changes, sweep_first_dealer, sweep_skunks
 from ..sections import Section
 from .sweep_result import SweepResult, as_written
 
@@ -24,7 +24,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
             f"The share of games won at each value of {over}, with its interval. The dashed line "
             "is an even share.",
             rows("sides", "win_rate"),
-            partial(figures.sweep, result),
+            partial(sweep, result),
             percent=True,
         )
     yield Section(
@@ -32,7 +32,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
         f"The first dealer by {over}",
         f"The first dealer's win rate at each value of {over}, with its interval.",
         rows("overall", "first_dealer_win_rate"),
-        partial(figures.sweep_first_dealer, result),
+        partial(sweep_first_dealer, result),
         percent=True,
     )
     if len(result.values) > 1:
@@ -42,7 +42,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
             f"The win rate of {result._who} at each value, less that at the first, on the same "
             "cards. An interval that is clear of zero shows a real change.",
             tables["changes"],
-            partial(figures.sweep_changes, result),
+            partial(sweep_changes, result),
             percent=True,
         )
     yield Section(
@@ -50,7 +50,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
         "Skunks",
         "The share of losing sides skunked. Skunks include double skunks.",
         rows("overall", "skunk_rate", "double_skunk_rate"),
-        partial(figures.sweep_skunks, result),
+        partial(sweep_skunks, result),
         percent=True,
     )
     yield Section(
