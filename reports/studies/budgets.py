@@ -7,9 +7,8 @@ from collections.abc import Iterable
 
 from ...sim.players import Entrant
 
-_GAMES = {"greedy": 10_000_000, "schell": 10_000_000}
-_GAMES |= dict.fromkeys(("random", "folk", "expert"), 4_000_000)
-_OTHER_BUILT_IN, _PLUGIN = 1_500_000, 200_000
+_GAMES = {"greedy": 5_000_000, "schell": 5_000_000, "random": 4_000_000, "expert": 2_000_000}
+_OTHER_BUILT_IN, _PLUGIN = 1_000_000, 200_000
 
 
 def usual_games(players: Iterable[Entrant]) -> int:

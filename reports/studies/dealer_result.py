@@ -123,13 +123,15 @@ class DealerResult(Result):
         plan = self._stats.plan
         return [
             f"The main match has {counted(self._stats.main.games, 'game')}, each with fresh cards. "
-            f"Each side question is a match of {counted(plan.games(BASELINE), 'game')} on the "
+            f"Each side question is {'planned as ' * self.partial}a match of "
+            f"{counted(plan.games(BASELINE), 'game')} on the "
             "first of the same cards, so their errors are not independent.",
             *super()._method()[1:],
             f"Points a deal, and the recursion, use the deals that start with every side "
             f"{FAR_FROM_TARGET} or more from the target. The recursion works back from the last "
             "holes, taking each such deal whole and in scoring order: heels, the play card by "
-            "card, then the shows. It is exact only for players who ignore the score.",
+            "card, then the shows. It is exact only for players who ignore the score "
+            "and remember nothing from earlier deals.",
             "Intervals for points a deal, the recursion, differences between rules, and series "
             f"come from a jackknife over {FOLDS} folds of the games.",
         ]

@@ -135,7 +135,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     yield from section(
         "grid",
         "The board, simulated",
-        f"The dealer's share of {stats.plan.games('grid/'):,} games played out from each position. "
+        f"The dealer's share of up to {stats.plan.games('grid/'):,} games played out from each "
+        "position. "
         "This holds however the players use the score. The table here is a sample of the full one.",
         figures.simulated_map,
         (pl.col("dealer_score") % every == 0) & (pl.col("pone_score") % every == 0),

@@ -34,7 +34,7 @@ def dealer(
     Args:
         strategy: Any player that `match` takes.
         games: The games of the main match; 100M give the win rate to ±0.01 percentage points.
-            Each side question gets a twentieth as many. By default, from 10M for the quickest
+            Each side question gets a twentieth as many. By default, from 5M for the quickest
             built-ins down to 200k for a plugin.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`.

@@ -79,6 +79,8 @@ def _head_start(stats: DealerStatistics) -> Iterator[str]:
     who = "pone" if stats.rules.players == 2 else "each other side"
     if fair and fair.high == 0:
         yield "From level scores, the first dealer has no advantage for a head start to make up."
+    elif fair and fair.low == 0:
+        yield f"These games cannot tell whether {who} needs a head start."
     elif fair:
         rates = stats.head_start_curve() if stats.map_is_exact else tried
         whole = round(fair.value)

@@ -155,9 +155,10 @@ class SweepResult(Result):
             return a.replicates.gap(b.replicates, looks=pairs).low > 0
 
         ends = [f"{percent(step.rate)} at {self._at(step)}" for step in (low, high)]
+        spread = f"{who} wins from {ends[0]} to {ends[1]}"
         if not any(above(b, a) for a, b in combinations(ranked, 2)):
-            return [f"No effect of {self.over} shows: {who} wins from {ends[0]} to {ends[1]}."]
-        found = [f"The value of {self.over} matters: {who} wins from {ends[0]} to {ends[1]}."]
+            return [f"These games show no clear effect of {self.over}: {spread}."]
+        found = [f"The value of {self.over} matters: {spread}."]
         if close := [step for step in ranked[:-1] if not above(high, step)]:
             rivals = counted(len(close), "other value") if close[1:] else self._at(close[0])
             found.append(f"The highest, at {self._at(high)}, cannot be told from {rivals}.")

@@ -56,7 +56,7 @@ def test_shared_cards_show_a_change_that_the_intervals_alone_would_hide():
 
 def test_a_parameter_that_does_nothing_shows_no_effect(criblab, plugin):
     ran = criblab("sweep", plugin(MIXED), "random", "--over", "unused=1..3", "-n", 40, "--json")
-    assert ran.json["findings"][0].startswith("No effect of unused shows")
+    assert ran.json["findings"][0].startswith("These games show no clear effect of unused")
     change = ran.json["matches"][1]["change"]
     assert change["low"] < change["value"] == 0 < change["high"]
 
