@@ -38,7 +38,7 @@ def point_sections(result: MatchResult) -> Iterator[Section]:
             "Where the points come from",
             "Each player's mean points in a deal, phase by phase, with the total and its 95% "
             "interval at the right. Deals near the end of a game are left out."
-            + " So are points overlooked, and points taken by muggins."
+            + " Only points claimed for one's own cards are counted."
             * stats.setup.overlooks,
             result.tables["points"],
             grid("Points a deal", names, rows),
@@ -72,9 +72,9 @@ def _lead_caption(stats: MatchStatistics) -> str:
     said = [
         f"Pick a deal and the dealer's lead{over} before it: the cell is how often the dealer's "
         f"side won from there. A cell is blank unless its 95% interval is within {100 * SURE:g} "
-        "percentage points of it. The table has every deal.",
+        "percentage points of it.",
         stats.setup.group > 1
-        and "Its intervals are on the safe side: they count a duplicate group's games as one.",
+        and "The intervals are on the safe side: they count a duplicate group's games as one.",
         stats.setup.series and "Only the first game of each series is counted.",
         not stats.self_play and "The players are pooled, so a lead also hints at who is stronger.",
     ]
@@ -83,7 +83,7 @@ def _lead_caption(stats: MatchStatistics) -> str:
 
 def course_sections(result: MatchResult) -> Iterator[Section]:
     stats, section = result._stats, partial(figure_section, result)
-    if sure_chances(stats):
+    if any(deal > 1 for deal, _ in sure_chances(stats)):
         cells = [
             (str(deal), [band_name(lead), f"{games:,}", percent(chance)])
             for deal, lead, games, chance in chances_by_lead(stats)

@@ -86,7 +86,7 @@ def muggins(result: MatchResult, ax: Axes | None = None) -> Figure:
 @style.styled
 def winning_phases(result: MatchResult, ax: Axes | None = None) -> Figure:
     """The share of games that are won on heels, in the pegging, by a hand and by the crib."""
-    ax = style.axes(ax, 0.7 + 0.36 * len(PHASES))
+    ax = style.axes(ax, style.rows_height(len(PHASES)))
     shares = [result._stats.won_in(phase) for phase in PHASES]
     style.intervals(ax, [p.capitalize() for p in PHASES], shares, percent=True)
     _bars(ax, shares, [style.PHASE_COLOURS[phase] for phase in PHASES], alpha=0.85)
@@ -152,7 +152,7 @@ def _grouped(
     tall = any("\n" in name for name in labels) or any(
         "(" in show(one, "%" * percent) for one in values
     )
-    ax = style.axes(ax, 0.85 + (0.36 if tall or not names else 0.29) * len(rows))
+    ax = style.axes(ax, 0.85 + (0.4 if tall or not names else 0.29) * len(rows))
     style.intervals(
         ax,
         labels,

@@ -250,7 +250,7 @@ def intervals(
         if one:
             span = max(one.low, least - room), min(one.high, most + room)
             ax.plot(span, [row, row], color=shade, lw=2.2, solid_capstyle="butt", zorder=2)
-            ax.plot(one.value, row, "o", color=shade, mec="white", mew=0.8, ms=7, zorder=3)
+            ax.plot(one.value, row, "o", color=shade, mew=0, ms=6, zorder=3)
         beside(ax, row, show(one, "%" * percent, signed) if one else blank)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.45, -0.55)
