@@ -162,8 +162,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if set(given.trials) - TRIALS.keys() or given.seeds < 4 or given.long < 100_000:
         parser.error(f"choose from {', '.join(TRIALS)}, with 4 seeds and 100000 games at least")
     for name in given.trials or TRIALS:
-        for line in (*TRIALS[name](given.seeds, given.long), ""):
+        for line in TRIALS[name](given.seeds, given.long):
             print(line, flush=True)
+        print()
 
 
 if __name__ == "__main__":

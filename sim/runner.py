@@ -122,10 +122,10 @@ class Runner:
                     raise played.error
                 self._add(job, chunk, played)
                 done += chunk.count
-                if progress := self.options.get("progress"):
-                    progress(done, self.planned)
                 if time.monotonic() >= self._next_save:
                     self.save()
+                if progress := self.options.get("progress"):
+                    progress(done, self.planned)
         return [self.run.parts[job.name] for job in jobs]
 
     def _played(self, job: Job) -> int:

@@ -1,6 +1,7 @@
 """A tournament: its ratings, and who beats whom."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def head_to_head(result: TournamentResult, ax: Axes | None = None) -> Figure:
 def _mark_cells(ax: Axes, result: TournamentResult, names: Sequence[str], dark: np.ndarray) -> None:
     beats, rates, count = result._standings.beats, result._standings.head_to_head, len(names)
     dots: list[tuple[int, int, str]] = []
-    for row, column in np.ndindex(count, count):
+    for row, column in product(range(count), repeat=2):
         pair, ink = (names[row], names[column]), "white" if dark[row, column] else style.INK
         holds = pair in beats or pair[::-1] in beats
         if count > _FEW and holds:

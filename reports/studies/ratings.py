@@ -89,7 +89,9 @@ def fit(pairings: Pairings, count: int, anchor: int | None = None) -> Ratings:
     blocks = int(np.count_nonzero(pairings.games.sum(axis=0)))
     scores = sides.T @ pairings.residuals
     spread = scores @ scores.T * blocks / max(blocks - 1, 1)
-    spread += _UNSEEN * sides.T @ (sides * share[:, None])
+    # In a one-sided pairing, no more can be unseen than independent games would vary by.
+    unseen = np.minimum(_UNSEEN * share, games * expit(sides @ strength) * expit(-sides @ strength))
+    spread += sides.T @ (sides * unseen[:, None])
     origin = np.eye(count) - (1 / count if anchor is None else np.eye(count)[anchor])
     to_elo = ELO * origin @ inverse
     return Ratings(

@@ -27,10 +27,10 @@ POINTS_SWING = 20
 
 
 class Mean(NamedTuple):
-    """A mean of `count` things, and the sum over the groups of its squared residuals."""
+    """A mean of `size` things, and the sum over the groups of its squared residuals."""
 
     value: float
-    count: float
+    size: float
     groups: int
     squares: float
 
@@ -39,7 +39,7 @@ class Mean(NamedTuple):
         players who seldom differ may not have done so yet."""
         n, (least, most) = self.groups, limits
         reach = sqrt((n + MIXTURE) / n * log((n + MIXTURE) / MIXTURE / ERROR_RATE**2))
-        half = reach * sqrt(self.squares + (Z * swing) ** 2) / self.count
+        half = reach * sqrt(self.squares + (Z * swing) ** 2) / self.size
         value = min(max(self.value, least), most)
         return Estimate(value, max(value - half, least), min(value + half, most))
 

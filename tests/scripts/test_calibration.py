@@ -1,0 +1,41 @@
+"""The quick form of scripts/calibration.py. Each bound is about three standard errors from 95%."""
+
+import pytest
+
+from criblab.reports import compare
+from criblab.scripts import calibration
+from criblab.scripts.calibration import ERRATIC, RIVALS, SELF_PLAY
+
+LONG = 600_000
+
+
+@pytest.mark.parametrize(
+    ("players", "duplicate"), [(RIVALS, True), (RIVALS, False), (SELF_PLAY, True)]
+)
+def test_the_intervals_of_100_games_cover(players, duplicate):
+    covered = calibration.match_coverage(players, 100, duplicate, seeds=120, long=LONG)
+    assert min(covered.values()) >= 0.89, covered
+    del covered["double skunks"]  # too rare in 100 games for any interval to be tight
+    assert sum(covered.values()) / len(covered) <= 0.98, covered
+
+
+def test_compare_seldom_names_a_winner_between_equals():
+    assert calibration.false_winners(ERRATIC, 400, seeds=20) <= 0.05
+
+
+def test_intervals_hold_where_compare_stops():
+    covered = calibration.stopped_coverage(seeds=8, long=LONG)
+    assert min(covered.values()) >= 7 / 8, covered
+
+
+def test_the_adjusted_rate_agrees_with_a_long_raw_run():
+    result = compare(*RIVALS, games=50_000, min_games=50_000, split=False, seed=5, workers=1)
+    assert not result.adjusted_win_rate.excludes(
+        calibration.long_run(RIVALS, LONG).win_rate(0).value
+    )
+
+
+def test_ratings_cover():
+    covered = calibration.rating_coverage(200, seeds=12, long=20_000)
+    assert min(covered["ratings"], covered["gaps"]) >= 0.85, covered
+    assert covered["a false gap"] <= 1 / 12
