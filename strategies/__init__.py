@@ -6,8 +6,9 @@ from ..sim.exports import lazy_exports
 
 if TYPE_CHECKING:
     from .baselines import Greedy, Random, Schell
+    from .expert import Expert
     from .folk import Folk
 
-__all__ = ["Folk", "Greedy", "Random", "Schell"]
+__all__ = ["Expert", "Folk", "Greedy", "Random", "Schell"]
 
 __getattr__, __dir__ = lazy_exports(__name__, __file__)
