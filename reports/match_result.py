@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..sim.commands import setup_words
+from ..sim.errors import InputError
+from ..sim.row_files import checked_files, drop_after
 from ..sim.series import parse_scale
 from ..sim.setup import Setup
 from ..sim.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
@@ -30,11 +32,19 @@ class MatchResult(Result):
 
     @staticmethod
     def _play(runner: Runner) -> None:
+        from ..sim.match_tallies import match_observers
         from ..sim.runner import Job
 
         run = runner.run
         setup = Setup.with_options(run.rules, run.players, run.seed, run.settings["setup"])
-        runner.play(Job("match", setup, run.games))
+        observers = list(match_observers(setup))
+        for kind in run.settings["keep"]:
+            from ..sim.rows import OBSERVERS
+
+            observers.append(OBSERVERS[kind])
+            if runner.folder and "match" in run.parts:
+                drop_after(runner.folder, kind, run.parts["match"].played)
+        runner.play(Job("match", setup, run.games, observers))
 
     @cached_property
     def _stats(self) -> MatchStatistics:
@@ -94,6 +104,18 @@ class MatchResult(Result):
     def records(self) -> list[dict[str, Any]]:
         """The first few games, whole."""
         return self._stats.part.records
+
+    def rows(self, kind: str) -> pl.LazyFrame:
+        """The rows that were kept: "games" or "deals"."""
+        import polars as pl
+
+        run = self._run
+        if kind not in run.settings["keep"] or not run.folder:
+            raise InputError(
+                f"This run has no rows of {kind}: play it with --keep {kind} and --out."
+            )
+        rows = pl.scan_parquet(checked_files(run.folder, kind, self._stats.part.played), glob=False)
+        return rows.with_columns(partial=pl.lit(True)) if self.partial else rows
 
     @property
     def title(self) -> str:

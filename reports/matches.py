@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from ..sim.cards import Card
+from ..sim.errors import InputError
 from ..sim.notation import Cards, parse_count, read_cards
+from ..sim.row_files import parse_keep
 from ..sim.rule_files import RulesLike
-from ..sim.runs import Run, RunOptions
+from ..sim.runs import Run, RunOptions, while_loading
 from ..sim.series import Series
 from ..sim.setup import make_setup
 from .match_result import MatchResult
@@ -24,6 +26,7 @@ def match(
     hands: Cards | Sequence[Cards] = (),
     starter: Card | str | None = None,
     series: Series | None = None,
+    keep: str | Sequence[str] = (),
     **options: Unpack[RunOptions],
 ) -> MatchResult:
     """Play full games between some players, one a seat; under `partners`, one a side will do.
@@ -43,21 +46,30 @@ def match(
             hand for each seat. Any cards left out are dealt.
         starter: The first deal's starter.
         series: Play series of games, and not single ones.
-        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+        keep: `"games"`, `"deals"` or both: store a row for each, for `result.rows`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
     """
     wanted = parse_count(games, "series" if series else "games")
-    setup = make_setup(
-        players,
-        seed=seed,
-        rules=rules,
-        duplicate=duplicate,
-        first_deal=first_deal,
-        start=start,
-        hands=hands,
-        starter=starter,
-        series=series,
-    )
-    settings = {"setup": setup.options_json(), "suits_made_up": _suits_made_up(hands, starter)}
+    kept = parse_keep(keep)
+    if kept and options.get("out") is None:
+        raise InputError("Kept rows go in the run's folder, so --keep needs --out.")
+    with while_loading(options):
+        setup = make_setup(
+            players,
+            seed=seed,
+            rules=rules,
+            duplicate=duplicate,
+            first_deal=first_deal,
+            start=start,
+            hands=hands,
+            starter=starter,
+            series=series,
+        )
+    settings = {
+        "setup": setup.options_json(),
+        "keep": kept,
+        "suits_made_up": _suits_made_up(hands, starter),
+    }
     kind = "series" if series else "match"
     run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
     return conduct(MatchResult, run, options)

@@ -10,7 +10,7 @@ from ..sim import store
 from ..sim.errors import InputError
 from ..sim.notation import parse_count
 from ..sim.players import enter_again
-from ..sim.runs import Run, RunOptions
+from ..sim.runs import Run, RunOptions, while_loading
 from .result import Result
 
 if TYPE_CHECKING:
@@ -90,7 +90,8 @@ def resume(
             run.games, run.finished = wanted, False
         if run.finished:
             return _result_class(run)(run)
-        stored, run.players = run.players, enter_again(run.players, players)
+        with while_loading(options):
+            stored, run.players = run.players, enter_again(run.players, players)
         for then, now in zip(stored, run.players, strict=True):
             if now != then:
                 raise InputError(

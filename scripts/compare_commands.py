@@ -53,6 +53,7 @@ def compare(
     notice: o.Notice = None,
     names: o.Names = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
@@ -75,7 +76,12 @@ def compare(
         seed=seed,
         rules=o.read_rules(rules, settings),
     )
-    how = {"workers": workers, "time_limit": time_limit, "overwrite": overwrite}
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "overwrite": overwrite,
+    }
     conduct_new(play, "compare", out=out, report=report, as_json=as_json, **how)
 
 
@@ -105,6 +111,7 @@ def tournament(
     notice: o.Notice = None,
     names: o.Names = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
@@ -125,7 +132,12 @@ def tournament(
         seed=seed,
         rules=o.read_rules(rules, settings),
     )
-    how = {"workers": workers, "time_limit": time_limit, "overwrite": overwrite}
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "overwrite": overwrite,
+    }
     conduct_new(play, "tournament", out=out, report=report, as_json=as_json, **how)
 
 

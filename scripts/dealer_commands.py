@@ -36,6 +36,7 @@ def dealer(
         int | None, o.option("Also simulate the board from every STEP-th score.", metavar="STEP")
     ] = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
@@ -54,7 +55,12 @@ def dealer(
         ladder=[rung for rung in ladder if rung.lower() != "none"] if ladder else None,
         grid=grid,
     )
-    how = {"workers": workers, "time_limit": time_limit, "overwrite": overwrite}
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "overwrite": overwrite,
+    }
     conduct_new(play, "dealer", out=out, report=report, as_json=as_json, **how)
 
 
@@ -84,6 +90,7 @@ def sweep(
     notice: o.Notice = None,
     names: o.Names = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
@@ -109,7 +116,12 @@ def sweep(
         first_deal=first_deal or "rotate",
         start=start,
     )
-    how = {"workers": workers, "time_limit": time_limit, "overwrite": overwrite}
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "overwrite": overwrite,
+    }
     conduct_new(play, "sweep", out=out, report=report, as_json=as_json, **how)
 
 

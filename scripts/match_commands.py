@@ -32,9 +32,13 @@ def match(
     next_deal: o.NextDeal = None,
     names: o.Names = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
+    keep: Annotated[
+        list[str] | None, o.option("Store a row for each of: games, deals.", metavar="ROWS")
+    ] = None,
     report: o.Report = False,
     as_json: o.Json = False,
 ) -> None:
@@ -54,8 +58,14 @@ def match(
         hands=hands or (),
         starter=starter,
         series=series,
+        keep=keep or (),
     )
-    how = {"workers": workers, "time_limit": time_limit, "overwrite": overwrite}
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "overwrite": overwrite,
+    }
     conduct_new(
         play, "series" if series else "match", out=out, report=report, as_json=as_json, **how
     )
@@ -67,6 +77,7 @@ def resume(
         str | None, o.option("Extend the run to this many in all.", metavar="N")
     ] = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     time_limit: o.TimeLimit = None,
     report: o.Report = False,
     as_json: o.Json = False,
@@ -74,7 +85,9 @@ def resume(
     """Finish a stored run that was cut short, or extend it."""
     from .. import reports
 
-    play = partial(reports.resume, folder, games, workers=workers, time_limit=time_limit)
+    play = partial(
+        reports.resume, folder, games, workers=workers, scheduler=scheduler, time_limit=time_limit
+    )
     conduct(play, folder=folder, report=report, as_json=as_json)
 
 

@@ -26,6 +26,7 @@ Seed = Annotated[int | None, option("Decides every card; drawn if not given.", m
 RulesName = Annotated[str, option("A preset or a TOML file.", "--rules", metavar="RULES")]
 Settings = Annotated[list[str] | None, option("Change one rule.", "--set", metavar="NAME=VALUE")]
 Workers = Annotated[int | None, option("Processes; all cores by default.", metavar="W")]
+Scheduler = Annotated[str | None, option("Play on this Dask cluster.", metavar="ADDRESS")]
 Out = Annotated[Path | None, option("Store the run in this folder.", metavar="DIR")]
 Overwrite = Annotated[bool, option("Replace a run that is already there.", "--overwrite")]
 Report = Annotated[bool, option("Also write the run's report.html.", "--report")]

@@ -1,7 +1,7 @@
 """A worker's task: play a range of games, batch by batch, and hand back their tallies."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from .commands import replay_command
 from .contests import Observer, play_batch
 from .errors import CriblabError, PluginError
 from .loading import prepare
+from .row_files import encode
 from .setup import Setup
 from .time_limits import time_limit
 
@@ -38,6 +39,7 @@ class Played(NamedTuple):
     tallies: tallies.Tallies
     seconds: float
     error: CriblabError | None = None
+    files: Mapping[str, bytes] = {}  # Parquet, by kind of row
 
 
 @cache
@@ -84,6 +86,7 @@ def play_chunk(chunk: Chunk) -> Played:
     setup, end = chunk.setup, chunk.first + chunk.count
     started, step = time.perf_counter(), setup.whole_groups(chunk.batch)
     total: dict[str, Any] = {}
+    rows: dict[str, list[Any]] = {}
     try:
         for first in range(chunk.first, end, step):
             count = min(step, end - first)
@@ -92,6 +95,9 @@ def play_chunk(chunk: Chunk) -> Played:
                 play_batch(setup, first, count, observers)
             for observer in observers:
                 total = tallies.add(total, observer.tallies())
+                for kind, frame in observer.rows().items():
+                    rows.setdefault(kind, []).append(frame)
     except CriblabError as error:
         return Played({}, 0, error)
-    return Played(total, time.perf_counter() - started)
+    files = {kind: encode(frames) for kind, frames in rows.items()}
+    return Played(total, time.perf_counter() - started, files=files)

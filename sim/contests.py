@@ -1,6 +1,7 @@
 """From game numbers to batches for the engine, and series of games on top of it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class Observer:
         """Every series has ended, with these winning sides and game points `[side, row]`."""
 
     def tallies(self) -> Tallies:
+        return {}
+
+    def rows(self) -> dict[str, Any]:
+        """Frames to keep on disk, by kind."""
         return {}
 
 

@@ -3,10 +3,12 @@
 import hashlib
 import inspect
 import os
+import threading
 import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar
@@ -16,10 +18,13 @@ import cloudpickle
 
 from .errors import InputError
 from .faults import describe
-from .loading import load, name_of, source_of, summary
+from .loading import load, name_of, run_plugin_code, source_of, summary
 from .plugin_files import source_files
 from .specs import read_spec
 from .strategy import DECISIONS, BatchStrategy, decider, is_built_in
+
+_UNOPENED = object()
+_LOADING = threading.RLock()  # a cluster's workers may have several threads
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,12 @@ class Recipe:
         self._at_home[self.token] = self
 
     def strategy(self) -> BatchStrategy:
-        if self._strategy is None:
-            if self.token in self._kept_in_worker:
-                self.source = cloudpickle.loads(self.pickled())
-            self._strategy = load(self.source, Path(self.folder))
+        with _LOADING:
+            if self._strategy is None:
+                if self.source is _UNOPENED:
+                    opened = partial(cloudpickle.loads, self.pickled())
+                    self.source = run_plugin_code("A player", "failed to load in a worker", opened)
+                self._strategy = load(self.source, Path(self.folder))
         return self._strategy
 
     def pickled(self) -> bytes:
@@ -73,15 +80,21 @@ class Recipe:
         return self._pickled
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _receive, (self.token, self.folder, self.pickled())
+        return receive, (self.token, self.folder, self.pickled())
 
 
-def _receive(token: str, folder: str, pickled: bytes) -> Recipe:
+def receive(token: str, folder: str, pickled: bytes) -> Recipe:
     recipe = Recipe._at_home.get(token)
     if recipe is None:
-        recipe = Recipe._kept_in_worker[token] = Recipe(None, folder, token)
+        recipe = Recipe._kept_in_worker[token] = Recipe(_UNOPENED, folder, token)
         recipe._pickled = pickled
     return recipe
+
+
+def forget(tokens: Iterable[str]) -> None:
+    """Let a worker that outlives a run drop its players."""
+    for token in tokens:
+        Recipe._kept_in_worker.pop(token, None)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from .errors import InputError, unknown
 from .notation import MOST_GAMES, whole_number
 from .players import enter_again
 from .records import Record, first_to_differ, record_games
-from .runs import check_options
+from .runs import while_loading
 from .setup import Setup, make_setup
 from .store import Folder, load_run
 
@@ -99,15 +99,15 @@ def find_games(
 ) -> tuple[Setup, Iterator[Record]]:
     """As `replay`, but with the setup, and playing the games only as they are wanted."""
     spans = parse_games(games)
-    check_options({"time_limit": time_limit})
-    if isinstance(source, str | os.PathLike):
-        if options:
-            raise InputError(f"A stored run has its own options: leave out {', '.join(options)}.")
-        setup = stored_setup(source, spans, part, players)
-    elif options.get("seed") is None:
+    stored = isinstance(source, str | os.PathLike)
+    if stored and options:
+        raise InputError(f"A stored run has its own options: leave out {', '.join(options)}.")
+    if not stored and options.get("seed") is None:
         raise InputError("Replaying a game from its players needs the seed of its run.")
-    else:
-        setup = make_setup(source, **options)
+    with while_loading({"time_limit": time_limit}):
+        setup = (
+            stored_setup(source, spans, part, players) if stored else make_setup(source, **options)
+        )
     return setup, records_of(setup, spans, time_limit)
 
 

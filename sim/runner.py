@@ -9,12 +9,14 @@ from typing import Any, Self
 
 from . import store, tallies
 from .chunks import BATCH, Chunk, MakeObserver, Played, play_chunk, playing
+from .cluster import Cluster
 from .errors import InputError
 from .isolation import Isolation
 from .match_tallies import match_observers
 from .players import Entrant
 from .preflight import preflight
 from .records import Record, first_to_differ, record_games
+from .row_files import write_rows
 from .runs import Part, Run, RunOptions, check_options
 from .setup import Setup
 from .workers import Workers, usable_cores
@@ -59,9 +61,10 @@ class Runner:
         out, workers = options.get("out"), options.get("workers")
         self.run, self.options, self._stored = run, options, stored
         self.folder = None if out is None else store.as_folder(out)
+        run.folder = self.folder and self.folder.absolute()
         self.planned = 0  # a study may say how many games it expects, for the progress bar
-        self._workers = Workers(workers or usable_cores())
-        self._use_workers = (workers or 1) > 1
+        self._workers: Workers | Cluster = Workers(workers or usable_cores())
+        self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._checked: set[Entrant] = set()
         self._sizes: dict[Entrant, int] = {}  # the games in a chunk, by its pace so far
         self._next_save = 0.0
@@ -74,6 +77,8 @@ class Runner:
                 stack.enter_context(store.locked(self.folder))
                 if not self.options.get("overwrite"):
                     store.refuse_to_overwrite(self.folder)
+            if address := self.options.get("scheduler"):
+                self._workers = Cluster(address)
             stack.callback(self._workers.close)
             self._exit = stack.pop_all()
         return self
@@ -100,6 +105,8 @@ class Runner:
 
         The caller has tried each plugin already, so there is no preflight.
         """
+        if self.options.get("scheduler"):
+            raise InputError("Keeping going past a failed plugin cannot be done with a scheduler.")
         isolation = Isolation(self._workers.count, self.options.get("time_limit"))
         self._isolation = self._exit.enter_context(isolation)
 
@@ -109,8 +116,7 @@ class Runner:
         left = sum(job.goal - self._played(job) for job in todo)
         done = sum(part.played for part in self.run.parts.values())
         self.planned = max(self.planned, done + left)
-        if any(not player.built_in for job in todo for player in job.setup.players):
-            self._workers.expect_plugins()
+        self._workers.expect([player for job in todo for player in job.setup.players])
         many = self._use_workers or left >= WORTH_WORKERS_GAMES
         if todo and many and not self._isolation and self._can_share(todo):
             self._workers.wake()
@@ -133,7 +139,7 @@ class Runner:
 
     def _can_share(self, jobs: Sequence[Job]) -> bool:
         """Whether workers can play these jobs: an error if they were asked for and cannot."""
-        if self._workers.count == 1:
+        if self._workers.count == 1 and not self._use_workers:
             return False
         try:
             for player in {player for job in jobs for player in job.setup.players}:
@@ -205,6 +211,10 @@ class Runner:
                         yield *asked.popleft(), played
 
     def _add(self, job: Job, chunk: Chunk, played: Played) -> None:
+        if played.files and self.folder:
+            if not self._stored:
+                self.save()  # which clears away an old run's rows
+            write_rows(self.folder, chunk.first, chunk.count, played.files)
         part = self.run.parts[job.name]
         total = tallies.add(part.tallies, played.tallies)
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.

@@ -3,9 +3,11 @@
 import math
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from numbers import Real
+from pathlib import Path
 from typing import Any, TypedDict
 
 from .errors import InputError
@@ -14,6 +16,7 @@ from .players import Entrant
 from .rules import Rules
 from .setup import Setup
 from .tallies import Tallies
+from .time_limits import time_limit
 
 MOST_WORKERS = 1024
 
@@ -31,6 +34,8 @@ class RunOptions(TypedDict, total=False):
     """Called with the games played and the games planned so far."""
     time_limit: float | None
     """The seconds that a plugin may spend on one decision."""
+    scheduler: str | None
+    """The address of a Dask scheduler, whose workers then play the games."""
 
 
 def check_options(options: RunOptions) -> None:
@@ -41,6 +46,14 @@ def check_options(options: RunOptions) -> None:
     limit = options.get("time_limit")
     if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
         raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
+    if options.get("scheduler") and (workers or limit):
+        raise InputError("A scheduler has its own workers, so it takes no workers or time limit.")
+
+
+def while_loading(options: RunOptions) -> AbstractContextManager[None]:
+    """Check the options, and hold players to the time limit as they load: an import can loop."""
+    check_options(options)
+    return time_limit(options.get("time_limit"))
 
 
 def our_version() -> str:
@@ -72,3 +85,4 @@ class Run:
     state: dict[str, Any] = field(default_factory=dict)  # what a study has decided so far
     finished: bool = False
     version: str = field(default_factory=our_version)
+    folder: Path | None = None  # where it is stored

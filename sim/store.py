@@ -23,7 +23,15 @@ from .setup import Setup
 FORMAT = 1
 MANIFEST, TALLIES, LOCK = "manifest.json", "tallies.json", ".lock"
 # All that a run puts in its folder, and so all that overwriting it removes.
-OUR_FILES = (TALLIES, "report.html", "report.md", "rows", MANIFEST)
+OUR_FILES = (
+    TALLIES,
+    "report.html",
+    "report.md",
+    "report-figures",
+    "report-tables",
+    "rows",
+    MANIFEST,
+)
 
 Folder = str | os.PathLike[str]
 
@@ -154,4 +162,4 @@ def load_run(folder: Folder) -> Run:
             "tallies": tallies.from_json(part["tallies"]),
         }
         content["parts"][name] = Part(**part | read)
-    return Run(**manifest, **content)
+    return Run(**manifest, **content, folder=folder.absolute())

@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from .errors import CriblabError
 
 if TYPE_CHECKING:
     from .chunks import Chunk, Played
+    from .players import Entrant
 
 
 def usable_cores() -> int:
@@ -50,9 +51,10 @@ class Workers:
         self._generation = ""
         self._waking: Generator[Any, None, None] | None = None
 
-    def expect_plugins(self) -> None:
+    def expect(self, players: Sequence["Entrant"]) -> None:
         """Workers left from an earlier run may hold an older copy of a user's module."""
-        self._generation = self._generation or uuid.uuid4().hex
+        if not all(player.built_in for player in players):
+            self._generation = self._generation or uuid.uuid4().hex
 
     def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
         from joblib import Parallel, delayed, parallel_config
@@ -74,20 +76,20 @@ class Workers:
         try:
             list(self._waking or ())
             played = self._map(play_chunk, ((chunk,) for chunk in chunks))
-            for one in played:  # noqa: UP028  (`yield from` would close it before _abandon does)
+            for one in played:  # noqa: UP028  (`yield from` would close it before abandon does)
                 yield one
         except BrokenProcessPool as error:
             raise CriblabError(
                 "A worker process died: it was killed, ran out of memory, or a plugin crashed it."
             ) from error
         finally:
-            _abandon(played)
+            abandon(played)
 
     def close(self) -> None:
-        _abandon(self._waking)
+        abandon(self._waking)
 
 
-def _abandon(results: Generator[Any, None, None] | None) -> None:
+def abandon(results: Generator[Any, None, None] | None) -> None:
     """Kill the workers if they are still busy. joblib would warn of the unused results."""
     if results:
         with warnings.catch_warnings(), suppress(BrokenProcessPool):

@@ -8,9 +8,8 @@ from ...sim.errors import InputError
 from ...sim.notation import parse_count
 from ...sim.players import enter
 from ...sim.rule_files import RulesLike
-from ...sim.runs import Run, RunOptions, check_options
+from ...sim.runs import Run, RunOptions, check_options, while_loading
 from ...sim.setup import choose_seed, numbered
-from ...sim.time_limits import time_limit
 from ..running import conduct
 from .compare_result import CompareResult
 from .pairings import two_sided
@@ -41,7 +40,7 @@ def compare(
             takes three times the games.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
     """
     check_options(options)
     rules, seed, most = two_sided(rules, "comparison"), choose_seed(seed), parse_count(games)
@@ -52,7 +51,7 @@ def compare(
     least = 0 if min_games is None else parse_count(min_games)
     if least > most:
         raise InputError(f"At least {least:,} games cannot be played within a limit of {most:,}.")
-    with time_limit(options.get("time_limit")):
+    with while_loading(options):
         players = enter([a, b])
     names = numbered([player.name for player in players])
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]

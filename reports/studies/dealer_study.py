@@ -10,7 +10,7 @@ from ...sim.notation import parse_count, whole_number
 from ...sim.players import Entrant, enter
 from ...sim.rule_files import RulesLike, load_rules
 from ...sim.rules import Rules
-from ...sim.runs import Run, RunOptions
+from ...sim.runs import Run, RunOptions, while_loading
 from ...sim.setup import Setup, choose_seed
 from ..running import conduct
 from .budgets import usual_games
@@ -43,19 +43,20 @@ def dealer(
         grid: Also simulate the board from every `grid`-th score, with a hundredth of `games` from
             each position. For players who look at the score, the board map is an approximation
             and this is not.
-        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
     """
     rules, seed = load_rules(rules), choose_seed(seed)
     wanted = None if games is None else parse_count(games)
     step = None if grid is None else _grid_step(grid, rules)
     rungs = _built_ins(rules) if ladder is None else [ladder] if isinstance(ladder, str) else ladder
-    studied, *others = enter([strategy, *rungs])
-    if ladder is None:
-        others = [player for player in others if player.name != studied.name]
-    players = _distinct(studied, others)
-    for player in players:
-        Setup(rules, (player,) * rules.players, seed)
-        prepare(player.name, player.strategy(), rules)
+    with while_loading(options):
+        studied, *others = enter([strategy, *rungs])
+        if ladder is None:
+            others = [player for player in others if player.name != studied.name]
+        players = _distinct(studied, others)
+        for player in players:
+            Setup(rules, (player,) * rules.players, seed)
+            prepare(player.name, player.strategy(), rules)
     wanted = wanted or _default_games(players, rules)
     run = Run("dealer", rules, players, seed, wanted, {"grid": step})
     return conduct(DealerResult, run, options)

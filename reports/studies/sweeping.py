@@ -12,7 +12,7 @@ from ...sim.notation import parse_count, parse_position, whole_number
 from ...sim.players import Entrant, Player, enter
 from ...sim.rule_files import RulesLike, load_rules
 from ...sim.rules import STANDARD, Rules
-from ...sim.runs import Run, RunOptions
+from ...sim.runs import Run, RunOptions, while_loading
 from ...sim.setup import Setup, check_player_count, choose_seed, numbered
 from ..running import conduct
 from .budgets import usual_games
@@ -48,7 +48,7 @@ def sweep(
             `over` is never taken for a rule.
         games: For each value. By default the values share a short wait, with 1M each at most.
         seed, rules, duplicate, first_deal, start: As for `match`.
-        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
     """
     if not players:
         raise InputError("A sweep needs a player: one for every seat, or one a seat.")
@@ -66,7 +66,8 @@ def sweep(
         seated = [_seat(given, base, varied, _vary(given[varied], over, v)) for v in tried]
     _refuse_repeats(over, tried)
 
-    entered = iter(_enter([one for seats in seated for one in seats], over, is_rule))
+    with while_loading(options):
+        entered = iter(_enter([one for seats in seated for one in seats], over, is_rule))
     position = None if start is None else parse_position(str(start))
     setups = [
         Setup(
@@ -74,9 +75,10 @@ def sweep(
         )
         for form, seats in zip(forms, seated, strict=True)
     ]
-    for setup in setups:
-        for one in dict.fromkeys(setup.players):
-            prepare(one.name, one.strategy(), setup.rules)
+    with while_loading(options):
+        for setup in setups:
+            for one in dict.fromkeys(setup.players):
+                prepare(one.name, one.strategy(), setup.rules)
     entrants = list(dict.fromkeys(one for setup in setups for one in setup.players))
     settings = {
         "over": over,

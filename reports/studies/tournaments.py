@@ -12,10 +12,9 @@ from ...sim.notation import parse_count
 from ...sim.players import Entrant, Player, enter
 from ...sim.rule_files import RulesLike
 from ...sim.rules import Rules
-from ...sim.runs import Run, RunOptions, check_options
+from ...sim.runs import Run, RunOptions, check_options, while_loading
 from ...sim.series import Scale, parse_scale
 from ...sim.setup import choose_seed, numbered
-from ...sim.time_limits import time_limit
 from ...sim.workers import usable_cores
 from ..running import conduct
 from .grids import grid_players
@@ -54,7 +53,7 @@ def tournament(
         scale: Game points for a win, a skunk and a double skunk.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        options: `workers`, `out`, `overwrite`, `progress` and `time_limit`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
     """
     check_options(options)
     rules, seed, scale = two_sided(rules, "tournament"), choose_seed(seed), parse_scale(scale)
@@ -67,7 +66,7 @@ def tournament(
         if len(entrants) < 2:
             raise CriblabError(too_few_left(refused))
     else:
-        with time_limit(options.get("time_limit")):
+        with while_loading(options):
             entrants = [enter([player])[0] for player in field]
     entrants = [replace(entrant, original=k) for k, entrant in enumerate(entrants)]
     settings = {
