@@ -162,19 +162,20 @@ class Runner:
         part = self.run.parts.get(job.name)
         if part and part.setup is setup:
             return
-        count = (
-            min(job.records, job.goal) if part is None else len({r["game"] for r in part.records})
-        )
+        kept = part.records if part else []
+        count = max(min(job.records, job.goal), len({record["game"] for record in kept}))
         count = min(count, 1) if setup.series else count
         if self._isolation:
             task = setup, count, self._isolation.limit
             records, notes = self._isolation.call(first_games, setup.players, task)
         else:
             records, notes = first_games(setup, count, limit)
-        if part and part.records != records:
-            changed = setup.players[first_to_differ(part.records, records)].name
+        if kept != records[: len(kept)]:
+            changed = setup.players[first_to_differ(kept, records)].name
             raise InputError(f"{changed} no longer plays as it did when this run was stored.")
-        self.run.parts[job.name] = replace(part or Part(setup, 0, {}, records, notes), setup=setup)
+        self.run.parts[job.name] = replace(
+            part or Part(setup, notes=notes), setup=setup, records=records
+        )
 
     def _chunks(self, jobs: Sequence[Job], asked: deque[tuple[Job, Chunk]]) -> Iterator[Chunk]:
         for job in jobs:

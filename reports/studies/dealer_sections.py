@@ -22,7 +22,7 @@ _BOTH_WAYS = (
 _SIMULATED = "Each dot is a match of its own, with its interval."
 
 # The label that each table is spread across, on the page.
-_ACROSS = dict.fromkeys(("board_checks", "targets", "head_starts"), "method")
+_ACROSS: dict[str, str] = dict.fromkeys(("board_checks", "targets", "head_starts"), "method")
 _ACROSS |= dict.fromkeys(("board", "grid"), "pone_score")
 _ACROSS |= {"seats": "seat", "skill": "statistic", "series": "next_deal"}
 
