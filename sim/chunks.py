@@ -17,9 +17,9 @@ from .row_files import encode
 from .setup import Setup
 from .time_limits import time_limit
 
-# Large enough to hide Python's overhead, small enough to stay in the processor's cache, and no
-# power of two, whose rows would crowd into the same cache sets.
-BATCH = 20_160
+# Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
+# same sets of the processor's cache.
+BATCH = 60_480
 
 MakeObserver = Callable[[Setup, int, int], Observer]
 

@@ -25,6 +25,9 @@ int32: Any = np.int32
 uint32: Any = np.uint32
 uint64: Any = np.uint64
 
+# Division is unchecked, and no time goes on compiling wrappers for C callers.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use, and cache by the sources: numba alone misses an edited callee."""
@@ -32,14 +35,14 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     usual = settings.CACHE_DIR
     settings.CACHE_DIR = str(folder_for(function.__code__.co_filename))
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        return numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
     finally:
         settings.CACHE_DIR = usual
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """A piece of a kernel, compiled into its caller."""
-    return numba.njit(forceinline=True, error_model="numpy")(function)
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
 class _CompilingNotice(event.Listener):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .deal import Batch, Deal
+from .deal import Batch, Deal, side_of
 from .dealing import cut_for_deal
 from .engine import Outcome, play_games
 from .planes import pick
@@ -58,7 +58,7 @@ def _starting_scores(setup: Setup, dealer: np.ndarray) -> np.ndarray:
     if setup.start:
         return np.repeat(np.array(setup.start.scores, np.int16)[:, None], len(dealer), axis=1)
     sides = np.arange(rules.sides, dtype=np.int8)[:, None]
-    return (sides != dealer % rules.sides) * np.int16(rules.head_start)
+    return (sides != side_of(dealer, rules.sides)) * np.int16(rules.head_start)
 
 
 def play_batch(setup: Setup, first: int, count: int, observers: Sequence[Observer]) -> None:

@@ -25,6 +25,11 @@ class Phase(IntEnum):
     CRIB = 3
 
 
+def side_of(seats: np.ndarray, sides: int) -> np.ndarray:
+    """`seats % sides`, without dividing: only partners share a side, and they sit two apart."""
+    return seats & np.int8(1 if sides == 2 else 3)
+
+
 class Claim(NamedTuple):
     """One chance to score: by whom, the points pegged, and under muggins those missed."""
 
@@ -61,8 +66,7 @@ def _advance(
     target: int,
     claim: int,
 ) -> None:
-    # With two sides, partners' positions differ only in their second bit.
-    side_bits, goal = int8(1 if len(scores) == 2 else 3), int16(target)
+    side_bits, goal = int8(1 if len(scores) == 2 else 3), int16(target)  # as in `side_of`
     for side in range(len(scores)):
         score = scores[side]
         for i in range(len(points)):
@@ -131,7 +135,7 @@ class Deal:
         return (self.of_batch(self.batch.first_dealer) + turns) % self.rules.players
 
     def everywhere(self, position: int) -> np.ndarray:
-        return np.full(len(self), position, np.int8)
+        return np.full(len(self), np.int8(position))
 
     def peg(self, claim: Claim) -> None:
         """Move the pegs. The first to reach the target wins, and nothing counts after that."""

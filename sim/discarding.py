@@ -7,7 +7,7 @@ import numpy as np
 
 from .cache import cached_array
 from .cards import JACK
-from .compiled import inline, int8, kernel, uint8, uint32
+from .compiled import int8, int16, kernel, uint8, uint16
 from .rules import KEPT, Rules
 from .show_tables import PLACE, number, rank_points, rank_sets
 
@@ -60,7 +60,7 @@ def first_bad_throw(slots: np.ndarray, dealt: int) -> int:
 def _build_rank_totals(dealt: int) -> np.ndarray:
     hands = rank_sets(dealt)
     unseen = 4 - (hands[:, :, None] == np.arange(13)).sum(1)
-    kept = [number(np.delete(hands, throw, axis=1)) for throw in throw_slots(dealt)]
+    kept = [number(hands[:, slots]) for slots in kept_slots(dealt)]
     return np.stack([(rank_points()[hand] * unseen).sum(1) for hand in kept], 1).astype(np.int32)
 
 
@@ -70,70 +70,66 @@ def rank_totals(dealt: int) -> np.ndarray:
     return cached_array(_build_rank_totals, dealt)
 
 
-def _build_suit_totals(dealt: int, four: int, five: int) -> np.ndarray:
-    suits = np.arange(4**dealt)[:, None] >> 2 * np.arange(dealt) & 3
-    followers = 13 - (suits[:, :, None] == suits[:, None, :]).sum(2)
-    totals = np.zeros((len(suits), 2, len(throw_slots(dealt))), np.int16)
-    for column, throw in enumerate(throw_slots(dealt)):
-        kept = np.delete(np.arange(dealt), throw)
-        flush = (suits[:, kept] == suits[:, kept[:1]]).all(1)
-        cuts = followers[:, kept[0]]
-        totals[:, 0, column] = flush * (five * cuts + four * (52 - dealt - cuts))
-    totals[:, 1, :dealt] = followers
-    return totals
-
-
-@cache
-def suit_totals(rules: Rules) -> np.ndarray:
-    """By the hand's suits, two bits a slot: `[:, 0]` each throw's flush summed over the unseen
-    cuts, and `[:, 1]` how many of those cuts share each slot's suit."""
-    return cached_array(_build_suit_totals, rules.dealt, *rules.flush_points())
-
-
 @cache
 def kept_slots(dealt: int) -> np.ndarray:
-    """`[slot, throw]`: 1 where the throw keeps the slot."""
-    return (throw_slots(dealt) != np.arange(dealt)[:, None, None]).all(2).astype(np.int16)
+    """`[throw, 4]`: the slots that each throw keeps."""
+    return np.array([np.delete(np.arange(dealt), throw) for throw in throw_slots(dealt)])
+
+
+# PLACE summed over three slots, by their ranks as digits in base 13, the first slot's the lowest.
+_PLACES = np.stack(
+    [(c[:, None, None] + b[:, None] + a).ravel() for a, b, c in PLACE.reshape(2, 3, 13)]
+)
 
 
 @kernel
 def number_hands(hands: np.ndarray) -> np.ndarray:
-    """The number of the ranks of each sorted hand, `[slot, game]`."""
-    numbers = np.zeros(hands.shape[1], np.uint16)
-    for slot in range(len(hands)):
-        cards, places = hands[slot], PLACE[slot]
+    """The number of the ranks of each sorted hand of up to six, `[slot, game]`."""
+    digits, numbers = np.zeros((2, hands.shape[1]), np.uint16), np.empty(hands.shape[1], np.uint16)
+    for slot in range(len(hands) - 1, -1, -1):
+        cards, ranks = hands[slot], digits[slot // 3]
         for i in range(len(numbers)):
-            numbers[i] += places[uint8(cards[i] >> 2)]
+            ranks[i] = uint16(13 * ranks[i] + (cards[i] >> 2))
+    for i in range(len(numbers)):
+        numbers[i] = _PLACES[0, digits[0, i]] + _PLACES[1, digits[1, i]]
     return numbers
 
 
-@inline
-def add_suit_totals(
-    out: np.ndarray, hands: np.ndarray, i: int, suited: np.ndarray, keeps: np.ndarray, scale: int
-) -> None:
-    """Add each throw's flush and nobs, summed over the unseen cuts, for game `i`."""
-    suits = 0
-    for slot in range(len(hands)):
-        suits |= (hands[slot, i] & 3) << 2 * slot
-    pattern = uint32(suits)
-    for throw in range(len(out)):
-        out[throw] += scale * suited[pattern, 0, throw]
-    for slot in range(len(hands)):
-        if hands[slot, i] >> 2 == JACK - 1:
-            for throw in range(len(out)):
-                out[throw] += scale * suited[pattern, 1, slot] * keeps[slot, throw]
-
-
 @kernel
-def _add_suits(
-    totals: np.ndarray, hands: np.ndarray, suited: np.ndarray, keeps: np.ndarray
-) -> None:
-    for i in range(len(totals)):
-        add_suit_totals(totals[i], hands, i, suited, keeps, 1)
+def _suit_totals(hands: np.ndarray, kept: np.ndarray, four: int, five: int) -> np.ndarray:
+    dealt, n = hands.shape
+    cuts, nobs = np.empty((dealt, n), np.int16), np.empty((dealt, n), np.int16)
+    for slot in range(dealt):
+        cards, suited, if_jack = hands[slot], cuts[slot], nobs[slot]
+        for i in range(n):
+            suited[i] = 13
+        for other in range(dealt):
+            beside = hands[other]
+            for i in range(n):
+                suited[i] -= int16(int16(cards[i] ^ beside[i]) & 3 == 0)
+        for i in range(n):
+            if_jack[i] = suited[i] * int16(int16(cards[i] >> 2) == JACK - 1)
+    totals, always, extra = np.empty((len(kept), n), np.int16), four * (52 - dealt), five - four
+    for throw in range(len(kept)):
+        w, x, y, z = kept[throw, 0], kept[throw, 1], kept[throw, 2], kept[throw, 3]
+        a, b, c, d, suited, total = hands[w], hands[x], hands[y], hands[z], cuts[w], totals[throw]
+        for i in range(n):
+            mixed = int16(((a[i] ^ b[i]) | (a[i] ^ c[i]) | (a[i] ^ d[i])) & 3)
+            flush = int16(always + extra * suited[i])
+            total[i] = int16(0) if mixed else flush
+        a, b, c, d = nobs[w], nobs[x], nobs[y], nobs[z]
+        for i in range(n):
+            total[i] += a[i] + b[i] + c[i] + d[i]
+    return totals
+
+
+def suit_totals(hands: np.ndarray, rules: Rules) -> np.ndarray:
+    """The kept flush and nobs summed over the unseen cuts, `[throw, game]`, from `[slot, game]`."""
+    return _suit_totals(hands, kept_slots(rules.dealt), *rules.flush_points())
 
 
 def hand_totals(hands: np.ndarray, rules: Rules) -> np.ndarray:
     """The kept hand's points summed over the unseen cuts, `[game, throw]`, from `[slot, game]`."""
     totals = rank_totals(rules.dealt).take(number_hands(hands), axis=0)
-    _add_suits(totals, hands, suit_totals(rules), kept_slots(rules.dealt))
+    totals += suit_totals(hands, rules).T
     return totals

@@ -9,10 +9,10 @@ from . import muggins, pegging
 from .asking import ask_for_card, ask_for_throw
 from .cards import JACK
 from .compiled import uint64
-from .deal import DEALER, PLAYING, PONE, Batch, Claim, Deal, Phase
+from .deal import DEALER, PLAYING, PONE, Batch, Claim, Deal, Phase, side_of
 from .dealing import draw, draw_around, sort_cards
 from .discarding import lay_away
-from .planes import pick, pick_hand, place_of
+from .planes import pick, pick_hand, place_of, take
 from .rules import KEPT
 from .setup import Setup
 from .showing import show_combinations, show_points
@@ -41,10 +41,10 @@ def play_games(
     """Play some rows of a batch to the end, and show each finished deal to `watch`."""
     n, sides = len(batch), setup.rules.sides
     players = _from_dealer(batch.seating, batch.first_dealer)
-    scores = _from_dealer(batch.scores, batch.first_dealer % sides)
+    scores = _from_dealer(batch.scores, side_of(batch.first_dealer, sides))
     final, deals = np.zeros((sides, n), np.int16), np.zeros(n, np.int32)
-    outcome = Outcome(final, players[:sides] % sides, deals, np.full(n, -1, np.int8))
-    deal = Deal(setup, batch, 0, rows, players.take(rows, axis=1), scores.take(rows, axis=1))
+    outcome = Outcome(final, side_of(players[:sides], sides), deals, np.full(n, -1, np.int8))
+    deal = Deal(setup, batch, 0, rows, take(players, rows), take(scores, rows))
     while len(deal):
         play_deal(deal, strategies)
         watch(deal)
@@ -96,11 +96,11 @@ def _play(deal: Deal, strategies: Strategies) -> None:
     deal.held = deal.kept.copy()
     deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
-    recent = np.zeros((pegging.DEPTH, n), np.uint16)
+    ranks = np.zeros((pegging.DEPTH + turns, n), np.uint16)
     mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
     for deal.turn in range(turns):
         deal.in_hand = pick_hand(deal.held, mover)
-        deal.offers = pegging.offer_points(deal.in_hand, recent, deal.count)
+        deal.offers = pegging.offer_points(deal.in_hand, ranks, deal.turn, deal.count)
         slot, points = ask_for_card(deal, strategies, mover)
         card = pick(deal.in_hand, slot)
         deal.plays[deal.turn], deal.played_by[deal.turn] = card, mover
@@ -112,7 +112,9 @@ def _play(deal: Deal, strategies: Strategies) -> None:
             _claim(deal, Phase.PEGGING, mover, muggins.play_combinations(points, deal.count, go))
         else:
             deal.peg(Claim(Phase.PEGGING, mover, points + go))
-        pegging.pile_up(recent, deal.pile_size, deal.count, card, pile_ends)
+        pegging.pile_up(
+            ranks[pegging.DEPTH + deal.turn], deal.pile_size, deal.count, card, pile_ends
+        )
         mover = following
 
 
@@ -144,17 +146,17 @@ def _claim(deal: Deal, phase: Phase, position: np.ndarray, combinations: np.ndar
 
 def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
     """Note the games just won. In the others, the dealer's left deals next."""
-    rows, players, scores = deal.rows, deal.players, deal.scores
+    rows, players, scores, number = deal.rows, deal.players, deal.scores, deal.number + 1
     playing = deal.won_at == PLAYING
     if not playing.all():
         won, going_on = np.flatnonzero(~playing), np.flatnonzero(playing)
-        phases, ended = np.array([claim.phase for claim in deal.claims]), rows.take(won)
-        outcome.deals[ended] = deal.number + 1
-        outcome.phase[ended] = phases.take(deal.won_at.take(won))
-        for player, score in zip(players, scores, strict=False):
-            outcome.scores[player.take(won) % len(scores), ended] = score.take(won)
-        rows, players, scores = (values.take(going_on, -1) for values in (rows, players, scores))
-    return Deal(deal.setup, deal.batch, deal.number + 1, rows, _rotate(players), _rotate(scores))
+        phases, ended = np.array([claim.phase for claim in deal.claims], np.int8), rows.take(won)
+        outcome.deals[ended], outcome.phase[ended] = number, phases.take(deal.won_at.take(won))
+        sides, final = side_of(take(players, won), len(scores)), take(scores, won)
+        for side, side_scores in enumerate(outcome.scores):
+            side_scores[ended] = pick(final, place_of(sides[: len(scores)], side))
+        rows, players, scores = rows.take(going_on), take(players, going_on), take(scores, going_on)
+    return Deal(deal.setup, deal.batch, number, rows, _rotate(players), _rotate(scores))
 
 
 def _rotate(planes: np.ndarray, first: int = 1) -> np.ndarray:

@@ -3,15 +3,13 @@
 import numpy as np
 
 from .cards import EMPTY
-from .compiled import inline, int8, kernel, uint16
+from .compiled import inline, int8, kernel, uint8, uint16
 from .rules import KEPT, MOST_COUNT
 
 ILLEGAL = -1
 # The longest run is A to 7, so the six cards under a new one decide its points.
 DEPTH = 6
-_NO_CARD = 64
-
-Recent = tuple[int, int, int, int, int, int]
+_NO_CARD = 255  # EMPTY as an unsigned byte, and so above every card
 
 
 @inline
@@ -21,8 +19,8 @@ def card_value(card: int) -> int:
 
 @inline
 def rank_bit(card: int) -> int:
-    """A rank as one bit, so that a set of ranks is their union; 0 for an empty slot."""
-    return uint16(uint16(1) << uint16((card >> 2) & 15)) if card >= 0 else uint16(0)
+    """A rank as one bit, so that a set of ranks is their union."""
+    return uint16(uint16(1) << uint16((card >> 2) & 15))
 
 
 @inline
@@ -33,31 +31,39 @@ def _run_or(points: int, ranks: int, length: int) -> int:
 
 
 @inline
-def card_points(bit: int, total: int, recent: Recent) -> int:
+def card_points(bit: int, total: int, recent: tuple[int, ...]) -> int:
     """What a card pegs, from its rank bit, the count it makes and the pile's bits, newest first."""
     two = bit == recent[0]
     three = two & (bit == recent[1])
     four = three & (bit == recent[2])
     points = int8(12) if four else int8(6) if three else int8(2) if two else int8(0)
     ranks = uint16(bit | recent[0])
-    for under in range(1, DEPTH):
+    for under in range(1, len(recent)):
         ranks = uint16(ranks | recent[under])
         points = _run_or(points, ranks, under + 2)
     return int8(points + 2) if (total == 15) | (total == MOST_COUNT) else points
 
 
+@inline
+def _offer(card: int, count: int, recent: tuple[int, ...]) -> int:
+    total = int8(count + card_value(card))
+    points = card_points(rank_bit(card), total, recent)
+    return points if (card >= 0) & (total <= MOST_COUNT) else int8(ILLEGAL)
+
+
 @kernel
-def offer_points(hand: np.ndarray, recent: np.ndarray, count: np.ndarray) -> np.ndarray:
-    """What each slot of a hand would peg now, or ILLEGAL."""
-    offers = np.empty_like(hand)
-    a, b, c, d, e, f = recent[0], recent[1], recent[2], recent[3], recent[4], recent[5]
+def offer_points(hand: np.ndarray, ranks: np.ndarray, turn: int, count: np.ndarray) -> np.ndarray:
+    """What each slot of a hand would peg now, or ILLEGAL. `ranks` is kept by `pile_up`."""
+    offers, top = np.empty_like(hand), ranks[turn : turn + DEPTH]
+    a, b, c, d, e, f = top[5], top[4], top[3], top[2], top[1], top[0]
     for slot in range(len(hand)):
         cards, offer = hand[slot], offers[slot]
-        for i in range(len(count)):
-            card = cards[i]
-            total = int8(count[i] + card_value(card))
-            points = card_points(rank_bit(card), total, (a[i], b[i], c[i], d[i], e[i], f[i]))
-            offer[i] = points if (card >= 0) & (total <= MOST_COUNT) else int8(ILLEGAL)
+        if turn <= 3:  # too early for a long run
+            for i in range(len(count)):
+                offer[i] = _offer(cards[i], count[i], (a[i], b[i], c[i]))
+        else:
+            for i in range(len(count)):
+                offer[i] = _offer(cards[i], count[i], (a[i], b[i], c[i], d[i], e[i], f[i]))
     return offers
 
 
@@ -88,11 +94,6 @@ def add_to_count(count: np.ndarray, card: np.ndarray) -> None:
         count[i] += card_value(card[i])
 
 
-@inline
-def _value_or_none(card: int) -> int:
-    return card_value(card) if card >= 0 else int8(_NO_CARD)
-
-
 @kernel
 def next_to_play(
     held: np.ndarray, mover: np.ndarray, count: np.ndarray
@@ -104,11 +105,10 @@ def next_to_play(
     for position in range(len(held)):
         a, b, c, d = held[position, 0], held[position, 1], held[position, 2], held[position, 3]
         for i in range(n):
-            lower = min(_value_or_none(a[i]), _value_or_none(b[i]))
-            lowest = min(lower, min(_value_or_none(c[i]), _value_or_none(d[i])))
+            lowest = min(min(uint8(a[i]), uint8(b[i])), min(uint8(c[i]), uint8(d[i])))
             wait = int8(int8(position) - mover[i] - 1)
             wait = int8(wait + players) if wait < 0 else wait
-            stuck = int8(16) if int8(count[i] + lowest) > MOST_COUNT else int8(0)
+            stuck = int8(16) if int8(count[i] + card_value(lowest)) > MOST_COUNT else int8(0)
             out = int8(32) if lowest == _NO_CARD else int8(0)
             least[i] = min(least[i], int8(out + stuck + int8(wait * 4) + int8(position)))
     following, ended = np.empty(n, np.int8), np.empty(n, np.bool_)
@@ -128,16 +128,13 @@ def go_points(count: np.ndarray, ended: np.ndarray) -> np.ndarray:
 
 @kernel
 def pile_up(
-    recent: np.ndarray, size: np.ndarray, count: np.ndarray, card: np.ndarray, ended: np.ndarray
+    top: np.ndarray, size: np.ndarray, count: np.ndarray, card: np.ndarray, ended: np.ndarray
 ) -> None:
-    """Put the card on the pile, and clear the piles that have ended."""
+    """Put the card on the pile, and clear the piles that have ended.
+
+    `top` takes the card's rank bit, or 0 if it ended the pile: no pair or run reaches past a 0.
+    """
     n, over = len(count), ended.view(np.int8)
-    for under in range(DEPTH - 1, 0, -1):
-        older, newer = recent[under], recent[under - 1]
-        for i in range(n):
-            bit = newer[i]
-            older[i] = uint16(0) if over[i] else bit
-    top = recent[0]
     for i in range(n):
         bit = rank_bit(card[i])
         top[i] = uint16(0) if over[i] else bit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .cards import EMPTY
-from .compiled import int8, int16, kernel
+from .compiled import int8, int16, kernel, uint32
 
 
 @kernel
@@ -34,6 +34,17 @@ def pick_hand(hands: np.ndarray, position: np.ndarray) -> np.ndarray:
                 for i in range(len(position)):
                     card, other = cards[i], hand[i]
                     hand[i] = card if position[i] == int8(k) else other
+    return out
+
+
+@kernel
+def take(planes: np.ndarray, games: np.ndarray) -> np.ndarray:
+    """`planes[:, games]`."""
+    out = np.empty((len(planes), len(games)), planes.dtype)
+    for k in range(len(planes)):
+        plane, some = planes[k], out[k]
+        for i in range(len(games)):
+            some[i] = plane[uint32(games[i])]
     return out
 
 

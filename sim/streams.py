@@ -13,6 +13,9 @@ from .compiled import inline, kernel, uint32, uint64
 
 Words = tuple[int, int, int, int]
 
+_ROUNDS = 10
+_TILE = 512  # games at a time, to stay in the fastest cache
+
 
 class Stream(IntEnum):
     CARDS = 0
@@ -27,25 +30,44 @@ def place(stream: Stream, step: int = 0) -> int:
 
 
 @inline
+def _round(state: Words, seed: int, number: int) -> Words:
+    a, b, c, d = state
+    low = uint32(uint32(seed) + number * 0x9E3779B9)
+    high = uint32(uint32(seed >> uint64(32)) + number * 0xBB67AE85)
+    first, second = uint64(a) * uint64(0xD2511F53), uint64(c) * uint64(0xCD9E8D57)
+    a = uint32(uint32(second >> uint64(32)) ^ b ^ low)
+    c = uint32(uint32(first >> uint64(32)) ^ d ^ high)
+    return a, uint32(second), c, uint32(first)
+
+
+@inline
+def _counter(game: int, deal: int, block: int) -> Words:
+    return uint32(game), uint32(game >> uint64(32)), uint32(deal), uint32(block)
+
+
+@inline
 def philox(seed: int, game: int, deal: int, block: int) -> Words:
     """Four random 32-bit words."""
-    a, b, c, d = uint32(game), uint32(game >> uint64(32)), uint32(deal), uint32(block)
-    low, high = uint32(seed), uint32(seed >> uint64(32))
-    for _ in range(10):
-        first, second = uint64(a) * uint64(0xD2511F53), uint64(c) * uint64(0xCD9E8D57)
-        a = uint32(uint32(second >> uint64(32)) ^ b ^ low)
-        c = uint32(uint32(first >> uint64(32)) ^ d ^ high)
-        b, d = uint32(second), uint32(first)
-        low, high = uint32(low + 0x9E3779B9), uint32(high + 0xBB67AE85)
-    return a, b, c, d
+    state = _counter(game, deal, block)
+    for number in range(_ROUNDS):
+        state = _round(state, seed, number)
+    return state
 
 
 @kernel
 def _fill(seed: int, games: np.ndarray, deal: int, first: int, out: np.ndarray) -> None:
+    """`philox`, two rounds at a time across the games: ten in a row would wait on each other."""
     for block in range(len(out) // 4):
-        a, b, c, d = out[4 * block], out[4 * block + 1], out[4 * block + 2], out[4 * block + 3]
-        for i in range(len(games)):
-            a[i], b[i], c[i], d[i] = philox(seed, games[i], deal, first + block)
+        for start in range(0, len(games), _TILE):
+            some, planes = games[start : start + _TILE], out[4 * block :]
+            a, b, c, d = planes[0, start:], planes[1, start:], planes[2, start:], planes[3, start:]
+            for i in range(len(some)):
+                state = _round(_counter(some[i], deal, first + block), seed, 0)
+                a[i], b[i], c[i], d[i] = _round(state, seed, 1)
+            for number in range(2, _ROUNDS, 2):
+                for i in range(len(some)):
+                    state = _round((a[i], b[i], c[i], d[i]), seed, number)
+                    a[i], b[i], c[i], d[i] = _round(state, seed, number + 1)
 
 
 def words(seed: int, games: np.ndarray, deal: int, first: int, count: int) -> np.ndarray:

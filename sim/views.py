@@ -11,7 +11,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 import numpy as np
 
 from .cards import EMPTY
-from .deal import DEALER, Deal
+from .deal import DEALER, Deal, side_of
 from .discarding import hand_totals, throw_slots
 from .errors import unknown
 from .pegging import ILLEGAL
@@ -83,7 +83,7 @@ class BatchView:
 
     def _own_first(self, scores: np.ndarray) -> np.ndarray:
         sides = len(scores)
-        own = self._position & 1 if sides == 2 else self._position
+        own = side_of(self._position, sides)
         twice = np.concatenate([scores, scores])
         return self._shown(np.stack([pick(twice[k : k + sides], own) for k in range(sides)]), 0)
 

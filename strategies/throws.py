@@ -3,22 +3,21 @@
 import numpy as np
 
 from ..sim.cards import JACK
-from ..sim.compiled import int8, kernel, uint16, uint64
+from ..sim.compiled import int8, int32, kernel, uint16, uint32
 from ..sim.discarding import (
-    add_suit_totals,
-    hand_totals,
     kept_slots,
     number_hands,
-    rank_totals,
     suit_totals,
     throw_slots,
 )
+from ..sim.planes import take
 from ..sim.rules import KEPT
 from ..sim.show_tables import rank_sets
 from ..sim.views import DiscardView
 
 # Marks a set of ranks whose best throw could turn on nobs.
 _UNSURE = 64
+_TILE = 256  # hands valued at a time, to stay in the fastest cache
 
 
 @kernel
@@ -36,45 +35,61 @@ def _may_flush(hands: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _best_throws(
-    hands: np.ndarray,
-    own_crib: np.ndarray,
-    values: np.ndarray,
-    by_ranks: np.ndarray,
-    suited: np.ndarray,
-    keeps: np.ndarray,
-    point: int,
-) -> np.ndarray:
-    numbers, flush, own = number_hands(hands), _may_flush(hands), own_crib.view(np.uint8)
-    best, hard, hard_count = np.empty(len(own), np.int8), np.empty(len(own), np.uint32), uint64(0)
+def _look_up(
+    by_ranks: np.ndarray, hands: np.ndarray, own_crib: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each hand's row of the table, its best throw by ranks, and whether suits could change it."""
+    numbers, unsure, own = number_hands(hands), _may_flush(hands), own_crib.view(np.uint8)
+    rows, best, half = numbers, np.empty(len(own), np.int8), uint16(len(by_ranks) // 2)
     for i in range(len(own)):
-        best[i] = throw = by_ranks[own[i], numbers[i]]
-        hard[hard_count] = i
-        hard_count += uint64(flush[i] | (throw >= _UNSURE))
-    # Fetched in a loop of their own, so that the waits for memory overlap.
-    totals = np.empty((hard_count, values.shape[2]), np.int32)
-    for k in range(len(totals)):
-        by_rank = values[own[hard[k]], numbers[hard[k]]]
-        for throw in range(len(by_rank)):
-            totals[k, throw] = by_rank[throw]
-    for k in range(len(totals)):
-        add_suit_totals(totals[k], hands, hard[k], suited, keeps, point)
-        top = -(1 << 62)
-        for throw in range(totals.shape[1]):
-            top = max(top, totals[k, throw] * 16 + (15 - throw))  # the first of equals wins
-        best[hard[k]] = 15 - (top & 15)
-    return best
+        rows[i] += half * own[i]
+    for i in range(len(own)):
+        best[i] = by_ranks[rows[i]]
+    for i in range(len(own)):
+        unsure[i] |= best[i] >= _UNSURE
+    return rows, best, unsure
 
 
 @kernel
-def _slots_of(best: np.ndarray, throws: np.ndarray) -> np.ndarray:
-    slots = np.zeros((throws.shape[1], len(best)), np.int8)
-    for k in range(len(slots)):
-        out = slots[k]
-        for throw in range(len(throws)):
-            slot = throws[throw, k]
-            for i in range(len(best)):
-                out[i] |= slot if best[i] == int8(throw) else int8(0)
+def _value_in_full(
+    best: np.ndarray,
+    games: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    by_suits: np.ndarray,
+    point: int,
+) -> None:
+    """Put right the best throw of some games, whose `suit_totals` are given."""
+    by_ranks, top = np.empty((values.shape[1], _TILE), np.int32), np.empty(_TILE, np.int32)
+    for start in range(0, len(games), _TILE):
+        some = games[start : start + _TILE]
+        for k in range(len(some)):
+            row = rows[uint32(some[k])]
+            for throw in range(len(by_ranks)):
+                by_ranks[throw, k] = values[row, throw]
+        for throw in range(len(by_ranks)):
+            ranks, suits = by_ranks[throw], by_suits[throw, start:]
+            for k in range(len(some)):
+                # The throw rides in the low bits, so that the first of equals wins.
+                marked, other = int32((ranks[k] + point * suits[k]) * 16 + 15 - throw), top[k]
+                top[k] = max(other, marked) if throw else marked
+        for k in range(len(some)):
+            best[uint32(some[k])] = 15 - (top[k] & 15)
+
+
+@kernel
+def _slots_of(best: np.ndarray, dealt: int) -> np.ndarray:
+    """The two slots of each throw: the lower steps up each time its partners run out."""
+    slots = np.zeros((2, len(best)), np.int8)
+    low, high, passed = slots[0], slots[1], 0
+    for i in range(len(best)):
+        high[i] = best[i] + 1
+    for slot in range(1, dealt - 1):
+        passed += dealt - slot
+        for i in range(len(best)):
+            beyond = int8(best[i] >= int8(passed))
+            low[i] += beyond
+            high[i] -= int8(dealt - slot - 1) if beyond else int8(0)
     return slots
 
 
@@ -91,27 +106,26 @@ class ThrowTable:
         self.dealt = dealt = 6 if values.shape[2] == len(throw_slots(6)) else 5
         best = self.values.argmax(axis=2)
         # Nobs is worth at most 12 cuts, and at least those that the hand's other cards leave.
-        jacks, keeps = rank_sets(dealt) == JACK - 1, kept_slots(dealt)
+        jacks = rank_sets(dealt) == JACK - 1
+        keeps = (kept_slots(dealt) == np.arange(dealt)[:, None, None]).sum(axis=2)
         some = np.flatnonzero(jacks.any(axis=1))
         gained = (keeps - keeps.T[best[:, some], :, None]) * jacks[some, :, None]
         swing = point * np.where(gained > 0, 12 * gained, (13 - dealt) * gained).sum(axis=2)
         rivals = self.values[:, some] + swing >= self.values[:, some].max(axis=2, keepdims=True)
         best[:, some] += _UNSURE * (rivals & (gained != 0).any(axis=2)).any(axis=2)
-        self._by_ranks = best.astype(np.int8)
+        self._by_ranks = best.astype(np.int8).ravel()
 
     def totals(self, view: DiscardView) -> np.ndarray:
         """The value of every throw, `(n, throws)`."""
-        hands = view.hand.T
-        by_suit = (
-            hand_totals(hands, view.rules) - rank_totals(self.dealt)[numbers := number_hands(hands)]
-        )
-        return self.values[view.own_crib.astype(int), numbers] + self.point * by_suit
+        by_ranks = self.values[view.own_crib.astype(int), number_hands(view.hand.T)]
+        return by_ranks + self.point * suit_totals(view.hand.T, view.rules).T.astype(np.int32)
 
     def choose(self, view: DiscardView) -> np.ndarray:
         """The slots of the best legal throw."""
         if view.narrowed:
             return view.throws[np.where(view.legal_throws, self.totals(view), -np.inf).argmax(1)]
-        tables = self.values, self._by_ranks, suit_totals(view.rules), kept_slots(self.dealt)
-        return _slots_of(
-            _best_throws(view.hand.T, view.own_crib, *tables, self.point), view.throws
-        ).T
+        rows, best, unsure = _look_up(self._by_ranks, view.hand.T, view.own_crib)
+        games, values = unsure.nonzero()[0], self.values.reshape(len(self._by_ranks), -1)
+        by_suits = suit_totals(take(view.hand.T, games), view.rules)
+        _value_in_full(best, games, rows, values, by_suits, self.point)
+        return best[:, None] if view.to_discard == 1 else _slots_of(best, self.dealt).T
