@@ -29,9 +29,9 @@ if TYPE_CHECKING:
         winning_phases,
     )
     from .points import point_distributions, point_sources
-    from .renamed import sweep_win_rates
+    from .review import costliest_plays, costliest_throws, points_lost
     from .scores import final_scores, game_lengths, margins
-    from .sweep import sweep_changes, sweep_first_dealer, sweep_skunks
+    from .sweep import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
     from .tournament import head_to_head, ratings
 
 __all__ = [
@@ -42,6 +42,8 @@ __all__ = [
     "board_map",
     "chance_by_lead",
     "convergence",
+    "costliest_plays",
+    "costliest_throws",
     "dealer_advantage",
     "edge_per_deal",
     "edge_sources",
@@ -54,6 +56,7 @@ __all__ = [
     "order_of_play",
     "point_distributions",
     "point_sources",
+    "points_lost",
     "race",
     "ratings",
     "sequential_path",

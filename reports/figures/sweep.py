@@ -63,7 +63,7 @@ def _even(result: SweepResult) -> float | None:
 
 
 @style.styled
-def sweep(result: SweepResult, ax: Axes | None = None) -> Figure:
+def sweep_win_rates(result: SweepResult, ax: Axes | None = None) -> Figure:
     """The win rate at each value: the varied player's, or in self-play the first dealer's."""
     if result._self_play:
         return sweep_first_dealer(result, ax)

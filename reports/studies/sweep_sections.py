@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from ..figures.sweep import sweep, sweep_changes, sweep_first_dealer, sweep_skunks
+from ..figures.sweep import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
 from ..sections import Section
 from .sweep_result import SweepResult, as_written
 
@@ -24,7 +24,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
             f"The share of games won at each value of {over}, with its interval. The dashed line "
             "is an even share.",
             rows("sides", "win_rate"),
-            partial(sweep, result),
+            partial(sweep_win_rates, result),
             percent=True,
         )
     yield Section(
