@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .studies.comparing import compare
     from .studies.dealer_result import DealerResult
     from .studies.dealer_study import dealer
+    from .studies.review_result import ReviewResult
+    from .studies.reviewing import review
     from .studies.sweep_result import SweepResult
     from .studies.sweeping import sweep
     from .studies.tournament_result import TournamentResult
@@ -27,6 +29,7 @@ __all__ = [
     "Interrupted",
     "MatchResult",
     "Result",
+    "ReviewResult",
     "SweepResult",
     "TournamentResult",
     "check",
@@ -35,6 +38,7 @@ __all__ = [
     "match",
     "open_run",
     "resume",
+    "review",
     "sweep",
     "tournament",
 ]

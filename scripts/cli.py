@@ -9,6 +9,7 @@ import typer
 
 from ..sim.errors import CriblabError, InputError
 from . import (
+    advice_commands,
     benchmark_commands,
     compare_commands,
     dealer_commands,
@@ -31,6 +32,7 @@ for group in (
     match_commands,
     compare_commands,
     dealer_commands,
+    advice_commands,
     report_commands,
     game_commands,
     benchmark_commands,

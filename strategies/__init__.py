@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from ..sim.exports import lazy_exports
 
 if TYPE_CHECKING:
+    from .advice import Advice, discard
     from .baselines import Greedy, Random, Schell
     from .expert import Expert
     from .folk import Folk
 
-__all__ = ["Expert", "Folk", "Greedy", "Random", "Schell"]
+__all__ = ["Advice", "Expert", "Folk", "Greedy", "Random", "Schell", "discard"]
 
 __getattr__, __dir__ = lazy_exports(__name__, __file__)

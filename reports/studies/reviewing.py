@@ -1,0 +1,50 @@
+"""Where does a strategy leak points?"""
+
+from typing import Any, Unpack
+
+from ...sim.errors import InputError
+from ...sim.notation import parse_count
+from ...sim.players import enter
+from ...sim.rule_files import RulesLike, load_rules
+from ...sim.runs import Run, RunOptions, while_loading
+from ...sim.setup import choose_seed
+from ...sim.tally_names import FAR_FROM_TARGET
+from ..running import conduct
+from .budgets import usual_games
+from .review_result import ReviewResult
+
+
+def review(
+    strategy: Any,
+    *,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    **options: Unpack[RunOptions],
+) -> ReviewResult:
+    """Play a strategy against `expert`, and price each choice that `expert` would not have made.
+
+    Args:
+        strategy: Any player that `match` takes.
+        games: By default 10,000 for a plugin, and up to 100,000 for a built-in.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`, for two players.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+    """
+    rules, seed = load_rules(rules), choose_seed(seed)
+    wanted = None if games is None else parse_count(games)
+    if rules.players != 2:
+        raise InputError(
+            f"A review is judged by expert, which is solved for two players, not {rules.players}."
+        )
+    if rules.target - rules.head_start < FAR_FROM_TARGET:
+        raise InputError(
+            f"A review judges the deals that begin {FAR_FROM_TARGET} or more from the target, "
+            f"and these rules ({rules}) have none."
+        )
+    with while_loading(options):
+        players = enter([strategy, "expert"])
+    if players[0].overlook:
+        raise InputError("A review judges choices, not counting: enter it without `overlook`.")
+    run = Run("review", rules, players, seed, wanted or usual_games(players) // 20)
+    return conduct(ReviewResult, run, options)

@@ -1,0 +1,160 @@
+"""Advice on one hand: every throw, ranked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import pstdev
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..sim.cards import PACK, Card
+from ..sim.discarding import hand_totals, rank_totals, throw_slots
+from ..sim.errors import InputError
+from ..sim.notation import Cards, Position, parse_position, read_cards
+from ..sim.rule_files import RulesLike, load_rules
+from ..sim.rules import Rules
+from ..sim.scoring import hand_score
+from ..sim.setup import _check_start
+from ..sim.show_tables import number
+from .baselines import _schell_table
+from .expert import Expert, throw_means
+
+_STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
+_STYLES |= {"least": "d", "most": "d", "win": ".2%"}
+
+
+@dataclass(frozen=True, repr=False)
+class Advice:
+    """Every throw from one hand. `options` has a row for each, the best first.
+
+    Its columns are the cards to `discard` and to `keep`; the mean points in `hand`, in the `crib`
+    (positive whoever owns it) and in `pegging` (one's own less the opponent's); their net `total`;
+    the hand's standard deviation over the cuts, `spread`, with its `least` and its `most`; and,
+    from a position, the chance to `win`.
+    """
+
+    cards: list[str]
+    dealer: bool
+    start: str | None
+    options: pl.DataFrame
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"options": self.options.to_dicts()}
+
+    def __repr__(self) -> str:
+        options = self.options.to_dicts()
+        rows = [
+            {name: _cell(name, v) for name, v in one.items() if v is not None} for one in options
+        ]
+        rows.insert(0, {name: name.capitalize() for name in rows[0]})
+        widths = {name: max(len(row[name]) for row in rows) for name in rows[0]}
+        lines = [
+            "  ".join(f"{row[k]:{'>' if k in _STYLES else '<'}{widths[k]}}" for k in row)
+            for row in rows
+        ]
+        crib = "your crib" if self.dealer else "the opponent's crib"
+        where = f" at {self.start}" * bool(self.start)
+        answer = f"From {' '.join(self.cards)}{where}, throw {rows[1]['discard']} to {crib}."
+        key = (
+            f"Mean points. Total is hand {'plus' if self.dealer else 'less'} crib"
+            f"{', plus net pegging' * ('pegging' in widths)}. Spread is the hand's standard "
+            "deviation."
+        )
+        return "\n".join([answer, "", *lines, "", key, *(f"Note: {one}" for one in self.notes)])
+
+
+def _cell(column: str, value: Any) -> str:
+    return format(value, _STYLES[column]) if column in _STYLES else " ".join(value)
+
+
+def discard(
+    cards: Cards,
+    *,
+    dealer: bool | None = None,
+    start: str | None = None,
+    rules: RulesLike = "standard",
+) -> Advice:
+    """Rank every throw. The first is the one that `expert` makes, or `champion` from a position.
+
+    Args:
+        cards: The hand as dealt, in any notation that `parse_cards` reads.
+        dealer: Whether the crib is one's own. With `start` it may be left out.
+        start: The position, such as `"100-91*"`: one's own score first, the star on the dealer.
+        rules: A preset's name, a TOML file or a `Rules`.
+    """
+    rules, written = load_rules(rules), read_cards(cards)
+    hand = sorted(written.cards)
+    if len(hand) != rules.dealt:
+        raise InputError(f"A hand to throw from is {rules.dealt} cards, not {len(hand)}.")
+    position = None if start is None else _read_position(start, rules)
+    dealer = _whose_crib(dealer, position)
+    held, own_crib = np.array([[card.index for card in hand]], np.int16), np.array([dealer])
+    notes = [Expert().prepare(rules)]
+    if rules.players == 2:
+        *columns, [best] = throw_means(held, own_crib, rules)
+    else:
+        *columns, [best] = _schell_means(held, dealer, rules)
+    means = dict(zip(("hand", "crib", "pegging", "total"), (c[0] for c in columns), strict=True))
+    chances = {}
+    if position:
+        from .champion import throw_chances
+
+        found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
+        chances, best = {"win": found.chance[0].astype(float)}, found.best[0]
+    if not written.suited:
+        notes.append("Ranks alone were given, so the cards have suits that make no flush in hand.")
+    thrown = [[hand[slot] for slot in slots] for slots in throw_slots(rules.dealt)]
+    kept = [[card for card in hand if card not in throw] for throw in thrown]
+    names = {
+        column: [list(map(written.name, cards)) for cards in choices]
+        for column, choices in (("discard", thrown), ("keep", kept))
+    }
+    options = pl.DataFrame(names | means | _spreads(kept, hand, rules) | chances)
+    # The players' tables are rounded, so of two throws that all but tie they may take either.
+    order = pl.int_range(pl.len()) == int(best), *chances, "total"
+    options = options.sort(order, descending=True, maintain_order=True)
+    where = str(position) if position else None
+    return Advice(list(map(written.name, hand)), dealer, where, options, list(filter(None, notes)))
+
+
+def _read_position(start: str, rules: Rules) -> Position:
+    if rules.players != 2:
+        raise InputError(f"Chances of winning are known for two players, not {rules.players}.")
+    position = parse_position(str(start))
+    _check_start(position, rules)
+    return position
+
+
+def _whose_crib(dealer: bool | None, position: Position | None) -> bool:
+    if dealer not in (None, True, False):
+        raise InputError(f"`dealer` must be True or False, not {dealer!r}.")
+    if position is None:
+        if dealer is None:
+            raise InputError("Say whose crib it is: --dealer or --pone (dealer=True or False).")
+        return bool(dealer)
+    if dealer is not None and dealer != (position.dealer == 0):
+        meant = Position(position.scores, 1 - position.dealer)
+        said, starred = ("dealer", "pone") if dealer else ("pone", "dealer")
+        raise InputError(
+            f"The star in {position} makes you {starred}, but you asked as {said}. Your own score "
+            f"comes first and the star marks the dealer: as {said}, write {meant}."
+        )
+    return position.dealer == 0
+
+
+def _schell_means(held: np.ndarray, own_crib: bool, rules: Rules) -> tuple[Any, ...]:
+    """As `throw_means`, for three or four players. Their pegging has no table."""
+    table, ranks, cuts = _schell_table(rules.dealt), number(held >> 2), 52 - rules.dealt
+    crib = table.values[int(own_crib), ranks] - table.point * rank_totals(rules.dealt)[ranks]
+    hand = table.point * hand_totals(np.ascontiguousarray(held.T), rules)
+    means = np.stack([hand, abs(crib), hand + crib]) / (table.point * cuts)
+    return *means[:2], [[None] * hand.size], means[2], means[2].argmax(axis=1)
+
+
+def _spreads(kept: Sequence[list[Card]], dealt: list[Card], rules: Rules) -> dict[str, list[Any]]:
+    cuts = [card for card in PACK if card not in dealt]
+    scores = [[hand_score(hand, cut, rules=rules) for cut in cuts] for hand in kept]
+    measures = {"spread": pstdev, "least": min, "most": max}
+    return {name: list(map(measure, scores)) for name, measure in measures.items()}
