@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .deal import PLAYING, Deal
-from .discarding import first_bad_throw
+from .discarding import bad_throws
 from .faults import PLUGIN_FAILURES, Fault, brief, plugin_error
 from .pegging import first_legal
 from .planes import merge, pick
@@ -48,7 +48,8 @@ def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> 
     )
     try:
         slots = np.require(consult(strategy, "discard", view).T, requirements=["C", "W"])
-        if (row := first_bad_throw(slots, deal.rules.dealt)) >= 0:
+        if (bad := bad_throws(slots, deal.rules.dealt)).any():
+            row = int(bad.argmax())
             raise Fault(
                 f"returned the slots {slots[:, row].tolist()}, where {view.to_discard} "
                 f"different slots from 0 to {deal.rules.dealt - 1} are needed",

@@ -2,7 +2,8 @@
 
 The engine's arrays are `[slot, game]` in the narrowest integer type, and its inner loops run along
 the games without a branch, so that they become vector instructions. numba widens every sum to 64
-bits: the casts in the kernels narrow them again.
+bits: the casts in the kernels narrow them again. Planes are taken by index and in rising order,
+because `for plane in planes` or a falling index can quietly cost a loop its vectors.
 """
 
 import logging

@@ -135,7 +135,9 @@ class Deal:
         return (self.of_batch(self.batch.first_dealer) + turns) % self.rules.players
 
     def everywhere(self, position: int) -> np.ndarray:
-        return np.full(len(self), np.int8(position))
+        positions = np.empty(len(self.rows), np.int8)
+        positions.fill(position)
+        return positions
 
     def peg(self, claim: Claim) -> None:
         """Move the pegs. The first to reach the target wins, and nothing counts after that."""

@@ -8,6 +8,7 @@ import numpy as np
 from .cache import cached_array
 from .cards import JACK
 from .compiled import int8, int16, kernel, uint8, uint16
+from .planes import look_up, pick
 from .rules import KEPT, Rules
 from .show_tables import PLACE, number, rank_points, rank_sets
 
@@ -21,40 +22,34 @@ def throw_slots(dealt: int) -> np.ndarray:
 
 
 @kernel
-def lay_away(
-    hands: np.ndarray, slots: np.ndarray, by: np.ndarray, kept: np.ndarray, thrown: np.ndarray
-) -> None:
-    """Split the hand at position `by` in each game into the cards kept and those in `slots`."""
-    n, last = len(by), len(slots) - 1
-    low, high = np.minimum(slots[0], slots[last]), np.maximum(slots[0], slots[last])
-    for position in range(len(hands)):
-        hand, here = hands[position], int8(position)
-        for slot in range(KEPT):
-            # A kept card moves down one slot for each thrown card below it.
-            a, b, c, out = hand[slot], hand[slot + 1], hand[slot + 1 + last], kept[position, slot]
-            for i in range(n):
-                same, next_, after, other = a[i], b[i], c[i], out[i]
-                card = next_ if low[i] <= int8(slot) else same
-                card = after if high[i] <= int8(slot + last) else card
-                out[i] = card if by[i] == here else other
-        for k in range(len(slots)):
-            chosen, out = high if k else low, thrown[position, k]
-            for slot in range(len(hand)):
-                cards = hand[slot]
-                for i in range(n):
-                    card, other = cards[i], out[i]
-                    out[i] = card if (chosen[i] == int8(slot)) & (by[i] == here) else other
+def lay_away(hand: np.ndarray, slots: np.ndarray, kept: np.ndarray, thrown: np.ndarray) -> None:
+    """Split each hand into the cards kept and those in `slots`."""
+    n, last = hand.shape[1], len(slots) - 1
+    first, second, low, high = slots[0], slots[last], np.empty(n, np.int8), np.empty(n, np.int8)
+    for i in range(n):
+        low[i], high[i] = min(first[i], second[i]), max(first[i], second[i])
+    for slot in range(KEPT):
+        # A kept card moves down one slot for each thrown card below it.
+        a, b, c, out = hand[slot], hand[slot + 1], hand[slot + 1 + last], kept[slot]
+        for i in range(n):
+            same, next_, after = a[i], b[i], c[i]
+            card = next_ if low[i] <= int8(slot) else same
+            out[i] = after if high[i] <= int8(slot + last) else card
+    for k in range(len(slots)):
+        cards, out = pick(hand, high if k else low), thrown[k]
+        for i in range(n):
+            out[i] = cards[i]
 
 
 @kernel
-def first_bad_throw(slots: np.ndarray, dealt: int) -> int:
-    """The first game whose slots are out of range or repeated, or -1."""
+def bad_throws(slots: np.ndarray, dealt: int) -> np.ndarray:
+    """Whether each game's slots are out of range or repeated."""
     first, last, may_match = slots[0], slots[len(slots) - 1], len(slots) == 1
     bad = np.empty(len(first), np.bool_)
     for i in range(len(first)):
         outside = max(uint8(first[i]), uint8(last[i])) >= uint8(dealt)
         bad[i] = outside | ((first[i] == last[i]) & (not may_match))
-    return int(np.argmax(bad)) if bad.view(np.uint8).max() else -1
+    return bad
 
 
 def _build_rank_totals(dealt: int) -> np.ndarray:
@@ -83,15 +78,22 @@ _PLACES = np.stack(
 
 
 @kernel
+def _rank_digits(hands: np.ndarray) -> np.ndarray:
+    digits = np.zeros((2, hands.shape[1]), np.uint16)
+    for slot in range(len(hands)):
+        cards, ranks, weight = hands[slot], digits[slot // 3], uint16((1, 13, 169)[slot % 3])
+        for i in range(len(ranks)):
+            ranks[i] += uint16(weight * (cards[i] >> 2))
+    return digits
+
+
+@kernel
 def number_hands(hands: np.ndarray) -> np.ndarray:
     """The number of the ranks of each sorted hand of up to six, `[slot, game]`."""
-    digits, numbers = np.zeros((2, hands.shape[1]), np.uint16), np.empty(hands.shape[1], np.uint16)
-    for slot in range(len(hands) - 1, -1, -1):
-        cards, ranks = hands[slot], digits[slot // 3]
-        for i in range(len(numbers)):
-            ranks[i] = uint16(13 * ranks[i] + (cards[i] >> 2))
+    digits = _rank_digits(hands)
+    numbers, rest = look_up(_PLACES[0], digits[0]), look_up(_PLACES[1], digits[1])
     for i in range(len(numbers)):
-        numbers[i] = _PLACES[0, digits[0, i]] + _PLACES[1, digits[1, i]]
+        numbers[i] += rest[i]
     return numbers
 
 

@@ -78,10 +78,12 @@ def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
     rules, n = deal.rules, len(deal)
     deal.kept = np.empty((rules.players, KEPT, n), np.int8)
     deal.discards = np.empty((rules.players, rules.to_discard, n), np.int8)
-    for player in range(rules.players):
-        position = place_of(deal.players, player)
-        slots = ask_for_throw(deal, strategies[player], position)
-        lay_away(deal.hands, slots, position, deal.kept, deal.discards)
+    throws = np.array(
+        [ask_for_throw(deal, one, place_of(deal.players, k)) for k, one in enumerate(strategies)]
+    )
+    for position, player in enumerate(deal.players):
+        slots = pick_hand(throws, player)
+        lay_away(deal.hands[position], slots, deal.kept[position], deal.discards[position])
     deal.crib = np.concatenate([*deal.discards, deal.crib_extra])
     sort_cards(deal.crib)
 

@@ -107,15 +107,6 @@ def _snapshot_weights(names: tuple[str, ...], sides: int) -> np.ndarray:
 
 
 @kernel
-def _far_from_target(scores: np.ndarray, most: int) -> np.ndarray:
-    far = np.ones(scores.shape[1], np.bool_)
-    for score in scores:
-        for i in range(len(far)):
-            far[i] &= score[i] <= int16(most)
-    return far
-
-
-@kernel
 def _count_points(
     points: np.ndarray, players: np.ndarray, counted: np.ndarray, sums: np.ndarray, seen: np.ndarray
 ) -> None:
@@ -126,11 +117,20 @@ def _count_points(
         for i in range(len(points)):
             gain = points[i]
             so_far[i] += gain if (players[i] == uint8(player)) & (wanted[i] != 0) else uint8(0)
-    bins = np.empty(len(points), np.uint16)
-    for i in range(len(points)):
-        bins[i] = (int16(players[i]) * 2 + wanted[i]) * 128 + points[i]
-    for i in range(len(points)):
-        seen[bins[i]] += 1
+    if len(seen):
+        bins = np.empty(len(points), np.uint16)
+        for i in range(len(points)):
+            bins[i] = (int16(players[i]) * 2 + wanted[i]) * 128 + points[i]
+        for i in range(len(points)):
+            seen[bins[i]] += 1
+
+
+@kernel
+def _add_at(planes: np.ndarray, games: np.ndarray, values: np.ndarray) -> None:
+    """`planes[:, games] += values`."""
+    for i in range(len(games)):
+        for k in range(len(planes)):
+            planes[k, uint32(games[i])] += values[k, i]
 
 
 class DealTally(Observer):
@@ -147,25 +147,23 @@ class DealTally(Observer):
         self.seen = np.zeros((len(DEAL_ITEMS), players, 2, 128), np.int64)
 
     def deal(self, deal: Deal) -> None:
-        counted = _far_from_target(deal.scores_at_deal, deal.rules.target - FAR_FROM_TARGET)
+        counted = deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET
         points, players, sums, rows = deal.points, deal.players, self.sums, None
-        if len(deal) < self.count or np.count_nonzero(counted) < len(deal) // 8:
-            some = np.flatnonzero(counted)
-            points, players, counted = points.take(some, -1), players.take(some, -1), counted[some]
-            sums, rows = np.zeros((*sums.shape[:2], len(some)), sums.dtype), deal.rows[some]
-        if not len(counted):
+        if not (wanted := np.count_nonzero(counted)):
             return
+        if len(deal) < self.count or wanted < self.count // 8:
+            some = counted.nonzero()[0]
+            points, players, counted = points.take(some, -1), players.take(some, -1), counted[some]
+            sums, rows = np.zeros((*sums.shape[:2], wanted), sums.dtype), deal.rows[some]
         for k, (role, phase) in enumerate(DEAL_ITEMS):
             for position in [DEALER] if role == "dealer" else range(DEALER + 1, len(players)):
                 if phase == "deals":
-                    sums[k] += (
-                        players[position] == np.arange(len(players), dtype=np.int8)[:, None]
-                    ) & counted
+                    item, seen = counted.view(np.int8), self.seen[:0]
                 else:
-                    item = points[Phase[phase.upper()], position]
-                    _count_points(item, players[position], counted, sums[k], self.seen[k].ravel())
+                    item, seen = points[Phase[phase.upper()], position], self.seen[k]
+                _count_points(item, players[position], counted, sums[k], seen.ravel())
         if rows is not None:
-            self.sums[..., rows] += sums
+            _add_at(self.sums.reshape(-1, self.count), rows, sums.reshape(-1, wanted))
 
     def tallies(self) -> Tallies:
         players = range(self.setup.rules.players)

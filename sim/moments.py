@@ -12,15 +12,6 @@ _TILE, _SMALL = 512, 2047
 
 
 @kernel
-def _fits(counts: np.ndarray, most: int) -> bool:
-    low = high = counts[0, 0]
-    for row in counts:
-        for i in range(len(row)):
-            low, high = min(low, row[i]), max(high, row[i])
-    return -most <= low and high <= most
-
-
-@kernel
 def _small_products(counts: np.ndarray, group: int) -> np.ndarray:
     size, groups = len(counts) + 1, counts.shape[1] // group
     products, tile = np.zeros((size, size), np.int64), np.empty((size, _TILE), np.int16)
@@ -37,20 +28,23 @@ def _small_products(counts: np.ndarray, group: int) -> np.ndarray:
                     sums[i] = row[2 * i] + row[2 * i + 1]
             else:
                 for i in range(width):
-                    sums[i] = row[group * i : group * (i + 1)].sum()
+                    total = 0
+                    for game in range(group * i, group * (i + 1)):
+                        total += row[game]
+                    sums[i] = total
         for j in range(size):
             for k in range(j + 1):
-                a, b, total = tile[j], tile[k], int32(0)
+                a, b, product = tile[j], tile[k], int32(0)
                 for i in range(width):
-                    total = int32(total + int32(a[i]) * int32(b[i]))
-                products[j, k] += total
-    return products + np.tril(products, -1).T
+                    product = int32(product + int32(a[i]) * int32(b[i]))
+                products[k, j] = products[j, k] = products[j, k] + product
+    return products
 
 
 def products_of(counts: np.ndarray, group: int) -> np.ndarray:
     """The sums of products of `[count, game]` over groups of games, after a first count of 1."""
-    if counts.dtype == np.int16 and _fits(counts := np.ascontiguousarray(counts), _SMALL // group):
-        return _small_products(counts, group)
+    if counts.dtype == np.int16 and max(int(counts.max()), -int(counts.min())) * group <= _SMALL:
+        return _small_products(np.ascontiguousarray(counts), group)
     sums = counts.reshape(len(counts), -1, group).sum(axis=2, dtype=np.int64)
     sums = np.vstack([np.ones_like(sums[0]), sums])
     if int(abs(sums).max()) ** 2 * sums.shape[1] >= 2**62:

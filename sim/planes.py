@@ -49,6 +49,15 @@ def take(planes: np.ndarray, games: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """`table[keys]`. Adding to a byte in the same loop stalls some processors thirtyfold."""
+    out = np.empty(len(keys), table.dtype)
+    for i in range(len(keys)):
+        out[i] = table[keys[i]]
+    return out
+
+
+@kernel
 def place_of(planes: np.ndarray, value: int) -> np.ndarray:
     """Which plane holds `value` in each game."""
     out = np.zeros(planes.shape[1], np.int8)

@@ -4,6 +4,7 @@ import numpy as np
 
 from .cards import JACK
 from .compiled import inline, int8, int16, kernel, uint16
+from .planes import look_up
 from .rules import Rules
 from .show_tables import rank_combinations, rank_points
 
@@ -44,17 +45,10 @@ def _suit_points(
     return points
 
 
-@kernel
-def _add_looked_up(points: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
-    for i in range(len(points)):
-        points[i] += table[keys[i]]
-
-
 def show_points(hand: np.ndarray, starter: np.ndarray, crib: bool, rules: Rules) -> np.ndarray:
     """The score of each sorted hand, `[slot, game]`, with its starter."""
-    points = _suit_points(hand, starter, *rules.flush_points(crib), 1)
-    _add_looked_up(points, rank_points().ravel(), _rank_keys(hand, starter))
-    return points
+    by_rank = look_up(rank_points().view(np.int8).ravel(), _rank_keys(hand, starter))
+    return by_rank + _suit_points(hand, starter, *rules.flush_points(crib), 1)
 
 
 def show_combinations(

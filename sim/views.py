@@ -119,7 +119,8 @@ class BatchView:
 
     @field
     def is_dealer(self) -> np.ndarray:
-        return self.dealer == 0
+        dealing = self._position == DEALER
+        return dealing | ~self._active if self.rules.leads == "dealer" else dealing & self._active
 
     @field
     def own_crib(self) -> np.ndarray:

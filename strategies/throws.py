@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..sim.cards import JACK
-from ..sim.compiled import int8, int32, kernel, uint16, uint32
+from ..sim.compiled import int8, int32, kernel, uint16, uint64
 from ..sim.discarding import (
     kept_slots,
     number_hands,
     suit_totals,
     throw_slots,
 )
-from ..sim.planes import take
+from ..sim.planes import look_up, take
 from ..sim.rules import KEPT
 from ..sim.show_tables import rank_sets
 from ..sim.views import DiscardView
@@ -21,60 +21,41 @@ _TILE = 256  # hands valued at a time, to stay in the fastest cache
 
 
 @kernel
-def _may_flush(hands: np.ndarray) -> np.ndarray:
-    """Whether each hand holds four cards of a suit."""
+def _unsure(hands: np.ndarray, by_ranks: np.ndarray) -> np.ndarray:
+    """Whether suits could change each hand's throw: it holds four of one, or nobs could tip it."""
     n = hands.shape[1]
-    tally, found = np.zeros(n, np.uint16), np.empty(n, np.bool_)
+    tally, unsure = np.zeros(n, np.uint16), np.empty(n, np.bool_)
     # Four bits count each suit, and the third of them is set from four cards on.
-    for cards in hands:
+    for slot in range(len(hands)):
+        cards = hands[slot]
         for i in range(n):
             tally[i] += uint16(1) << uint16((cards[i] & 3) * KEPT)
     for i in range(n):
-        found[i] = tally[i] & 0x4444 != 0
-    return found
-
-
-@kernel
-def _look_up(
-    by_ranks: np.ndarray, hands: np.ndarray, own_crib: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each hand's row of the table, its best throw by ranks, and whether suits could change it."""
-    numbers, unsure, own = number_hands(hands), _may_flush(hands), own_crib.view(np.uint8)
-    rows, best, half = numbers, np.empty(len(own), np.int8), uint16(len(by_ranks) // 2)
-    for i in range(len(own)):
-        rows[i] += half * own[i]
-    for i in range(len(own)):
-        best[i] = by_ranks[rows[i]]
-    for i in range(len(own)):
-        unsure[i] |= best[i] >= _UNSURE
-    return rows, best, unsure
+        unsure[i] = (uint16(tally[i] & 0x4444) != 0) | (by_ranks[i] >= int8(_UNSURE))
+    return unsure
 
 
 @kernel
 def _value_in_full(
-    best: np.ndarray,
-    games: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    by_suits: np.ndarray,
-    point: int,
-) -> None:
-    """Put right the best throw of some games, whose `suit_totals` are given."""
-    by_ranks, top = np.empty((values.shape[1], _TILE), np.int32), np.empty(_TILE, np.int32)
-    for start in range(0, len(games), _TILE):
-        some = games[start : start + _TILE]
+    rows: np.ndarray, shortfalls: np.ndarray, by_suits: np.ndarray, point: int
+) -> np.ndarray:
+    """The best throw of each hand, from its row of `shortfalls` and its `suit_totals`.
+
+    Shortfalls come four throws to a word, so that few loads turn rows into planes.
+    """
+    top, words = np.full(len(rows), -1 << 30, np.int32), np.empty((4, _TILE), np.uint64)
+    for start in range(0, len(rows), _TILE):
+        some, tops = rows[start : start + _TILE], top[start:]
         for k in range(len(some)):
-            row = rows[uint32(some[k])]
-            for throw in range(len(by_ranks)):
-                by_ranks[throw, k] = values[row, throw]
-        for throw in range(len(by_ranks)):
-            ranks, suits = by_ranks[throw], by_suits[throw, start:]
+            for quarter in range(4):
+                words[quarter, k] = shortfalls[some[k], quarter]
+        for throw in range(len(by_suits)):
+            word, shift, suits = words[throw // 4], uint64(throw % 4 * 16), by_suits[throw, start:]
             for k in range(len(some)):
+                value = int32(point * suits[k] - uint16(word[k] >> shift))
                 # The throw rides in the low bits, so that the first of equals wins.
-                marked, other = int32((ranks[k] + point * suits[k]) * 16 + 15 - throw), top[k]
-                top[k] = max(other, marked) if throw else marked
-        for k in range(len(some)):
-            best[uint32(some[k])] = 15 - (top[k] & 15)
+                tops[k] = max(tops[k], int32(value * 16 + 15 - throw))
+    return 15 - (top & 15)
 
 
 @kernel
@@ -114,6 +95,11 @@ class ThrowTable:
         rivals = self.values[:, some] + swing >= self.values[:, some].max(axis=2, keepdims=True)
         best[:, some] += _UNSURE * (rivals & (gained != 0).any(axis=2)).any(axis=2)
         self._by_ranks = best.astype(np.int8).ravel()
+        # Suits never make up a shortfall too great for 16 bits.
+        shortfalls = np.zeros((*best.shape, 16), np.uint16)
+        short = self.values.max(axis=2, keepdims=True) - self.values
+        shortfalls[..., : values.shape[2]] = np.minimum(short, 0xFFFF)
+        self._shortfalls = shortfalls.reshape(-1, 16).view(np.uint64)
 
     def totals(self, view: DiscardView) -> np.ndarray:
         """The value of every throw, `(n, throws)`."""
@@ -124,8 +110,10 @@ class ThrowTable:
         """The slots of the best legal throw."""
         if view.narrowed:
             return view.throws[np.where(view.legal_throws, self.totals(view), -np.inf).argmax(1)]
-        rows, best, unsure = _look_up(self._by_ranks, view.hand.T, view.own_crib)
-        games, values = unsure.nonzero()[0], self.values.reshape(len(self._by_ranks), -1)
-        by_suits = suit_totals(take(view.hand.T, games), view.rules)
-        _value_in_full(best, games, rows, values, by_suits, self.point)
+        hands = view.hand.T
+        rows = number_hands(hands) + view.own_crib * np.uint16(self.values.shape[1])
+        best = look_up(self._by_ranks, rows)
+        games = _unsure(hands, best).nonzero()[0]
+        by_suits = suit_totals(take(hands, games), view.rules)
+        best[games] = _value_in_full(rows.take(games), self._shortfalls, by_suits, self.point)
         return best[:, None] if view.to_discard == 1 else _slots_of(best, self.dealt).T
