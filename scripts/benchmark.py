@@ -57,7 +57,7 @@ def _cpu_seconds(play: Callable[[int], None], games: int) -> float:
     return time.process_time() - started
 
 
-def benchmark(cases: Sequence[str] = (), seconds: float = 1.0, rounds: int = 3) -> Iterator[Speed]:
+def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) -> Iterator[Speed]:
     """Games per CPU-second on one worker, with all tallies: the best of some rounds.
 
     A case is a strategy in self-play, a preset with `greedy` in every seat, "plain" for a trivial
@@ -71,11 +71,13 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 1.0, rounds: int = 3) 
     if "open_spiel" in cases and not has_open_spiel:
         raise InputError("OpenSpiel is not installed: pip install open_spiel")
     for case in cases or [case for case in known if case != "open_spiel" or has_open_spiel]:
-        play, games = known[case], 100
+        play, games = known[case], 4
         play(2000 if case != "open_spiel" else games)  # compiles, and loads tables
-        while (spent := _cpu_seconds(play, games)) < seconds / 4:
-            games *= 4
-        games = max(1, round(games * seconds / spent))
+        # A round is long enough that what any run costs to start is a small part of it.
+        length = max(seconds, 20 * _cpu_seconds(play, games))
+        while (spent := _cpu_seconds(play, games)) < length / 3:
+            games *= 8 if spent < length / 12 else 3
+        games = max(1, round(games * length / spent))
         yield Speed(case, games / min(_cpu_seconds(play, games) for _ in range(rounds)))
 
 

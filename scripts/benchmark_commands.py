@@ -12,7 +12,7 @@ _CASES = "Strategies, presets, plain or open_spiel; all by default."
 
 def benchmark(
     cases: Annotated[list[str] | None, Argument(help=_CASES, metavar="[CASE]...")] = None,
-    seconds: Annotated[float, o.option("The length of each round.", metavar="S")] = 1.0,
+    seconds: Annotated[float, o.option("The least length of a round.", metavar="S")] = 2.0,
     rounds: Annotated[int, o.option("Take the best of this many.", metavar="N")] = 3,
     as_json: o.Json = False,
 ) -> None:
