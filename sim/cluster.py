@@ -116,7 +116,8 @@ class Cluster:
         try:
             with parallel_config("dask", client=self._client) as config:
                 _report_lost_tasks(config["backend"])
-                # With n_jobs of 1, joblib would play the chunks here.
+                # If it counted only one worker, joblib would play the chunks here.
+                config["backend"].effective_n_jobs = lambda n_jobs: max(self.count, 2)
                 one_by_one: Any = {"return_as": "generator", "batch_size": 1}
                 parallel: Any = Parallel(-1, pre_dispatch=str(2 * self.count + 2), **one_by_one)
                 played = parallel(

@@ -146,7 +146,7 @@ class Runner:
                 assert player.recipe
                 player.recipe.pickled()
         except InputError:
-            if self.options.get("workers"):
+            if self.options.get("workers") or self.options.get("scheduler"):
                 raise
             return False
         self._use_workers = True

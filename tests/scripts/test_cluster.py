@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -109,6 +110,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here
             return view.legal[0]
 
     assert match(Notebook(), "schell", games=1000, scheduler=dask.address).games == 1000
+
+    unsendable = Notebook()
+    unsendable.lock = threading.Lock()
+    with pytest.raises(InputError, match="Notebook cannot be sent"):
+        match(unsendable, "schell", games=100, scheduler=dask.address)
 
     def kill_scheduler(done, total):
         if done > 20_000:
