@@ -98,7 +98,11 @@ def tournament(
         o.option("Enter A at each value: risk=0,0.5,1 or risk=0..1:0.25.", metavar="NAME=VALUES"),
     ] = None,
     against: Annotated[
-        str | None, o.option("Play everyone against this opponent only.", metavar="PLAYER")
+        str | None,
+        o.option(
+            "Play everyone against this opponent only. In names and rates it comes last.",
+            metavar="PLAYER",
+        ),
     ] = None,
     keep_going: Annotated[
         bool, o.option("Drop an entrant that fails, and say why.", "--keep-going")
@@ -121,12 +125,16 @@ def tournament(
     """Which is best? Rate many strategies in a round robin on shared cards."""
     from .. import reports
 
+    # For names and rates, a common opponent counts as the last player.
+    field = o.read_players(
+        players if against is None else [*players, against], names, overlook, notice
+    )
     play = partial(
         reports.tournament,
-        *o.read_players(players, names, overlook, notice),
+        *field[: len(players)],
         games=games,
         grid=_read_grid(grid),
-        against=against,
+        against=None if against is None else field[-1],
         keep_going=keep_going,
         scale=scale or "",
         seed=seed,

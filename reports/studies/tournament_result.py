@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterable
 from functools import cached_property, partial
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
 
 from ..estimates import Estimate
@@ -19,8 +21,10 @@ if TYPE_CHECKING:
 
     from ...sim.runner import Runner
 
-# With more entrants, the matrix is too wide for a terminal, and a report lists only neighbours.
+# With more entrants, the matrix is too wide for a terminal.
 _WIDEST = 12
+# With more entrants, a report lists only the gaps between neighbours.
+_ALL_GAPS = 5
 
 
 def _some(names: list[str]) -> str:
@@ -70,11 +74,10 @@ class TournamentResult(Result):
     @property
     def command(self) -> str:
         run = self._run
-        players = run.players[:-1] if run.settings["against"] else run.players
-        words = [*study_words(run, players), "--games", str(run.games)]
+        words = [*study_words(run, run.players), "--games", str(run.games)]
         words += ["--scale", run.settings["scale"], *["--keep-going"] * run.settings["keep_going"]]
         if run.settings["against"]:
-            words += ["--against", run.players[-1].spec or run.players[-1].name]
+            words.insert(len(run.players) - 1, "--against")
         return shlex.join(["criblab", "tournament", *words])
 
     @property
@@ -108,7 +111,9 @@ class TournamentResult(Result):
         )
         found += [f"No ranking tells it all: {self._ring(ring)}." for ring in self.cycles]
         if not self.cycles and not opponent and len(names) > 2:
-            found.append("No cycle shows, in which each of some entrants clearly beats the next.")
+            found.append(
+                "No cycle shows, such as A clearly beating B, B beating C and C beating A."
+            )
         if self.dropped:
             found.append(f"Dropped after failing: {_some(list(self.dropped))}.")
         return found
@@ -120,7 +125,7 @@ class TournamentResult(Result):
     def _summary(self) -> list[TextTable]:
         table, names = self._standings, list(self.ratings)
         points = f"Game points ({self._run.settings['scale']})"
-        rows = [["", "Entrant", "Elo", "Games won", points, "Clearly above"]]
+        rows = [["", "Entrant", "Elo", "Games won", points, "Clearly above ranks"]]
         for place, (name, rating) in enumerate(table.ratings.items(), 1):
             results = [percent(table.win_rate(name)), show(table.game_points(name))]
             below = _spans([names.index(other) + 1 for other in table.clear_of(name)])
@@ -185,18 +190,20 @@ class TournamentResult(Result):
             "dropped": self.dropped,
         }
 
+    def _gap_rows(self, pairs: Iterable[tuple[str, str]]) -> TextTable:
+        rows = [["Higher", "Lower", "Gap", "Holds"]]
+        for pair in pairs:
+            gap, holds = self._standings.gaps[pair]
+            rows.append([*pair, show(gap), "yes" if holds else "no"])
+        return rows
+
     def _sections(self) -> list[Section]:
         import polars as pl
 
         from ..figures import tournament as figures
 
         tables, names, opponent = self._tables(), list(self.ratings), self._standings.opponent
-        gaps, rates, which = tables["gaps"], tables["head_to_head"], "Each gap"
-        if len(names) > _WIDEST:
-            gaps, which = (
-                gaps.unique("higher", keep="first", maintain_order=True),
-                "Each gap to the next",
-            )
+        rates, many = tables["head_to_head"], len(names) > _ALL_GAPS
         place = {name: k for k, name in enumerate(names)}
         once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
         zero = f"{opponent}'s is 0" if opponent else "They average 0"
@@ -215,7 +222,8 @@ class TournamentResult(Result):
                 f"How often each entrant beats {opponent}, on the same cards."
                 if opponent
                 else "How often the entrant in each row beats the one in each column: blue is more "
-                "than half. Bold figures, or dots, mark results that hold after Holm's correction.",
+                f"than half. {'Dots' if len(names) > _WIDEST else 'Bold figures'} mark the results "
+                "that hold after correcting for multiple comparisons.",
                 rates.filter(pl.col("opponent") == opponent if opponent else once),
                 partial(figures.head_to_head, self),
                 percent=True,
@@ -223,15 +231,11 @@ class TournamentResult(Result):
             Section(
                 "gaps",
                 "Which gaps hold",
-                f"{which} in Elo points, with its own interval. The chance that any gap is wrongly "
-                "said to hold is at most 5%.",
-                gaps,
-            ),
-            Section(
-                "game_points",
-                "Game points a game",
-                f"At {self._run.settings['scale']} for a win, a skunk and a double skunk.",
-                tables["game_points"],
+                f"Each gap{' between neighbours' * many} in Elo points, with its own interval. "
+                "Holding asks more than an interval clear of zero: the chance that any gap at all "
+                "is wrongly said to hold is at most 5%.",
+                tables["gaps"],
+                rows=self._gap_rows(pairwise(names) if many else combinations(names, 2)),
             ),
             Section("dropped", "Dropped", "None of their games count.", tables["dropped"]),
         ]

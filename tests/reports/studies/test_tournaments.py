@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from criblab.reports import Interrupted, check, match, open_run, resume, tournament
-from criblab.sim import Player, isolation
+from criblab.sim import Player, Rules, isolation
 
 ALONE = {"seed": 1, "workers": 1}
 
@@ -49,6 +49,26 @@ def test_a_grid_against_one_opponent(criblab, plugin):
     assert sorted(found["players"]) == ["mine.py(slot=0)", "mine.py(slot=1)", "schell"]
     assert found["games"] == 40
     assert found["ratings"][found["players"].index("schell")]["value"] == 0
+    assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
+
+
+@pytest.mark.parametrize(
+    ("options", "opponent"),
+    [
+        ("--overlook 0.1", Player("schell", overlook=0.1)),
+        ("--overlook 0.1,0.1,0.3 --notice 1,1,0.5", Player("schell", overlook=0.3, notice=0.5)),
+        (
+            "--overlook 0.1,0.1,0 --name folk --name greedy --name Coach",
+            Player("schell", name="Coach"),
+        ),
+    ],
+)
+def test_names_and_rates_reach_the_opponent(criblab, options, opponent):
+    line = "tournament folk greedy --against schell --set muggins=true -n 40 --seed 1 --json"
+    found = criblab(*line.split(), *options.split()).json
+    field = Player("folk", overlook=0.1), Player("greedy", overlook=0.1)
+    wanted = tournament(*field, against=opponent, rules=Rules(muggins=True), games=40, seed=1)
+    assert found == wanted.to_json()
     assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
 
 
