@@ -24,6 +24,7 @@ KINDS = {
     "tournament": ("studies.tournament_result", "TournamentResult"),
     "dealer": ("studies.dealer_result", "DealerResult"),
     "sweep": ("studies.sweep_result", "SweepResult"),
+    "review": ("studies.review_result", "ReviewResult"),
 }
 
 

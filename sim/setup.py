@@ -48,7 +48,7 @@ class Setup:
         object.__setattr__(self, "first_deal", first_deal)
         check_player_count(len(self.players), rules)
         if self.start:
-            _check_start(self.start, rules)
+            check_start(self.start, rules)
         if (self.start or self.fixes_cards) and self.series:
             raise InputError("A series starts from nothing: it takes no position or fixed cards.")
         if (self.start or self.fixes_cards) and first_deal == "cut":
@@ -183,7 +183,7 @@ def check_player_count(count: int, rules: Rules) -> None:
         raise InputError(f"The rules ({rules}) are for {wanted}, not {count}.{hint.get(count, '')}")
 
 
-def _check_start(start: Position, rules: Rules) -> None:
+def check_start(start: Position, rules: Rules) -> None:
     if len(start.scores) != rules.sides:
         raise InputError(f"The position {start} needs {rules.sides} scores, one for each side.")
     if max(start.scores) >= rules.target:

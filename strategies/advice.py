@@ -15,9 +15,10 @@ from ..sim.notation import Cards, Position, parse_position, read_cards
 from ..sim.rule_files import RulesLike, load_rules
 from ..sim.rules import Rules
 from ..sim.scoring import hand_score
-from ..sim.setup import _check_start
+from ..sim.setup import check_start
 from ..sim.show_tables import number
-from .baselines import _schell_table
+from .baselines import schell_table
+from .champion import Champion, throw_chances
 from .expert import Expert, throw_means
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
@@ -91,7 +92,7 @@ def discard(
     position = None if start is None else _read_position(start, rules)
     dealer = _whose_crib(dealer, position)
     held, own_crib = np.array([[card.index for card in hand]], np.int16), np.array([dealer])
-    notes = [Expert().prepare(rules)]
+    notes = [(Champion() if position else Expert()).prepare(rules)]
     if rules.players == 2:
         *columns, [best] = throw_means(held, own_crib, rules)
     else:
@@ -99,12 +100,10 @@ def discard(
     means = dict(zip(("hand", "crib", "pegging", "total"), (c[0] for c in columns), strict=True))
     chances = {}
     if position:
-        from .champion import throw_chances
-
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
         chances, best = {"win": found.chance[0].astype(float)}, found.best[0]
     if not written.suited:
-        notes.append("Ranks alone were given, so the cards have suits that make no flush in hand.")
+        notes.append("Ranks alone were given: no hand is a flush, and a jack has its usual nobs.")
     thrown = [[hand[slot] for slot in slots] for slots in throw_slots(rules.dealt)]
     kept = [[card for card in hand if card not in throw] for throw in thrown]
     names = {
@@ -123,7 +122,7 @@ def _read_position(start: str, rules: Rules) -> Position:
     if rules.players != 2:
         raise InputError(f"Chances of winning are known for two players, not {rules.players}.")
     position = parse_position(str(start))
-    _check_start(position, rules)
+    check_start(position, rules)
     return position
 
 
@@ -146,7 +145,7 @@ def _whose_crib(dealer: bool | None, position: Position | None) -> bool:
 
 def _schell_means(held: np.ndarray, own_crib: bool, rules: Rules) -> tuple[Any, ...]:
     """As `throw_means`, for three or four players. Their pegging has no table."""
-    table, ranks, cuts = _schell_table(rules.dealt), number(held >> 2), 52 - rules.dealt
+    table, ranks, cuts = schell_table(rules.dealt), number(held >> 2), 52 - rules.dealt
     crib = table.values[int(own_crib), ranks] - table.point * rank_totals(rules.dealt)[ranks]
     hand = table.point * hand_totals(np.ascontiguousarray(held.T), rules)
     means = np.stack([hand, abs(crib), hand + crib]) / (table.point * cuts)

@@ -79,7 +79,7 @@ def _schell_values(dealt: int) -> np.ndarray:
 
 
 @cache
-def _schell_table(dealt: int) -> ThrowTable:
+def schell_table(dealt: int) -> ThrowTable:
     return ThrowTable(cached_array(_schell_values, dealt), point=100)
 
 
@@ -87,4 +87,4 @@ class Schell(Greedy):
     """As greedy, but counts the crib too, by Michael Schell's table of averages."""
 
     def discard(self, view: DiscardView) -> np.ndarray:
-        return _schell_table(view.rules.dealt).choose(view)
+        return schell_table(view.rules.dealt).choose(view)

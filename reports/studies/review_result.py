@@ -196,7 +196,7 @@ class ReviewResult(Result):
             "A throw loses what it falls short of expert's in mean hand, crib and pegging, by "
             "expert's tables. A card is priced by playing the same deal out twice against expert, "
             "with expert taking over just before the card and just after it. So the pegging loss "
-            "is what expert would have pegged, net, with the same four cards, less what was pegged.",
+            "is what expert would have pegged, net, with those four cards, less what was pegged.",
             "A ± or a range in brackets is Student's 95% interval, with the game as the sample. "
             "The mistakes are picked as the largest of many, so their intervals have Bonferroni's "
             "correction, and a card is listed only if its interval is clear of zero.",

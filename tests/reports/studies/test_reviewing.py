@@ -52,10 +52,17 @@ def test_the_loss_is_the_gap_to_expert_in_direct_play(strategy):
     lost = reviewed(strategy, 20_000).points_lost["total"]["both"]
     played = match(strategy, "expert", games=100_000, seed=2, workers=1)
     deals = played._run.parts["match"].tallies["deals"]
-    points = [deals.weights(f"*/{k}") - deals.weights(f"deals/*/{k}") for k in (0, 1)]
-    gap = mean(deals, points[1] - points[0], "deals/*/0")
-    assert half(gap) < 0.05 * gap.value
-    assert lost.value == pytest.approx(gap.value, abs=1.5 * hypot(half(lost), half(gap)))
+
+    def net(role, other):
+        scorers = f"{role}/0", f"{other}/1"
+        own, theirs = (deals.weights(f"*/{k}") - deals.weights(f"deals/{k}") for k in scorers)
+        return mean(deals, own - theirs, f"deals/{role}/0")
+
+    # Role by role, because the weaker player has fewer of the early cribs.
+    dealer, pone = net("dealer", "pone"), net("pone", "dealer")
+    gap, error = -(dealer.value + pone.value) / 2, hypot(half(dealer), half(pone)) / 2
+    assert error < 0.05 * gap
+    assert lost.value == pytest.approx(gap, abs=1.5 * hypot(half(lost), error))
 
 
 def test_each_half_answers_for_its_own_loss():
