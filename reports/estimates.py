@@ -55,12 +55,17 @@ def ratio(moments: Moments, top: Counts, bottom: Counts) -> Ratio:
     return Ratio(float(above), float(below), groups, float(residual @ products @ residual))
 
 
-def rate(moments: Moments, events: Counts, trials: Counts = "games") -> Estimate | None:
+def rate(
+    moments: Moments, events: Counts, trials: Counts = "games", packs: int | None = None
+) -> Estimate | None:
     """How often something happens, or None if it had no chance to.
 
     This is Wilson's interval, with the number of trials scaled by how much the groups' variance
     differs from that of independent trials. Adding Z**2 to both variances draws that scale toward
     1 while events are few, and keeps a width when every group is alike, as between twins.
+
+    Games on the same cards can share a rare event, so its absence says no more than that of one
+    game for each of the `packs` dealt: the groups, unless those are blocks of many.
     """
     hits, count, groups, squares = ratio(moments, events, trials)
     if not count:
@@ -69,7 +74,8 @@ def rate(moments: Moments, events: Counts, trials: Counts = "games") -> Estimate
     independent = count * p * (1 - p)
     observed = squares * groups / (groups - 1) if groups > 1 else independent
     n = count * (independent + Z**2) / (observed + Z**2)
-    return Estimate(p, _wilson_low(p, n), 1 - _wilson_low(1 - p, n))
+    always = _wilson_low(1, packs or groups)
+    return Estimate(p, min(_wilson_low(p, n), always), 1 - min(_wilson_low(1 - p, n), always))
 
 
 def _wilson_low(p: float, n: float) -> float:

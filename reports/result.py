@@ -68,7 +68,7 @@ class Result(ABC):
         if groups <= {1}:
             sample = "Every game was dealt fresh cards."
         else:
-            size = f", {max(groups)} games in all" if len(groups) == 1 else ""
+            size = f" ({max(groups)} games)" if len(groups) == 1 else ""
             sample = (
                 f"Deals were duplicated: the same cards were played once in each distinct seating"
                 f"{size}, which cancels much of their luck. That group of games, not the single "

@@ -13,8 +13,12 @@ def decimals(half_width: float) -> int:
     return min(max(0, -floor(log10(half_width / 3))), 8)
 
 
+def _outward(low: float, high: float, places: int) -> tuple[float, float]:
+    return floor(low * 10**places) / 10**places, ceil(high * 10**places) / 10**places
+
+
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:
-    """`55.64% ± 0.03` or, where the interval is lopsided, `0.0% (0.0 to 3.7)`.
+    """`55.64% ± 0.03` or, where the interval is lopsided, `1.0% (0.1 to 5.5)`.
 
     With the unit "%", a fraction is shown as a percentage.
     """
@@ -28,12 +32,23 @@ def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str
         return shown
     if abs(high - value - half) <= 0.1 * half:
         return f"{shown} ± {half:.{places}f}"
-    low, high = floor(low * 10**places) / 10**places, ceil(high * 10**places) / 10**places
+    low, high = _outward(low, high, places)
+    if value == low == 0 and unit == "%":  # none was seen, and more zeros would feign precision
+        return f"0% (0 to {high:.{places}f})"
     return f"{shown} ({low:{sign}z.{places}f} to {high:{sign}z.{places}f})"
 
 
 def percent(estimate: Estimate | None) -> str:
     return show(estimate, "%")
+
+
+def between(rate: Estimate, clear_of: float) -> str:
+    """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
+    low, high = 100 * rate.low, 100 * rate.high
+    places = decimals((high - low) / 2)
+    while places < 8 and 100 * clear_of in _outward(low, high, places):
+        places += 1
+    return "between {:.{n}f}% and {:.{n}f}%".format(*_outward(low, high, places), n=places)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

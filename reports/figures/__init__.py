@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ...sim.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from .compare import edge_sources, sequential_path
+    from .compare import edge_by_half, edge_sources, sequential_path
     from .course import chance_by_lead, race
     from .dealer import (
         advantage_by_skill,
@@ -45,6 +45,7 @@ __all__ = [
     "costliest_plays",
     "costliest_throws",
     "dealer_advantage",
+    "edge_by_half",
     "edge_per_deal",
     "edge_sources",
     "final_scores",

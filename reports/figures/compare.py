@@ -44,3 +44,20 @@ def edge_sources(result: CompareResult, ax: Axes | None = None) -> Figure:
     a, b = style.labels(result.players, 16, 1)
     ax.set_xlabel(f"Points a deal:\n{a} less {b}")
     return style.figure_of(ax)
+
+
+@style.styled
+def edge_by_half(result: CompareResult, ax: Axes | None = None) -> Figure:
+    """The first player's edge in wins and in points: whole, and from each half of its play."""
+    if not result._halves:
+        return style.nothing_to_draw(style.axes(ax, 1), "The halves were not played apart.")
+    rows = {"Whole": (result.adjusted_win_rate, result.points_per_game)}
+    rows |= {f"{name.capitalize()} alone": half for name, half in result._halves.items()}
+    wins, points = zip(*rows.values(), strict=True)
+    upper, lower = style.panels(ax, 2, 1, 1.8 + 0.7 * len(rows))
+    names, shade = list(rows), style.colour(0)
+    style.intervals(upper, names, wins, shade, percent=True, reference=0.5, reference_name="even")
+    style.intervals(lower, names, points, shade, signed=True, reference=0)
+    upper.set_xlabel("Games won, luck aside")
+    lower.set_xlabel("Points a game, luck aside")
+    return style.figure_of(upper)

@@ -22,13 +22,19 @@ def _histogram(ax: Axes, shares: np.ndarray, least: int, shade: str) -> None:
     ax.grid(axis="y")
 
 
-def _side_panels(result: MatchResult, ax: Axes | None) -> list[Axes]:
-    """One above another, on the same scales."""
-    panels = style.panels(ax, len(result.sides), 1, 0.7 + 1.35 * len(result.sides))
-    for panel, name in zip(panels, style.labels(result.sides, 44, 1), strict=True):
+def _side_panels(
+    result: MatchResult, ax: Axes | None, counts: np.ndarray
+) -> tuple[list[Axes], np.ndarray]:
+    """One above another, with the shares for each. Copies of one player need only one."""
+    names, shares, stats = result.sides, (counts / result.games).astype(float), result._stats
+    if stats.self_play and stats.setup.first_deal != "fixed":
+        names = [f"{stats.setup.players[0].name}, in any seat"]
+        shares = shares.mean(axis=0, keepdims=True)
+    panels = style.panels(ax, len(names), 1, max(0.7 + 1.35 * len(names), 2.5))
+    for panel, name in zip(panels, style.labels(names, 44, 1), strict=True):
         panel.set_title(name, pad=17 if panel is panels[0] else 4)
         panel.set_ylabel("Games")
-    return panels
+    return panels, shares
 
 
 def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool, last: float = np.inf) -> None:
@@ -44,8 +50,8 @@ def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool, last: float = n
 @style.styled
 def final_scores(result: MatchResult, ax: Axes | None = None) -> Figure:
     """Where each side's peg stands when it loses, with the skunk lines and the stink hole."""
-    rules, panels = result.rules, _side_panels(result, ax)
-    shares = (result._stats.part.tallies["final_scores"][:, :-1] / result.games).astype(float)
+    rules, counts = result.rules, result._stats.part.tallies["final_scores"][:, :-1]
+    panels, shares = _side_panels(result, ax, counts)
     hole, lines = rules.target - 1, _skunk_lines(rules)
     lowest = min([int(shares.any(axis=0).argmax()), *(line for line, _ in lines)])
     room = max(1, 0.03 * (hole - lowest))
@@ -72,9 +78,9 @@ def final_scores(result: MatchResult, ax: Axes | None = None) -> Figure:
 @style.styled
 def margins(result: MatchResult, ax: Axes | None = None) -> Figure:
     """The points by which each side wins, over the nearest of the others."""
-    rules, panels = result.rules, _side_panels(result, ax)
+    rules = result.rules
     counts = result._stats.part.tallies["margins"][:, rules.target + 1 :]
-    shares = (counts / result.games).astype(float)
+    panels, shares = _side_panels(result, ax, counts)
     lines = [(rules.target - line - 0.5, name) for line, name in _skunk_lines(rules)]
     widest = max([int(shares.nonzero()[1].max()) + 1, *(at for at, _ in lines)])
     for side, panel in enumerate(panels):

@@ -48,8 +48,11 @@ def _line(ax: Axes, x: Sequence[float], rates: Sequence[Estimate | None], shade:
 
 
 def _finish(result: SweepResult, ax: Axes, title: str, percent: bool) -> None:
-    ax.set(xlabel=style.label(result.over, 50, 1), ylabel=title)
-    if all(isinstance(value, int) for value in result.values):
+    ax.set(xlabel=style.label(result._over_with_unit, 50, 1), ylabel=title)
+    values = sorted(result.values)
+    if 1 < len(values) <= 8 and np.diff(values).min() > (values[-1] - values[0]) / 8:
+        ax.set_xticks(values, [f"{value:.4g}" for value in values])
+    elif all(isinstance(value, int) for value in values):
         style.whole_axis(ax.xaxis)
     if percent:
         style.percent_axis(ax.yaxis)
@@ -99,5 +102,7 @@ def sweep_changes(result: SweepResult, ax: Axes | None = None) -> Figure:
 @style.styled
 def sweep_skunks(result: SweepResult, ax: Axes | None = None) -> Figure:
     """The share of losing sides skunked at each value."""
-    rates = [step.stats.skunk_rate() for step in result._steps]
+    rates = [step.shown()["skunk_rate"] for step in result._steps]
+    if not any(rates):
+        return style.nothing_to_draw(style.axes(ax, 1), "These rules have no skunks.")
     return _one_rate(result, ax, rates, "Losers skunked")

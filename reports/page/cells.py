@@ -21,6 +21,8 @@ def _cell(column: str, value: Any) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, float):
+        if column == "published":
+            return f"{value:.1f}"
         if column == "share":
             return f"{value:.2%}" if value >= 5e-5 or not value else "<0.01%"
         return f"{value:z,.0f}" if isfinite(value) and abs(value) >= 1000 else f"{value:z.4g}"

@@ -1,7 +1,9 @@
 """What a report says, as plain text. HTML and Markdown are two ways of setting it."""
 
+import re
 from dataclasses import dataclass, fields
 
+from ...sim.loading import registered
 from ...sim.players import Entrant
 from ...sim.rules import Rules
 from ...sim.setup import numbered
@@ -12,6 +14,7 @@ from .cells import text_table
 
 MOST_ROWS, PRINTED_ROWS = 300, 16
 LONGEST_ABOUT = 600
+_COMPOSED = re.compile(r"\s*(?P<throws>(?P<source>[^+(]+?)\s*(\(.*?\))?)\s*\+\s*(?P<pegs>.+)")
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,17 @@ def warning(result: Result) -> str:
     )
 
 
+def _halves(spec: str) -> str:
+    """What `A+B` does. Its files may be gone, so only the text can tell it from `a+b.py`."""
+    found = _COMPOSED.fullmatch(spec)
+    if not found or not (found["source"] in registered() or re.search(r"\.py|:", found["source"])):
+        return ""
+    return f"Throws as {found['throws']} does, and pegs as {found['pegs']} does"
+
+
 def _describe(player: Entrant) -> str:
     about = player.about[:LONGEST_ABOUT] + "…" * (len(player.about) > LONGEST_ABOUT)
-    said = [about.rstrip(".")]
+    said = [about.rstrip(".") or _halves(player.spec or "")]
     if player.spec != player.name:
         said.append(f"Entered as {player.spec or 'a Python object'}")
     if player.overlook:

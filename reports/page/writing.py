@@ -16,7 +16,7 @@ from .markup import page_html, page_markdown
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -63,7 +63,7 @@ def _format(format: str, known: tuple[str, ...]) -> str:
 
 def export(result: Result, folder: Folder, format: str) -> list[Path]:
     format = _format(format, IMAGES + TABLES)
-    _make_folder(folder := as_folder(folder))
+    make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
     files = _images(result, result._sections(), format) if drawn else _tables(result, format)
     return [_write(folder, name, format, content) for name, content in files]
@@ -77,11 +77,11 @@ def write_report(result: Result, path: Folder) -> Path:
         format = _format(path.suffix, PAGES)
     except InputError:
         raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
-    _make_folder(path.parent)
+    make_folder(path.parent)
     if format == "html":
         write_whole(path, page_html(result))
         return path
-    _make_folder(folder := path.with_name(f"{path.stem}-figures"))
+    make_folder(folder := path.with_name(f"{path.stem}-figures"))
     sections = result._sections()
     images = {
         name: f"{folder.name}/{_write(folder, name, 'png', content).name}"

@@ -11,7 +11,7 @@ from ...sim.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate
 from ..result import Result, TextTable, estimate_table
 from ..sections import Section
-from ..wording import counted, listed, percent, show
+from ..wording import between, counted, listed, percent, show
 from . import compare_sections, sequential
 from .pairings import study_words
 
@@ -36,6 +36,10 @@ class CompareResult(Result):
     @property
     def _moments(self) -> Moments:
         return self._run.parts["match"].tallies["games"]
+
+    @property
+    def _adjusted(self) -> bool:
+        return self._moments.total("groups") >= sequential.FIRST_LOOK
 
     @property
     def players(self) -> list[str]:
@@ -119,6 +123,15 @@ class CompareResult(Result):
         notes, (a, b) = super().notes, self._run.players
         if (a.original, a.overlook, a.notice) == (b.original, b.overlook, b.notice):
             notes.append("The same player was given twice, so any difference is luck.")
+        if not self._adjusted:
+            first = counted(sequential.FIRST_LOOK * self._run.parts["match"].setup.group, "game")
+            notes.append(f"There is no verdict, and no adjustment for luck, before {first}.")
+        value, low, high = self.adjusted_win_rate
+        if self.verdict in ("better", "worse") and high - low > abs(value - 0.5):
+            notes.append(
+                "These games settle who is better, but only roughly by how much, and an early "
+                "stop tends to overstate it. To measure the edge, ask for more with --min-games."
+            )
         if why := self._run.state.get("unsplit"):
             notes.append(
                 f"Discarding could not be told from pegging, as a half failed alone: {why}"
@@ -132,7 +145,9 @@ class CompareResult(Result):
 
     def _answer(self) -> str:
         (a, b), rate = self.players, self.adjusted_win_rate
-        wins = f"{percent(rate)} of games, luck aside ({counted(self.games, 'game')} played)"
+        size = between(rate, 0.5) if self.verdict in ("better", "worse") else percent(rate)
+        played = counted(self.games, "game")
+        wins = f"{size} of games{', luck aside' * self._adjusted} ({played} played)"
         margin = f"{100 * self.margin:g} percentage point{'s' * (self.margin != 0.01)}"
         if self.verdict == "undecided":
             return f"Undecided between {a} and {b}: {a} wins {wins}."
@@ -150,14 +165,13 @@ class CompareResult(Result):
             found.append(f"{a} ends a game {show(size)} points {way} {b} on average.")
         else:
             found.append(f"No difference shows in points a game: {show(lead, signed=True)}.")
-        clear = [(item, gap) for item, gap in self._sources.items() if gap.excludes(0)]
-        if gaps := [f"{show(g, signed=True)} in {phase} as {role}" for (role, phase), g in clear]:
-            found.append(f"In points a deal, {a} differs from {b} by {listed(gaps)}.")
+        by_size = sorted(self._sources.items(), key=lambda item: -abs(item[1].value))
+        clear = [(item, gap) for item, gap in by_size if gap.excludes(0)]
+        if gaps := [f"{phase} as {role} {show(g, signed=True)}" for (role, phase), g in clear]:
+            found.append(f"Its points a deal clearly differ from {b}'s in {listed(gaps)}.")
         halves = self._halves.items()
-        if worth := [f"its {name} {show(points, signed=True)}" for name, (_, points) in halves]:
-            found.append(
-                f"Taken alone, in points a game against {b}, {a} makes from {listed(worth)}."
-            )
+        if worth := [f"{show(points, signed=True)} from its {n}" for n, (_, points) in halves]:
+            found.append(f"With each half taken alone, its points a game are {listed(worth)}.")
         return found
 
     def _summary(self) -> list[TextTable]:

@@ -7,61 +7,52 @@ from typing import TYPE_CHECKING
 
 from ...sim.tally_names import FAR_FROM_TARGET
 from ..sections import Section
+from ..wording import counted, percent, show
 
 if TYPE_CHECKING:
     from .compare_result import CompareResult
 
 
 def sections(result: CompareResult) -> list[Section]:
-    import polars as pl
+    from ..figures.compare import edge_by_half, edge_sources, sequential_path
 
-    from ..figures.compare import edge_sources, sequential_path
-
-    (a, b), tables = result.players, result._tables()
-
-    def rows(table: str, statistic: str) -> pl.DataFrame:
-        if tables[table].is_empty():
-            return tables[table]
-        return tables[table].filter(pl.col("statistic") == statistic).drop("statistic")
-
-    halves = f"{b} is given one half of {a}'s play, and meets plain {b} on the same cards"
+    (a, b), tables, least = result.players, result._tables(), result._run.settings["min_games"]
+    looks = [[f"{games:,}", *map(percent, rates)] for games, *rates in result._path]
+    halves = [
+        [name.capitalize(), percent(wins), show(points, signed=True)]
+        for name, (wins, points) in result._halves.items()
+    ]
     found = [
         Section(
             "sequential_path",
             "The path to the verdict",
             f"{a}'s win rate each time the games were looked at. Play stops when the shaded "
-            "interval is clear of the even line, or lies inside the margin round it.",
+            "interval is clear of the even line, or lies inside the margin round it"
+            + f", but not before {counted(least, 'game')}" * bool(least)
+            + ".",
             tables["path"],
             partial(sequential_path, result),
-            percent=True,
-        ),
-        Section(
-            "points_per_game",
-            "The edge in points",
-            f"{a}'s final score less {b}'s. A small tactic shows here before it shows in wins.",
-            rows("edge", "points_per_game"),
+            rows=[["Games", "As played", "Luck-adjusted"], *looks],
         ),
         Section(
             "edge_sources",
             "Where the edge comes from",
             f"{a}'s points a deal less {b}'s in the same role, over the deals that begin "
-            f"{FAR_FROM_TARGET} or more from the target. Right of the line favours {a}. A crib "
+            f"{FAR_FROM_TARGET} or more from the target. Right of the line favours {a}, and "
+            "grey marks a gap that these games cannot tell from none. A crib "
             f"is half thrown by pone, so {a}'s care with {b}'s crib shows in that row too.",
             tables["sources"],
             partial(edge_sources, result),
         ),
         Section(
-            "split_wins",
-            "Discarding against pegging, in games won",
-            f"{halves}. At 50% that half is worth nothing.",
-            rows("split", "win_rate"),
-            percent=True,
-        ),
-        Section(
-            "split_points",
-            "Discarding against pegging, in points a game",
-            "The same games. The two halves need not add up to the whole edge.",
-            rows("split", "points_per_game"),
+            "edge_by_half",
+            "Discarding against pegging",
+            f"{b} is lent one half of {a}'s play, and meets plain {b} on the same cards. On the "
+            "dashed line a half is worth nothing. The halves need not add up to the whole, and a "
+            "small tactic shows in points before it shows in wins.",
+            tables["split"],
+            partial(edge_by_half, result),
+            rows=[["Half", "Games won", "Points a game"], *halves],
         ),
     ]
     return [section for section in found if not section.table.is_empty()]

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from ...sim.rules import STANDARD
+from ...sim.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate
 from ..figures import dealer as figures
 from ..result import TextTable
@@ -14,7 +15,7 @@ from ..sections import Section
 from ..wording import listed, show
 from . import published
 from .dealer_result import DealerResult
-from .dealer_words import map_verdict, published_points
+from .dealer_words import asides, published_points
 
 _BOTH_WAYS = (
     "The line comes from the board map, and the dots, with their intervals, from playing it out."
@@ -64,7 +65,7 @@ def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
 
 def dealer_sections(result: DealerResult) -> Iterator[Section]:
     """Those whose games have been played."""
-    stats, tables = result._stats, result._tables()
+    stats, tables, found = result._stats, result._tables(), asides(result._stats)
 
     def section(
         name: str,
@@ -76,7 +77,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     ) -> Iterator[Section]:
         if name in tables and len(table := tables[name].filter(rows)):
             draw, rows_shown = figure and partial(figure, result), _wide(table, name, percent)
-            yield Section(name, title, caption, table, draw, percent, rows_shown)
+            said = " ".join([caption, *found.get(name, ())])
+            yield Section(name, title, said, table, draw, percent, rows_shown)
 
     standard, studied = result.rules == STANDARD, stats.plan.player.name
     known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
@@ -102,7 +104,11 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         percent=False,
     )
     yield from section(
-        "points", "Points a deal", "What each player scores in a deal.", None, percent=False
+        "points",
+        "Points a deal",
+        f"What each player scores in a deal that begins {FAR_FROM_TARGET} or more from the target.",
+        None,
+        percent=False,
     )
 
     step = 10 * -(-result.rules.target // 121) if result.rules.target > 20 else 2
@@ -126,8 +132,7 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         "board_checks",
         "The map against direct simulation",
         "The map's chance for the dealer (starred), less the share of games won when played out "
-        "from that position. These intervals hold for all the positions at once. "
-        + "".join(map_verdict(stats)),
+        "from that position. These intervals hold for all the positions at once.",
         figures.board_checks,
     )
     cell = result._run.settings["grid"] or 1
@@ -147,8 +152,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     yield from section(
         "targets",
         "The advantage and the target",
-        f"The first dealer's win rate from level scores, in games to each target. It "
-        "rises and falls, because the target decides who is likely to hold the last crib. "
+        "The first dealer's win rate from level scores, in games to each target. The target "
+        "decides who is likely to hold the last crib, so the rate can rise as well as fall. "
         f"{how}",
         figures.advantage_by_target,
         pl.col("target").is_in(list(stats.plan.targets)) | (pl.col("target") % 10 == 1),
@@ -165,9 +170,9 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     yield from section(
         "order",
         "Leading, and showing first",
-        "What the player on the first dealer's left gains in win rate from each rule, against a "
-        "game on the same cards in which the dealer always leads, or always counts first."
-        + f" Within one deal, the lead is worth {show(lead, signed=True)} points, net."
+        "Each rule is set against a game on the same cards in which the dealer always leads, or "
+        "always counts first."
+        + f" Within one deal, the lead is worth {show(lead, signed=True)} points to pone, net."
         * bool(lead),
         figures.order_of_play,
         pl.col("statistic") == "win_rate_gained",
@@ -177,10 +182,11 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         yield from section(
             "skill",
             "The advantage and skill",
-            "The first dealer's win rate when each player meets itself."
+            "The first dealer's win rate when each player meets itself. Where intervals overlap "
+            "widely, these games show no effect of skill."
             + (
-                f" Players run from the weakest down to the strongest, by their win rate against "
-                f"{studied}; the table has that, and the first dealer's win rate in that match."
+                f" Rows are in the order of their measured win rates against {studied}, lowest "
+                "first, which close rates may not bear out. The table has those rates."
             )
             * (result.rules.sides == 2)
             + (

@@ -48,7 +48,7 @@ def dealer(
     rules, seed = load_rules(rules), choose_seed(seed)
     wanted = None if games is None else parse_count(games)
     step = None if grid is None else _grid_step(grid, rules)
-    rungs = _built_ins(rules) if ladder is None else [ladder] if isinstance(ladder, str) else ladder
+    rungs = built_ins(rules) if ladder is None else [ladder] if isinstance(ladder, str) else ladder
     with while_loading(options):
         studied, *others = enter([strategy, *rungs])
         if ladder is None:
@@ -68,7 +68,7 @@ def _default_games(players: list[Entrant], rules: Rules) -> int:
     return games // (1 if rules.players == 2 else 2) // -(-rules.target // 121)
 
 
-def _built_ins(rules: Rules) -> list[str]:
+def built_ins(rules: Rules) -> list[str]:
     """Those that can play these rules."""
     names = []
     for name, point in registered().items():

@@ -85,8 +85,9 @@ def _head_start(stats: DealerStatistics) -> Iterator[str]:
         rates = stats.head_start_curve() if stats.map_is_exact else tried
         whole = round(fair.value)
         yield (
-            f"A head start of {show(fair)} points for {who} would bring the first dealer to an "
-            f"even share; with {whole}, the first dealer wins {percent(rates[whole])}."
+            f"With a head start of {counted(whole, 'point')} for {who}, the first dealer wins "
+            f"{percent(rates[whole])}. Read between whole points, {show(fair)} would give an even "
+            "share."
         )
     elif tried and (most := max(tried)):
         yield (
@@ -97,9 +98,9 @@ def _head_start(stats: DealerStatistics) -> Iterator[str]:
 
 def _order(stats: DealerStatistics) -> Iterator[str]:
     who = "the first pone" if stats.rules.players == 2 else "the first dealer's left"
-    for rule, doing in ("leads", "Leading"), ("shows_first", "Showing first"):
+    for rule, doing in ("leads", "leads"), ("shows_first", "shows first"):
         if worth := stats.worth_to_pone(rule):
-            said = f"{doing} as pone, rather than as dealer,"
+            said = f"The rule that pone {doing}, and not the dealer,"
             if worth.excludes(0):
                 verb, size = ("gains", worth) if worth.value > 0 else ("costs", _negated(worth))
                 yield f"{said} {verb} {who} {_in_points(size, False)} percentage points of wins."
@@ -112,12 +113,6 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
 
 def _negated(estimate: Estimate) -> Estimate:
     return Estimate(-estimate.value, -estimate.high, -estimate.low)
-
-
-def _skill(stats: DealerStatistics) -> Iterator[str]:
-    if len(rungs := stats.ladder()) > 1:
-        rates = [f"{percent(rung.first_dealer_win_rate)} for {rung.player}" for rung in rungs]
-        yield f"Between equal players, the first dealer's win rate is {listed(rates)}."
 
 
 def _series(stats: DealerStatistics) -> Iterator[str]:
@@ -137,7 +132,7 @@ def _series(stats: DealerStatistics) -> Iterator[str]:
         )
 
 
-def map_verdict(stats: DealerStatistics) -> Iterator[str]:
+def _map_verdict(stats: DealerStatistics) -> Iterator[str]:
     if checks := stats.checks:
         off = [check for check in checks if check.difference.excludes(0)]
         places = counted(len(checks), "sample position")
@@ -151,9 +146,19 @@ def map_verdict(stats: DealerStatistics) -> Iterator[str]:
 
 
 def findings(stats: DealerStatistics) -> Iterator[str]:
+    """The map is mentioned only where it fails."""
     yield _answer(stats)
-    for sentences in _skunks, _edge, _targets, _head_start, _order, _skill, _series, map_verdict:
+    for sentences in _edge, _skunks, _head_start:
         yield from sentences(stats)
+    if any(check.difference.excludes(0) for check in stats.checks):
+        yield from _map_verdict(stats)
+
+
+def asides(stats: DealerStatistics) -> dict[str, list[str]]:
+    """What each side question found, by the name of its table."""
+    said = {"board_checks": _map_verdict, "targets": _targets, "head_starts": _head_start}
+    said |= {"order": _order, "series": _series}
+    return {name: list(sentences(stats)) for name, sentences in said.items()}
 
 
 def notes(stats: DealerStatistics) -> Iterator[str]:

@@ -18,6 +18,7 @@ POINTS = {
 }
 
 FIRST_DEALER_WINS = {"Cribbage Pro": 0.555, "DeLynn Colvert": 0.56}
+DEALS_PER_GAME = {"DeLynn Colvert": 9}  # "about"
 
 # The first dealer's win rate between online players of one class, A being the strongest.
 BY_CLASS = {"A": 0.560, "B": 0.552, "C": 0.555, "D": 0.552}

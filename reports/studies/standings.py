@@ -89,7 +89,8 @@ class Standings:
     def win_rate(self, name: str) -> Estimate | None:
         if self.opponent not in (None, name):
             return self.head_to_head[name, self.opponent or ""]
-        return rate(self._totals[name], "won")
+        packs = max(part.played // part.setup.group for part in self._parts.values())
+        return rate(self._totals[name], "won", packs=packs)
 
     def game_points(self, name: str) -> Estimate | None:
         return mean(self._totals[name], "points", "games", (0, self._most_points))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ...sim.rules import Rules
 from ...sim.setup import Setup
 from ..estimates import Estimate
-from ..match_statistics import MatchStatistics
+from ..match_statistics import NEVER, MatchStatistics
 from ..result import Result, TextTable, estimate_table
 from ..sections import Section
 from ..wording import counted, percent, show
@@ -22,13 +22,16 @@ if TYPE_CHECKING:
 
     from ...sim.runner import Runner
 
-_HEADINGS = {
+HEADINGS = {
     "first_dealer_win_rate": "First dealer wins",
     "skunk_rate": "Losers skunked",
     "double_skunk_rate": "Double-skunked",
     "deals_per_game": "Deals a game",
     "mean_margin": "Winning margin",
 }
+_UNITS: dict[str, str] = dict.fromkeys(("target", "heels", "head_start"), "points")
+_UNITS |= dict.fromkeys(("skunk", "double_skunk"), "margin in points")
+_UNITS |= dict.fromkeys(("overlook", "notice"), "share of combinations")
 
 
 class _Step(NamedTuple):
@@ -44,7 +47,11 @@ class _Step(NamedTuple):
         stats = self.stats
         rates = stats.win_rate_at(0), stats.skunk_rate(), stats.skunk_rate(double=True)
         means = stats.deals_per_game(), stats.winning_margin()
-        return dict(zip(_HEADINGS, (*rates, *means), strict=True))
+        return dict(zip(HEADINGS, (*rates, *means), strict=True))
+
+    def shown(self) -> dict[str, Estimate | None]:
+        """Where the rules have no such skunk, a reader is not shown a rate of 0."""
+        return {name: None if one == NEVER else one for name, one in self.overall().items()}
 
 
 class SweepResult(Result):
@@ -98,6 +105,12 @@ class SweepResult(Result):
     def over(self) -> str:
         """The rule or parameter that was varied."""
         return self._run.settings["over"]
+
+    @property
+    def _over_with_unit(self) -> str:
+        """A strategy's own parameter has no unit that we know, even if it is named as a rule is."""
+        ours = not self._run.settings["varied"] or self.over in ("overlook", "notice")
+        return f"{self.over} ({_UNITS[self.over]})" if ours and self.over in _UNITS else self.over
 
     @property
     def values(self) -> list[Any]:
@@ -168,11 +181,12 @@ class SweepResult(Result):
 
     def _summary(self) -> list[TextTable]:
         own = not self._self_play
-        rows = [[self.over, "Wins" if own else _HEADINGS["first_dealer_win_rate"], "Change (pp)"]]
+        wins = f"Won by {self._who}" if own else HEADINGS["first_dealer_win_rate"]
+        rows = [[self.over, wins, "Change (% points)"]]
         shown = ["first_dealer_win_rate"] * own + ["skunk_rate", "deals_per_game"]
-        rows[0] += [_HEADINGS[name] for name in shown]
+        rows[0] += [HEADINGS[name] for name in shown]
         for step, change in zip(self._steps, self._changes, strict=True):
-            overall = step.overall()
+            overall = step.shown()
             rows.append([as_written(step.value), percent(step.rate)])
             rows[-1].append(show(change and percentage_points(change), signed=True))
             rows[-1] += [show(overall[name], "%" * name.endswith("rate")) for name in shown]
