@@ -16,6 +16,7 @@ from . import (
     game_commands,
     match_commands,
     output,
+    rebuild_commands,
     report_commands,
 )
 
@@ -36,6 +37,7 @@ for group in (
     report_commands,
     game_commands,
     benchmark_commands,
+    rebuild_commands,
 ):
     for command in group.COMMANDS:
         app.command()(command)

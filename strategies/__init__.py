@@ -7,9 +7,21 @@ from ..sim.exports import lazy_exports
 if TYPE_CHECKING:
     from .advice import Advice, discard
     from .baselines import Greedy, Random, Schell
+    from .champion import Champion
     from .expert import Expert
     from .folk import Folk
+    from .rebuilding import rebuild_tables
 
-__all__ = ["Advice", "Expert", "Folk", "Greedy", "Random", "Schell", "discard"]
+__all__ = [
+    "Advice",
+    "Champion",
+    "Expert",
+    "Folk",
+    "Greedy",
+    "Random",
+    "Schell",
+    "discard",
+    "rebuild_tables",
+]
 
 __getattr__, __dir__ = lazy_exports(__name__, __file__)

@@ -4,12 +4,78 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..sim.rules import Rules
-from .expert import Expert, throw_means
+from ..sim.errors import InputError
+from ..sim.rules import STANDARD, Rules
+from ..sim.series import Scale, parse_scale
+from ..sim.views import DiscardView, PlayView
+from .board.equity import far_from_home
+from .board.model import FARTHEST
+from .board.pegging import heed_the_board, peg_out
+from .board.tables import Board, Stakes, shipped_board
+from .board.throwing import Hands
+from .expert import Expert, allowed_throws, throw_means
+from .solver.suits import ANY_THROW, THROWS
+
+
+def _knows_the_board(rules: Rules) -> bool:
+    return rules.players == 2 and rules.leads == rules.shows_first == "pone"
 
 
 class Champion(Expert):
-    """Throws and pegging for the best chance of winning from the position on the board."""
+    """Throws and pegging for the best chance of winning from the position on the board.
+
+    The tables come from self-play; docs/champion.md describes them. Given a scale of
+    `game_points` for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`, it plays for
+    its own game points less the opponent's. `True` means 1/2/3.
+    """
+
+    def __init__(self, game_points: str | Scale | bool = False) -> None:
+        super().__init__()
+        if isinstance(game_points, bool):
+            game_points = (1, 2, 3) if game_points else (1, 1, 1)
+        self.game_points = parse_scale(
+            game_points if isinstance(game_points, tuple | list) else str(game_points)
+        )
+
+    def prepare(self, rules: Rules) -> str | None:
+        if rules.players > 2:
+            note = (
+                f"champion knows the board for two players; with {rules.players} it plays as "
+                "schell, but takes any winning peg."
+            )
+            return " ".join(filter(None, [note, self._simpler.prepare(rules)]))
+        if not _knows_the_board(rules):
+            return (
+                "champion knows the board only when pone leads and shows first; here it plays as "
+                "expert, but takes any winning peg."
+            )
+        notes = []
+        if (rules.flush, rules.heels) != (STANDARD.flush, STANDARD.heels):
+            notes += ["champion follows these rules, but expects the scores of the standard game."]
+        if rules.target > FARTHEST:
+            notes += [f"champion plays as expert until both sides are within {FARTHEST} of home."]
+        return " ".join(notes) or None
+
+    def _board(self, rules: Rules) -> Board:
+        return shipped_board(Stakes.under(rules, self.game_points))
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        rules = view.rules
+        if not _knows_the_board(rules):
+            return super().discard(view)
+        hands = Hands(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
+        board = self._board(rules)
+        return THROWS.take(hands.choose(board.throwing, board.margins), 0)
+
+    def play(self, view: PlayView) -> np.ndarray:
+        slots = np.require(super().play(view), np.int8, "CW")
+        peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
+        return slots
+
+    def _look_up(self, view: PlayView, games: np.ndarray, slots: np.ndarray) -> None:
+        super()._look_up(view, games, slots)
+        if _knows_the_board(view.rules):
+            heed_the_board(view, games, slots, self._board(view.rules).pegging)
 
 
 class ThrowChances(NamedTuple):
@@ -20,7 +86,22 @@ class ThrowChances(NamedTuple):
 def throw_chances(
     cards: np.ndarray, own_crib: np.ndarray, scores: np.ndarray, rules: Rules
 ) -> ThrowChances:
-    """How `Champion` values every throw from the sorted six-card hands `cards[hand, slot]`."""
-    means = throw_means(cards, own_crib, rules)
-    lead = (scores[:, 0] - scores[:, 1] - np.where(own_crib, 11, 6))[:, None] + means.total
-    return ThrowChances(1 / (1 + np.exp(-lead / 10)), means.best)
+    """How `Champion` values every throw from the sorted six-card hands `cards[hand, slot]`.
+
+    `scores[hand, side]` has one's own first. No throw is given more chance than the one made: the
+    few that would be are ahead by too little for `Champion` to look for them.
+    """
+    if not _knows_the_board(rules):
+        raise InputError(
+            "Chances of winning are known only for two players, pone leading and showing first."
+        )
+    board, own_crib = shipped_board(Stakes()), own_crib.astype(bool)
+    held, position = (np.ascontiguousarray(planes.T, np.int16) for planes in (cards, scores))
+    hands = Hands(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
+    best, equities = hands.choose(board.throwing, board.margins), hands.equities(board.throwing)
+    needs = rules.target - scores
+    if (far := needs.max(1) > FARTHEST).any():
+        points = throw_means(cards[far], own_crib[far], rules).total
+        equities[far] = far_from_home(board.model, own_crib[far], needs[far], points)
+    equities = np.minimum(equities, np.take_along_axis(equities, best[:, None], 1))
+    return ThrowChances(((1 + equities.astype(float)) / 2).clip(0, 1), best)

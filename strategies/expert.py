@@ -14,6 +14,14 @@ from .solver.lots import LOTS, USUAL, draw
 from .solver.suits import ANY_THROW, POINT, THROWS, best_throws, suit_means
 
 
+def allowed_throws(view: DiscardView) -> np.ndarray:
+    """A bit for each legal throw of each hand."""
+    allowed = np.full(len(view), ANY_THROW)
+    if view.narrowed:
+        allowed[:] = view.legal_throws @ (1 << np.arange(len(THROWS)))
+    return allowed
+
+
 class Expert(BatchStrategy):
     """Solved throws and pegging, for the most points in each deal whatever the score.
 
@@ -39,19 +47,19 @@ class Expert(BatchStrategy):
         rules = view.rules
         if rules.players > 2:
             return self._simpler.discard(view)
-        allowed = np.full(len(view), ANY_THROW)
-        if view.narrowed:
-            allowed[:] = view.legal_throws @ (1 << np.arange(len(THROWS)))
-        values = tables.throw_values(rules.leads == "pone")
+        allowed, values = allowed_throws(view), tables.throw_values(rules.leads == "pone")
         return THROWS.take(best_throws(view.hand.T, view.own_crib, allowed, values, rules), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
         if view.rules.players > 2:
             return self._simpler.play(view)
-        points = view.points.T
-        slots, games = lookup.find_choices(points, view.active)
-        if not len(games):
-            return slots
+        slots, games = lookup.find_choices(view.points.T, view.active)
+        if len(games):
+            self._look_up(view, games, slots)
+        return slots
+
+    def _look_up(self, view: PlayView, games: np.ndarray, slots: np.ndarray) -> None:
+        """Put the solved card of each of `games` in `slots`."""
         hand, history = view.hand.T, (view.plays.T, view.played_by.T, view.count)
         rows = lookup.find_rows(tables.steps(), games, *history, hand)
         # With close calls, the cards seen do the mixing.
@@ -60,8 +68,7 @@ class Expert(BatchStrategy):
         if self.close_calls:
             calls, seen = (tables.marks(), tables.table("calls")), (view.starter, view.discards.T)
             lookup.settle_close_calls(*calls, games, rows, *seen, places)
-        lookup.choose_slots(games, places, hand, points, slots)
-        return slots
+        lookup.choose_slots(games, places, hand, view.points.T, slots)
 
 
 class ThrowMeans(NamedTuple):

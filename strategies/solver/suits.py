@@ -86,8 +86,12 @@ def _best_throws(
     allowed: np.ndarray,
     by_ranks: np.ndarray,
     by_suits: np.ndarray,
+    points: np.ndarray,
 ) -> np.ndarray:
-    """The tables come four throws to a word, so that few loads turn rows into planes."""
+    """The tables come four throws to a word, so that few loads turn rows into planes.
+
+    `points[throw, hand]` is filled in, unless it is empty.
+    """
     n = len(own_crib)
     ranks, suits, best = number_hands(cards), np.zeros(n, np.uint16), np.full(n, -1 << 30, np.int32)
     for slot in range(DEALT):
@@ -95,6 +99,7 @@ def _best_throws(
         for i in range(n):
             suits[i] = uint16(4 * suits[i] + (card[i] & 3))
     words, costs = np.empty((2, 4, BLOCK), np.int64), np.empty((DEALT, BLOCK), np.int16)
+    spare = np.empty(BLOCK, np.int16)
     for start in range(0, n, BLOCK):
         tops, masks = best[start : start + BLOCK], allowed[start:]
         for i in range(len(tops)):
@@ -107,10 +112,12 @@ def _best_throws(
         for throw in range(len(THROWS)):
             rank_word, suit_word, shift = words[0, throw // 4], words[1, throw // 4], throw % 4 * 16
             first, second, bit = costs[THROWS[throw, 0]], costs[THROWS[throw, 1]], int32(1 << throw)
+            values = points[throw, start:] if points.size else spare
             for i in range(len(tops)):
                 value = int16(rank_word[i] >> shift) + int16(suit_word[i] >> shift)
+                values[i] = value = value - first[i] - second[i]
                 # The throw rides in the low bits, so that a plain maximum finds both.
-                marked, top = int32((value - first[i] - second[i]) * 16 + 15 - throw), tops[i]
+                marked, top = int32(value * 16 + 15 - throw), tops[i]
                 tops[i] = max(top, marked) if int32(masks[i] & bit) else top
     return 15 - (best & 15)
 
@@ -123,4 +130,13 @@ def best_throws(
     `allowed` has a bit for each throw, and `by_ranks` is a `throw_table` by six ranks.
     """
     tables = by_ranks.view(np.int64), _flush_table(rules).view(np.int64)
-    return _best_throws(cards, own_crib, allowed, *tables)
+    return _best_throws(cards, own_crib, allowed, *tables, np.empty((0, 0), np.int16))
+
+
+def throw_points(
+    cards: np.ndarray, own_crib: np.ndarray, allowed: np.ndarray, by_ranks: np.ndarray, rules: Rules
+) -> tuple[np.ndarray, np.ndarray]:
+    """The value of each `[throw, hand]`, less the mean nobs of all six cards, and `best_throws`."""
+    tables = by_ranks.view(np.int64), _flush_table(rules).view(np.int64)
+    points = np.empty((len(THROWS), len(own_crib)), np.int16)
+    return points, _best_throws(cards, own_crib, allowed, *tables, points)

@@ -1,6 +1,8 @@
 """The shipped tables: one compressed file, unpacked once into the cache and mapped from there."""
 
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from .suits import CUTS, DEALT, KEEPS, POINT, throw_table
 from .tree import Tree
 
 EXPERT_FILE = Path(__file__).parents[1] / "data" / "expert.npz"
+_files = [EXPERT_FILE]  # the last is the one read
 
 
 def save(path: Path, arrays: dict[str, np.ndarray]) -> None:
@@ -31,12 +34,12 @@ def save(path: Path, arrays: dict[str, np.ndarray]) -> None:
 
 @cache
 def _checksums() -> dict[str, int]:
-    with zipfile.ZipFile(EXPERT_FILE) as archive:
+    with zipfile.ZipFile(_files[-1]) as archive:
         return {Path(member.filename).stem: member.CRC for member in archive.infolist()}
 
 
 def _read(name: str) -> np.ndarray:
-    with np.load(EXPERT_FILE) as archive:
+    with np.load(_files[-1]) as archive:
         return archive[name]
 
 
@@ -58,7 +61,7 @@ def _throw_values(pone_leads: int, version: int) -> np.ndarray:
     return combine(table("crib"), pegging if pone_leads else pegging[::-1])
 
 
-def _version() -> int:
+def version() -> int:
     return sum(_checksums().values())
 
 
@@ -75,18 +78,35 @@ def shipped_tree() -> Tree:
 
 @cache
 def steps() -> np.ndarray:
-    return cached_array(_steps, _version())
+    return cached_array(_steps, version())
 
 
 @cache
 def marks() -> np.ndarray:
-    return cached_array(_marks, _version())
+    return cached_array(_marks, version())
 
 
 @cache
 def throw_values(pone_leads: bool) -> np.ndarray:
     """All that ranks decide about a throw, as a `throw_table`."""
-    return cached_array(_throw_values, int(pone_leads), _version())
+    return cached_array(_throw_values, int(pone_leads), version())
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """For a while, let this process play from another file, such as one just rebuilt."""
+
+    def forget() -> None:
+        for remembered in (_checksums, table, shipped_tree, steps, marks, throw_values):
+            remembered.cache_clear()
+
+    _files.append(path)
+    forget()
+    try:
+        yield
+    finally:
+        _files.pop()
+        forget()
 
 
 @cache

@@ -1,0 +1,42 @@
+"""`criblab rebuild`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from ..sim.errors import InputError
+from . import options as o
+from . import output
+
+
+def rebuild(
+    out: Annotated[Path | None, o.option("Write the tables in this folder.", metavar="DIR")] = None,
+    in_place: Annotated[bool, o.option("Replace the installed tables.", "--in-place")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Make the tables of expert and champion from nothing. It takes up to an hour."""
+    if in_place == (out is not None):
+        raise InputError("Say where the tables go: either --out DIR or --in-place.")
+    from ..strategies import rebuild_tables
+
+    stages = {"Done"}
+    with output.progress_bar("steps") as bar:
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if stage not in stages:
+                stages.add(stage)
+                output.tell(f"{stage}...")
+            bar(done, total)
+
+        made = rebuild_tables(out, progress=progress)
+    if as_json:
+        output.say_json(made._asdict() | {"files": list(map(str, made.files))})
+        return
+    for file, same in zip(made.files, made.as_shipped, strict=True):
+        output.say(f"Wrote {file}: {'the same as' if same else 'not the same as'} the one shipped.")
+    output.say(
+        f"Exploitability of expert's pegging: {made.exploitability:.3f} points a deal, "
+        f"and {made.plain_exploitability:.3f} without close calls."
+    )
+
+
+COMMANDS = (rebuild,)

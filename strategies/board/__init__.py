@@ -1,0 +1,1 @@
+"""Playing the board: what lies behind `champion`."""

@@ -1,0 +1,143 @@
+"""Sixteen floats as one value in a kernel, with `+`, `-` and `*` lane by lane.
+
+numba vectorises long loops along the games, but not short sums over a row that each game looks
+up for itself. LLVM fits these to whatever vector instructions there are, with the same results.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+Lanes = Any
+_intrinsic: Any = intrinsic
+_FLOATS, _PLACES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _FLOATS)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Of the lanes at `array[index]`, the first two arguments. Missing indices are 0."""
+    (kind, kinds, *_), (array, index, *_) = signature.args, arguments
+    given = zip(cgutils.unpack_tuple(builder, index), kinds, strict=True)
+    places = [context.cast(builder, place, its, types.intp) for place, its in given]
+    places += [context.get_constant(types.intp, 0)] * (kind.ndim - len(places))
+    array = context.make_array(kind)(context, builder, array)
+    first = cgutils.get_item_pointer(context, builder, kind, array, places)
+    return builder.bitcast(
+        first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer()
+    )
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _LANES:
+        return value
+    number = context.cast(builder, value, kind, types.float32)
+    first = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _PLACES(None))
+
+
+@_intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """The float32s or uint8s from `array[index]` on. Nothing checks that there are sixteen."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row = builder.load(_address(context, builder, signature, arguments), align=1)
+        return builder.uitofp(row, _FLOATS) if array.dtype == types.uint8 else row
+
+    return _LANES(array, index), generate
+
+
+@_intrinsic
+def store_bytes(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write the lanes, rounded down, to the uint8s from `array[index]` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        row = builder.fptoui(arguments[2], ir.VectorType(ir.IntType(8), LANES))
+        builder.store(row, _address(context, builder, signature, arguments), align=1)
+
+    return types.void(array, index, lanes), generate
+
+
+@_intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` from memory, for a later `load`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        address = builder.bitcast(_address(context, builder, signature, arguments), byte)
+        builder.call(fetch, [address, word(0), word(3), word(1)])  # data, to read, in every cache
+
+    return types.void(array, index), generate
+
+
+@_intrinsic
+def filled(typing: Any, number: Any) -> Any:
+    """The same number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as_lanes(context, builder, arguments[0], number)
+
+    return _LANES(number), generate
+
+
+@_intrinsic
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _LANES(a, b), generate
+
+
+@_intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    """The sum of the lanes, by folding them in half."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        [sums] = arguments
+        for half in (8, 4, 2, 1):
+            opposite = _PLACES([lane ^ half for lane in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, opposite))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(lanes), generate
+
+
+def _define(instruction: str, *operators: Any) -> None:
+    @_intrinsic
+    def apply(typing: Any, a: Any, b: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            given = zip(arguments, signature.args, strict=True)
+            return getattr(builder, instruction)(*(_as_lanes(context, builder, *x) for x in given))
+
+        return _LANES(a, b), generate
+
+    def choose(a: Any, b: Any) -> Any:
+        def lane_by_lane(a: Any, b: Any) -> Any:
+            return apply(a, b)
+
+        return lane_by_lane if _LANES in (a, b) else None
+
+    for one in operators:
+        overload(one, jit_options={"forceinline": True})(choose)
+
+
+_define("fadd", operator.add, operator.iadd)
+_define("fsub", operator.sub)
+_define("fmul", operator.mul)

@@ -1,0 +1,54 @@
+"""Making the tables of `expert` and `champion` again, from nothing."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from ..sim.errors import InputError
+from .board import rebuild as champion
+from .board.tables import CHAMPION_FILE
+from .solver import rebuild as expert
+from .solver.exploitability import of_the_plain_equilibrium, reply_to_expert
+from .solver.tables import EXPERT_FILE, reading
+
+
+class Rebuilt(NamedTuple):
+    """The new tables. Exploitability is in points a deal, as docs/expert.md defines it."""
+
+    files: list[Path]
+    as_shipped: list[bool]  # whether each is byte for byte the one that was installed
+    exploitability: float
+    plain_exploitability: float  # of `expert(close_calls=False)`
+
+
+def rebuild_tables(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    progress: expert.Progress = lambda stage, done, total: None,
+) -> Rebuilt:
+    """Solve `expert`, train `champion` on it, and find the best reply to `expert`'s pegging.
+
+    The seeds are fixed. It takes up to an hour on two cores, and about 4.5 GB of memory.
+
+    Args:
+        folder: Where the two files go. By default they replace the installed ones.
+        progress: Called with the stage, and the steps done and in all of that part of the work.
+    """
+    home = EXPERT_FILE.parent if folder is None else Path(folder)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise InputError(f"Cannot write the tables in {home}: {error.strerror}.") from None
+    installed = EXPERT_FILE, CHAMPION_FILE
+    shipped = [file.read_bytes() if file.exists() else None for file in installed]
+    files = [home / file.name for file in installed]
+
+    expert.rebuild(files[0], progress)
+    with reading(files[0]):
+        champion.rebuild(files[1], progress)
+        best = reply_to_expert(lambda done, total: progress("Finding the best reply", done, total))
+        plain = of_the_plain_equilibrium()
+    same = [file.read_bytes() == before for file, before in zip(files, shipped, strict=True)]
+    return Rebuilt(files, same, best.exploitability, plain)
