@@ -6,6 +6,7 @@ import shlex
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from ...sim.rules import KEPT
 from ...sim.tallies import Moments
 from ...sim.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate, mean
@@ -98,14 +99,14 @@ class ReviewResult(Result):
 
     def _findings(self) -> list[str]:
         found = [self._answer()]
-        for decision, choice in zip(DECISIONS, ("throw", "card"), strict=True):
-            if one := next((m for m in self._mistakes if m.decision == decision), None):
-                found.append(
-                    f"Its costliest {choice} in these games: as {one.role} it {one.habit} where "
-                    f"expert would not, which costs {show(one.cost)} points a deal in that role."
-                    + f" For example: {_in_words(one)}."
-                    * bool(one.example)
-                )
+        for one in self._worst(1):
+            choice = "throw" if one.decision == "discarding" else "card"
+            example = f" For example: {_in_words(one)}." if one.example else ""
+            found.append(
+                f"Its costliest {choice} in these games: as {one.role} it {one.habit} where "
+                f"expert would not, which costs {show(one.cost)} points a deal in that role."
+                + example
+            )
         return found
 
     def _loss_rows(self) -> TextTable:
@@ -115,11 +116,14 @@ class ReviewResult(Result):
     def _of(self, decision: str) -> list[Mistake]:
         return [one for one in self._mistakes if one.decision == decision]
 
+    def _worst(self, count: int) -> list[Mistake]:
+        """The first few of each decision, the worst first."""
+        return [one for one in self._mistakes if one in self._of(one.decision)[:count]]
+
     def _summary(self) -> list[TextTable]:
         rows = [
             [f"As {one.role}, {one.habit}", show(one.cost), _in_words(one)]
-            for decision in DECISIONS
-            for one in self._of(decision)[:_IN_SUMMARY]
+            for one in self._worst(_IN_SUMMARY)
         ]
         headings = ["Costliest mistakes", "Points a deal", "For example"]
         return [self._loss_rows(), *[[headings, *rows]] * bool(rows)]
@@ -214,4 +218,6 @@ def _in_words(mistake: Mistake) -> str:
         return "–"
     hand, pile, chosen, better, *_ = _cells(mistake)
     verb = "throw" if mistake.decision == "discarding" else "play" if pile else "lead"
-    return f"after {pile}, " * bool(pile) + f"holding {hand}, {verb} {better}, not {chosen}"
+    again = verb == "lead" and len(mistake.example["hand"]) < KEPT
+    when = f"after {pile}, " if pile else "on a new count, " * again
+    return f"{when}holding {hand}, {verb} {better}, not {chosen}"

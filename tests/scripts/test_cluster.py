@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from criblab.reports import match, open_run
+from criblab.reports import match, open_run, review
 from criblab.sim import CriblabError, InputError
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
@@ -115,6 +115,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here
     unsendable.lock = threading.Lock()
     with pytest.raises(InputError, match="Notebook cannot be sent"):
         match(unsendable, "schell", games=100, scheduler=dask.address)
+
+    study = {"strategy": "greedy", "games": 3000, "seed": 1}
+    assert review(**study, scheduler=dask.address).to_json() == review(**study).to_json()
 
     def kill_scheduler(done, total):
         if done > 20_000:

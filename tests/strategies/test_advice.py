@@ -4,7 +4,6 @@ import pytest
 from criblab.sim import hand_score, mean_hand, replay
 from criblab.sim.cards import PACK
 from criblab.strategies import discard
-from criblab.strategies.champion import Champion
 
 HAND = "5H 5D 6C 7S KD 2C"
 
@@ -25,7 +24,7 @@ def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
 
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
 def test_from_a_position_it_is_the_throw_that_champion_makes(start):
-    for deal in first_deals(Champion, games=20, start=start):
+    for deal in first_deals("champion", games=20, start=start):
         options = discard(deal["hands"][0], start=start).options
         assert options["discard"][0].to_list() == deal["discards"][0]
         assert 0 <= options["win"].min() < options["win"].max() <= 1
@@ -78,3 +77,7 @@ def test_bad_input_gets_one_line(criblab, arguments, cause):
     ran = criblab("discard", *arguments)
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert cause in ran.err
+
+
+def test_a_hand_that_is_sure_to_show_out_first_is_all_but_sure_to_win():
+    assert discard("5H 5D 5C JS KD 2C", start="115-91*").options["win"][0] > 0.999

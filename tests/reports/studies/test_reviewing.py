@@ -116,6 +116,14 @@ def test_examples_happened_in_the_games_that_they_name(here):
             assert " ".join(example["pile"] + example["chosen"]) in laid
 
 
+def test_the_summary_has_the_worst_first_whatever_the_decision():
+    result = reviewed("folk", 20_000)
+    worst = result.mistakes.row(0, named=True)
+    assert worst["decision"] == "pegging"
+    assert worst["habit"] in result.findings[1]
+    assert worst["habit"] in result._summary()[1][1][0]
+
+
 def test_a_run_that_is_stopped_resumed_and_extended_ends_as_an_unbroken_one(here):
     def stop(done, planned):
         raise KeyboardInterrupt
