@@ -141,7 +141,7 @@ def _how_games_end(result: MatchResult) -> Iterator[Section]:
 
 
 def _game_points(result: MatchResult) -> Iterator[Section]:
-    if result.rules.skunk_line >= 0 or result._stats.setup.series:
+    if result.rules.skunk_line >= 0:
         table = result.tables["game_points"]
         rows = [
             (str(scale), [show(Estimate(*row)) for row in part.select(Estimate._fields).rows()])

@@ -68,11 +68,12 @@ class Result(ABC):
         if groups <= {1}:
             sample = "Every game was dealt fresh cards."
         else:
-            size = f" ({max(groups)} games)" if len(groups) == 1 else ""
+            unit = "series" if self._run.kind == "series" else "games"
+            size = f" ({max(groups)} {unit})" if len(groups) == 1 else ""
             sample = (
                 f"Deals were duplicated: the same cards were played once in each distinct seating"
-                f"{size}, which cancels much of their luck. That group of games, not the single "
-                "game, is the statistical sample."
+                f"{size}, which cancels much of their luck. That group, not the single game, "
+                "is the statistical sample."
             )
         return [
             sample,

@@ -42,6 +42,14 @@ def percent(estimate: Estimate | None) -> str:
     return show(estimate, "%")
 
 
+def hundredths(share: float, places: int = 0) -> str:
+    """A bare percentage for a crowded grid, which rounding never turns into a certainty."""
+    step, value = 10**-places, round(100 * share, places)
+    if value == 0 < share:
+        return f"<{step:.{places}f}"
+    return f">{100 - step:.{places}f}" if value == 100 > 100 * share else f"{value:.{places}f}"
+
+
 def between(rate: Estimate, clear_of: float) -> str:
     """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
     low, high = 100 * rate.low, 100 * rate.high

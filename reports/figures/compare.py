@@ -26,7 +26,7 @@ def sequential_path(result: CompareResult, ax: Axes | None = None) -> Figure:
     style.reference_line(ax, 0.5, "even", vertical=False)
     style.games_axis(ax)
     style.percent_axis(ax.yaxis)
-    ax.set_ylabel(f"Games won by {style.label(result.players[0], 20, 1)}")
+    ax.set_ylabel(f"Games won by\n{style.label(result.players[0], 26, 1)}")
     style.legend(ax, [(line, "luck-adjusted"), (played, "as played"), (margin, "margin")])
     return style.figure_of(ax)
 

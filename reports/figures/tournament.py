@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ..estimates import Estimate
 from ..studies.tournament_result import TournamentResult
+from ..wording import hundredths
 from . import style
 
 # Up to this many entrants have a colour each, and room for a figure in each cell.
@@ -85,7 +86,7 @@ def _mark_cells(ax: Axes, result: TournamentResult, names: Sequence[str], dark: 
         if count > _FEW and holds:
             dots.append((column, row, ink))
         elif count <= _FEW and pair in rates:
-            text = result._cell(*pair) if count <= 8 else f"{100 * rates[pair].value:.0f}"
+            text = result._cell(*pair) if count <= 8 else hundredths(rates[pair].value)
             font: dict[str, Any] = {"weight": "bold" if holds else "normal", "size": style.SMALL}
             ax.text(column, row, text, color=ink, ha="center", va="center", **font)
     if dots:

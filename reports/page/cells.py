@@ -28,8 +28,8 @@ def _cell(column: str, value: Any) -> str:
         return f"{value:z,.0f}" if isfinite(value) and abs(value) >= 1000 else f"{value:z.4g}"
     if isinstance(value, list):
         return ", ".join(_cell(column, item) for item in value)
-    # This column holds our own names. Any other may hold a user's, which must stay as it is.
-    return str(value).replace("_", " ") if column == "statistic" else str(value)
+    # These columns hold our own names. Any other may hold a user's, which must stay as it is.
+    return str(value).replace("_", " ") if column in ("statistic", "rule") else str(value)
 
 
 def text_table(table: pl.DataFrame, percent: bool = False) -> TextTable:

@@ -91,4 +91,6 @@ def reproducing(result: Result) -> str:
             "Some players were Python objects. With a file in place of each one's name, this "
             "command plays the same games again:"
         )
+    if any(player.overlook for player in run.players) and "overlook" not in result.command:
+        return said + "This command is the nearest, but its players overlook no points:"
     return said + "This command plays the same games again:"

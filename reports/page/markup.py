@@ -18,7 +18,7 @@ from .cells import csv_text
 # With the text and the tables, a page then stays under 3 MB.
 FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 400_000
 
-_NUMBER = re.compile(r"([-+−–<±%(),. \d]|to|or more|or less)+$")
+_NUMBER = re.compile(r"([-+−–<>±%(),. \d]|to|or more|or less)+$")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!{}@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.I)
 
 

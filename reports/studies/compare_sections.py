@@ -38,9 +38,9 @@ def sections(result: CompareResult) -> list[Section]:
             "edge_sources",
             "Where the edge comes from",
             f"{a}'s points a deal less {b}'s in the same role, over the deals that begin "
-            f"{FAR_FROM_TARGET} or more from the target. Right of the line favours {a}, and "
-            "grey marks a gap that these games cannot tell from none. A crib "
-            f"is half thrown by pone, so {a}'s care with {b}'s crib shows in that row too.",
+            f"{FAR_FROM_TARGET} or more from the target. Grey marks a gap that these games cannot "
+            "tell from none. Pone throws half of each crib, so care with the opponent's crib "
+            "shows in that row too.",
             tables["sources"],
             partial(edge_sources, result),
         ),

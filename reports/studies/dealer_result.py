@@ -127,13 +127,16 @@ class DealerResult(Result):
             f"{counted(plan.games(BASELINE), 'game')} on the "
             "first of the same cards, so their errors are not independent.",
             *super()._method()[1:],
-            f"Points a deal, and the recursion, use the deals that start with every side "
-            f"{FAR_FROM_TARGET} or more from the target. The recursion works back from the last "
-            "holes, taking each such deal whole and in scoring order: heels, the play card by "
-            "card, then the shows. It is exact only for players who ignore the score "
-            "and remember nothing from earlier deals.",
-            "Intervals for points a deal, the recursion, differences between rules, and series "
-            f"come from a jackknife over {FOLDS} folds of the games.",
+            f"Points a deal use the deals that start with every side {FAR_FROM_TARGET} or more "
+            "from the target."
+            + (
+                " The board map is worked back from the last holes, taking each such deal whole "
+                "and in scoring order: heels, the play card by card, then the shows. It is exact "
+                "only for players who ignore the score and remember nothing from earlier deals."
+            )
+            * plan.mapped,
+            f"Intervals for points a deal, {'the map, ' * plan.mapped}differences between rules, "
+            f"and series come from a jackknife over {FOLDS} folds of the games.",
         ]
 
     def _json(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ...sim.rules import STANDARD
@@ -12,7 +13,7 @@ from ..estimates import Estimate
 from ..figures import dealer as figures
 from ..result import TextTable
 from ..sections import Section
-from ..wording import listed, show
+from ..wording import decimals, hundredths, listed, show
 from . import published
 from .dealer_result import DealerResult
 from .dealer_words import asides, published_points
@@ -49,7 +50,7 @@ def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
         return _HEADINGS.get(ours, str(ours).replace("_", " ").capitalize())
 
     def cell(estimate: Estimate | None) -> str:
-        rounded = across == "pone_score" and estimate and f"{estimate.value:.0%}"
+        rounded = across == "pone_score" and estimate and f"{hundredths(estimate.value)}%"
         return rounded or show(estimate, "%" * percent)
 
     headings = [
@@ -85,8 +86,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     yield from section(
         "seats",
         "Who wins, by seat",
-        "Every seat plays the same way, so any distance from the dashed line is the worth of the "
-        "seat. The table adds skunks, as shares of all games, doubles included."
+        "Every seat plays the same way, so an interval clear of the dashed line shows the worth of "
+        "the seat. The table adds skunks, as shares of all games, doubles included."
         + f" Published figures for the first dealer, between people, are {known}."
         * standard,
         figures.wins_by_seat,
@@ -103,13 +104,16 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         figures.edge_per_deal,
         percent=False,
     )
-    yield from section(
-        "points",
-        "Points a deal",
-        f"What each player scores in a deal that begins {FAR_FROM_TARGET} or more from the target.",
-        None,
-        percent=False,
-    )
+    if published_points(result.rules):  # the summary has all the rest
+        yield from section(
+            "points",
+            "Points a deal, beside published figures",
+            f"What each player scores in a deal that begins {FAR_FROM_TARGET} or more from the "
+            "target, and what people are reported to.",
+            None,
+            pl.col("published").is_not_null(),
+            percent=False,
+        )
 
     step = 10 * -(-result.rules.target // 121) if result.rules.target > 20 else 2
     coarse = (pl.col("dealer_score") % (2 * step) == 0) & (pl.col("pone_score") % (2 * step) == 0)
@@ -119,12 +123,16 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         if stats.looks_at_score
         else "For players who look at the score, it would be an approximation."
     )
+    bounds = stats.board.bounds() if stats.board else np.zeros(3)
+    reach = 100 * np.diff(np.sort(bounds)).max()
     yield from section(
         "board",
         "The board map",
         "The dealer's chance of winning as a deal begins, from every score against every score: "
         "blue favours the dealer and orange pone. The lines wave because so much hangs on who "
-        f"will count first in the last deal. {caveat} The table here is a sample of the full one.",
+        f"will count first in the last deal. {caveat} The widest interval reaches "
+        f"{reach:.{decimals(reach)}f} percentage points from its estimate. The table here is a "
+        "sample of the full one.",
         figures.board_map,
         coarse,
     )

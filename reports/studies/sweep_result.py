@@ -170,7 +170,7 @@ class SweepResult(Result):
         ends = [f"{percent(step.rate)} at {self._at(step)}" for step in (low, high)]
         spread = f"{who} wins from {ends[0]} to {ends[1]}"
         if not any(above(b, a) for a, b in combinations(ranked, 2)):
-            return [f"These games show no clear effect of {self.over}: {spread}."]
+            return [f"These games show no clear effect of {self.over} on this win rate: {spread}."]
         found = [f"The value of {self.over} matters: {spread}."]
         if close := [step for step in ranked[:-1] if not above(high, step)]:
             rivals = counted(len(close), "other value") if close[1:] else self._at(close[0])
@@ -181,7 +181,7 @@ class SweepResult(Result):
 
     def _summary(self) -> list[TextTable]:
         own = not self._self_play
-        wins = f"Won by {self._who}" if own else HEADINGS["first_dealer_win_rate"]
+        wins = "Games won" if own else HEADINGS["first_dealer_win_rate"]
         rows = [[self.over, wins, "Change (% points)"]]
         shown = ["first_dealer_win_rate"] * own + ["skunk_rate", "deals_per_game"]
         rows[0] += [HEADINGS[name] for name in shown]

@@ -6,12 +6,13 @@ import shlex
 from collections.abc import Iterable
 from functools import cached_property, partial
 from itertools import combinations, pairwise
+from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from ..estimates import Estimate
 from ..result import Result, TextTable, estimate_table
 from ..sections import Section
-from ..wording import counted, decimals, listed, percent, show
+from ..wording import counted, decimals, hundredths, listed, percent, show
 from .pairings import study_words
 from .ratings import BLOCKS
 from .standings import Standings
@@ -141,10 +142,15 @@ class TournamentResult(Result):
             self.cycles
         )
 
+    @cached_property
+    def _places(self) -> int:
+        """The decimals of the whole matrix, which go by its typical interval."""
+        rates = self._standings.head_to_head.values()
+        return min(decimals(median(50 * (won.high - won.low) for won in rates)), 1)
+
     def _cell(self, name: str, other: str) -> str:
-        if not (won := self._standings.head_to_head.get((name, other))):
-            return "–"
-        return f"{100 * won.value:.{min(decimals(50 * (won.high - won.low)), 1)}f}"
+        won = self._standings.head_to_head.get((name, other))
+        return hundredths(won.value, self._places) if won else "–"
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         import polars as pl

@@ -7,9 +7,9 @@ import pytest
 
 from criblab.reports import Estimate, compare, dealer, figures, match, sweep, tournament
 from criblab.reports.estimates import rate
-from criblab.reports.page.content import _halves, players
-from criblab.reports.wording import between, percent
-from criblab.sim import Player
+from criblab.reports.page.content import _halves, players, reproducing
+from criblab.reports.wording import between, hundredths, percent
+from criblab.sim import Player, Series
 from criblab.sim.tallies import Moments
 
 QUICK = {"seed": 1, "workers": 1}
@@ -104,3 +104,23 @@ def test_copies_of_one_player_share_a_histogram():
     for draw in figures.final_scores, figures.margins:
         [ax] = draw(result).axes
         assert ax.patches[0].get_data()[0].sum() == pytest.approx(0.5)
+
+
+def test_a_grid_never_rounds_to_a_certainty():
+    assert list(map(hundredths, [0, 0.004, 0.5, 0.996, 1])) == ["0", "<1", "50", ">99", "100"]
+    assert hundredths(0.9996, 1) == ">99.9"
+
+
+def test_the_board_map_says_how_sure_it_is():
+    study = dealer(games=100, ladder=[], **QUICK)
+    board = study.tables["board"]
+    reach = max((board["high"] - board["value"]).max(), (board["value"] - board["low"]).max())
+    assert f"reaches {100 * reach:.0f} percentage points" in sections(study)["board"].caption
+
+
+def test_the_method_describes_only_what_was_done():
+    assert "map" not in " ".join(dealer(games=10, ladder=[], rules="three", **QUICK)._method())
+    series = match("schell", "folk", games=2, series=Series(best_of=3), **QUICK)
+    assert "(2 series)" in series._method()[0]
+    careless = dealer(Player("folk", overlook=0.1), games=2, ladder=[], **QUICK)
+    assert "same games" not in reproducing(careless)
