@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ..sim.exports import lazy_exports
 
 if TYPE_CHECKING:
+    from .almanac.writing import numbers
     from .estimates import Estimate
     from .match_result import MatchResult
     from .matches import match
@@ -36,6 +37,7 @@ __all__ = [
     "compare",
     "dealer",
     "match",
+    "numbers",
     "open_run",
     "resume",
     "review",

@@ -1,7 +1,9 @@
-"""`criblab report`."""
+"""`criblab report` and `numbers`."""
 
 from pathlib import Path
 from typing import Annotated
+
+from typer import Exit
 
 from . import options as o
 from . import output
@@ -29,4 +31,42 @@ def report(
         output.say(f"Wrote {path}")
 
 
-COMMANDS = (report,)
+def numbers(
+    games: Annotated[
+        str,
+        o.option("In the longest run; the rest scale with it.", "--games", "-n", metavar="N"),
+    ] = "100M",
+    seed: Annotated[int, o.option("Decides every card.", metavar="S")] = 1,
+    docs: Annotated[Path, o.option("The folder for numbers.md and images/.", metavar="DIR")] = Path(
+        "docs"
+    ),
+    out: Annotated[
+        Path, o.option("Store the runs here, or continue those that are.", metavar="DIR")
+    ] = Path("runs/numbers"),
+    overwrite: o.Overwrite = False,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Write the page "Cribbage by the numbers": minutes of play, at full size."""
+    from .. import reports
+
+    try:
+        with output.progress_bar() as progress:
+            paths = reports.numbers(
+                docs,
+                games=games,
+                seed=seed,
+                out=out,
+                overwrite=overwrite,
+                workers=workers,
+                scheduler=scheduler,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        output.tell(f"Interrupted. To continue, run it again{' without --overwrite' * overwrite}.")
+        raise Exit(130) from None
+    for path in paths:
+        output.say(f"Wrote {path}")
+
+
+COMMANDS = (report, numbers)
