@@ -44,13 +44,19 @@ def numbers(
         Path, o.option("Store the runs here, or continue those that are.", metavar="DIR")
     ] = Path("runs/numbers"),
     overwrite: o.Overwrite = False,
+    speeds: Annotated[
+        bool, o.option("Benchmark the players too, for the ladder.", "--speeds")
+    ] = False,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Write the page "Cribbage by the numbers": minutes of play, at full size."""
     from .. import reports
+    from ..sim import list_strategies
+    from .benchmark import benchmark
 
     try:
+        measured = dict(benchmark(list(list_strategies()))) if speeds else None
         with output.progress_bar() as progress:
             paths = reports.numbers(
                 docs,
@@ -58,6 +64,7 @@ def numbers(
                 seed=seed,
                 out=out,
                 overwrite=overwrite,
+                speeds=measured,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,

@@ -1,6 +1,6 @@
 """The page's tables, and those of its sentences that depend on how the games fell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -65,13 +65,14 @@ def _variants(runs: Runs) -> Iterator[list[str]]:
         yield [f"`{name}`", PRESET_SUMMARIES[name], even, *rates, show(one.deals_per_game)]
 
 
-def _ladder(runs: Runs) -> Iterator[list[str]]:
-    ladder = runs.ladder
-    yield ["player", f"wins against `{YARDSTICK}`", "rating (Elo)", "clearly above"]
+def _ladder(runs: Runs, speeds: Mapping[str, float]) -> Iterator[list[str]]:
+    ladder, timed = runs.ladder, ["games per CPU-second"] if speeds else []
+    yield ["player", f"wins against `{YARDSTICK}`", "rating (Elo)", *timed, "clearly above"]
     for name, rating in ladder.ratings.items():
         below = ", ".join(f"`{other}`" for other in ladder._standings.clear_of(name))
         wins = percent(ladder.head_to_head.get((name, YARDSTICK)))
-        yield [f"`{name}`", wins, show(rating, signed=True), below or "–"]
+        speed = [f"{float(f'{speeds[name]:.2g}'):,.0f}" if name in speeds else "–" for _ in timed]
+        yield [f"`{name}`", wins, show(rating, signed=True), *speed, below or "–"]
 
 
 def _top_two(runs: Runs) -> str:
@@ -82,7 +83,7 @@ def _top_two(runs: Runs) -> str:
     return f"{said}, which these games cannot tell from an even share."
 
 
-def page(runs: Runs) -> str:
+def page(runs: Runs, speeds: Mapping[str, float]) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""),
         undefined=StrictUndefined,
@@ -94,12 +95,13 @@ def page(runs: Runs) -> str:
         "skunks": _skunks(runs),
         "halves": _halves(runs),
         "variants": _variants(runs),
-        "ladder": _ladder(runs),
+        "ladder": _ladder(runs, speeds),
     }
     classes = [f"{100 * rate:.1f}% ({name})" for name, rate in published.BY_CLASS.items()]
     return templates.get_template("numbers.md").render(
         runs=runs,
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},
+        timed=bool(speeds),
         top_two=_top_two(runs),
         deal=dealer_words.asides(runs.deal._stats),
         classes=listed(classes),

@@ -1,6 +1,6 @@
 """Cribbage by the numbers, from the runs to the files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ...sim.notation import parse_count
@@ -20,6 +20,7 @@ def numbers(
     seed: int = 1,
     out: Folder = "runs/numbers",
     overwrite: bool = False,
+    speeds: Mapping[str, float] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -34,6 +35,7 @@ def numbers(
         out: Where the runs are stored. Those already there are finished or extended, and not
             played again.
         overwrite: Discard those runs first, as is needed once a player has changed.
+        speeds: Each player's games per CPU-second, from the benchmark, for the ladder.
         workers, scheduler, progress: As for `match`. Progress starts again with each run.
     """
     options = RunOptions(workers=workers, scheduler=scheduler, progress=progress)
@@ -41,7 +43,7 @@ def numbers(
     wanted, seed, folder = parse_count(games), choose_seed(seed), as_folder(docs)
     make_folder(folder / "images")
     runs = play(wanted, seed, as_folder(out), overwrite, options)
-    files: dict[Path, str | bytes] = {folder / "numbers.md": page(runs)}
+    files: dict[Path, str | bytes] = {folder / "numbers.md": page(runs, speeds or {})}
     files |= {folder / "images" / f"{name}.png": image for name, image in pictures(runs).items()}
     for path, content in files.items():
         write_whole(path, content)

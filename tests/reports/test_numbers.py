@@ -80,3 +80,11 @@ def test_overwriting_clears_every_run_before_it_plays_any(here):
     with pytest.raises(KeyboardInterrupt):
         numbers(games=GAMES, overwrite=True, workers=1, progress=stop)
     assert not (here / "runs/numbers/self-play/folk/manifest.json").exists()
+
+
+def test_measured_speeds_join_the_ladder(made, here, no_images):
+    [page] = numbers(games=GAMES, out=made[2], speeds={"schell": 1_456_789.0})
+    rows = page.read_text(encoding="utf-8").split("\n## The ladder\n")[1].splitlines()
+    speeds = {cells[1]: cells[4] for row in rows if len(cells := row.split("|")) == 7}
+    assert speeds[" player "] == " games per CPU-second "
+    assert (speeds[" `schell` "], speeds[" `folk` "]) == (" 1,500,000 ", " – ")
