@@ -64,13 +64,17 @@ def review(
     play = partial(
         reports.review, player, games=games, seed=seed, rules=o.read_rules(rules, settings)
     )
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "overwrite": overwrite,
-    }
-    conduct_new(play, "review", out=out, report=report, as_json=as_json, **how)
+    conduct_new(
+        play,
+        "review",
+        out=out,
+        report=report,
+        as_json=as_json,
+        workers=workers,
+        scheduler=scheduler,
+        time_limit=time_limit,
+        overwrite=overwrite,
+    )
 
 
 COMMANDS = (discard, review)

@@ -19,6 +19,7 @@ from . import (
     rebuild_commands,
     report_commands,
 )
+from .help_pages import Command
 
 app = typer.Typer(
     help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
@@ -40,7 +41,7 @@ for group in (
     rebuild_commands,
 ):
     for command in group.COMMANDS:
-        app.command()(command)
+        app.command(cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -72,6 +73,10 @@ def run(arguments: Sequence[str]) -> int:
     except CriblabError as error:
         output.tell(f"Error: {error}")
         return 2 if isinstance(error, InputError) else 1
+    except OSError as error:  # a full disk, mostly: under the output, or a temporary file
+        where = f"{error.filename}: " if error.filename else ""
+        output.tell(f"Error: {where}{error.strerror or error}.")
+        return 1
     except KeyboardInterrupt:
         return 130
     finally:

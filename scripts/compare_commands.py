@@ -76,13 +76,17 @@ def compare(
         seed=seed,
         rules=o.read_rules(rules, settings),
     )
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "overwrite": overwrite,
-    }
-    conduct_new(play, "compare", out=out, report=report, as_json=as_json, **how)
+    conduct_new(
+        play,
+        "compare",
+        out=out,
+        report=report,
+        as_json=as_json,
+        workers=workers,
+        scheduler=scheduler,
+        time_limit=time_limit,
+        overwrite=overwrite,
+    )
 
 
 def tournament(
@@ -140,13 +144,17 @@ def tournament(
         seed=seed,
         rules=o.read_rules(rules, settings),
     )
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "overwrite": overwrite,
-    }
-    conduct_new(play, "tournament", out=out, report=report, as_json=as_json, **how)
+    conduct_new(
+        play,
+        "tournament",
+        out=out,
+        report=report,
+        as_json=as_json,
+        workers=workers,
+        scheduler=scheduler,
+        time_limit=time_limit,
+        overwrite=overwrite,
+    )
 
 
 def check(

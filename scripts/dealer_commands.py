@@ -18,7 +18,7 @@ def _games(meaning: str) -> object:
 
 def dealer(
     strategy: Annotated[
-        str, Argument(help=f"Plays every seat: {o.PLAYER_FORMS}.", metavar="[STRATEGY]")
+        str, Argument(help=f"Plays every seat, schell by default: {o.PLAYER_FORMS}.")
     ] = "schell",
     games: Annotated[str | None, _games("In the main match")] = None,
     seed: o.Seed = None,
@@ -55,13 +55,17 @@ def dealer(
         ladder=[rung for rung in ladder if rung.lower() != "none"] if ladder else None,
         grid=grid,
     )
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "overwrite": overwrite,
-    }
-    conduct_new(play, "dealer", out=out, report=report, as_json=as_json, **how)
+    conduct_new(
+        play,
+        "dealer",
+        out=out,
+        report=report,
+        as_json=as_json,
+        workers=workers,
+        scheduler=scheduler,
+        time_limit=time_limit,
+        overwrite=overwrite,
+    )
 
 
 def sweep(
@@ -116,13 +120,17 @@ def sweep(
         first_deal=first_deal or "rotate",
         start=start,
     )
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "overwrite": overwrite,
-    }
-    conduct_new(play, "sweep", out=out, report=report, as_json=as_json, **how)
+    conduct_new(
+        play,
+        "sweep",
+        out=out,
+        report=report,
+        as_json=as_json,
+        workers=workers,
+        scheduler=scheduler,
+        time_limit=time_limit,
+        overwrite=overwrite,
+    )
 
 
 COMMANDS = (dealer, sweep)

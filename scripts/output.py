@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from io import StringIO
 from typing import Any, TextIO
 
 _results: list[TextIO] = []
@@ -28,7 +29,7 @@ def plugins_kept_off_stdout() -> Iterator[None]:
     finally:
         sys.stdout.flush()
         os.dup2(real, 1)
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # a write has failed already, and said so
             _results.pop().close()
 
 
@@ -57,8 +58,12 @@ def say_json(value: Any, indent: int | None = 2) -> None:
 def say_rich(renderable: Any) -> None:
     from rich.console import Console
 
-    stream = _stream()
-    Console(file=stream, width=None if stream.isatty() else 120).print(renderable)
+    if (stream := _stream()).isatty():
+        Console(file=stream).print(renderable)
+        return
+    console = Console(file=(out := StringIO()), width=120, color_system=None)
+    console.print(renderable)
+    say("\n".join(line.rstrip() for line in out.getvalue().splitlines()))
 
 
 def tell(text: str) -> None:

@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import shlex
 import subprocess
 import sys
@@ -6,6 +8,7 @@ import sys
 import pytest
 import referee
 
+from criblab.scripts.cli import app
 from criblab.sim import PRESETS, Rules
 
 CONTRACT = ["first_dealer_win_rate", "skunk_rate", "double_skunk_rate", "deals_per_game"]
@@ -173,3 +176,27 @@ def test_quick_commands_import_nothing_heavy(line):
     code = f"import sys, criblab.scripts.cli as c; c.run({line})\n"
     code += f"sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_help_gives_summaries_whole_and_arguments_as_they_are_written(criblab):
+    listing = " ".join(criblab("--help").out.split())
+    for command in app.registered_commands:
+        name, summary = command.callback.__name__, " ".join(command.callback.__doc__.split())
+        assert f"{name} {summary}" in listing.replace("- ", "-")
+        assert not re.search(r"[{<]|\[\[", criblab(name, "--help").out.partition("Options:")[0])
+    assert criblab("compare", "--help").out.startswith("Usage: criblab compare [OPTIONS] A B\n")
+
+
+@pytest.mark.skipif(
+    not os.path.exists("/dev/full"), reason="there is no device that is always full"
+)
+@pytest.mark.parametrize(
+    "line", ["rules", "match schell folk -n 10", "match folk folk -n 9 --json"]
+)
+def test_output_to_a_full_disk_is_an_error_of_one_line(line):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "criblab.scripts", *line.split()]
+        ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ran.returncode == 1
+    assert "Error: No space left on device.\n" in ran.stderr
+    assert "Traceback" not in ran.stderr

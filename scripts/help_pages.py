@@ -1,0 +1,29 @@
+"""A command's --help: its summary whole, and its arguments as a user would write them."""
+
+from typing import Any
+
+from typer.core import TyperCommand
+
+
+class Command(TyperCommand):
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return " ".join((self.help or "").split())
+
+    def _of_kind(self, ctx: Any, kind: str) -> list[Any]:
+        return [param for param in self.get_params(ctx) if param.param_type_name == kind]
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *map(_written, self._of_kind(ctx, "argument"))]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(_written(one), one.help or "") for one in self._of_kind(ctx, "argument")]
+        options = [one.get_help_record(ctx) for one in self._of_kind(ctx, "option")]
+        for heading, rows in ("Arguments", arguments), ("Options", [*filter(None, options)]):
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+
+def _written(argument: Any) -> str:
+    name = argument.metavar or argument.name.upper()
+    return name if argument.required or name.startswith("[") else f"[{name}]"
