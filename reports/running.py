@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
@@ -10,7 +11,7 @@ from ..sim import store
 from ..sim.errors import InputError
 from ..sim.notation import parse_count
 from ..sim.players import enter_again
-from ..sim.runs import Run, RunOptions, while_loading
+from ..sim.runs import Mishap, Run, RunOptions, while_loading
 from .result import Result
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ KINDS = {
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a run. `result` is the partial result, or None if no game had ended."""
 
-    def __init__(self, result: Result | None) -> None:
-        super().__init__()
+    def __init__(self, result: Result | None, advice: str = "") -> None:
+        super().__init__(f"Interrupted.{advice}")
         self.result = result
 
 
@@ -47,6 +48,22 @@ def _has_games(run: Run) -> bool:
     return any(part.played for part in run.parts.values())
 
 
+def _to_continue(run: Run, options: RunOptions) -> str:
+    """A sentence with the command that goes on from the last checkpoint, if there is one."""
+    out = options.get("out")
+    if out is None or (games := store.games_stored(run, store.as_folder(out))) is None:
+        return ""
+    if any(player.spec is None for player in run.players):
+        return f" To continue: resume({str(out)!r}, {run.games}, players=[...])"
+    words = ["criblab", "resume", str(store.as_folder(out))]
+    words += ["--games", str(run.games)] * (games != run.games)
+    if limit := options.get("time_limit"):
+        words += ["--time-limit", f"{limit:g}"]
+    if scheduler := options.get("scheduler"):
+        words += ["--scheduler", scheduler]
+    return f" To continue: {shlex.join(words)}"
+
+
 def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) -> R:
     """Play a run to its end, and return its result."""
     from ..sim.runner import Runner
@@ -55,7 +72,10 @@ def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) 
         with Runner(run, options, stored) as runner:
             kind._play(runner)
     except KeyboardInterrupt:
-        raise Interrupted(kind(run) if _has_games(run) else None) from None
+        result = kind(run) if _has_games(run) else None
+        raise Interrupted(result, _to_continue(run, options)) from None
+    except Mishap as error:
+        raise Mishap(f"{error}{_to_continue(run, options)}") from error.__cause__
     return kind(run)
 
 

@@ -1,6 +1,5 @@
 """What every command that plays games does around its one library call."""
 
-import shlex
 import time
 from collections.abc import Callable
 from itertools import count
@@ -37,9 +36,10 @@ def conduct(
         except Interrupted as stop:
             if stop.result:
                 show(stop.result, as_json)
-            kept = stop.result and folder
-            more = f" To continue: criblab resume {shlex.quote(str(folder))}" if kept else ""
-            output.tell(f"Interrupted.{more}")
+            output.tell(str(stop))
+            raise typer.Exit(130) from None
+        except KeyboardInterrupt:  # while the players were loading
+            output.tell("Interrupted.")
             raise typer.Exit(130) from None
         show(result, as_json)
         if report and folder:

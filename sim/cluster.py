@@ -4,15 +4,18 @@ All that is sent is packed in bytes, which a worker opens only after comparing i
 ours. So the scheduler never loads a plugin, and another version is named and not merely broken.
 """
 
+import asyncio
 import hashlib
+import logging
 import pickle
 import sys
 import time
 import uuid
-from collections.abc import Generator, Iterable, Sequence
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +23,9 @@ import cloudpickle
 
 from .chunks import Chunk, Played, play_chunk
 from .errors import CriblabError, InputError
-from .luggage import pack, unpack
+from .luggage import pack, paths_at_home, unpack
 from .players import Entrant, forget
-from .runs import our_version
+from .runs import Mishap, our_version
 from .workers import abandon
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
@@ -46,7 +49,13 @@ def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
 def _play_packed(ours: str, chunk: bytes) -> Played:
     if ours != build():  # a worker that joined after the first check
         return Played({}, 0, _mismatch("A worker", build(), ours))
-    return play_chunk(pickle.loads(chunk))
+    played = play_chunk(pickle.loads(chunk))
+    if error := played.error:
+        message = paths_at_home(str(error))
+        if isinstance(error, InputError):  # a player that loaded at home
+            message = f"On the cluster, {message}\n  Install what it needs on every worker."
+        error.args = (message,)
+    return played
 
 
 def _unpack_all(ours: str, packed: bytes, folder: str) -> None:
@@ -54,24 +63,71 @@ def _unpack_all(ours: str, packed: bytes, folder: str) -> None:
         unpack(luggage, Path(folder))
 
 
+@contextmanager
+def _dask_hushed() -> Iterator[None]:
+    """Dask's client logs tracebacks whenever work is abandoned. We name the cause ourselves."""
+
+    def hush(record: logging.LogRecord) -> bool:
+        return False
+
+    with ExitStack() as stack:
+        for name in ("distributed.client", "distributed.core", "distributed.utils", "asyncio"):
+            logging.getLogger(name).addFilter(hush)
+            stack.callback(logging.getLogger(name).removeFilter, hush)
+        yield
+
+
+async def _who_answers(address: str) -> str:
+    from distributed import Security, rpc
+
+    security = Security().get_connection_args("client")
+    async with rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as server:
+        identity: Any = await asyncio.wait_for(server.identity(), CONNECT_SECONDS)
+    return identity["type"]
+
+
+def _connect(address: str) -> Any:
+    """Ask first who is there: a Client would wait for ever on a port that is not a scheduler's."""
+    from distributed import Client
+
+    try:
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has a loop already
+            found = thread.submit(asyncio.run, _who_answers(address)).result()
+        if found == "Scheduler":
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        why = f"that is a {found.lower()}"
+    except OSError:
+        why = "nothing answered"
+    except (ValueError, TypeError) as error:
+        why = str(error)
+    except Exception:
+        why = "something else answered"
+    raise InputError(f"Cannot reach a Dask scheduler at {address}: {why}.")
+
+
 class Cluster:
     """Plays chunks on a cluster, as `Workers` does on this machine."""
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError("A scheduler needs Dask: install criblab's `cluster` extra.") from None
+        if not find_spec("distributed"):
+            raise InputError("A scheduler needs Dask: install criblab's `cluster` extra.")
         self.address, self._plugins, self._sent = address, [], set()
+        with ExitStack() as stack:
+            stack.enter_context(_dask_hushed())
+            self._client = _connect(address)
+            stack.callback(self._disconnect)
+            with self._unless_lost():
+                self.count = self._check_workers()
+            self.close = stack.pop_all().close
+
+    @contextmanager
+    def _unless_lost(self) -> Iterator[None]:
         try:
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
-            why = "nothing answered" if isinstance(error, OSError) else error
-            raise InputError(f"Cannot reach a Dask scheduler at {address}: {why}.") from None
-        try:
-            self.count = self._check_workers()
-        except BaseException:
-            self.close()
+            yield
+        except Exception as error:
+            gone = self._client.status != "running" and not isinstance(error, CriblabError)
+            if gone or isinstance(error, CancelledError | OSError):
+                raise Mishap(f"The Dask scheduler at {self.address} was lost.") from error
             raise
 
     def _check_workers(self) -> int:
@@ -102,7 +158,8 @@ class Cluster:
 
         if new:
             self._plugins.append(name := f"criblab-{uuid.uuid4().hex}")
-            self._client.register_plugin(Players(), name=name)
+            with self._unless_lost():
+                self._client.register_plugin(Players(), name=name)
             self._sent.update(new)
 
     def wake(self) -> None:
@@ -114,7 +171,7 @@ class Cluster:
 
         played = None
         try:
-            with parallel_config("dask", client=self._client) as config:
+            with self._unless_lost(), parallel_config("dask", client=self._client) as config:
                 _report_lost_tasks(config["backend"])
                 # If it counted only one worker, joblib would play the chunks here.
                 config["backend"].effective_n_jobs = lambda n_jobs: max(self.count, 2)
@@ -123,16 +180,15 @@ class Cluster:
                 played = parallel(
                     delayed(_play_packed)(build(), cloudpickle.dumps(c)) for c in chunks
                 )
-            for one in played:  # noqa: UP028  (`yield from` would close it before abandon does)
-                yield one
+            with self._unless_lost():
+                for one in played:  # noqa: UP028  (`yield from` would close it before abandon)
+                    yield one
         except KilledWorker as error:
-            raise CriblabError("The same games killed one worker after another.") from error
-        except (CancelledError, OSError) as error:
-            raise CriblabError(f"The Dask scheduler at {self.address} was lost.") from error
+            raise Mishap("The same games killed one worker after another.") from error
         finally:
             abandon(played)
 
-    def close(self) -> None:
+    def _disconnect(self) -> None:
         with suppress(Exception):
             for name in self._plugins if self._client.status == "running" else ():
                 self._client.unregister_worker_plugin(name)

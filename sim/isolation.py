@@ -26,7 +26,7 @@ from .errors import CriblabError, PluginError
 from .faults import describe
 from .players import Entrant
 from .strategy import DECISIONS, decider
-from .workers import start_worker
+from .workers import Parent, start_worker
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
 USUAL_LIMIT, GRACE = 5.0, 3.0
@@ -47,7 +47,7 @@ class Failed(CriblabError):
 Task = tuple[Sequence[Entrant], tuple[Any, ...]]
 
 
-def _start(parent: int, path: str) -> None:
+def _start(parent: Parent, path: str) -> None:
     global _shared
     start_worker(parent, "")
     _shared = np.asarray(np.memmap(path, np.float64, "r+"))
@@ -131,7 +131,7 @@ class _Process:
     def ask(self, function: Callable[..., Any], task: Task, limit: float) -> _Asked:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        start = {"initializer": _start, "initargs": (os.getpid(), self.file.name)}
+        start = {"initializer": _start, "initargs": (Parent.here(), self.file.name)}
         self.pool = self.pool or ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"}, **start)
         self.shared[:] = _NOBODY, inf
         self.asked = _Asked(task[0], self.pool.submit(_run, function, task, limit))

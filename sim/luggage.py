@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -66,3 +67,8 @@ def unpack(luggage: Luggage, root: Path) -> None:
     recipe = receive(luggage.token, luggage.folder, luggage.pickled)
     if luggage.files:
         recipe.source = moved if len(moved) == 2 else moved[0]
+
+
+def paths_at_home(message: str) -> str:
+    """Name an unpacked file as its author knows it: by the path that follows the token."""
+    return re.sub(r"(?<=\n  at ).*?[0-9a-f]{32}(?=[/\\])", "", message)

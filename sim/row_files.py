@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .errors import CriblabError, InputError
+from .errors import InputError
 from .notation import choice
+from .runs import Mishap
 from .store import write_whole
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def write_rows(folder: Path, first: int, count: int, files: Mapping[str, bytes])
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise CriblabError(f"Cannot write {path}: {error.strerror}.") from None
+            raise Mishap(f"Cannot write {path}: {error.strerror}.") from None
         write_whole(path, content)
 
 

@@ -120,7 +120,7 @@ class Runner:
         many = self._use_workers or left >= WORTH_WORKERS_GAMES
         if todo and many and not self._isolation and self._can_share(todo):
             self._workers.wake()
-        for job in todo:
+        for job in jobs:  # even a finished part, whose records may be a player's only ones
             self._begin(job)
         with closing(self._results(todo, left)) as results:
             for job, chunk, played in results:
@@ -160,11 +160,11 @@ class Runner:
             preflight(setup, limit)
             self._checked.update(setup.players)
         part = self.run.parts.get(job.name)
-        if part and part.setup is setup:
-            return
         kept = part.records if part else []
-        count = max(min(job.records, job.goal), len({record["game"] for record in kept}))
-        count = min(count, 1) if setup.series else count
+        had = len({record["game"] for record in kept})
+        count = max(min(job.records, job.goal, 1 if setup.series else job.goal), had)
+        if part and part.setup is setup and count == had:
+            return
         if self._isolation:
             task = setup, count, self._isolation.limit
             records, notes = self._isolation.call(first_games, setup.players, task)

@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypedDict
 
-from .errors import InputError
+from .errors import CriblabError, InputError
 from .notation import whole_number
 from .players import Entrant
 from .rules import Rules
@@ -19,6 +19,10 @@ from .tallies import Tallies
 from .time_limits import time_limit
 
 MOST_WORKERS = 1024
+
+
+class Mishap(CriblabError):
+    """A failure of the machine, such as a full disk or a dead worker: the run can go on later."""
 
 
 class RunOptions(TypedDict, total=False):

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from . import tallies
-from .errors import CriblabError, InputError
+from .errors import InputError
 from .players import Entrant
 from .rules import Rules
-from .runs import Part, Run
+from .runs import Mishap, Part, Run
 from .setup import Setup
 
 FORMAT = 1
@@ -60,7 +60,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def refuse_to_overwrite(folder: Path) -> None:
-    if os.path.lexists(folder / MANIFEST) or os.path.lexists(folder / TALLIES):
+    if os.path.lexists(folder / MANIFEST):
         raise InputError(
             f"{folder} already holds a run. Choose another folder, continue it with "
             "`criblab resume`, or replace it with --overwrite."
@@ -91,7 +91,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
-        raise CriblabError(f"Cannot write {path}: {error.strerror}.") from None
+        raise Mishap(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _checksum(content: dict[str, Any]) -> str:
@@ -124,6 +124,15 @@ def save_run(run: Run, folder: Path) -> None:
         write_whole(folder / MANIFEST, json.dumps(manifest | {"checksum": seal}, indent=2) + "\n")
 
 
+def games_stored(run: Run, folder: Path) -> int | None:
+    """The games asked for at this run's last checkpoint, or None if the folder has none of its."""
+    with suppress(InputError):
+        (_, seal), (content, _) = _read(folder / MANIFEST), _read(folder / TALLIES)
+        if seal == content["manifest"] == _checksum(_manifest(run)):
+            return content["games"]
+    return None
+
+
 def _read(path: Path) -> tuple[dict[str, Any], str]:
     damaged = InputError(f"{path} has been cut short or altered, so the run cannot be trusted.")
     try:
@@ -148,7 +157,10 @@ def load_run(folder: Folder) -> Run:
     """Read a stored run. No code of its players is run."""
     folder = as_folder(folder)
     if not os.path.isfile(folder / MANIFEST):
-        why = f"it has no {MANIFEST}" if os.path.isdir(folder) else "there is no such folder"
+        missing = "it is a file" if os.path.isfile(folder) else "there is no such folder"
+        why = f"it has no {MANIFEST}" if os.path.isdir(folder) else missing
+        if os.path.isfile(folder / LOCK):
+            why += ". A run that stopped before its first checkpoint must be started again"
         raise InputError(f"{folder} is not a stored run: {why}.")
     (manifest, seal), (content, _) = _read(folder / MANIFEST), _read(folder / TALLIES)
     if content.pop("manifest") != seal:

@@ -1,7 +1,9 @@
 """Worker processes, through joblib."""
 
+import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 import uuid
@@ -9,13 +11,15 @@ import warnings
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .errors import CriblabError
+from .runs import Mishap
 
 if TYPE_CHECKING:
     from .chunks import Chunk, Played
     from .players import Entrant
+
+_PR_SET_PDEATHSIG = 1
 
 
 def usable_cores() -> int:
@@ -24,16 +28,29 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-def start_worker(parent: int, generation: str) -> None:
+class Parent(NamedTuple):
+    pid: int
+    lasting: bool  # whether the thread that starts the workers lasts as long as its process
+
+    @classmethod
+    def here(cls) -> "Parent":
+        return cls(os.getpid(), threading.current_thread() is threading.main_thread())
+
+
+def start_worker(parent: Parent, generation: str) -> None:
     """Leave Ctrl-C to the parent, and never outlive it. A new `generation` gets new workers."""
 
     def follow_parent() -> None:
-        while os.getppid() == parent:
+        while os.getppid() == parent.pid:
             time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+    # That thread never runs while a plugin's C code holds the GIL. Linux can do the killing
+    # itself, but does so as soon as the thread that started this process ends.
+    if sys.platform == "linux" and parent.lasting:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
 def _wake() -> None:
@@ -59,7 +76,7 @@ class Workers:
     def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
         from joblib import Parallel, delayed, parallel_config
 
-        start = {"initializer": start_worker, "initargs": (os.getpid(), self._generation)}
+        start = {"initializer": start_worker, "initargs": (Parent.here(), self._generation)}
         with parallel_config("loky", inner_max_num_threads=1, **start):
             one_by_one: Any = {"return_as": "generator", "batch_size": 1, "max_nbytes": None}
             parallel: Any = Parallel(self.count, **one_by_one)
@@ -79,7 +96,7 @@ class Workers:
             for one in played:  # noqa: UP028  (`yield from` would close it before abandon does)
                 yield one
         except BrokenProcessPool as error:
-            raise CriblabError(
+            raise Mishap(
                 "A worker process died: it was killed, ran out of memory, or a plugin crashed it."
             ) from error
         finally:

@@ -107,4 +107,10 @@ def write_stored(folder: Folder, format: str | None, out: Folder | None) -> list
         path /= f"report.{format}"
     elif (format == "md") != bool(named):
         raise InputError(f"The format is {format}, so the name must end in .{format}, not {path}.")
+    elif (kind := path.suffix.lower()[1:]) in IMAGES + TABLES:
+        each = "figure" if kind in IMAGES else "table"
+        raise InputError(
+            f"A report's name ends in .html or .md, unlike {path}. For a file of each {each}, "
+            f"give --format {kind} and a folder."
+        )
     return [result.report(path)]

@@ -21,9 +21,8 @@ def play_comparison(runner: Runner) -> None:
     setup = pairing(run.rules, run.seed, *run.players)
     limit, path = setup.whole_groups(run.games), run.state.setdefault("path", [])
     for look, groups in enumerate(sequential.looks()):
-        if run.state.get("stopped"):
-            break
         games = min(groups * setup.group, limit)
+        # Asked for even after the stop, so that a resumed run's players are checked.
         [part] = runner.play(Job("match", setup, games, (LuckTally, DealTally)))
         if groups * setup.group > limit:
             break  # not a look of the path, which a run with a higher limit must share
@@ -33,6 +32,8 @@ def play_comparison(runner: Runner) -> None:
             known = sequential.verdict(moments, run.settings["margin"]) != "undecided"
             stopped = known and games >= run.settings["min_games"]
             run.state = run.state | {"path": (path := [*path, [games, *rates]]), "stopped": stopped}
+        if run.state.get("stopped"):
+            break
     if run.settings["split"] and "unsplit" not in run.state:
         _play_halves(runner)
 

@@ -83,7 +83,14 @@ class TournamentResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        return [*super().notes, *(f"Dropped {why}" for why in self.dropped.values())]
+        known = self._standings.ratings | self.dropped
+        waiting = [player.name for player in self._run.players if player.name not in known]
+        notes = super().notes + (
+            [f"No games yet, so not rated: {_some(waiting)}."] if waiting else []
+        )
+        for name, why in self.dropped.items():
+            notes.append(f"Dropped {name}: {why.removeprefix(name).lstrip(': ')}")
+        return notes
 
     def _findings(self) -> list[str]:
         table = self._standings
@@ -100,7 +107,7 @@ class TournamentResult(Result):
             ]
         if opponent := table.opponent:
             better = sum(loser == opponent for _, loser in table.beats)
-            found[0] = f"By games against {opponent}, {found[0]}"
+            found[0] = f"By games against {opponent}, " * (best != opponent) + found[0]
             found.append(
                 f"Of {len(names) - 1} entered, {better} clearly beat {opponent} and "
                 f"{len(table.beats) - better} clearly lose to it."

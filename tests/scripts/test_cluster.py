@@ -135,11 +135,43 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here
     assert open_run("cut").games > 20_000
 
 
+def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here):
+    dask.add_workers(1, ON_CLUSTER="yes")
+    fault = "'ON_CLUSTER' in os.environ and __import__('nothing_here')"
+    body = """
+        import os
+        {}
+        def discard(view): return view.hand[:2]
+        def play(view):
+            {}
+            return view.legal[0]
+    """
+
+    def told(source):
+        line = ["match", plugin(source), "folk", "-n", "1M", "--scheduler", dask.address]
+        command = [sys.executable, "-m", "criblab.scripts", *line, "--out", "run", "--overwrite"]
+        ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        assert "Traceback" not in ran.stderr
+        assert "distributed" not in ran.stderr
+        return ran.stderr
+
+    said = told(body.format(fault, "pass"))
+    assert "Error: On the cluster, mine.py failed to load: ModuleNotFoundError" in said
+    assert f"at {here / 'mine.py'}, line 5" in told(body.format("", fault))
+    killing = f"'ON_CLUSTER' in os.environ and os.kill({dask.scheduler.pid}, 9)"
+    said = told(body.format(killing, "pass"))
+    assert said.endswith(f"was lost. To continue: criblab resume run --scheduler {dask.address}\n")
+
+
 def test_a_worker_with_another_version_is_refused(dask, plugin, here):
     plugin("Name: criblab\nVersion: 0.0.1\n", "old/criblab-0.0.1.dist-info/METADATA")
     dask.add_workers(1, PYTHONPATH=str(here / "old"))
-    with pytest.raises(InputError, match=r"worker tcp://127.0.0.1:\d+ has criblab 0.0.1"):
+    with pytest.raises(
+        InputError, match=r"worker tcp://127.0.0.1:\d+ has criblab 0.0.1"
+    ) as refusal:
         match("schell", "folk", games=10, scheduler=dask.address)
+    with pytest.raises(InputError, match="that is a worker"):
+        match("schell", "folk", games=10, scheduler=str(refusal.value).split()[2])
 
 
 def test_an_unreachable_scheduler(criblab, here, monkeypatch):
@@ -153,3 +185,21 @@ def test_an_unreachable_scheduler(criblab, here, monkeypatch):
         f"Error: Cannot reach a Dask scheduler at {address}: nothing answered.\n",
     )
     assert not (here / "run/manifest.json").exists()
+
+
+@pytest.mark.parametrize("reply", [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n"])
+def test_a_port_that_is_not_a_schedulers(reply, criblab, monkeypatch):
+    monkeypatch.setattr("criblab.sim.cluster.CONNECT_SECONDS", 0.5)
+    callers = []
+
+    def answer():
+        callers.append(server.accept()[0])
+        callers[0].sendall(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer, daemon=True).start()
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        ran = criblab("match", "schell", "folk", "--scheduler", address)
+    callers[0].close()
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert f"Cannot reach a Dask scheduler at {address}" in ran.err

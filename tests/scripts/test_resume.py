@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -86,10 +87,53 @@ def test_a_broken_run_resumes_to_the_unbroken_result(blow, workers, status, plug
     assert partial.rows("games").collect().height == partial.games
     if blow == "ctrl-c":
         assert json.loads(out) == partial.to_json()
-        assert "criblab resume run" in err
+    if blow != "kill":
+        assert err.endswith("To continue: criblab resume run\n")
     assert criblab("resume", "run", "--json", "--workers", 1).json == unbroken
     assert (here / "run/tallies.json").read_bytes() == (here / "whole/tallies.json").read_bytes()
     assert open_run("run").rows("games").collect().equals(open_run("whole").rows("games").collect())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux kills such a worker")
+@pytest.mark.parametrize("line", [[*MATCH, "--workers", "2"], ["check", "mine.py", "-n", "4000"]])
+def test_a_worker_that_is_stuck_in_c_code_ends_with_its_parent(line, plugin, here):
+    plugin(PLUGIN.replace("time.sleep(0.05)", "sum(range(10**15))").replace("3000", "600"))
+    (here / "hold").touch()
+    with start(*line) as running:
+        try:
+            wait_for(lambda: list(here.glob("stuck-*")))
+            children = psutil.Process(running.pid).children(recursive=True)
+            assert children
+            running.kill()
+            wait_for(lambda: not living(children))
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(running.pid, signal.SIGKILL)
+
+
+def test_the_advice_to_continue_repeats_the_time_limit_and_needs_a_checkpoint(here):
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    for options, advice in (
+        ({}, ""),
+        ({"out": "a b", "time_limit": 30}, " To continue: criblab resume 'a b' --time-limit 30"),
+    ):
+        with pytest.raises(Interrupted) as stopped:
+            match("schell", "folk", games=9000, workers=1, progress=stop, **options)
+        assert str(stopped.value) == f"Interrupted.{advice}"
+
+
+def test_a_run_that_stopped_before_any_checkpoint_says_so(plugin, criblab):
+    broken = plugin("def discard(view): pass\ndef play(view): pass")
+    assert criblab("match", broken, "folk", "--out", "run").status == 1
+    assert "stopped before its first checkpoint" in criblab("resume", "run").err
+
+
+def test_a_report_of_the_wrong_file_is_put_right(criblab):
+    match("schell", "folk", games=10, seed=1, out="run")
+    assert "--format csv" in criblab("report", "run", "--out", "tables.csv").err
+    assert "it is a file" in criblab("report", "run/manifest.json").err
 
 
 def test_a_full_disk_leaves_the_last_checkpoint(criblab, here):
@@ -105,6 +149,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(criblab, here):
     running = start("resume", "run", "--games", "9000", preexec_fn=limit_file_size)
     _, err = running.communicate(timeout=120)
     assert (running.returncode, err.startswith("Error: Cannot write run/tallies.json")) == (1, True)
+    assert err.endswith("To continue: criblab resume run --games 9000\n")
     assert contents("run") == before
     assert criblab("resume", "run", "--games", 9000, "--json").json == unbroken
 

@@ -122,6 +122,7 @@ def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
     assert "late.py" in result._run.state["dropped"]
     for name, (_, why) in faults.items():
         assert why in result.dropped[name]
+        assert any(note.startswith(f"Dropped {name}: ") for note in result.notes)
     assert result.ratings == tournament(*sound, games=200, **ALONE).ratings
 
 
