@@ -101,7 +101,13 @@ class DealerResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        return [*super().notes, *dealer_words.notes(self._stats)]
+        said = [
+            note if part.setup.rules == self.rules else f"In a side match on other rules, {note}"
+            for part in self._run.parts.values()
+            for note in part.notes
+            if part.setup.rules == self.rules or note not in self._run.parts[MAIN].notes
+        ]
+        return [*dict.fromkeys(said), *dealer_words.notes(self._stats)]
 
     def _findings(self) -> list[str]:
         return list(dealer_words.findings(self._stats))

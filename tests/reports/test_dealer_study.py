@@ -197,3 +197,12 @@ def test_the_default_ladder_is_the_built_ins(criblab):
 def test_bad_input_is_named(criblab, words, cause):
     ran = criblab("dealer", *words.split())
     assert ran.status == 2 and cause in ran.err
+
+
+def test_what_a_player_says_of_a_side_matchs_rules_is_not_said_of_the_studys():
+    [note] = dealer("expert", games=100, **QUICK).notes
+    assert note.startswith("In a side match on other rules, expert")
+    [note] = dealer(
+        "expert", games=100, rules=load_rules("standard", leads="dealer"), **QUICK
+    ).notes
+    assert note.startswith("expert")
