@@ -11,7 +11,7 @@ from ..sim.errors import InputError
 from ..sim.row_files import checked_files, drop_after
 from ..sim.series import parse_scale
 from ..sim.setup import Setup
-from ..sim.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
+from ..sim.tally_names import DEAL_ITEMS, PHASES
 from . import match_words
 from .estimates import Estimate
 from .match_statistics import MatchStatistics
@@ -132,13 +132,11 @@ class MatchResult(Result):
     def notes(self) -> list[str]:
         notes = super().notes
         if self._run.settings["suits_made_up"]:
-            notes.append("The fixed cards were ranks alone, so they have suits that make no flush.")
-        if self._stats.points_per_deal("dealer") is None:
             notes.append(
-                f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "
-                "so there are no figures per deal."
+                "Fixed cards written as ranks alone were given mixed suits: among themselves "
+                "they make no flush and no nobs."
             )
-        return notes
+        return [*notes, *match_words.notes(self._stats)]
 
     def _findings(self) -> list[str]:
         return list(match_words.findings(self._stats))

@@ -22,10 +22,11 @@ def place_names(setup: Setup) -> list[str]:
     else:
         names = ["dealer" if start else "first dealer", "dealer's left"]
         names += ["dealer's right"] if sides == 3 else ["player opposite", "dealer's right"]
-    for place in range(sides) if start else ():
-        seat = (start.dealer + place) % sides if start else 0
-        held = setup.hands[seat] if seat < len(setup.hands) else ""
-        names[place] += f" on {start and start.scores[seat]}" + f" with {held}" * bool(held)
+    if start:
+        for place in range(sides):
+            side = (start.dealer + place) % sides
+            held = " and ".join(filter(None, setup.hands[side::sides]))
+            names[place] += f" on {start.scores[side]}" + f" with {held}" * bool(held)
     return names
 
 
@@ -37,6 +38,18 @@ def role_name(role: str, rules: Rules) -> str:
 def racers(record: dict[str, Any], rules: Rules) -> list[int]:
     """The side that each score of a game record belongs to."""
     return [player % rules.sides for player in record["seating"][: rules.sides]]
+
+
+def _first_place(setup: Setup) -> int:
+    """The place of the first score, counted from the dealer."""
+    return -setup.first_dealer % setup.rules.sides
+
+
+def _fixed_seat(setup: Setup) -> str:
+    first = setup.side_names[0]
+    if setup.start:
+        return f"{first} always the {place_names(setup)[_first_place(setup)]}"
+    return f"{first} always dealing first" + " in a series' first game" * bool(setup.series)
 
 
 def _answer(stats: MatchStatistics) -> str:
@@ -52,7 +65,7 @@ def _answer(stats: MatchStatistics) -> str:
     others = listed([name for side, name in enumerate(names) if side != best])
     won = f"{names[best]} won {percent(rates[best])} of {played}"
     if setup.first_deal == "fixed":
-        return f"With {names[0]} always dealing first, {won}."
+        return f"With {_fixed_seat(setup)}, {won}."
     if len(names) == 2:
         if rates[best].excludes(0.5):
             return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
@@ -65,9 +78,7 @@ def _answer(stats: MatchStatistics) -> str:
 
 
 def _position(stats: MatchStatistics) -> str:
-    start = stats.setup.start
-    assert start
-    place = -start.dealer % stats.rules.sides
+    start, place = stats.setup.start, _first_place(stats.setup)
     who, chance = place_names(stats.setup)[place], percent(stats.win_rate_at(place))
     return f"From {start}, the {who} wins {chance} of {counted(stats.games, 'game')}."
 
@@ -114,12 +125,29 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
         yield f"In a deal, the dealer scores {show(dealer)} points and {other} {show(pone)}."
 
 
+def notes(stats: MatchStatistics) -> Iterator[str]:
+    """What the figures do not show, and settings that were given but could do nothing."""
+    setup, rules = stats.setup, stats.rules
+    if setup.starter:
+        yield f"The first starter was always {setup.starter}."
+    if rules.muggins and not setup.overlooks:
+        yield "No player overlooks any points, so muggins changes nothing: see --overlook."
+    if not rules.muggins and any(player.notice != 1 for player in setup.players):
+        yield "Muggins is off, so the rates of noticing change nothing: see --set muggins=true."
+    for kind, margin in ("skunk", rules.skunk), ("double skunk", rules.double_skunk):
+        if margin > rules.target:
+            yield f"No game to {rules.target} is won by {margin}, so there is no {kind}."
+            break
+    if stats.points_per_deal("dealer") is None:
+        yield (
+            f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "
+            "so there are no figures per deal."
+        )
+
+
 def method(stats: MatchStatistics) -> Iterator[str]:
     setup = stats.setup
-    begin = f"Games were played from the position {setup.start}" if setup.start else ""
-    begin += f", with {setup.starter} as the first starter" * bool(begin and setup.starter)
-    if setup.starter and not begin:
-        begin = f"The first starter was always {setup.starter}"
+    begin = setup.start and f"Games were played from the position {setup.start}"
     first = {
         "rotate": "The players took each seat in turn",
         "cut": "The players cut for the first deal",

@@ -5,9 +5,10 @@ from typing import Any, Unpack
 
 from ..sim.cards import Card
 from ..sim.errors import InputError
-from ..sim.notation import Cards, parse_count, read_cards
+from ..sim.fixed_cards import read_fixed_cards
+from ..sim.notation import Cards, parse_count
 from ..sim.row_files import parse_keep
-from ..sim.rule_files import RulesLike
+from ..sim.rule_files import RulesLike, load_rules
 from ..sim.runs import Run, RunOptions, while_loading
 from ..sim.series import Series
 from ..sim.setup import make_setup
@@ -40,7 +41,8 @@ def match(
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`.
         duplicate: Play each sequence of deals once in every seating, or else deal afresh.
-        first_deal: `"rotate"`, `"cut"`, or `"fixed"` on the first player.
+        first_deal: `"rotate"`, `"cut"`, or `"fixed"`: the first player deals first, or with
+            `start` always has the first score.
         start: A position such as `"100-91*"`. Each player takes each role in turn.
         hands: Cards fixed for the first deal: one hand, held by the first score of `start`, or a
             hand for each seat. Any cards left out are dealt.
@@ -53,6 +55,8 @@ def match(
     kept = parse_keep(keep)
     if kept and options.get("out") is None:
         raise InputError("Kept rows go in the run's folder, so --keep needs --out.")
+    rules = load_rules(rules)
+    fixed = read_fixed_cards(hands, starter, rules)
     with while_loading(options):
         setup = make_setup(
             players,
@@ -61,21 +65,15 @@ def match(
             duplicate=duplicate,
             first_deal=first_deal,
             start=start,
-            hands=hands,
-            starter=starter,
+            hands=fixed.hands,
+            starter=fixed.starter,
             series=series,
         )
     settings = {
         "setup": setup.options_json(),
         "keep": kept,
-        "suits_made_up": _suits_made_up(hands, starter),
+        "suits_made_up": fixed.suits_made_up,
     }
     kind = "series" if series else "match"
     run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
     return conduct(MatchResult, run, options)
-
-
-def _suits_made_up(hands: Any, starter: Card | str | None) -> bool:
-    given = [hands] if isinstance(hands, str) else list(hands)
-    written = [read_cards(str(c) if isinstance(c, Card) else c) for c in (*given, starter or "")]
-    return not all(cards.suited for cards in written)

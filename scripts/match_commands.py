@@ -100,8 +100,10 @@ def replay(
     ],
     game: Annotated[str, o.option("Which: 7, 0-499 or 1,5,9.", metavar="GAMES")] = "0",
     part: Annotated[str | None, o.option("Which match of a stored study.", metavar="NAME")] = None,
-    seed: o.Seed = None,
-    rules: o.RulesName = "standard",
+    seed: Annotated[int | None, o.option("The seed of the players' match.", metavar="S")] = None,
+    rules: Annotated[
+        str | None, o.option("A preset or a TOML file.", "--rules", metavar="RULES")
+    ] = None,
     settings: o.Settings = None,
     independent: o.Independent = False,
     first_deal: o.FirstDeal = None,
@@ -124,7 +126,7 @@ def replay(
 
     given: dict[str, Any] = {
         "seed": seed,
-        "rules": o.read_rules(rules, settings) if rules != "standard" or settings else None,
+        "rules": o.read_rules(rules or "standard", settings) if rules or settings else None,
         "duplicate": False if independent else None,
         "first_deal": first_deal,
         "start": start,

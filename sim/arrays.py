@@ -4,7 +4,8 @@ import numpy as np
 
 from .dealing import sort_cards
 from .errors import InputError
-from .rules import KEPT, STANDARD, Rules
+from .rule_files import RulesLike, load_rules
+from .rules import KEPT, STANDARD
 from .showing import show_points
 
 
@@ -19,17 +20,17 @@ def values(cards: np.ndarray) -> np.ndarray:
 
 
 def hand_scores(
-    hands: np.ndarray, starters: np.ndarray, *, crib: bool = False, rules: Rules = STANDARD
+    hands: np.ndarray, starters: np.ndarray, *, crib: bool = False, rules: RulesLike = STANDARD
 ) -> np.ndarray:
     """The points for hands shaped `(..., 4)`, in any order, with starters shaped `(...)`."""
     hands, starters = np.asarray(hands), np.asarray(starters)
     if hands.shape[-1:] != (KEPT,):
         raise InputError(f"Hands must be shaped (..., {KEPT}), not {hands.shape}.")
-    if any(cards.size and not 0 <= cards.min() <= cards.max() < 52 for cards in (hands, starters)):
-        raise InputError("Cards must be from 0 to 51, with no empty slots.")
+    for cards in hands, starters:
+        if cards.size and not (cards.dtype.kind in "iu" and 0 <= cards.min() <= cards.max() < 52):
+            raise InputError("Cards must be whole numbers from 0 to 51, with no empty slots.")
     planes = np.array(np.broadcast_arrays(*np.moveaxis(hands, -1, 0), starters), np.int8, order="C")
     flat = planes.reshape(KEPT + 1, -1)
     sort_cards(flat[:KEPT])
-    return (
-        show_points(flat[:KEPT], flat[KEPT], crib, rules).reshape(planes.shape[1:]).astype(np.int16)
-    )
+    points = show_points(flat[:KEPT], flat[KEPT], crib, load_rules(rules))
+    return points.reshape(planes.shape[1:]).astype(np.int16)

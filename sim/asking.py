@@ -7,7 +7,7 @@ import numpy as np
 
 from .deal import PLAYING, Deal
 from .discarding import bad_throws
-from .faults import PLUGIN_FAILURES, Fault, brief, plugin_error
+from .faults import Fault, brief, plugin_error
 from .pegging import first_legal
 from .planes import merge, pick
 from .strategy import BatchStrategy, Decision, decider
@@ -22,7 +22,7 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
         view._remember()
     except Fault:
         raise
-    except PLUGIN_FAILURES as error:
+    except BaseException as error:
         raise Fault.raised(error) from error
     shape = (len(view), view.rules.to_discard) if decision == "discard" else (len(view),)
     return _as_slots(answer, shape)

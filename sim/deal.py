@@ -50,7 +50,7 @@ class Batch:
     first_dealer: np.ndarray  # a seat
     scores: np.ndarray  # [side, row] at the start, seat 0's side first
     cuts: np.ndarray | None = None  # [seat, row], if the first deal was cut for
-    memories: dict[int, Any] = field(default_factory=dict)  # by the id of the strategy
+    memories: dict[int | str, Any] = field(default_factory=dict)  # by the strategy that keeps them
 
     def __len__(self) -> int:
         return len(self.games)

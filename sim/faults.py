@@ -17,9 +17,6 @@ from .time_limits import OutOfTime
 if TYPE_CHECKING:
     from .strategy import BatchStrategy, Decision
 
-# A plugin that calls sys.exit() has failed like any other.
-PLUGIN_FAILURES = (Exception, SystemExit, OutOfTime)
-
 _OURS = tuple(f"{Path(__file__).parents[1] / part}{os.sep}" for part in ("sim", "strategies"))
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
 
@@ -33,6 +30,9 @@ class Fault(Exception):
 
     @classmethod
     def raised(cls, error: BaseException, row: int | None = None) -> Fault:
+        """Whatever a plugin raises is its failure, sys.exit() too. Ctrl-C alone is passed on."""
+        if isinstance(error, KeyboardInterrupt):
+            raise error
         if isinstance(error, Fault):
             return cls(str(error), row, error.where)
         what = str(error) if isinstance(error, OutOfTime) else f"raised {describe(error)}"

@@ -12,7 +12,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from .errors import InputError, unknown
-from .faults import PLUGIN_FAILURES, brief, describe, line_of
+from .faults import brief, describe, line_of
 from .plugin_files import run_file
 from .rules import Rules
 from .specs import Spec, read_spec
@@ -47,7 +47,9 @@ def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
     """Run a plugin's set-up. Whatever it raises is bad input, told with its line."""
     try:
         return code()
-    except PLUGIN_FAILURES as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         where = line_of(error)
         message = f"{name} {failure}: {describe(error)}" + (f"\n  at {where}" if where else "")
         raise InputError(message) from error
@@ -143,6 +145,20 @@ def _classes(module: ModuleType) -> list[type]:
     return [kind for kind in dict.fromkeys(own) if any(_has(kind, one) for one in DECISIONS)]
 
 
+def _takes_a_view(source: Any, spec: Spec, needs: Sequence[Decision]) -> bool:
+    """Whether `source` makes one decision, unlike a factory, which needs only its parameters."""
+    if inspect.isclass(source) or spec.arguments or any(_has(source, one) for one in DECISIONS):
+        return False
+    try:
+        first, *_ = inspect.signature(source).parameters.values()
+    except (TypeError, ValueError):  # not callable, or with no parameters
+        return False
+    if first.kind == first.VAR_POSITIONAL:
+        return len(needs) == 1
+    positional = first.kind in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD)
+    return positional and first.default is first.empty and first.name not in spec.parameters
+
+
 def _adapt(source: Any, spec: Spec, folder: Path, needs: Sequence[Decision]) -> BatchStrategy:
     if inspect.ismodule(source) and not any(_has(source, one) for one in DECISIONS):
         classes = _classes(source)
@@ -150,7 +166,12 @@ def _adapt(source: Any, spec: Spec, folder: Path, needs: Sequence[Decision]) -> 
             choices = " or ".join(f"{spec.source}:{kind.__name__}" for kind in classes)
             raise InputError(f"{spec.source} holds several strategies: choose {choices}.")
         source = classes[0] if classes else source
-    if inspect.isfunction(source) and len(needs) == 1 and not spec.source.endswith(".py"):
+    if _takes_a_view(source, spec, needs):
+        if len(needs) > 1:
+            raise InputError(
+                f"{spec} is one function, and a strategy needs two: discard(view) and play(view). "
+                "Pair it as DISCARDER+PEGGER, or if it is a factory, give its parameters."
+            )
         functions = {needs[0]: source}
     else:
         if inspect.isclass(source) or inspect.isfunction(source):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .cards import Card
+from .errors import InputError
 from .rule_files import RulesLike, load_rules
 from .rules import MOST_COUNT, Rules
 from .scoring import Item, hand_items, play_items
@@ -11,8 +12,11 @@ from .setup import numbered
 
 
 def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
-    """A game record as text to read, deal by deal."""
-    rules = load_rules(rules)
+    """A game record as text to read, deal by deal. `rules` are those it was played under."""
+    rules, final = load_rules(rules), record["deals"][-1]["scores"]
+    table = len(record["players"]), len(final), max(final)
+    if table != (rules.players, rules.sides, rules.target):
+        raise _other_rules(rules)
     # Copies of a player are numbered as in the results, whichever seats they have in this game.
     seating = record["seating"]
     in_order = numbered([record["players"][seating.index(k)] for k in range(rules.players)])
@@ -35,6 +39,12 @@ def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
     skunk = ", a double skunk" if lowest <= rules.double_skunk_line else skunk
     result = _board(sorted(scores, reverse=True))
     return "\n".join([*lines, "", f"Won by {sides[record['winner']]}, {result}{skunk}."])
+
+
+def _other_rules(rules: Rules) -> InputError:
+    return InputError(
+        f"This game's rules were not {rules}: pass its own, as narrate(record, rules)."
+    )
 
 
 def _board(scores: Sequence[int]) -> str:
@@ -80,6 +90,8 @@ def _tell_deal(
             cards = crib if what == "crib" else kept[seat]
             told = f"{what} {' '.join(cards)}"
             items = hand_items(cards, starter, crib=what == "crib", rules=rules)
+            if sum(item.points for item in items) != points + missed:
+                raise _other_rules(rules)
         side = seat % rules.sides
         scores[side] = min(scores[side] + points, rules.target)
         moved = (

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import islice
 from numbers import Integral
 from typing import NamedTuple
 
@@ -61,33 +62,54 @@ def _card(rank: int, suit: str) -> Card:
     return PACK[4 * (rank - 1) + SUITS.index(suit)]
 
 
-def _invent_suits(ranks: Sequence[int]) -> tuple[Card, ...]:
-    """Suits spread evenly, so that there is no flush, and no nobs if the last is the starter."""
-    cards: dict[int, Card] = {}
-    used: Counter[str] = Counter()
-    last = len(ranks) - 1
-    for place in sorted(range(len(ranks)), key=lambda at: (at != last, ranks[at] != JACK)):
-        free = [_card(ranks[place], suit) for suit in sorted(SUITS, key=used.__getitem__)]
-        cards[place] = next(card for card in free if card not in cards.values())
+def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
+    """The cards written. Missing suits are spread evenly, so that they make no flush, and no nobs
+    if the last card is the starter."""
+    for (rank, suit), times in Counter(found).items():
+        if suit and times > 1:
+            raise InputError(f"The card {_card(rank, suit)} is repeated: a pack has one of each.")
+    for rank, times in Counter(rank for rank, _ in found).items():
+        if times > 4:
+            raise InputError(f"There are {times} cards of rank {RANKS[rank - 1]}: a pack has four.")
+    cards = {place: _card(rank, suit) for place, (rank, suit) in enumerate(found) if suit}
+    last, used = len(found) - 1, Counter[str]()
+
+    def makes_nobs(place: int, card: Card) -> bool:
+        if place == last:
+            return _card(JACK, card.suit) in cards.values()
+        return card == _card(JACK, cards[last].suit)
+
+    bare = [place for place in range(len(found)) if place not in cards]
+    for place in sorted(bare, key=lambda at: (at != last, found[at][0] != JACK)):
+        free = [card for s in SUITS if (card := _card(found[place][0], s)) not in cards.values()]
+        cards[place] = min(free, key=lambda card: (makes_nobs(place, card), used[card.suit]))
         used[cards[place].suit] += 1
-    return tuple(cards[place] for place in range(len(ranks)))
+    return tuple(cards[place] for place in range(len(found)))
 
 
-def read_cards(cards: Cards) -> Written:
-    """Read cards in any usual notation, and say whether suits were given."""
-    text = cards if isinstance(cards, str) else " ".join(map(str, cards))
+def _read(cards: Cards) -> list[tuple[int, str]]:
+    listed = isinstance(cards, Iterable) and not isinstance(cards, str)
+    text = " ".join(map(str, cards)) if listed else str(cards)
     found = _split(text)
     bare = [RANKS[rank - 1] for rank, suit in found if not suit]
     if bare and len(bare) < len(found):
         raise InputError(f"The {bare[0]} in {text!r} has no suit: give every card one, or none.")
-    for (rank, suit), times in Counter(found).items():
-        if suit and times > 1:
-            raise InputError(f"The card {_card(rank, suit)} is repeated: a pack has one of each.")
-        if times > 4:
-            raise InputError(f"There are {times} cards of rank {RANKS[rank - 1]}: a pack has four.")
-    if bare:
-        return Written(_invent_suits([rank for rank, _ in found]), suited=False)
-    return Written(tuple(_card(rank, suit) for rank, suit in found), suited=True)
+    return found
+
+
+def read_cards(cards: Cards) -> Written:
+    """Read cards in any usual notation, and say whether suits were given."""
+    return read_together([cards])[0]
+
+
+def read_together(groups: Iterable[Cards]) -> list[Written]:
+    """Read several groups of cards from one pack, each in a notation of its own."""
+    found = [_read(group) for group in groups]
+    cards = iter(_from_one_pack([card for group in found for card in group]))
+    return [
+        Written(tuple(islice(cards, len(group))), suited=all(suit for _, suit in group))
+        for group in found
+    ]
 
 
 def parse_cards(cards: Cards) -> tuple[Card, ...]:
@@ -159,5 +181,6 @@ def choice(value: object, what: str, choices: Sequence[str]) -> str:
     """`value` as one of `choices`, in any letter case."""
     word = str(value).strip().lower()
     if word not in choices:
-        raise InputError(f"{what} must be {' or '.join(choices)}, not {value!r}.")
+        *others, final = choices
+        raise InputError(f"{what} must be {', '.join(others)} or {final}, not {value!r}.")
     return word

@@ -1,9 +1,12 @@
 """The adapter that turns a plain strategy, one decision a call, into the batch form."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import chain, repeat
 from operator import attrgetter
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +14,8 @@ import numpy as np
 from .asking import consult
 from .cards import Card
 from .errors import InputError
-from .faults import PLUGIN_FAILURES, Fault, brief
+from .faults import Fault, brief
+from .notation import parse_cards
 from .plain_views import CARDS, Columns, PlainDiscardView, PlainPlayView, View, explain
 from .rules import Rules
 from .strategy import BatchStrategy, Decision, decider, is_built_in
@@ -30,6 +34,7 @@ class Plain(BatchStrategy):
         load: Callable[[Any, Decision], BatchStrategy],
     ) -> None:
         self.source, self.functions, self._load = source, functions, load
+        self._owner = _memory_owner(source)
         self._advisers: dict[Any, tuple[Any, BatchStrategy]] = {}
 
     def prepare(self, rules: Rules) -> str | None:
@@ -76,21 +81,23 @@ class Plain(BatchStrategy):
 
     def _columns(self, view: Any) -> Columns:
         columns = Columns(view)
-        columns["memories"] = view._deal.batch.memories.setdefault(id(self), {})
+        columns["memories"] = view._deal.batch.memories.setdefault(self._owner, {})
         columns["ask"] = self._ask
         if "rng" in view._private:
             columns["rngs"][0] = view._private["rng"]
         return columns
 
     def _adviser(self, strategy: Any, decision: Decision, rules: Rules) -> BatchStrategy:
-        key = strategy if isinstance(strategy, str) else id(strategy), decision, id(rules)
-        if key not in self._advisers:
-            adviser = decider(self._load(strategy, decision), decision)
+        """One object serves both decisions, so that it remembers its throw in the play."""
+        key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
+        _, adviser = self._advisers.get(key, (None, None))
+        if adviser is None or (isinstance(adviser, Plain) and decision not in adviser.functions):
+            adviser = self._load(strategy, decision)
             adviser.prepare(rules)
             if len(self._advisers) > 1000:  # a plugin may make a new one for every decision
                 self._advisers.clear()
             self._advisers[key] = (strategy, rules), adviser  # held, so that their ids stay theirs
-        return self._advisers[key][1]
+        return decider(adviser, decision)
 
     def _ask(self, view: View, strategy: Any, among: Iterable[Any] | None) -> Any:
         """`View.ask`. A built-in answers for the whole batch at once, unless it is narrowed."""
@@ -116,12 +123,23 @@ class Plain(BatchStrategy):
         return tuple(chosen) if decision == "discard" else chosen
 
 
+def _memory_owner(source: Any) -> int | str:
+    """Functions of one module or object share their `view.memory`, even when given one by one."""
+    while isinstance(source, partial):
+        source = source.func
+    if inspect.ismethod(source):
+        return id(source.__self__)
+    if inspect.isfunction(source):
+        return source.__module__
+    return source.__name__ if inspect.ismodule(source) else id(source)
+
+
 def _decide_each(function: Callable[..., Any], kind: type[View], columns: Columns) -> list[Any]:
     answers: list[Any] = []
     try:
         for view in map(kind, repeat(columns), range(len(columns.rows))):
             answers.append(function(view))
-    except PLUGIN_FAILURES as error:
+    except BaseException as error:
         raise Fault.raised(explain(error), columns.rows[len(answers)]) from error
     return answers
 
@@ -149,7 +167,7 @@ def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
         answer = answer.replace(",", " ").split()
     try:
         cards = list(answer) if isinstance(answer, Iterable) else [answer]
-    except PLUGIN_FAILURES as error:  # a generator runs the plugin's code only now
+    except BaseException as error:  # a generator runs the plugin's code only now
         raise Fault.raised(explain(error), row) from error
     if len(cards) != size:
         hint = " (is a `return` missing?)" if answer is None else ""
@@ -160,7 +178,8 @@ def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
 
 def _allowed(view: Any, among: Iterable[Any]) -> np.ndarray | None:
     """The mask of choices that `among` leaves, or None if it leaves them all."""
-    whole, row, among = view._columns.view, view._columns.rows[view._row], list(among)
+    whole, row = view._columns.view, view._columns.rows[view._row]
+    among = list(parse_cards(str(among)) if isinstance(among, Card | str) else among)
     if isinstance(view, PlainPlayView):
         cards = {Card(card) for card in among}
         if not cards or not cards.issubset(view.legal):

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import sys
 import threading
 import uuid
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -44,7 +46,9 @@ class Player:
     def __post_init__(self) -> None:
         for what, rate in (("overlooking", self.overlook), ("noticing", self.notice)):
             if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
-                raise InputError(f"The rate of {what} must be from 0 to 1, not {rate!r}.")
+                raise InputError(
+                    f"The rate of {what} must be from 0 to 1 (5% is 0.05), not {rate!r}."
+                )
 
 
 class Recipe:
@@ -71,7 +75,7 @@ class Recipe:
     def pickled(self) -> bytes:
         if self._pickled is None:
             try:
-                self._pickled = cloudpickle.dumps(self.source)
+                self._pickled = cloudpickle.dumps(_portable(self.source))
             except Exception as error:
                 raise InputError(
                     f"{name_of(self.source)} cannot be sent to other processes ({describe(error)})."
@@ -81,6 +85,16 @@ class Recipe:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return receive, (self.token, self.folder, self.pickled())
+
+
+def _portable(source: Any) -> Any:
+    """A worker has a `__main__` of its own, so a notebook's goes as the functions in it."""
+    if isinstance(source, tuple):
+        return tuple(map(_portable, source))
+    if source is not sys.modules.get("__main__"):
+        return source
+    names = (*DECISIONS, "prepare")
+    return SimpleNamespace(**{name: vars(source)[name] for name in names if name in vars(source)})
 
 
 def receive(token: str, folder: str, pickled: bytes) -> Recipe:

@@ -101,7 +101,10 @@ def find_games(
     spans = parse_games(games)
     stored = isinstance(source, str | os.PathLike)
     if stored and options:
+        load_run(source)  # one player's name is no stored run, and that is the thing to say
         raise InputError(f"A stored run has its own options: leave out {', '.join(options)}.")
+    if not stored and (part is not None or players is not None):
+        raise InputError("A part, or players passed again, can only go with a stored run's folder.")
     if not stored and options.get("seed") is None:
         raise InputError("Replaying a game from its players needs the seed of its run.")
     with while_loading({"time_limit": time_limit}):

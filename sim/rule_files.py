@@ -31,10 +31,10 @@ def load_rules(rules: RulesLike = "standard", /, **changes: object) -> Rules:
     if isinstance(rules, str) and name in PRESETS:
         return PRESETS[name].replace(**changes)
     path = Path(os.path.expanduser(str(rules)))
-    if not os.path.exists(path) and not path.suffix and len(path.parts) < 2:
+    if not name or (not os.path.exists(path) and not path.suffix and len(path.parts) < 2):
         raise unknown("rules preset", str(rules), PRESETS)
     try:
-        settings = _by_rule_name(_flatten(tomllib.loads(_as_toml(_read_text(path)))))
+        settings = _by_rule_name(_flatten(_parse(_read_text(path))))
         if not settings:
             raise InputError("It sets no rules.")
         preset = str(settings.pop("preset", "standard")).strip().lower()
@@ -91,10 +91,19 @@ def _read_text(path: Path) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def _as_toml(text: str) -> str:
-    """Mend what editors and typists do to TOML: line ends, curly quotes, words left unquoted."""
-    text = re.sub(r"\r+\n?", "\n", text.translate(_TYPOGRAPHY))
-    return _BARE_WORD.sub(r'\1"\2"', _SPACED_KEY.sub(r"\1_", text))
+def _parse(text: str) -> dict[str, Any]:
+    """TOML, after what editors and typists do to it: line ends, curly quotes, unquoted words."""
+    lines = re.sub(r"\r+\n", "\n", text.translate(_TYPOGRAPHY)).splitlines()
+    mended = _BARE_WORD.sub(r'\1"\2"', _SPACED_KEY.sub(r"\1_", "\n".join(lines)))
+    try:
+        return tomllib.loads(mended)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        number = int(at[1]) if at else len(lines)
+        raise InputError(
+            f"Cannot read line {number}, {lines[number - 1].strip()[:60]!r}: "
+            "write each rule once, as name = value."
+        ) from None
 
 
 def _flatten(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:

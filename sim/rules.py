@@ -92,6 +92,8 @@ class Rules:
 
     def replace(self, **changes: object) -> "Rules":
         """These rules with some changed. Turning skunks off turns double skunks off too."""
+        if not changes:
+            return self
         rules = {rule.name: rule for rule in dataclasses.fields(self)}
         for name in changes.keys() - rules.keys():
             raise unknown("rule", name, rules)

@@ -1,7 +1,7 @@
 """The scorer: what a hand or a card in play is worth, item by item. Tables are built from it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .cards import JACK, PACK, Card, rank_value
 from .errors import InputError
 from .notation import Cards, read_cards
+from .rule_files import RulesLike, load_rules
 from .rules import KEPT, MOST_COUNT, STANDARD, Rules
 
 PAIR_NAMES = {2: "pair", 3: "pair royal", 4: "double pair royal"}
@@ -81,7 +82,7 @@ def _suit_items(hand: Sequence[Card], starter: Card, crib: bool, rules: Rules) -
 
 
 def _listed(cards: Cards | Card) -> list[Card | str]:
-    return [cards] if isinstance(cards, str | Card) else list(cards)
+    return list(cards) if isinstance(cards, Iterable) and not isinstance(cards, str) else [cards]
 
 
 def _read(cards: Sequence[Card | str]) -> tuple[Sequence[Card], bool]:
@@ -98,13 +99,17 @@ def _hand_and_starter(hand: Cards, starter: Card | str | None) -> tuple[Sequence
 
 
 def hand_items(
-    hand: Cards, starter: Card | str | None = None, *, crib: bool = False, rules: Rules = STANDARD
+    hand: Cards,
+    starter: Card | str | None = None,
+    *,
+    crib: bool = False,
+    rules: RulesLike = STANDARD,
 ) -> list[Item]:
     """Each scoring combination of four cards and a starter, which may be given as the fifth.
 
     Ranks written without suits score no flush and no nobs.
     """
-    cards, suited = _hand_and_starter(hand, starter)
+    (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     in_order = sorted(cards)
     items = _items(show_combinations([card.rank for card in in_order]), in_order)
     return [*items, *_suit_items(sorted(cards[:-1]), cards[-1], crib, rules)] if suited else items
@@ -124,10 +129,14 @@ def _suit_points(hand: Sequence[Card], starter: Card, crib: bool, rules: Rules) 
 
 
 def hand_score(
-    hand: Cards, starter: Card | str | None = None, *, crib: bool = False, rules: Rules = STANDARD
+    hand: Cards,
+    starter: Card | str | None = None,
+    *,
+    crib: bool = False,
+    rules: RulesLike = STANDARD,
 ) -> int:
     """The points for four cards and a starter, which may be given as the fifth."""
-    cards, suited = _hand_and_starter(hand, starter)
+    (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     by_suit = _suit_points(cards[:-1], cards[-1], crib, rules) if suited else 0
     return _rank_points([card.rank for card in cards]) + by_suit
 
@@ -137,17 +146,24 @@ def _points_by_cut(sorted_ranks: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(_rank_points([*sorted_ranks, cut]) for cut in range(1, 14))
 
 
-def mean_hand(kept: Cards, seen: Cards = (), *, rules: Rules = STANDARD) -> float:
+def _out_by_rank(hand: Sequence[Card], seen: Sequence[Card]) -> set[Card]:
+    """Ranks alone cannot say which cards are the same: `seen` is the whole hand if it holds it."""
+    held, others = (Counter(str(card)[0] for card in cards) for cards in (hand, seen))
+    return set(read_cards((others if held <= others else held + others).elements()).cards)
+
+
+def mean_hand(kept: Cards, seen: Cards = (), *, rules: RulesLike = STANDARD) -> float:
     """The mean score of four kept cards over every cut that is neither kept nor `seen`.
 
     `seen` is the throw, or the whole hand as dealt.
     """
-    held = _listed(kept)
-    hand, suited = _read(held)
+    (hand, suited), rules = _read(_listed(kept)), load_rules(rules)
     if len(hand) != KEPT:
         raise InputError(f"A kept hand is four cards, not {len(hand)}.")
-    others = _listed(seen)
-    out = {*hand, *_read(others)[0]} if suited else set(_read(held + others)[0])
+    others, others_suited = _read(_listed(seen))
+    if others and suited != others_suited:
+        raise InputError("Give suits to both the kept cards and those seen, or to neither.")
+    out = {*hand, *others} if suited else _out_by_rank(hand, others)
     by_rank = _points_by_cut(tuple(sorted(card.rank for card in hand)))
     total = 4 * sum(by_rank) - sum(by_rank[card.rank - 1] for card in out)
     if suited:
@@ -165,6 +181,8 @@ def peg_rank_points(ranks: Sequence[int]) -> int:
 
 def peg_points(pile: Cards, card: Card | str) -> int:
     """What `card` pegs when played on `pile`, the go left out."""
+    if not isinstance(card, Card) and len(read_cards(card).cards) != 1:
+        raise InputError(f"One card is played at a time, not {card!r}.")
     cards, _ = _read([*_listed(pile), card])
     if (count := sum(played.value for played in cards)) > MOST_COUNT:
         raise InputError(f"Playing {card} would take the count to {count}, past {MOST_COUNT}.")

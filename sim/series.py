@@ -17,7 +17,7 @@ Scale = tuple[int, int, int]
 
 def parse_scale(scale: str | Scale) -> Scale:
     """Game points for a win, a skunk and a double skunk, from `1/2/4`, `acc` or three numbers."""
-    text = scale.strip().lower() if isinstance(scale, str) else "/".join(map(str, scale))
+    text = "/".join(map(str, scale)) if np.ndim(scale) else str(scale).strip().lower()
     match = re.fullmatch(r"(\d{1,2})[-/,: ]+(\d{1,2})[-/,: ]+(\d{1,2})", text)
     win, skunk, double = map(int, match.groups()) if match else SCALES.get(text, (0, 0, 0))
     if not 1 <= win <= skunk <= double:
@@ -52,8 +52,9 @@ class Series:
     def __post_init__(self) -> None:
         if (self.best_of is None) == (self.first_to is None):
             raise InputError("A series is either best of N games or first to N game points.")
-        length = self.first_to if self.best_of is None else self.best_of
-        whole_number(length, "The length of a series", 1, LONGEST_SERIES)
+        kind = "first_to" if self.best_of is None else "best_of"
+        length = whole_number(getattr(self, kind), "The length of a series", 1, LONGEST_SERIES)
+        object.__setattr__(self, kind, length)
         if self.best_of and self.best_of % 2 == 0:
             raise InputError(f"Best of {self.best_of} could end level: choose an odd number.")
         object.__setattr__(self, "scale", parse_scale(self.scale))

@@ -11,7 +11,8 @@ from typing import Any
 
 from .cards import EMPTY, Card
 from .errors import InputError
-from .notation import Cards, Position, choice, parse_cards, parse_position, read_cards, whole_number
+from .fixed_cards import read_fixed_cards
+from .notation import Cards, Position, choice, parse_position, whole_number
 from .players import Entrant, enter
 from .rule_files import RulesLike, load_rules
 from .rules import Rules
@@ -47,14 +48,21 @@ class Setup:
         first_deal = choice(self.first_deal, "The first deal", ("rotate", "cut", "fixed"))
         object.__setattr__(self, "first_deal", first_deal)
         check_player_count(len(self.players), rules)
+        if not isinstance(self.series, Series | None):
+            raise InputError(f"A series is given as Series(best_of=5), not {self.series!r}.")
         if self.start:
             check_start(self.start, rules)
         if (self.start or self.fixes_cards) and self.series:
             raise InputError("A series starts from nothing: it takes no position or fixed cards.")
-        if (self.start or self.fixes_cards) and first_deal == "cut":
-            raise InputError("A position or fixed cards say who deals, so there can be no cut.")
+        if self.start and first_deal == "cut":
+            raise InputError("A position says who deals, so there can be no cut.")
         if any(self.hands) and not self.start:
-            raise InputError("Fixed cards need a position that says who deals: 0*-0 or 0-0*.")
+            level = (0,) * rules.sides
+            raise InputError(
+                "Fixed cards need a position to start from, which says who deals: "
+                f"{Position(level, 0)} if they are the dealer's, "
+                f"or {Position(level, rules.sides - 1)} if pone's."
+            )
         if max(map(self._share_scored, range(rules.players))) < LEAST_SCORED - 1e-9:
             raise InputError(
                 "These players overlook so much that a game might never end: "
@@ -192,25 +200,6 @@ def check_start(start: Position, rules: Rules) -> None:
         raise InputError("A position gives the scores, so it cannot go with a head start.")
 
 
-def _fix_cards(
-    hands: Sequence[Cards], starter: Card | str | None, rules: Rules
-) -> tuple[tuple[str, ...], str | None]:
-    """Fixed hands and a starter as a Setup holds them."""
-    if len(hands) > rules.players:
-        raise InputError(f"There are {len(hands)} fixed hands for {rules.players} players.")
-    written = [read_cards(hand).names for hand in hands]
-    for hand in written:
-        if len(hand) > rules.dealt:
-            raise InputError(f"A hand is {rules.dealt} cards at most, not {' '.join(hand)}.")
-    cut = [] if starter is None else read_cards(str(starter)).names
-    if starter is not None and len(cut) != 1:
-        raise InputError(f"The starter is one card, not {starter!r}.")
-    cards = parse_cards([*chain.from_iterable(written), *cut])
-    left = map(str, cards)
-    fixed = tuple(" ".join(next(left) for _ in hand) for hand in written)
-    return fixed, next(left, None)
-
-
 def make_setup(
     players: Sequence[Any],
     *,
@@ -227,9 +216,7 @@ def make_setup(
     rules = load_rules(rules)
     copies = 2 if rules.partners and len(players) == 2 else 1
     check_player_count(len(players) * copies, rules)
-    one_hand = isinstance(hands, str) or any(isinstance(card, Card) for card in hands)
-    given: Any = [hands] if one_hand else list(hands)
-    fixed = _fix_cards(given, starter, rules)
+    held, cut, _ = read_fixed_cards(hands, starter, rules)
     position = None if start is None else parse_position(str(start))
     seed, entrants = choose_seed(seed), tuple(enter(players) * copies)
-    return Setup(rules, entrants, seed, bool(duplicate), first_deal, position, *fixed, series)
+    return Setup(rules, entrants, seed, bool(duplicate), first_deal, position, held, cut, series)

@@ -227,7 +227,7 @@ def test_series(series, preset):
         ({"start": "0-0*", "hands": [Card(f"{r}C") for r in "A234567"]}, "6 cards at most"),
         ({"start": "0-0*", "first_deal": "cut"}, "no cut"),
         ({"start": "0-0*", "series": Series(best_of=3)}, "series"),
-        ({"first_deal": "toss"}, "rotate or cut or fixed"),
+        ({"first_deal": "toss"}, "rotate, cut or fixed"),
     ],
 )
 def test_contradictions_are_refused(options, cause):

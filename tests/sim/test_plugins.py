@@ -273,3 +273,51 @@ def test_replay_says_when_a_player_has_changed(edited, plugin, here, criblab):
     assert "mine.py has changed" in criblab("replay", "run").err
     with pytest.warns(PlayerChanged):
         replay("run", 5)
+
+
+HALVES = """
+    import functools, types
+    def low(view, skip=0):
+        return view.hand[skip : skip + 2]
+    def wrapped(*arguments):
+        return low(*arguments)
+    bound = functools.partial(low, skip=0)
+    def make(skip=0):
+        return types.SimpleNamespace(discard=functools.partial(low, skip=skip))
+"""
+
+
+@pytest.mark.parametrize("half", ["low", "low(skip=0)", "wrapped", "bound", "make", "make(0)"])
+def test_half_a_player_is_a_function_of_the_view_or_a_factory(half, plugin):
+    plugin(HALVES, "halves.py")
+    assert games_of(f"halves.py:{half}+schell") == games_of(f"{plugin(DISCARD)}+schell")
+
+
+def test_one_function_is_not_a_whole_player(plugin):
+    with pytest.raises(InputError, match="is one function, and a strategy needs two"):
+        load_strategy(f"{plugin(HALVES)}:low")
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("raise {}", 2),
+        (DISCARD + "def play(view):\n    raise {}", 1),
+        (PLAY + "def discard(view):\n    yield view.hand[0]\n    raise {}", 1),
+        (BATCH.format(**GOOD).replace("return view.legal.argmax(axis=1)", "raise {}"), 1),
+    ],
+)
+def test_all_but_ctrl_c_is_the_plugins_failure(source, status, plugin, criblab):
+    def run(error):
+        return criblab("match", plugin(source.format(error)), "schell", "-n", 2, "--workers", 1)
+
+    ran = run("BaseException('a panic')")
+    assert ran.status == status
+    assert "BaseException: a panic\n  at mine.py, line" in ran.err
+    assert run("KeyboardInterrupt").status == 130
+
+
+@pytest.mark.parametrize("among", ["max(view.legal)", "str(max(view.legal))"])
+def test_among_may_be_one_card_or_text(among, plugin):
+    asks = plugin(f"{DISCARD}def play(view):\n    return view.ask('schell', {among})", "asks.py")
+    assert games_of(asks) == games_of(plugin(DISCARD + PLAY))

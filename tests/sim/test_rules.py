@@ -22,6 +22,8 @@ def test_a_printed_preset_reads_back(name, here):
         HOUSE.encode("utf-16-be"),
         HOUSE.replace("\n", "\r\n").encode(),
         HOUSE.replace("\n", "\r").encode(),
+        HOUSE.replace("\n", "\u2028").encode(),
+        HOUSE.replace("\n", "\n\f\n").encode(),
         HOUSE.upper().encode(),
         HOUSE.replace("_", "-").encode(),
         HOUSE.replace("_", " ").encode(),
@@ -45,12 +47,14 @@ def test_files_as_editors_save_them(saved, here):
         ("target = 1001", "from 1 to 1,000"),
         ("target = 60.5", "whole number"),
         ("target = true", "whole number"),
-        ("target = ", "line 1|end of document"),
+        ("target = ", "Cannot read line 1, 'target ='"),
+        ("heels = 1\ntarget: 61\n", "Cannot read line 2, 'target: 61'"),
+        ("target = 61\ntarget = 91\n", "line 2, 'target = 91': write each rule once"),
         ("partners = true", "needs players = 4"),
         ("skunk = 61\ndouble_skunk = 31", "must be wider"),
         ("skunk = 0\ndouble_skunk = 61", "without a 'skunk'"),
         ("head_start = 121", "below the 'target'"),
-        ("flush = 3", "standard or pub or none"),
+        ("flush = 3", "standard, pub or none"),
         ("", "sets no rules"),
         ("#" * (LARGEST_FILE + 1), "larger than the limit"),
     ],
@@ -71,6 +75,8 @@ def test_single_rules():
     assert str(Rules(players=3, target=61)) == "three with target=61"
     with pytest.raises(InputError, match="Did you mean 'partners'"):
         load_rules("partner")
+    with pytest.raises(InputError, match="Unknown rules preset ''"):
+        load_rules("")
 
 
 def test_skunk_lines():

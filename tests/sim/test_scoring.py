@@ -98,19 +98,21 @@ def test_known_piles(pile, points):
     assert [play.points for play in play_items(pile)] == points
 
 
-def test_pegging_kernel_on_every_card_after_piles_of_low_cards():
+@pytest.mark.parametrize("turn", [3, 4, 8])
+def test_pegging_kernel_on_every_card_after_piles_of_low_cards(turn):
     rng, piles = random.Random(2), []
     while len(piles) < 3000:
         pile = rng.sample(PACK[: rng.choice([8, 16, 28, 52])], rng.randrange(9))
         piles += [pile] if sum(card.value for card in pile) < 31 else []
-    piles += [list(parse_cards(text)) for text in ("7A6253", "654321".replace("1", "A"), "AAA")]
-    recent = np.zeros((DEPTH, len(piles)), np.uint16)
+    piles += [list(parse_cards(text)) for text in ("7A6253", "65432A", "AAA")]
+    piles = [pile for pile in piles if len(pile) <= turn]
+    ranks = np.zeros((DEPTH + turn, len(piles)), np.uint16)
     for game, pile in enumerate(piles):
         for under, card in enumerate(pile[::-1][:DEPTH]):
-            recent[under, game] = 1 << (card.rank - 1)
+            ranks[-1 - under, game] = 1 << (card.rank - 1)
     count = np.array([sum(card.value for card in pile) for pile in piles], np.int8)
     offers = offer_points(
-        np.tile(np.arange(0, 52, 4, dtype=np.int8)[:, None], len(piles)), recent, count
+        np.tile(np.arange(0, 52, 4, dtype=np.int8)[:, None], len(piles)), ranks, turn, count
     )
     for pile, offered in zip(piles, offers.T.tolist(), strict=True):
         for rank, points in enumerate(offered):
@@ -155,5 +157,33 @@ def test_mean_hand_is_the_mean_over_the_unseen_cuts(rules):
     ],
 )
 def test_impossible_cards_are_refused(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
+
+
+def test_the_helpers_take_rules_by_name():
+    cards = np.array([card.index for card in parse_cards("2H 4H 6H 8H KS")])
+    assert hand_score("2H 4H 6H 8H KS", rules="pub") == 2
+    assert [item.points for item in hand_items("2H 4H 6H 8H KS", rules="pub")] == [2]
+    assert hand_scores(cards[:4], cards[4], rules="pub") == 2
+    assert mean_hand("2H 4H 6H 8H", rules="pub") == pytest.approx(mean_hand("2468") + 2)
+
+
+@pytest.mark.parametrize(("kept", "thrown"), [("555J", "23"), ("A234", "9K"), ("A234", "A2")])
+def test_ranks_alone_may_be_seen_as_the_whole_hand(kept, thrown):
+    assert mean_hand(kept, kept + thrown) == mean_hand(kept, thrown)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: mean_hand("5C 6D 7H 8S", "5 K"), "or to neither"),
+        (lambda: peg_points("4", "5 6"), "One card"),
+        (lambda: peg_points("4H", ""), "One card"),
+        (lambda: hand_score(None), "Cannot read the cards"),
+        (lambda: hand_scores([0.5, 4, 8, 12], 16), "whole numbers"),
+    ],
+)
+def test_the_helpers_refuse_what_they_would_misread(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
