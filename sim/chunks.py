@@ -60,13 +60,17 @@ def playing(
     with time_limit(limit):
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
-            yield list(dict.fromkeys(f"{name}: {note}" for name, note in notes if note))
+            yield list(dict.fromkeys(_signed(name, note) for name, note in notes if note))
         except PluginError as error:
             found = _narrow(setup, first, count, error)
             again = replay_command(setup, first if found.game is None else found.game, limit)
             label = "to see it again" if found.game is not None else "alone, it may not fail"
             message = f"{found}\n  {label}: {again}"
             raise PluginError(message, found.player, found.game) from found.__cause__
+
+
+def _signed(name: str, note: str) -> str:
+    return note if note.startswith(f"{name} ") else f"{name}: {note}"
 
 
 def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _OURS = tuple(f"{Path(__file__).parents[1] / part}{os.sep}" for part in ("sim", "strategies"))
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
+_IMPORTING = (os.path.join(sysconfig.get_path("stdlib"), "importlib"), "<frozen")
 
 
 class Fault(Exception):
@@ -62,7 +63,7 @@ def line_of(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)]
     own = [frame for frame in theirs if not frame.filename.startswith(_LIBRARIES)]
-    installed = [frame for frame in theirs if not frame.filename.startswith("<frozen")]
+    installed = [frame for frame in theirs if not frame.filename.startswith(_IMPORTING)]
     for frame in own[-1:] or installed[:1]:
         return _line(frame.filename, frame.lineno, frame.line)
     return ""

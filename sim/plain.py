@@ -6,19 +6,17 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
 from operator import attrgetter
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from .asking import consult
+from .advisers import Advisers, Load
 from .cards import Card
 from .errors import InputError
 from .faults import Fault, brief
-from .notation import parse_cards
-from .plain_views import CARDS, Columns, PlainDiscardView, PlainPlayView, View, explain
+from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 from .rules import Rules
-from .strategy import BatchStrategy, Decision, decider, is_built_in
+from .strategy import BatchStrategy
 from .views import DiscardView, PlayView
 
 _index = attrgetter("index")
@@ -27,15 +25,9 @@ _index = attrgetter("index")
 class Plain(BatchStrategy):
     """Asks plain functions about each active game in turn. Nothing is cached."""
 
-    def __init__(
-        self,
-        source: Any,
-        functions: dict[str, Callable[..., Any]],
-        load: Callable[[Any, Decision], BatchStrategy],
-    ) -> None:
-        self.source, self.functions, self._load = source, functions, load
-        self._owner = _memory_owner(source)
-        self._advisers: dict[Any, tuple[Any, BatchStrategy]] = {}
+    def __init__(self, source: Any, functions: dict[str, Callable[..., Any]], load: Load) -> None:
+        self.source, self.functions = source, functions
+        self._owner, self._advisers = _memory_owner(source), Advisers(load)
 
     def prepare(self, rules: Rules) -> str | None:
         return self.functions["prepare"](rules) if "prepare" in self.functions else None
@@ -82,45 +74,10 @@ class Plain(BatchStrategy):
     def _columns(self, view: Any) -> Columns:
         columns = Columns(view)
         columns["memories"] = view._deal.batch.memories.setdefault(self._owner, {})
-        columns["ask"] = self._ask
+        columns["ask"] = self._advisers.ask
         if "rng" in view._private:
             columns["rngs"][0] = view._private["rng"]
         return columns
-
-    def _adviser(self, strategy: Any, decision: Decision, rules: Rules) -> BatchStrategy:
-        """One object serves both decisions, so that it remembers its throw in the play."""
-        key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
-        _, adviser = self._advisers.get(key, (None, None))
-        if adviser is None or (isinstance(adviser, Plain) and decision not in adviser.functions):
-            adviser = self._load(strategy, decision)
-            adviser.prepare(rules)
-            if len(self._advisers) > 1000:  # a plugin may make a new one for every decision
-                self._advisers.clear()
-            self._advisers[key] = (strategy, rules), adviser  # held, so that their ids stay theirs
-        return decider(adviser, decision)
-
-    def _ask(self, view: View, strategy: Any, among: Iterable[Any] | None) -> Any:
-        """`View.ask`. A built-in answers for the whole batch at once, unless it is narrowed."""
-        columns, whole = view._columns, view._columns.view
-        decision = "discard" if isinstance(view, PlainDiscardView) else "play"
-        adviser, row = self._adviser(strategy, decision, view.rules), columns.rows[view._row]
-        allowed = whole._allowed if among is None else _allowed(view, among)
-        if allowed is None and is_built_in(adviser):
-            if id(adviser) not in columns["advice"]:
-                fresh = type(whole)(whole._deal, whole._position, whole._active)
-                columns["advice"][id(adviser)] = _cards_chosen(adviser, decision, fresh)
-            chosen = columns["advice"][id(adviser)][row]
-        else:
-            here = slice(row, row + 1)
-            one = type(whole)(
-                whole._deal.only(row), whole._position[here], whole._active[here], allowed
-            )
-            if isinstance(adviser, Plain):
-                one._private["rng"] = view.rng  # one sequence, or the two would draw alike
-            chosen = _cards_chosen(adviser, decision, one)[0]
-            if allowed is not None and not _is_allowed(one, chosen, allowed[0]):
-                raise ValueError(f"{strategy} made a choice that was not among those it was given")
-        return tuple(chosen) if decision == "discard" else chosen
 
 
 def _memory_owner(source: Any) -> int | str:
@@ -174,38 +131,3 @@ def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
         shown = brief(cards if isinstance(answer, Iterable) else answer)
         raise Fault(f"returned {shown}, where {size} card(s) to throw are needed{hint}", row)
     return [_read_card(card, row) for card in cards]
-
-
-def _allowed(view: Any, among: Iterable[Any]) -> np.ndarray | None:
-    """The mask of choices that `among` leaves, or None if it leaves them all."""
-    whole, row = view._columns.view, view._columns.rows[view._row]
-    among = list(parse_cards(str(among)) if isinstance(among, Card | str) else among)
-    if isinstance(view, PlainPlayView):
-        cards = {Card(card) for card in among}
-        if not cards or not cards.issubset(view.legal):
-            raise ValueError(f"among={among} must be one or more of the legal cards {view.legal}")
-        if len(cards) == len(view.legal):
-            return whole._allowed
-        return np.array([[slot in map(_index, cards) for slot in whole.hand[row].tolist()]])
-    if all(isinstance(choice, Card | str) for choice in among):
-        wanted = {throw for throw in view.throws if set(throw) <= set(map(Card, among))}
-    else:
-        wanted = {tuple(sorted(map(Card, throw))) for throw in among}
-    if not wanted or not wanted.issubset(view.throws):
-        raise ValueError(f"among={among} must be throws from the hand, or cards enough for one")
-    hand = view.hand
-    mask = [tuple(hand[slot] for slot in slots) in wanted for slots in whole.throws.tolist()]
-    return None if all(mask) else np.array([mask])
-
-
-def _cards_chosen(adviser: BatchStrategy, decision: Decision, view: Any) -> list[Any]:
-    slots = consult(adviser, decision, view)
-    cards = np.take_along_axis(view.hand, slots.reshape(len(view), -1), axis=1)
-    return CARDS[cards.reshape(slots.shape)].tolist()
-
-
-def _is_allowed(view: Any, chosen: Any, allowed: np.ndarray) -> bool:
-    hand = view.hand[0]
-    if isinstance(chosen, Card):
-        return chosen.index in hand[allowed]
-    return sorted(map(_index, chosen)) in hand[view.throws[allowed]].tolist()

@@ -321,3 +321,17 @@ def test_all_but_ctrl_c_is_the_plugins_failure(source, status, plugin, criblab):
 def test_among_may_be_one_card_or_text(among, plugin):
     asks = plugin(f"{DISCARD}def play(view):\n    return view.ask('schell', {among})", "asks.py")
     assert games_of(asks) == games_of(plugin(DISCARD + PLAY))
+
+
+def test_a_missing_module_is_not_blamed_on_a_line_of_pythons(here):
+    with pytest.raises(InputError, match=r"No module named 'nowhere'$"):
+        load_strategy("nowhere.at.all:Mine")
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"), [("me is new.", "me is new."), ("I am new.", "me: I am new.")]
+)
+def test_a_note_names_its_player_once(said, shown, plugin, criblab):
+    mine = plugin(f"{DISCARD}{PLAY}def prepare(rules):\n    return {said!r}")
+    ran = criblab("match", mine, "schell", "--name", "me", "-n", 2, "--workers", 1, "--json")
+    assert ran.json["notes"] == [shown]
