@@ -13,6 +13,7 @@ from .commands import replay_command
 from .contests import Observer, play_batch
 from .errors import CriblabError, PluginError
 from .loading import prepare
+from .records import Record, record_games
 from .row_files import encode
 from .setup import Setup
 from .time_limits import time_limit
@@ -71,6 +72,12 @@ def playing(
 
 def _signed(name: str, note: str) -> str:
     return note if note.startswith(f"{name} ") else f"{name}: {note}"
+
+
+def play_whole(setup: Setup, first: int, count: int, limit: float | None) -> list[Record]:
+    """Play some games for their records."""
+    with playing(setup, first, count, limit):
+        return record_games(setup, first, count)
 
 
 def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:

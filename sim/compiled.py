@@ -52,7 +52,7 @@ class _CompilingNotice(event.Listener):
     def on_start(self, event: Any) -> None:
         if not self.said and event.data["dispatcher"].py_func.__module__.startswith("criblab."):
             self.said = True
-            logging.getLogger("criblab").info("Compiling for this machine; later runs skip this.")
+            logging.getLogger("criblab").info("Compiling, once for each kind of run.")
 
     def on_end(self, event: Any) -> None:
         pass

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .chunks import playing
+from .chunks import play_whole
 from .errors import InputError
-from .records import Record, first_to_differ, record_games
+from .records import first_to_differ
 from .setup import Setup
 
 # A slow plugin is tried on fewer games.
@@ -48,29 +48,24 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
     setup, alone, spent = replace(setup, series=None), [], []
     while len(alone) < FEWEST_GAMES or (len(alone) < MOST_GAMES and sum(spent[1:]) < SECONDS):
         started = time.perf_counter()
-        alone += _play(setup, len(alone), 1, time_limit)
+        alone += play_whole(setup, len(alone), 1, time_limit)
         spent.append(time.perf_counter() - started)
     before = _global_randomness()
-    together = _play(setup, 0, len(alone), time_limit)
+    together = play_whole(setup, 0, len(alone), time_limit)
     after = _global_randomness()
     for first, other in zip(alone, together, strict=True):
         if first != other:
-            again = _play(setup, first["game"], 1, time_limit)[0]
+            again = play_whole(setup, first["game"], 1, time_limit)[0]
             why = _RANDOMNESS if after != before else _UNSTEADY if again != first else _SHARED_STATE
             raise _refusal(setup, first_to_differ([first], [other]), why)
     if after != before:
         # Too rare to have changed a choice yet. A plugin that seeds it first ends in one state.
         random.random()
         np.random.random()
-        _play(setup, 0, len(alone), time_limit)
+        play_whole(setup, 0, len(alone), time_limit)
         now = _global_randomness()
         if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):
             raise _refusal(setup, None, _RANDOMNESS)
-
-
-def _play(setup: Setup, first: int, count: int, time_limit: float | None) -> list[Record]:
-    with playing(setup, first, count, time_limit):
-        return record_games(setup, first, count)
 
 
 def _global_randomness() -> tuple[Any, ...]:

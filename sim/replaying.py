@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
-from .chunks import playing
+from .chunks import play_whole
 from .errors import InputError, unknown
 from .notation import MOST_GAMES, whole_number
 from .players import enter_again
-from .records import Record, first_to_differ, record_games
+from .records import Record, first_to_differ
 from .runs import while_loading
 from .setup import Setup, make_setup
 from .store import Folder, load_run
@@ -80,12 +80,10 @@ def stored_setup(
 def records_of(
     setup: Setup, spans: Iterable[range], time_limit: float | None = None
 ) -> Iterator[Record]:
-    def batch(first: int, count: int) -> list[Record]:
-        with playing(setup, first, count, time_limit):
-            return record_games(setup, first, count)
-
-    starts = ((first, span.stop) for span in spans for first in span[::_BATCH])
-    return chain.from_iterable(batch(first, min(_BATCH, stop - first)) for first, stop in starts)
+    batches = (
+        (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
+    )
+    return chain.from_iterable(play_whole(setup, *batch, time_limit) for batch in batches)
 
 
 def find_games(

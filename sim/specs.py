@@ -12,7 +12,7 @@ from .errors import InputError
 
 _TAIL = r"(?::(?P<attribute>[\w.]+))?\s*(?P<call>\(.*\))?"
 _FILE = re.compile(rf"(?P<source>.*?\.py){_TAIL}", re.IGNORECASE | re.DOTALL)
-_NAME = re.compile(rf"(?P<source>[\w.-]+){_TAIL}", re.DOTALL)
+_NAME = re.compile(rf"(?P<source>\w[\w.-]*){_TAIL}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,9 @@ def _read_one(text: str, folder: Path) -> Spec:
         return Spec(text, _find(text, folder))
     file = _FILE.fullmatch(text)
     match = file or _NAME.fullmatch(text)
+    if not match and text and os.path.isdir(folder / text):
+        example = os.path.join(text, "*.py")
+        raise InputError(f"{text} is a folder: give the plugin files in it, such as {example}")
     if not match:
         raise InputError(
             f"Cannot read the player {text!r}: give a name (schell), a file (mine.py, "

@@ -102,6 +102,8 @@ def test_a_third_party_entry_point(plugin, here, monkeypatch, criblab):
         ("", "greedy+shcell", "Did you mean 'schell'"),
         ("", "mine", "Did you mean 'mine.py'"),
         ("", "other.py", "no plugin file other.py"),
+        ("", ".", ". is a folder"),
+        ("", ".mine", "Cannot read the player '.mine'"),
         ("x = 1\ndef discard(view:\n", "mine.py", "mine.py, line 2"),
         (
             "\nx = 1\nimport no_such_module",
