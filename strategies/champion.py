@@ -65,17 +65,20 @@ class Champion(Expert):
             return super().discard(view)
         hands = Hands(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
         board = self._board(rules)
-        return THROWS.take(hands.choose(board.throwing, board.margins), 0)
+        return THROWS.take(hands.choose(board.throwing, board.leeway), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
-        slots = np.require(super().play(view), np.int8, "CW")
+        slots = np.require(super().play(view), np.int8, ["C", "W"])
         peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
         return slots
 
-    def _look_up(self, view: PlayView, games: np.ndarray, slots: np.ndarray) -> None:
-        super()._look_up(view, games, slots)
+    def _choose_places(self, view: PlayView, games: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        places = super()._choose_places(view, games, rows)
         if _knows_the_board(view.rules):
-            heed_the_board(view, games, slots, self._board(view.rules).pegging)
+            board = self._board(view.rules)
+            tables = board.pegging, board.endgame
+            heed_the_board(view, games, rows, places, *tables, skunks=bool(board.stakes.skunk))
+        return places
 
 
 class ThrowChances(NamedTuple):
@@ -89,7 +92,7 @@ def throw_chances(
     """How `Champion` values every throw from the sorted six-card hands `cards[hand, slot]`.
 
     `scores[hand, side]` has one's own first. No throw is given more chance than the one made: the
-    few that would be are ahead by too little for `Champion` to look for them.
+    few that would be are too far behind in points for `Champion` to value them.
     """
     if not _knows_the_board(rules):
         raise InputError(
@@ -98,7 +101,7 @@ def throw_chances(
     board, own_crib = shipped_board(Stakes()), own_crib.astype(bool)
     held, position = (np.ascontiguousarray(planes.T, np.int16) for planes in (cards, scores))
     hands = Hands(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
-    best, equities = hands.choose(board.throwing, board.margins), hands.equities(board.throwing)
+    best, equities = hands.choose(board.throwing, board.leeway), hands.equities(board.throwing)
     needs = rules.target - scores
     if (far := needs.max(1) > FARTHEST).any():
         points = throw_means(cards[far], own_crib[far], rules).total

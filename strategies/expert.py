@@ -55,20 +55,21 @@ class Expert(BatchStrategy):
             return self._simpler.play(view)
         slots, games = lookup.find_choices(view.points.T, view.active)
         if len(games):
-            self._look_up(view, games, slots)
+            history = view.plays.T, view.played_by.T, view.count
+            rows = lookup.find_rows(tables.steps(), games, *history, view.hand.T)
+            places = self._choose_places(view, games, rows)
+            lookup.choose_slots(games, places, view.hand.T, view.points.T, slots)
         return slots
 
-    def _look_up(self, view: PlayView, games: np.ndarray, slots: np.ndarray) -> None:
-        """Put the solved card of each of `games` in `slots`."""
-        hand, history = view.hand.T, (view.plays.T, view.played_by.T, view.count)
-        rows = lookup.find_rows(tables.steps(), games, *history, hand)
+    def _choose_places(self, view: PlayView, games: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For each of `games`, the place of the card to play among those still held."""
         # With close calls, the cards seen do the mixing.
         lot = USUAL if self.close_calls else (view.random().take(games) * LOTS).astype(np.uint8)
         places = draw(tables.table("lots").take(rows), lot)
         if self.close_calls:
             calls, seen = (tables.marks(), tables.table("calls")), (view.starter, view.discards.T)
             lookup.settle_close_calls(*calls, games, rows, *seen, places)
-        lookup.choose_slots(games, places, hand, view.points.T, slots)
+        return places
 
 
 class ThrowMeans(NamedTuple):

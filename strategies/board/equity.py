@@ -8,7 +8,18 @@ from math import erf
 
 import numpy as np
 
-from .model import FARTHEST, OTHER, OWN, PEGGED, SCORED, SHOWN, TOTALS, Model
+from .model import (
+    CRIB_KINDS,
+    FARTHEST,
+    HAND_KINDS,
+    OTHER,
+    OWN,
+    PEGGED,
+    SCORED,
+    SHOWN,
+    TOTALS,
+    Model,
+)
 
 NEEDS = np.arange(FARTHEST + 1)
 # Each need that could be met in the play has rows of its own, and all the others share theirs.
@@ -65,6 +76,20 @@ def at_the_show(
     after = sum(part[:, needs] for part, needs in zip(by_hand, left, strict=False))
     counts_out = show.sum(1) @ (left[:SHOWN] == 0) * (NEEDS > 0)
     return -np.outer(prizes, counts_out), np.asarray(after)
+
+
+def after_the_play(model: Model, equity: np.ndarray, prizes: np.ndarray) -> np.ndarray:
+    """The second part of `at_the_show`, by `[seat, kind of hand, kind of crib]`."""
+    after = np.empty((2, HAND_KINDS, CRIB_KINDS, *equity.shape), np.float32)
+    for seat, hand, crib in np.ndindex(after.shape[:3]):
+        show = np.outer(model.hands[seat, hand], model.cribs[seat, crib])
+        after[seat, hand, crib] = at_the_show(seat, show, equity, prizes)[1]
+    return after
+
+
+def counted_out(model: Model) -> np.ndarray:
+    """[seat, kind of hand, other's need]: the chance that the other shows first and wins by it."""
+    return model.hands @ (np.arange(SHOWN)[:, None] >= NEEDS) * np.arange(2)[:, None, None]
 
 
 def _through_the_play(totals: np.ndarray, later: np.ndarray) -> np.ndarray:

@@ -7,12 +7,14 @@ up for itself. LLVM fits these to whatever vector instructions there are, with t
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
 Lanes = Any
+float32: Any = np.float32  # typed loosely, like the casts in `sim.compiled`
 _intrinsic: Any = intrinsic
 _FLOATS, _PLACES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 

@@ -22,6 +22,8 @@ FARTHEST = 121  # the most points needed that the tables cover
 PEGGED, SHOWN, SCORED = 16, 30, 64
 PEG_SHAPES, SHOW_SHAPES = 10, 5  # with the base, one to a lane
 HAND_KINDS, CRIB_KINDS = 16, 4
+NET, OFFENCE, DEFENCE = range(3)  # the aims of `margins`
+MARGIN_UNIT = 1 / 32  # of a point
 
 # A *glimpse* numbers the ranks that the other has played, from none to three of them.
 GLIMPSES = int(SETS[:HELD].sum())
@@ -56,3 +58,5 @@ class Model(NamedTuple):
     cribs: np.ndarray  # [seat, kind, points]
     crib_kinds: np.ndarray  # [seat, ranks thrown, starter]
     replies: np.ndarray  # [position in the tree, seat, rank or go]: relative counts of what is next
+    margin_gaps: np.ndarray  # these two are from `margins.find_margins`
+    margins: np.ndarray

@@ -12,7 +12,7 @@ import numpy as np
 from ...sim.compiled import inline, kernel, uint32
 from ..solver.hands import MOVE_OF, RANKS, SETS
 from ..solver.tree import GO, Tree
-from .lanes import LANES, Lanes, filled, larger, load, store_bytes
+from .lanes import LANES, Lanes, filled, float32, larger, load, store_bytes
 
 SURE = 255
 COUNTS, RACE = 10, (3, 4)  # 0 to 9 more points are told apart; the longest race, one's own first
@@ -76,12 +76,14 @@ def next_positions(tree: Tree) -> np.ndarray:
 
 def reply_chances(tree: Tree, replies: np.ndarray) -> np.ndarray:
     """[position, rank or go]: one seat's counts, with what a random hand would do added."""
-    ranks, ended = np.arange(GO), (tree.ending >= 0)[:, None]
-    lowest, fitting = tree.lowest[:, None], np.where(ended, GO, tree.fitting[:, None])
-    fits = (lowest <= ranks) & (ranks < fitting)
-    go = np.minimum((GO - fitting) / np.maximum(GO - lowest, 1), 1) ** tree.movers_cards()[:, None]
-    prior = np.hstack([fits * (1 - go) / np.maximum(fits.sum(1, keepdims=True), 1), go])
-    return (replies + PRIOR * prior).astype(np.float32)
+    ranks, fitting = np.arange(GO), np.where(tree.ending >= 0, GO, tree.fitting)
+    chances = np.zeros(replies.shape, np.float32)
+    go = np.minimum((GO - fitting) / np.maximum(GO - tree.lowest, 1), 1) ** tree.movers_cards()
+    chances[:, :GO] = (tree.lowest[:, None] <= ranks) & (ranks < fitting[:, None])
+    chances *= (PRIOR * (1 - go) / np.maximum(chances.sum(1), 1))[:, None]
+    chances[:, GO] = PRIOR * go
+    chances += replies
+    return chances
 
 
 @inline
@@ -90,7 +92,7 @@ def _likely(chance: float, rank: int, held: int, hand: int) -> float:
     left = 4
     for place in range(held):
         left -= RANKS[held, hand, place] == rank
-    return chance * np.float32(left)
+    return chance * float32(left)
 
 
 @inline
@@ -112,13 +114,11 @@ def _ending(
     tree: Tree, chances: np.ndarray, position: int, seat: int, hand: int
 ) -> tuple[Lanes, Lanes, float]:
     held, others = tree.held[position, seat], tree.held[position, 1 - seat]
-    low, high, weights, moving = filled(0), filled(0), np.float32(0), tree.mover[position] == seat
+    low, high, weights, moving = filled(0), filled(0), float32(0), tree.mover[position] == seat
     for other in range(SETS[others]):
         at = tree.ending[position] + other * SETS[held] + hand
         own, theirs = tree.ending_points[seat, at, seat], tree.ending_points[seat, at, 1 - seat]
-        weight = (
-            _likely(chances[position, other], other, held, hand) if others == 1 else np.float32(1)
-        )
+        weight = _likely(chances[position, other], other, held, hand) if others == 1 else float32(1)
         own_first = moving == ((hand if moving else other) < tree.fitting[position])
         who, early, late = (0, own, theirs) if own_first else (1, theirs, own)
         low += weight * load(LAST_POINTS, (who, early, late, 0))
@@ -155,7 +155,7 @@ def _work_back(
     for position in range(len(tree.child)):
         held = tree.held[position, seat]
         for hand in range(SETS[held] if first[position] >= 0 else 0):
-            row, low, high, weights = first[position] + hand, filled(0), filled(0), np.float32(0)
+            row, low, high, weights = first[position] + hand, filled(0), filled(0), float32(0)
             if tree.ending[position] >= 0:
                 low, high, weights = _ending(tree, chances, position, seat, hand)
             elif tree.mover[position] == seat:
@@ -177,18 +177,25 @@ def _work_back(
             store_bytes(rows, (row, LANES), high * scale + 0.5)
 
 
-def _fill(tree: Tree, replies: np.ndarray, seat: int, outlooks: np.ndarray) -> None:
+@kernel
+def _to_exact_points(rows: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for own in range(COUNTS - 1):
+            other = OTHERS_POINTS + own
+            rows[row, own] -= rows[row, own + 1]
+            rows[row, other] = rows[row, other + 1] - rows[row, other]
+        rows[row, RACES - 1] = SURE - rows[row, RACES - 1]
+
+
+def _working_rows(tree: Tree, seat: int, start: int) -> tuple[np.ndarray, int]:
+    """A seat's `first_rows`, with rows from `start` on for positions on the way; and their end."""
     chosen, own_turn = _follows_a_choice(tree)[:, seat], (tree.mover == seat) & (tree.ending < 0)
     # To save memory, one's own turn has rows only if it follows another of one's own.
-    stored, children = ~own_turn, tree.child[own_turn]
-    stored[children[children >= 0]] = True
-    order = np.argsort(~chosen, kind="stable")
-    sizes, first = (SETS[tree.held[:, seat]] * stored)[order], np.empty(len(order), np.int64)
-    first[order] = np.where(sizes > 0, sizes.cumsum() - sizes, -1)
-    chances = reply_chances(tree, replies[:, 1 - seat])
-    rows = np.empty((sizes.sum() + 1, WIDTH), np.uint8)
-    _work_back(tree, chances, seat, first, rows)
-    outlooks[:] = rows[: len(outlooks)]
+    needed, children = ~own_turn, tree.child[own_turn]
+    needed[children[children >= 0]] = True
+    sizes = SETS[tree.held[:, seat]] * (needed & ~chosen)
+    others = np.where(needed, start + sizes.cumsum() - sizes, -1)
+    return np.where(chosen, first_rows(tree)[seat], others), start + sizes.sum()
 
 
 def find_outlooks(tree: Tree, replies: np.ndarray) -> np.ndarray:
@@ -196,13 +203,11 @@ def find_outlooks(tree: Tree, replies: np.ndarray) -> np.ndarray:
 
     The goals of one player alone become the chances of exactly 0 to 8 more points, and of more.
     """
-    sizes = (SETS[tree.held] * _follows_a_choice(tree)).sum(0)
-    outlooks = np.empty((sizes.sum(), WIDTH), np.uint8)
-    _fill(tree, replies, 1, outlooks[sizes[0] :])
-    _fill(tree, replies, 0, outlooks[: sizes[0]])
-    at_least, under = outlooks[:, :OTHERS_POINTS], outlooks[:, OTHERS_POINTS:RACES]
-    np.subtract(SURE, under, out=under)
-    for part in (at_least, under):
-        for points in range(COUNTS - 1):
-            part[:, points] -= part[:, points + 1]
+    size = (SETS[tree.held] * _follows_a_choice(tree)).sum()
+    firsts, ends = zip(*(_working_rows(tree, seat, size) for seat in (0, 1)), strict=True)
+    outlooks = np.empty((max(ends) + 1, WIDTH), np.uint8)
+    for seat, first in enumerate(firsts):
+        _work_back(tree, reply_chances(tree, replies[:, 1 - seat]), seat, first, outlooks)
+    outlooks.resize((size, WIDTH), refcheck=False)
+    _to_exact_points(outlooks)
     return outlooks

@@ -1,279 +1,193 @@
-"""Choosing a card by its equity, in the games where the position could overrule `expert`."""
+"""Choosing a card for the position, where that could overrule `expert`.
 
-from functools import partial
+Until the endgame, equity is as good as linear in the points of one play. All that matters is then
+the *tilt*: from 1 if only one's own points count, through 0, to -1 if only the other's do.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import inline, int8, int16, kernel, uint8, uint32
-from ...sim.dealing import sort_cards
+from ...sim.compiled import int8, int16, kernel, uint8, uint32
 from ...sim.show_tables import PLACE
-from ...sim.showing import show_points
 from ...sim.views import PlayView
+from ..solver import tables as expert
 from ..solver.hands import HELD
-from .equity import NEEDS, at_the_show
-from .lanes import LANES, filled, load, prefetch, total
-from .model import FARTHEST, GLIMPSES, NEXT_GLIMPSE, Model
-from .outlooks import COUNTS, OTHERS_POINTS, OWN_POINTS, RACE, RACES, SURE
+from ..solver.lookup import MARGIN, NEVER, UNIT, choose_slots, find_entries
+from .endgame import DOUBT, UNKNOWN, EndgameTables, play_the_endgame
+from .equity import NEEDS
+from .lanes import prefetch
+from .model import DEFENCE, FARTHEST, GLIMPSES, MARGIN_UNIT, NET, NEXT_GLIMPSE, OFFENCE
+from .turns import Turns, read_turns
 
-ZERO, ONE, PART = np.float32(0), np.float32(1), np.float32(1 / SURE)
-KNOBS = np.array([1, 0.05, 1, 1, 1, 1], np.float32)
-FEWER = np.tri(COUNTS + 1, LANES, -1, np.float32) * PART  # [n]: picks the chances of under n points
-POINTS = FEWER[COUNTS] * np.arange(LANES, dtype=np.float32)
-NO_ROW = np.uint32(0xFFFFFFFF)
-AHEAD = 6  # games, in fetching
+FULL_TILT = 100
+SLIGHT_TILT = 7  # changes few cards, and gains little by each
+HALFWAY = 60  # tilts are slight until either side needs no more than this
+DECIDED = 28  # after a wider lead, only skunks are left to play for
+ENDGAME = 18  # it begins when either side needs no more than this
+AHEAD = 24  # games, in fetching
+CALL = 3  # the word after the three aims' margins
+NO_MARGINS = np.full(HELD, NEVER, np.int8).view(np.int32)[0]
 
 
 class PlayTables(NamedTuple):
-    """Where a need is the last index it runs backwards, so that lane n is n points nearer home."""
-
-    after: np.ndarray  # [seat, kind of hand, kind of crib, own need less one's hand, other's need]
-    first_out: np.ndarray  # [seat, kind of hand, other's need]: the chance of being counted out
-    prizes: np.ndarray  # [loser's need]
-    slopes: np.ndarray  # [seat, own need less one's hand, other's need]: the equity of a point
-    heeded: np.ndarray  # [seat, own need, other's]: a bit for each hand's count that is weighed
     hand_kinds: np.ndarray
     crib_kinds: np.ndarray
-    following: np.ndarray  # these three are from `outlooks`
-    first: np.ndarray
-    outlooks: np.ndarray
+    tilts: np.ndarray  # [seat, own need less one's hand, other's need, kind of hand, kind of crib]
+    marks: np.ndarray  # the rows that have margins
+    margins: np.ndarray  # from `margin_words`
 
 
-def backwards(by_need: np.ndarray) -> np.ndarray:
-    padding = [(0, 0)] * (by_need.ndim - 1) + [(0, LANES)]
-    return np.pad(by_need[..., ::-1], padding).astype(np.float32)
+def margin_words(margins: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """[entry, word]: each aim's margins, then the row's close call or -1. The last is for none."""
+    by_aim = margins.transpose(2, 0, 1).copy().view(np.int32)[..., 0]
+    words = np.column_stack([by_aim, find_entries(expert.marks(), rows.astype(np.uint32))])
+    return np.vstack([words, np.array([*[NO_MARGINS] * CALL, -1], np.int32)])
 
 
-def after_the_play(model: Model, equity: np.ndarray, prizes: np.ndarray) -> np.ndarray:
-    def by_crib(seat: int, hand: np.ndarray) -> np.ndarray:
-        shows = [np.outer(hand, crib) for crib in model.cribs[seat]]
-        return backwards(np.array([at_the_show(seat, show, equity, prizes)[1] for show in shows]))
-
-    return np.array([[by_crib(seat, hand) for hand in model.hands[seat]] for seat in (0, 1)])
-
-
-def counted_out(model: Model) -> np.ndarray:
-    """The `first_out` of `PlayTables`. Only pone counts first."""
-    enough = np.arange(model.hands.shape[-1])[:, None] >= NEEDS
-    return backwards(model.hands @ enough * np.arange(2)[:, None, None])
-
-
-def weigh_positions(
-    model: Model, equity: np.ndarray, prizes: np.ndarray, least_gain: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `slopes` and `heeded` of `PlayTables`. Past FARTHEST nothing is heeded."""
-    shows = [at_the_show(seat, model.show_shapes[seat, 0], equity, prizes) for seat in (0, 1)]
-    before, after = np.stack(shows, 1)
+def find_tilts(after: np.ndarray, first_out: np.ndarray) -> np.ndarray:
+    """The `tilts` of `PlayTables`, from `equity.after_the_play` and `equity.counted_out`."""
 
     def worth(own: int, other: int) -> np.ndarray:
         rows, columns = np.maximum(NEEDS - own, 0), np.maximum(NEEDS - other, 1)
-        return after[:, rows][:, :, columns] + before[:, [1]][:, :, columns]
+        return (after[..., rows, :] - first_out[:, :, None, None])[..., columns]
 
-    offence = (worth(5, 2) - worth(1, 2) + 2 * (worth(2, 2) - worth(0, 2))) / 8
-    defence = (worth(2, 1) - worth(2, 5) + 2 * (worth(2, 0) - worth(2, 2))) / 8
-    slopes = (offence + defence) / 2
-    # A small tilt between offence and defence changes few cards, and gains little by each.
-    tilted = (offence - defence) ** 2 > least_gain * (np.abs(offence) + np.abs(defence) + 1e-6)
-    tilted |= (worth(COUNTS, 0) - worth(0, 0) > 0.02) & (NEEDS[:, None] <= COUNTS)
-    heeded = np.zeros((2, FARTHEST + 2, FARTHEST + 2), np.uint32)
-    for hand in range(32):
-        heeded[:, :-1, :-1] |= tilted[:, np.maximum(NEEDS - hand, 0)].astype(np.uint32) << hand
-    skunks = np.abs(before - before[:, np.maximum(NEEDS - COUNTS, 1)]) > 0.02
-    pegging_out = np.minimum.outer(NEEDS, NEEDS) <= COUNTS + 2
-    heeded[:, :-1, :-1][skunks | pegging_out] = 0xFFFFFFFF
-    return slopes.astype(np.float32), heeded
-
-
-class _Turns(NamedTuple):
-    """The fields of a view, as `[slot, game]`."""
-
-    dealer: np.ndarray
-    needs: np.ndarray
-    hand: np.ndarray
-    points: np.ndarray
-    plays: np.ndarray
-    played_by: np.ndarray
-    starter: np.ndarray
-    discards: np.ndarray
+    offence = worth(5, 2) - worth(1, 2) + 2 * (worth(3, 2) - worth(1, 2))
+    defence = worth(2, 1) - worth(2, 5) + 2 * (worth(2, 1) - worth(2, 3))
+    tilts = (offence - defence) / (abs(offence) + abs(defence) + np.float32(1e-3))
+    return np.rint(FULL_TILT * tilts).astype(np.int8).transpose(0, 3, 4, 1, 2)
 
 
 @kernel
-def _heeded(heeded: np.ndarray, turns: _Turns, games: np.ndarray, shown: np.ndarray) -> np.ndarray:
-    """Those of `games` in which the position matters, given the points in every game's hand."""
-    picked, found, (own, other) = np.empty(len(games), np.uint32), 0, turns.needs
-    for i in games:
-        picked[uint32(found)] = i
-        a, b = uint32(min(own[i], FARTHEST + 1)), uint32(min(other[i], FARTHEST + 1))
-        found += heeded[uint32(turns.dealer[i] == 0), a, b] >> shown[i] & 1
+def _size_up(
+    tables: PlayTables, turns: Turns, games: np.ndarray, endgame: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The kinds of hand and crib in each of `games`, its tilt, and which tilt or are endgames."""
+    n, (own, other) = len(games), turns.needs
+    glimpses, suits = np.zeros(n, np.uint16), np.zeros(n, np.uint8)
+    for turn in range(len(turns.plays)):
+        cards, seats = turns.plays[turn], turns.played_by[turn]
+        for k, i in enumerate(games):
+            rank = uint32(13 + seats[i] * ((cards[i] >> 2) - 13))
+            glimpses[k] = NEXT_GLIMPSE[glimpses[k], rank]
+            suits[k] |= uint8(seats[i] << (cards[i] & 3))
+    kinds, tilts = np.empty((2, n), np.uint8), np.empty(n, np.int8)
+    for k, i in enumerate(games):
+        seat, cut = turns.seat[i], uint32(turns.starter[i] >> 2)
+        glimpse, suited = uint32(min(glimpses[k], GLIMPSES - 1)), suits[k] & (suits[k] - 1) == 0
+        thrown = (turns.discards[0, i] >> 2) + PLACE[1, uint32(turns.discards[1, i] >> 2)]
+        kinds[0, k] = kind = tables.hand_kinds[seat, glimpse, uint32(suited), cut]
+        kinds[1, k] = crib = tables.crib_kinds[seat, uint32(thrown), cut]
+        a, b = max(own[i] - turns.shown[i], 0), other[i]
+        tilts[k] = tables.tilts[seat, uint32(a), uint32(b), kind, crib]
+    tilting, ending, tilted, ended = np.empty(n, np.intp), np.empty(n, np.intp), 0, 0
+    for k, i in enumerate(games):
+        # Once the other has no cards left, the most points are best.
+        heeded = glimpses[k] < GLIMPSES
+        late = min(own[i], other[i]) <= endgame
+        tilting[uint32(tilted)] = ending[uint32(ended)] = k
+        tilted += heeded & (not late) & (abs(tilts[k]) >= SLIGHT_TILT)
+        ended += heeded & late
+    return kinds, tilts, tilting[:tilted], ending[:ended]
+
+
+@kernel
+def _look_up(
+    margins: np.ndarray, entries: np.ndarray, calls: np.ndarray, turns: Turns, games: np.ndarray
+) -> np.ndarray:
+    """[aim, game, place]: margins in points, or UNKNOWN. A close call knows the net ones better.
+
+    The four cards' bytes are read as one word.
+    """
+    n, call_words = len(games), calls.reshape(-1).view(np.int32)
+    words = np.empty((CALL + 5, n), np.int32)
+    for k in range(n):
+        prefetch(margins, (max(entries[min(k + AHEAD, n - 1)], 0),))
+        for word in range(CALL + 1):
+            words[word, k] = margins[entries[k], word]
+    for k, i in enumerate(games):
+        prefetch(calls, (max(words[CALL, min(k + AHEAD, n - 1)], 0), MARGIN))
+        prefetch(calls, (max(words[CALL, min(k + AHEAD, n - 1)], 0), 0))
+        first = max(words[CALL, k], 0) * (MARGIN + 1)
+        margin = call_words[uint32(first + MARGIN)]
+        words[CALL + 1, k] = margin if words[CALL, k] >= 0 else NO_MARGINS
+        words[CALL + 2, k] = call_words[uint32(first + (turns.starter[i] >> 2))]
+        words[CALL + 3, k] = call_words[uint32(first + (turns.discards[0, i] >> 2))]
+        words[CALL + 4, k] = call_words[uint32(first + (turns.discards[1, i] >> 2))]
+    parts, found = words.view(np.int8), np.empty((CALL, n * HELD), np.float32)
+    for aim in range(CALL):
+        units, points = parts[aim], found[aim]
+        for j in range(n * HELD):
+            known = np.float32(units[j]) * np.float32(MARGIN_UNIT)
+            points[j] = known if units[j] > NEVER else UNKNOWN
+    net, close, a, b, c = found[NET], parts[-4], parts[-3], parts[-2], parts[-1]
+    for j in range(n * HELD):
+        seen, unseen = np.float32(int16(close[j] + a[j] + b[j] + c[j])) * np.float32(UNIT), net[j]
+        net[j] = seen if close[j] > NEVER else unseen
+    return found.reshape(CALL, n, HELD)
+
+
+@kernel
+def _lean(tilted: np.ndarray, tilts: np.ndarray, margins: np.ndarray, places: np.ndarray) -> None:
+    """Take the card with the best blend of net points and either offence or defence."""
+    for j, k in enumerate(tilted):
+        aim, tilt = uint32(OFFENCE if tilts[j] > 0 else DEFENCE), abs(tilts[j]) * (1 / FULL_TILT)
+        best = places[k]
+        top = (1 - tilt) * margins[NET, j, best] + 2 * tilt * margins[aim, j, best] + DOUBT
+        for place in range(HELD):
+            worth = (1 - tilt) * margins[NET, j, place] + 2 * tilt * margins[aim, j, place]
+            best, top = uint8(place) if worth > top else best, max(worth, top)
+        places[k] = best
+
+
+@kernel
+def _near_enough(
+    scores: np.ndarray, target: int, games: np.ndarray, halfway: int, decided: int
+) -> np.ndarray:
+    """Which of `games` are within the tables, past halfway and not yet decided."""
+    picked, found = np.empty(len(games), np.intp), 0
+    for k, i in enumerate(games):
+        own, other = target - scores[0, i], target - scores[1, i]
+        near, far = min(own, other), max(own, other)
+        picked[uint32(found)] = k
+        found += (far <= FARTHEST) & (near <= halfway) & (far - near <= decided)
     return picked[:found]
 
 
-@kernel
-def _kept(
-    hand: np.ndarray, plays: np.ndarray, played_by: np.ndarray, cards_played: int
-) -> np.ndarray:
-    """The four cards kept, in no order: each card played goes back to the first empty slot."""
-    kept = np.empty(hand.shape, np.int8)
-    for slot in range(HELD):
-        cards, copy = hand[slot], kept[slot]
-        for i in range(len(copy)):
-            copy[i] = cards[i]
-    spare = np.empty(hand.shape[1], np.int8)
-    for turn in range(cards_played):
-        cards, seats = plays[turn], played_by[turn]
-        for i in range(len(spare)):
-            card = int8(cards[i])
-            spare[i] = card if seats[i] == 0 else int8(-1)
-        for slot in range(HELD):
-            held = kept[slot]
-            for i in range(len(spare)):
-                card, there = spare[i], held[i]
-                held[i], spare[i] = (card, there) if there < 0 else (there, card)
-    return kept
-
-
-@kernel
-def _find_rows(
-    tables: PlayTables, turns: _Turns, games: np.ndarray, cards_played: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The outlook of each `[game, slot]` to be weighed, and the kind of the other's hand."""
-    n, following = len(games), tables.following
-    positions = np.full(n, len(following) - 1, np.uint32)
-    glimpses, suits = np.zeros(n, np.uint16), np.zeros(n, np.uint8)
-    for turn in range(cards_played):
-        for k, i in enumerate(games):
-            card, others = turns.plays[turn, i], turns.played_by[turn, i]
-            player = uint32(others ^ (turns.dealer[i] == 0))
-            positions[k] = following[positions[k], player, uint32(card >> 2)]
-            glimpses[k] = NEXT_GLIMPSE[glimpses[k], uint32(13 + others * ((card >> 2) - 13))]
-            suits[k] |= uint8(others << (card & 3))
-    rows, kinds = np.empty((n, HELD), np.uint32), np.empty(n, np.uint8)
-    for k, i in enumerate(games):
-        seat, alone = uint32(turns.dealer[i] == 0), glimpses[k] == GLIMPSES
-        suited, cut = uint32(suits[k] & (suits[k] - 1) == 0), uint32(turns.starter[i] >> 2)
-        kinds[k] = tables.hand_kinds[seat, uint32(min(glimpses[k], GLIMPSES - 1)), suited, cut]
-        for slot in range(HELD):
-            rest, place = 0, 0
-            for beside in range(HELD):
-                card = turns.hand[beside, i]
-                held = (beside != slot) & (card >= 0)
-                rest, place = (
-                    rest + held * PLACE[uint32(place), uint32(max(card, 0) >> 2)],
-                    place + held,
-                )
-            child = following[positions[k], seat, uint32(max(turns.hand[slot, i], 0) >> 2)]
-            # Once the other has no cards, the most points are best.
-            row = uint32(tables.first[seat, child] + rest)
-            rows[k, slot] = NO_ROW if alone | (turns.points[slot, i] < 0) else row
-    return rows, kinds
-
-
-@inline
-def _equity(
-    tables: PlayTables, row: int, show: tuple[int, int, int], own: int, other: int, hand: int
-) -> float:
-    """The equity of an outlook, if the two players' further points are independent."""
-    outlooks, (seat, kind, crib), back = tables.outlooks, show, FARTHEST - other
-    mine = load(outlooks, (row, OWN_POINTS)) * load(FEWER, (min(own, COUNTS),))
-    theirs = load(outlooks, (row, OTHERS_POINTS)) * load(FEWER, (min(other, COUNTS),))
-    lost = total(mine * load(tables.prizes, (FARTHEST - own,)))
-    later = filled(0)
-    for points in range(COUNTS):
-        chance = np.float32(outlooks[row, OWN_POINTS + points] * (points < own))
-        later += chance * load(tables.after, (seat, kind, crib, max(own - points - hand, 0), back))
-    neither = total(theirs * (later * PART - lost * load(tables.first_out, (seat, kind, back))))
-    if min(own, other) >= COUNTS:
-        return neither
-
-    # Somebody may peg out. Each of the three ends has its chance, and its mean prize.
-    short, held = total(mine), total(theirs)
-    won = total(theirs * load(tables.prizes, (back,))) / held if held else ONE
-    lost, neither = (
-        lost / short if short else ONE,
-        neither / (held * short) if held * short else ZERO,
-    )
-    if own <= RACE[0] and other <= RACE[1]:
-        first = outlooks[row, uint32(RACES + (own - 1) * RACE[1] + other - 1)] * PART
-    else:
-        first = (ONE - short) * (ONE - (ONE - held) * np.float32(own) / np.float32(own + other))
-    goes_on = min(held * short, ONE - first)
-    return first * won + goes_on * neither - (ONE - first - goes_on) * lost
-
-
-@inline
-def _net_points(outlooks: np.ndarray, row: int) -> float:
-    chances = load(outlooks, (row, OWN_POINTS)) - load(outlooks, (row, OTHERS_POINTS))
-    return total(chances * load(POINTS, (0,)))
-
-
-@partial(kernel, _nrt=False)
-def _overrule(
-    tables: PlayTables,
-    turns: _Turns,
-    games: np.ndarray,
-    shown: np.ndarray,
-    rows: np.ndarray,
-    kinds: np.ndarray,
-    slots: np.ndarray,
-    knobs: np.ndarray,
-) -> None:
-    outlooks = tables.outlooks
-    for k, i in enumerate(games):
-        for slot in range(HELD):
-            row = rows[min(k + AHEAD, len(games) - 1), slot]
-            prefetch(outlooks, (row * (row != NO_ROW),))
-        usual = uint32(slots[i])
-        if rows[k, usual] == NO_ROW:
-            continue
-        seat, own, other = (
-            np.int64(turns.dealer[i] == 0),
-            np.int64(turns.needs[0, i]),
-            np.int64(turns.needs[1, i]),
-        )
-        thrown = uint32((turns.discards[0, i] >> 2) + PLACE[1, uint32(turns.discards[1, i] >> 2)])
-        show = (
-            seat,
-            np.int64(kinds[k]),
-            np.int64(tables.crib_kinds[seat, thrown, uint32(turns.starter[i] >> 2)]),
-        )
-        hand, usual_row, usual_points = np.int64(shown[i]), rows[k, usual], turns.points[usual, i]
-        top = _equity(tables, usual_row, show, max(own - usual_points, 1), other, hand) + 1e-5
-        for slot in range(HELD):
-            row, points = rows[k, slot], turns.points[slot, i]
-            if (row == NO_ROW) | (row == usual_row):
-                continue
-            equity = _equity(tables, row, show, max(own - points, 1), other, hand)
-            if equity > top:
-                # `expert` knows more of the history: where an outlook promises more, it is wrong.
-                promised = (
-                    points
-                    - usual_points
-                    + _net_points(outlooks, row)
-                    - _net_points(outlooks, usual_row)
-                )
-                equity -= (
-                    knobs[0]
-                    * tables.slopes[seat, max(own - hand, 0), other]
-                    * max(promised + knobs[1], ZERO)
-                )
-                if equity > top:
-                    top, slots[i] = equity, slot
-
-
 def heed_the_board(
-    view: PlayView, games: np.ndarray, slots: np.ndarray, tables: PlayTables
+    view: PlayView,
+    games: np.ndarray,
+    rows: np.ndarray,
+    places: np.ndarray,
+    tables: PlayTables,
+    endgame: EndgameTables,
+    skunks: bool,
 ) -> None:
-    """Change `expert`'s slots in those of `games` where another card has more equity."""
-    needs, history = np.int16(view.rules.target) - view.scores.T, (view.plays.T, view.played_by.T)
-    turns = _Turns(
-        view.dealer, needs, view.hand.T, view.points.T, *history, view.starter, view.discards.T
-    )
-    played = int((view.plays[games[0]] >= 0).sum())  # as many in every game
-    kept = _kept(turns.hand, *history, played)
-    sort_cards(kept)
-    shown = show_points(kept, view.starter.astype(np.int8), False, view.rules)
-    games = _heeded(tables.heeded, turns, games, shown)
-    _overrule(tables, turns, games, shown, *_find_rows(tables, turns, games, played), slots, KNOBS)
+    """Change `expert`'s places in `games`, at its `rows`, where another card has more equity."""
+
+    def margins(some: np.ndarray) -> np.ndarray:
+        entries, calls = find_entries(tables.marks, rows.take(some)), expert.table("calls")
+        return _look_up(tables.margins, entries, calls, turns, games.take(some))
+
+    def value_in_full(some: np.ndarray, kinds: np.ndarray, second_choice: bool) -> None:
+        facts = games.take(some), kinds, margins(some), places.take(some)
+        places[some] = play_the_endgame(endgame, turns, *facts, second_choice)
+
+    position = view.scores.T, view.rules.target, games
+    near = _near_enough(*position, HALFWAY, FARTHEST if skunks else DECIDED)
+    if not len(near) and not view.narrowed:
+        return
+    turns = read_turns(view, games[0])
+    kinds, tilts, tilted, late = _size_up(tables, turns, games.take(near), ENDGAME)
+    some = near.take(tilted)
+    _lean(some, tilts.take(tilted), margins(some), places)
+    value_in_full(near.take(late), kinds.take(late, 1), False)
+    if view.narrowed:  # `expert` has no second choice for a card that is ruled out
+        slots, near = np.full(len(view), -1, np.int8), _near_enough(*position, FARTHEST, FARTHEST)
+        choose_slots(games, places, turns.hand, turns.points, slots)
+        near = near[slots[games[near]] < 0]
+        kinds, _, _, late = _size_up(tables, turns, games.take(near), FARTHEST)
+        value_in_full(near.take(late), kinds.take(late, 1), True)
 
 
 @kernel

@@ -16,15 +16,18 @@ from ..solver import tables as expert
 from ..solver.rebuild import Progress
 from ..solver.suits import POINT
 from ..solver.tree import GO
+from .equity import NEEDS
 from .fitting import fit_kinds, fit_play, fit_show
+from .margins import AIMS, find_margins
 from .model import CRIB_KINDS, FARTHEST, HAND_KINDS, SCORED, Model
 from .sampling import BATCH, Counts, count_courses, count_replies, play_deals
 from .tables import Board, Stakes
 
 SEED = 121
-DEALS, ROUNDS = 900 * BATCH, 3
+DEALS, DECISIONS, ROUNDS = 900 * BATCH, 700_000, 3
 BLUR = 1.5  # points, in smoothing the edge
 SHARP = 6  # needs up to this are too unlike their neighbours to be smoothed
+CORNER = 15  # where both needs are up to this, the edge is played far more, and not smoothed
 
 Step = Callable[[], None]
 
@@ -34,7 +37,7 @@ class Pupil(Champion):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.board = Board(model, Stakes())
+        self.board = Board(Stakes(), model)
 
     def _board(self, rules: Rules) -> Board:
         return self.board
@@ -44,7 +47,7 @@ def _facing(player: BatchStrategy, seat: int, other: BatchStrategy) -> list[Batc
     return [other, player] if seat else [player, other]
 
 
-def watch_expert(deals: int, step: Step) -> Model:
+def watch_expert(deals: int, decisions: int, step: Step) -> Model:
     """The model of a deal in which both ignore the score. It takes five passes of `deals`.
 
     To learn what every choice leads to, each seat in turn throws at random against `expert`, and
@@ -80,6 +83,7 @@ def watch_expert(deals: int, step: Step) -> Model:
     replies = np.rint(replies * (255 / np.maximum(most, 255))).astype(np.uint8)
     edge = np.zeros((FARTHEST + 1, FARTHEST + 1))
     arrays = whole[0] / deals, edge, *map(np.array, zip(*fits, strict=True)), replies
+    arrays += find_margins(decisions, step)
     return Model(*(a.astype(np.float32) if a.dtype == float else a for a in arrays))
 
 
@@ -95,25 +99,22 @@ def find_edge(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
     The same deals are played from every position by two champions and by two experts, so that
     most of the luck cancels.
     """
-    pupil, player = Pupil(model), Expert()
-    needs = (np.indices((FARTHEST, FARTHEST), np.int16) + np.int16(1)).reshape(2, -1)
-    needs, gains = (
-        np.tile(needs, -(-deals // needs.shape[1]))[:, :deals],
-        np.zeros(model.edge.shape),
-    )
-    played, equity = np.zeros(gains.shape), pupil.board.equity
-    for heeding, ignoring in zip(
-        *(play_deals([p, p], needs, seed) for p in (pupil, player)), strict=True
-    ):
+    pupil, player, farther = Pupil(model), Expert(), np.maximum.outer(NEEDS, NEEDS)
+    turns = np.select([farther <= CORNER, farther <= 3 * CORNER], [80, 4], 1)[1:, 1:]
+    positions = (np.indices(turns.shape, np.int16) + np.int16(1)).reshape(2, -1)
+    needs = np.stack([np.resize(np.repeat(need, turns.ravel()), deals) for need in positions])
+    gains, played, equity = np.zeros(farther.shape), np.zeros(farther.shape), pupil.board.equity
+    both = (play_deals([one, one], needs, seed) for one in (pupil, player))
+    for heeding, ignoring in zip(*both, strict=True):
         step()
         start = tuple(STANDARD.target - heeding.scores_at_deal[[PONE, DEALER]])
         np.add.at(gains, start, _equity_after(heeding, equity) - _equity_after(ignoring, equity))
         np.add.at(played, start, 1.0)
     edge = gains / np.maximum(played, 1)
-    far, near = slice(SHARP + 1, None), slice(1, SHARP + 1)
+    smooth, far, near = edge.copy(), slice(SHARP + 1, None), slice(1, SHARP + 1)
     for part, blur in ((far, far), BLUR), ((near, far), (0, BLUR)), ((far, near), (BLUR, 0)):
-        edge[part] = gaussian_filter(edge[part], blur, mode="nearest")
-    return edge.astype(np.float32)
+        smooth[part] = gaussian_filter(edge[part], blur, mode="nearest")
+    return np.where(farther <= CORNER, edge, smooth).astype(np.float32)
 
 
 def rebuild(
@@ -123,7 +124,7 @@ def rebuild(
     rounds: int = ROUNDS,
 ) -> None:
     """Learn the model, improve its win table in some rounds of self-play, and write it."""
-    done, total = 0, (5 + rounds) * -(-deals // BATCH)
+    done, total = 0, (5 + rounds) * -(-deals // BATCH) + len(AIMS)
 
     def stepping(stage: str) -> Step:
         def step() -> None:
@@ -133,7 +134,7 @@ def rebuild(
 
         return step
 
-    model = watch_expert(deals, stepping("Learning what cards lead to"))
+    model = watch_expert(deals, DECISIONS, stepping("Learning what cards lead to"))
     for turn in range(rounds):
         edge = find_edge(model, deals, SEED + 3 + turn, stepping("Playing the board"))
         model = model._replace(edge=edge)

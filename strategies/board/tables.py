@@ -1,6 +1,7 @@
 """The shipped model, and the tables that are worked out from it once and mapped from the cache."""
 
 import zlib
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -10,14 +11,15 @@ from ...sim.cache import cached_array
 from ...sim.rules import Rules
 from ...sim.series import Scale, game_points
 from ..solver import tables as expert
-from .equity import NEEDS, at_the_throw, before_the_deal
+from ..solver.lookup import mark_rows
+from .endgame import EndgameTables, backwards
+from .equity import NEEDS, after_the_play, at_the_throw, before_the_deal, counted_out
 from .model import Model
 from .outlooks import find_outlooks, first_rows, next_positions
-from .pegging import PlayTables, after_the_play, backwards, counted_out, weigh_positions
-from .throwing import ThrowTables, find_margins, weights_by_lane
+from .pegging import PlayTables, find_tilts, margin_words
+from .throwing import ThrowTables, find_leeway, weights_by_lane
 
 CHAMPION_FILE = expert.EXPERT_FILE.with_name("champion.npz")
-LEAST = 1e-3
 
 
 class Stakes(NamedTuple):
@@ -38,77 +40,86 @@ class Stakes(NamedTuple):
         return game_points(rules.target - NEEDS, rules, self.scale) / self.scale[0] * (NEEDS > 0)
 
 
-def _frozen(array: np.ndarray) -> np.ndarray:
-    """Read-only like a mapped array, so that one compiled kernel serves both."""
-    array = np.asarray(array, np.float32 if array.dtype == float else None, order="C").view()
-    array.flags.writeable = False
-    return array
+# How the arrays that depend on the model alone are made, and then those that depend on the stakes.
+_FROM_THE_MODEL: dict[str, Callable[[Model], np.ndarray]] = {
+    "pegs": lambda model: weights_by_lane(model)["pegs"],
+    "shows": lambda model: weights_by_lane(model)["shows"],
+    "cribs": lambda model: weights_by_lane(model)["cribs"],
+    "by_ranks": lambda model: weights_by_lane(model)["by_ranks"],
+    "usual": lambda model: weights_by_lane(model)["usual"],
+    "hand_kinds": lambda model: model.hand_kinds,
+    "crib_kinds": lambda model: model.crib_kinds,
+    "marks": lambda model: mark_rows(model.margin_gaps.cumsum(), len(expert.table("lots"))),
+    "margins": lambda model: margin_words(model.margins, model.margin_gaps.cumsum()),
+    "first_out": lambda model: backwards(counted_out(model)),
+    "following": lambda model: next_positions(expert.shipped_tree()),
+    "first": lambda model: first_rows(expert.shipped_tree()),
+    "outlooks": lambda model: find_outlooks(expert.shipped_tree(), model.replies),
+}
+_FROM_THE_BOARD: dict[str, Callable[["Board"], np.ndarray]] = {
+    "prizes": lambda board: backwards(board.prizes),
+    "equity": lambda board: before_the_deal(board.model, board.prizes),
+    "early": lambda board: at_the_throw(*board.worth)[0],
+    "late": lambda board: at_the_throw(*board.worth)[1],
+    "leeway": lambda board: find_leeway(board.throwing),
+    "after": lambda board: backwards(after_the_play(*board.worth)),
+    "tilts": lambda board: find_tilts(after_the_play(*board.worth), counted_out(board.model)),
+}
 
 
 class Board:
-    """All that `champion` looks up, for one model and one set of stakes. Each is made when read."""
+    """All that `champion` looks up for one set of stakes, by the shipped model or by another.
 
-    def __init__(self, model: Model, stakes: Stakes) -> None:
-        self.model, self.stakes, self.prizes = model, stakes, stakes.prizes()
+    Each array is made when it is first read. Those of the shipped model are kept in the cache.
+    """
 
-    @cached_property
-    def _at_the_throw(self) -> tuple[np.ndarray, np.ndarray]:
-        return at_the_throw(self.model, self.equity, self.prizes)
+    def __init__(self, stakes: Stakes, model: Model | None = None) -> None:
+        self.stakes, self.prizes, self._model = stakes, stakes.prizes(), model
+
+    @property
+    def model(self) -> Model:
+        return self._model or shipped_model()
+
+    @property
+    def worth(self) -> tuple[Model, np.ndarray, np.ndarray]:
+        """The arguments of the functions in `equity`."""
+        return self.model, self.equity.astype(float), self.prizes
 
     def make(self, name: str) -> np.ndarray:
-        """One of the arrays that are large or slow to work out."""
-        return {
-            "equity": lambda: before_the_deal(self.model, self.prizes),
-            "early": lambda: self._at_the_throw[0],
-            "late": lambda: self._at_the_throw[1],
-            "margins": lambda: find_margins(self.throwing),
-            "after": lambda: after_the_play(self.model, self.equity, self.prizes),
-            "following": lambda: next_positions(expert.shipped_tree()),
-            "first": lambda: first_rows(expert.shipped_tree()),
-            "outlooks": lambda: find_outlooks(expert.shipped_tree(), self.model.replies),
-        }[name]()
+        by_model = name in _FROM_THE_MODEL
+        array = _FROM_THE_MODEL[name](self.model) if by_model else _FROM_THE_BOARD[name](self)
+        array = np.asarray(array, np.float32 if array.dtype == float else None, order="C").view()
+        array.flags.writeable = False  # like a mapped array, so that one kernel serves both
+        return array
 
-    def array(self, name: str) -> np.ndarray:
-        return _frozen(self.make(name))
+    def _read(self, name: str) -> np.ndarray:
+        if self._model:
+            return self.make(name)
+        scale, *lines = Stakes() if name in _FROM_THE_MODEL else self.stakes
+        return cached_array(_shipped, name, _version(), *lines, *scale)
 
     @cached_property
     def equity(self) -> np.ndarray:
-        return self.array("equity").astype(float)
+        return self._read("equity")
+
+    @cached_property
+    def leeway(self) -> np.ndarray:
+        return self._read("leeway")
 
     @cached_property
     def throwing(self) -> ThrowTables:
-        weights = map(_frozen, weights_by_lane(self.model))
-        return ThrowTables(self.array("early"), self.array("late"), *weights)
-
-    @cached_property
-    def margins(self) -> np.ndarray:
-        return self.array("margins")
+        return ThrowTables(*map(self._read, ThrowTables._fields))
 
     @cached_property
     def pegging(self) -> PlayTables:
-        model, outlooks = self.model, list(map(self.array, _WHATEVER_THE_STAKES))
-        small = counted_out(model), backwards(self.prizes)
-        small += (
-            *weigh_positions(model, self.equity, self.prizes, LEAST),
-            model.hand_kinds,
-            model.crib_kinds,
-        )
-        return PlayTables(self.array("after"), *map(_frozen, small), *outlooks)
+        return PlayTables(*map(self._read, PlayTables._fields))
+
+    @cached_property
+    def endgame(self) -> EndgameTables:
+        return EndgameTables(*map(self._read, EndgameTables._fields))
 
 
-_WHATEVER_THE_STAKES = "following", "first", "outlooks"
-
-
-class _ShippedBoard(Board):
-    def make(self, name: str) -> np.ndarray:
-        return _frozen(super().make(name))
-
-    def array(self, name: str) -> np.ndarray:
-        scale, *margins = Stakes() if name in _WHATEVER_THE_STAKES else self.stakes
-        return cached_array(_array, name, _version(), *margins, *scale)
-
-
-def _array(name: str, version: int, skunk: int, double: int, *scale: int) -> np.ndarray:
+def _shipped(name: str, version: int, skunk: int, double: int, *scale: int) -> np.ndarray:
     return shipped_board(Stakes((scale[0], scale[1], scale[2]), skunk, double)).make(name)
 
 
@@ -125,4 +136,4 @@ def shipped_model() -> Model:
 
 @cache
 def shipped_board(stakes: Stakes) -> Board:
-    return _ShippedBoard(shipped_model(), stakes)
+    return Board(stakes)

@@ -13,13 +13,12 @@ from scipy.special import ndtr
 from ...sim.compiled import kernel
 from ...sim.show_tables import rank_sets
 from .hands import HELD, MOST_HANDS
-from .lookup import MARGIN
+from .lookup import MARGIN, NEVER, UNIT
 from .lots import holders, owners, undrawn, unpack
 from .pegging import Pegging
+from .tree import Tree
 from .walk import FOLLOW
 
-UNIT = 1 / 64  # of a point
-NEVER = -128  # the margin of a card that is not in the running
 BALANCING, PACE = 64, 0.06  # rounds, and the share of its error that a margin makes up in each
 SAMPLES = 128
 STEPS = 14 + BALANCING
@@ -169,3 +168,16 @@ def find_close_calls(
     return np.diff(rows, prepend=0).astype(np.int32), np.rint(calls).clip(NEVER, 127).astype(
         np.int8
     )
+
+
+def as_played(
+    tree: Tree, lots: np.ndarray, call_rows: np.ndarray, calls: np.ndarray, seen: np.ndarray
+) -> np.ndarray:
+    """The policy of a player who makes close calls, as it looks to one who cannot see why."""
+    players, hands = holders(tree, call_rows)
+    typical = np.concatenate([_typical_cards(chances) for chances in seen])
+    often = _frequencies(calls.astype(np.float32), hands + players * MOST_HANDS, typical)
+    (rows, places), policy = owners(tree), unpack(tree, undrawn(lots))
+    close = np.flatnonzero(np.isin(rows, call_rows))
+    policy[close] = often[np.searchsorted(call_rows, rows[close]), places[close]]
+    return policy

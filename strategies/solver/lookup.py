@@ -11,6 +11,8 @@ from .hands import HELD
 from .lots import PLAY_ON
 
 MARGIN = 13  # in a close call, the entry after the ranks
+UNIT = 1 / 64  # of a point, in a close call
+NEVER = -128  # the margin of a card that is not in the running
 
 
 def mark_rows(rows: np.ndarray, size: int) -> np.ndarray:
@@ -98,6 +100,20 @@ def _count_bits(bits: int) -> int:
 
 
 @kernel
+def find_entries(marks: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The number of each row among those marked, or -1."""
+    words, both = np.empty(len(rows), np.int64), marks.reshape(-1).view(np.int64)
+    for k, row in enumerate(rows):
+        words[k] = both[row >> 5]
+    entries, halves = np.empty(len(rows), np.int32), words.view(np.uint32)
+    for k, row in enumerate(rows):
+        bits, bit = np.int64(halves[2 * k]), np.int64(row & 31)
+        before = np.int32(halves[2 * k + 1] + _count_bits(bits & (1 << bit) - 1))
+        entries[k] = before if bits >> bit & 1 else np.int32(-1)
+    return entries
+
+
+@kernel
 def settle_close_calls(
     marks: np.ndarray,
     calls: np.ndarray,
@@ -108,14 +124,10 @@ def settle_close_calls(
     places: np.ndarray,
 ) -> None:
     """Where a row is a close call, let the cards seen decide the place."""
-    words = np.empty((len(games), 2), np.uint32)
-    for k in range(len(games)):
-        words[k, 0], words[k, 1] = marks[rows[k] >> 5, 0], marks[rows[k] >> 5, 1]
-    close, found = np.empty((len(games), 2), np.uint32), 0
-    for k in range(len(games)):
-        bits, bit = np.int64(words[k, 0]), np.int64(rows[k] & 31)
-        close[found, 0], close[found, 1] = k, words[k, 1] + _count_bits(bits & (1 << bit) - 1)
-        found += bits >> bit & 1
+    numbers, close, found = find_entries(marks, rows), np.empty((len(games), 2), np.uint32), 0
+    for k, number in enumerate(numbers):
+        close[found, 0], close[found, 1] = k, number
+        found += number >= 0
     # The four cards' bytes are read as one word.
     entries, parts = calls.reshape(-1).view(np.uint32), np.empty((4, found), np.uint32)
     for j in range(found):

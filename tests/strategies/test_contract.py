@@ -12,7 +12,11 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 PLUGINS = ["careful.py", "careful_batch.py", "never_pair_the_lead.py"]
 every_strategy = pytest.mark.parametrize(
     "strategy",
-    [*list_strategies(), *(str(EXAMPLES / name) for name in PLUGINS)],
+    [
+        *list_strategies(),
+        "champion(game_points='acc')",
+        *(str(EXAMPLES / name) for name in PLUGINS),
+    ],
     ids=lambda s: Path(s).name,
 )
 ODD_RULES = Rules(
@@ -57,7 +61,7 @@ def test_keeps_to_the_choices_that_it_is_handed(strategy):
 
 def test_each_named_strategy_says_what_it_is():
     listed = list_strategies()
-    assert {"random", "greedy", "schell", "folk"} <= listed.keys()
+    assert {"random", "greedy", "schell", "folk", "expert", "champion"} <= listed.keys()
     assert all(about.endswith(".") and "failed" not in about for about in listed.values())
 
 
