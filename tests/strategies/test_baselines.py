@@ -47,9 +47,11 @@ def test_the_baselines_follow_their_definitions(name, preset):
 def test_the_lookup_never_differs_from_valuing_every_throw(name, preset):
     from criblab.strategies import baselines
 
+    tables = {"greedy": baselines._greedy_table, "schell": baselines.schell_table}
+
     class Both(BatchStrategy):
         def discard(self, view):
-            table = getattr(baselines, f"_{name}_table")(view.rules.dealt)
+            table = tables[name](view.rules.dealt)
             slots = table.choose(view)
             assert np.array_equal(slots, view.throws[table.totals(view).argmax(axis=1)])
             return slots
