@@ -40,6 +40,12 @@ def _as_slots(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
     return slots if slots.dtype == np.int8 else slots.astype(np.int64).clip(-1, 127).astype(np.int8)
 
 
+def _as_planes(slots: np.ndarray) -> np.ndarray:
+    """With the game last, and laid out so that one compiled kernel takes any answer."""
+    planes = slots.T
+    return planes if planes.flags.carray else planes.copy()
+
+
 def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> np.ndarray:
     """The slots, `[card, game]`, that the player at `position` throws."""
     view, strategy = (
@@ -47,7 +53,7 @@ def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> 
         decider(strategy, "discard"),
     )
     try:
-        slots = np.require(consult(strategy, "discard", view).T, requirements=["C", "W"])
+        slots = _as_planes(consult(strategy, "discard", view))
         if (bad := bad_throws(slots, deal.rules.dealt)).any():
             row = int(bad.argmax())
             raise Fault(
@@ -68,9 +74,7 @@ def ask_for_card(
     for strategy, active in _turns(deal, strategies, mover):
         view = PlayView(deal, mover, active)
         try:
-            merge(
-                slots, np.require(consult(strategy, "play", view), requirements=["C", "W"]), active
-            )
+            merge(slots, _as_planes(consult(strategy, "play", view)), active)
         except Fault as fault:
             raise plugin_error(fault, strategy, "play", view) from fault.__cause__
         asked.append((strategy, active))

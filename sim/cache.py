@@ -59,12 +59,16 @@ def folder_for(source: str) -> Path:
     return cache_root() / f"{Path(source).stem}-{digest.hexdigest()[:16]}"
 
 
+def _mapped(path: Path) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
 def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.ndarray:
     """`build(*arguments)`, computed once and then mapped from disk, so that workers share it."""
     name = "-".join(map(str, (build.__name__, *arguments)))
     path = folder_for(build.__code__.co_filename) / f"{name}.npy"
     with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(path, mmap_mode="r"))
+        return _mapped(path)
     array = np.ascontiguousarray(build(*arguments))
     array.flags.writeable = False
     with suppress(OSError):
@@ -72,4 +76,5 @@ def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.
         draft = path.with_suffix(f".{os.getpid()}.npy")
         np.save(draft, array)
         draft.replace(path)
+        return _mapped(path)
     return array

@@ -1,12 +1,12 @@
 """A worker's task: play a range of games, batch by batch, and hand back their tallies."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from . import tallies
 from .commands import replay_command
@@ -45,8 +45,11 @@ class Played(NamedTuple):
 
 @cache
 def _keep_heap_warm() -> None:
-    """Freeing one large block teaches glibc to reuse our arrays' memory and not to unmap it."""
-    np.empty(30 << 20, np.uint8)
+    """Have glibc reuse our arrays' memory: it would unmap it, and fault it in again every deal."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(trim_threshold, 128 << 20)
+        mallopt(mmap_threshold, 32 << 20)
 
 
 @contextmanager

@@ -120,7 +120,8 @@ def _count_points(
     if len(seen):
         bins = np.empty(len(points), np.uint16)
         for i in range(len(points)):
-            bins[i] = (int16(players[i]) * 2 + wanted[i]) * 128 + points[i]
+            # Neighbours count in copies of their own, so that equal scores need not queue.
+            bins[i] = ((int16(players[i]) * 2 + wanted[i]) * 128 + points[i]) * 4 + (i & 3)
         for i in range(len(points)):
             seen[bins[i]] += 1
 
@@ -144,7 +145,7 @@ class DealTally(Observer):
         super().__init__(setup, first, count)
         players = setup.rules.players
         self.sums = np.zeros((len(DEAL_ITEMS), players, count), _sum_type(setup))
-        self.seen = np.zeros((len(DEAL_ITEMS), players, 2, 128), np.int64)
+        self.seen = np.zeros((len(DEAL_ITEMS), players, 2, 128, 4), np.int64)
 
     def deal(self, deal: Deal) -> None:
         counted = deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET
@@ -169,7 +170,7 @@ class DealTally(Observer):
         players = range(self.setup.rules.players)
         names = [f"{phase}/{role}/{player}" for role, phase in DEAL_ITEMS for player in players]
         moments = moments_of(names, self.sums.reshape(len(names), -1), self.setup.group)
-        seen = self.seen[:, :, 1]
+        seen = self.seen[:, :, 1].sum(axis=-1)
         return {"deals": moments, "deal_points": seen[..., : 1 + seen.nonzero()[2].max(initial=0)]}
 
 

@@ -58,7 +58,10 @@ def offer_points(hand: np.ndarray, ranks: np.ndarray, turn: int, count: np.ndarr
     a, b, c, d, e, f = top[5], top[4], top[3], top[2], top[1], top[0]
     for slot in range(len(hand)):
         cards, offer = hand[slot], offers[slot]
-        if turn <= 3:  # too early for a long run
+        if turn == 0:  # any card may be led, and none scores
+            for i in range(len(count)):
+                offer[i] = 0
+        elif turn <= 3:  # too early for a long run
             for i in range(len(count)):
                 offer[i] = _offer(cards[i], count[i], (a[i], b[i], c[i]))
         else:

@@ -98,7 +98,7 @@ def test_known_piles(pile, points):
     assert [play.points for play in play_items(pile)] == points
 
 
-@pytest.mark.parametrize("turn", [3, 4, 8])
+@pytest.mark.parametrize("turn", [0, 3, 4, 8])
 def test_pegging_kernel_on_every_card_after_piles_of_low_cards(turn):
     rng, piles = random.Random(2), []
     while len(piles) < 3000:
