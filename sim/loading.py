@@ -51,7 +51,8 @@ def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
         raise
     except BaseException as error:
         where = line_of(error)
-        message = f"{name} {failure}: {describe(error)}" + (f"\n  at {where}" if where else "")
+        cause = error if isinstance(error, InputError) else describe(error)
+        message = f"{name} {failure}: {cause}" + (f"\n  at {where}" if where else "")
         raise InputError(message) from error
 
 

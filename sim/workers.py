@@ -39,12 +39,15 @@ class Parent(NamedTuple):
 
 def start_worker(parent: Parent, generation: str) -> None:
     """Leave Ctrl-C to the parent, and never outlive it. A new `generation` gets new workers."""
+    from joblib.externals.loky import process_executor
 
     def follow_parent() -> None:
         while os.getppid() == parent.pid:
             time.sleep(0.2)
         os._exit(1)
 
+    # loky takes mapped tables for a leak, and would restart the worker with a warning.
+    vars(process_executor)["_MAX_MEMORY_LEAK_SIZE"] = 2 << 30
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     # That thread never runs while a plugin's C code holds the GIL. Linux can do the killing

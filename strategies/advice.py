@@ -23,6 +23,7 @@ from .expert import Expert, throw_means
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "win": ".2%"}
+_NEAR_HOME = 8  # when neither side needs more, the pegging mostly decides the game
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,6 +103,11 @@ def discard(
     if position:
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
         chances, best = {"win": found.chance[0].astype(float)}, found.best[0]
+        if rules.target - min(position.scores) <= _NEAR_HOME:
+            notes.append(
+                "This near home, the chances hold only against an opponent who pegs for points. "
+                "One who pegs to go out makes them lower, for some throws far lower."
+            )
     if not written.suited:
         notes.append("Ranks alone were given: no hand is a flush, and a jack has its usual nobs.")
     thrown = [[hand[slot] for slot in slots] for slots in throw_slots(rules.dealt)]
@@ -114,6 +120,8 @@ def discard(
     # The players' tables are rounded, so of two throws that all but tie they may take either.
     order = pl.int_range(pl.len()) == int(best), *chances, "total"
     options = options.sort(order, descending=True, maintain_order=True)
+    # Without suits, throws of the same ranks are one throw.
+    options = options.filter(pl.col("discard").list.join(" ").is_first_distinct())
     where = str(position) if position else None
     return Advice(list(map(written.name, hand)), dealer, where, options, list(filter(None, notes)))
 

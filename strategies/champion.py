@@ -52,6 +52,8 @@ class Champion(Expert):
         notes = []
         if (rules.flush, rules.heels) != (STANDARD.flush, STANDARD.heels):
             notes += ["champion follows these rules, but expects the scores of the standard game."]
+        if len(set(self.game_points)) > 1 and not rules.skunk:
+            notes += ["champion plays only to win, because these rules have no skunks."]
         if rules.target > FARTHEST:
             notes += [f"champion plays as expert until both sides are within {FARTHEST} of home."]
         return " ".join(notes) or None

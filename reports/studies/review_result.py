@@ -95,7 +95,7 @@ class ReviewResult(Result):
             return f"{self.strategy} loses {show(total)} points a deal beside expert: {parts}."
         if total.high < 0:
             return f"{self.strategy} makes more points a deal than expert: its losses are {parts}."
-        return f"These games cannot tell {self.strategy} from expert: a deal, it loses {parts}."
+        return f"In all, {self.strategy}'s loss is not clear of zero: a deal, it loses {parts}."
 
     def _findings(self) -> list[str]:
         found = [self._answer()]

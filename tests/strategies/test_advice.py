@@ -47,6 +47,16 @@ def test_the_command_values_every_throw(criblab, role, sign):
         assert one["total"] == pytest.approx(one["hand"] + sign * one["crib"] + one["pegging"])
 
 
+def test_ranks_alone_list_each_throw_once():
+    throws = discard("5 5 5 5 J J", dealer=False).options["discard"].to_list()
+    assert sorted(throws) == [["5", "5"], ["5", "J"], ["J", "J"]]
+
+
+def test_the_chances_come_with_a_warning_near_home():
+    assert "near home" in discard(HAND, start="113-120*").notes[0]
+    assert not discard(HAND, start="112-120*").notes
+
+
 def test_mean_hands_are_those_that_schell_published():
     options = discard("A-2-3-4-5-6", dealer=True).options.to_dicts()
     means = {"".join(one["discard"]): round(one["hand"], 2) for one in options}

@@ -425,6 +425,12 @@ def test_it_beats_expert_under_other_rules_and_says_how(rules, note):
     assert wins(["champion", "expert"], 20_000, rules=rules).mean() > 0.51
 
 
+def test_it_says_when_there_are_no_skunks_to_play_for():
+    rules = Rules(skunk=0, double_skunk=0)
+    assert "no skunks" in Champion(game_points=True).prepare(rules)
+    assert Champion().prepare(rules) is None
+
+
 @pytest.mark.parametrize(
     ("rules", "simpler"),
     [
