@@ -120,10 +120,10 @@ def _count_points(
     if len(seen):
         bins = np.empty(len(points), np.uint16)
         for i in range(len(points)):
-            # Neighbours count in copies of their own, so that equal scores need not queue.
-            bins[i] = ((int16(players[i]) * 2 + wanted[i]) * 128 + points[i]) * 4 + (i & 3)
+            bins[i] = ((int16(players[i]) * 2 + wanted[i]) * 128 + points[i]) * 4
+        # Neighbours count in copies of their own, so that equal scores need not queue.
         for i in range(len(points)):
-            seen[bins[i]] += 1
+            seen[uint32(bins[i] + (i & 3))] += 1
 
 
 @kernel

@@ -103,17 +103,19 @@ def next_to_play(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Who plays next, and whether the pile ends first because nobody can play on it."""
     players, n = int8(len(held)), len(mover)
-    # The least key wins: able to play, else holding a card, and then nearest clockwise.
+    # The least key wins: able to play, else holding a card, and then nearest clockwise. Its low
+    # two bits are the position, and the next two the seats to wait.
     least = np.full(n, 127, np.int8)
     for position in range(len(held)):
         a, b, c, d = held[position, 0], held[position, 1], held[position, 2], held[position, 3]
+        near = int8(4 * (position - 1) + position)
         for i in range(n):
             lowest = min(min(uint8(a[i]), uint8(b[i])), min(uint8(c[i]), uint8(d[i])))
-            wait = int8(int8(position) - mover[i] - 1)
-            wait = int8(wait + players) if wait < 0 else wait
+            key = int8(near - int8(mover[i] * 4))
+            key = int8(key + int8(players * 4)) if key < 0 else key
             stuck = int8(16) if int8(count[i] + card_value(lowest)) > MOST_COUNT else int8(0)
             out = int8(32) if lowest == _NO_CARD else int8(0)
-            least[i] = min(least[i], int8(out + stuck + int8(wait * 4) + int8(position)))
+            least[i] = min(least[i], int8(int8(key | stuck) | out))
     following, ended = np.empty(n, np.int8), np.empty(n, np.bool_)
     for i in range(n):
         following[i], ended[i] = least[i] & 3, least[i] >= 16

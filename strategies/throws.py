@@ -52,9 +52,9 @@ def _value_in_full(
         for throw in range(len(by_suits)):
             word, shift, suits = words[throw // 4], uint64(throw % 4 * 16), by_suits[throw, start:]
             for k in range(len(some)):
-                value = int32(point * suits[k] - uint16(word[k] >> shift))
+                value = int32(int32(suits[k] * int32(point)) - uint16(word[k] >> shift))
                 # The throw rides in the low bits, so that the first of equals wins.
-                tops[k] = max(tops[k], int32(value * 16 + 15 - throw))
+                tops[k] = max(tops[k], int32(int32(value * 16) + int32(15 - throw)))
     return 15 - (top & 15)
 
 
@@ -111,7 +111,7 @@ class ThrowTable:
         if view.narrowed:
             return view.throws[np.where(view.legal_throws, self.totals(view), -np.inf).argmax(1)]
         hands = view.hand.T
-        rows = number_hands(hands) + view.own_crib * np.uint16(self.values.shape[1])
+        rows = number_hands(hands) + view.own_crib.view(np.uint8) * np.uint16(self.values.shape[1])
         best = look_up(self._by_ranks, rows)
         games = _unsure(hands, best).nonzero()[0]
         by_suits = suit_totals(take(hands, games), view.rules)
