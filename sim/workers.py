@@ -47,7 +47,7 @@ def start_worker(parent: Parent, generation: str) -> None:
         os._exit(1)
 
     # loky takes mapped tables for a leak, and would restart the worker with a warning.
-    vars(process_executor)["_MAX_MEMORY_LEAK_SIZE"] = 2 << 30
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2 << 30
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     # That thread never runs while a plugin's C code holds the GIL. Linux can do the killing
