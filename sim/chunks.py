@@ -1,6 +1,7 @@
 """A worker's task: play a range of games, batch by batch, and hand back their tallies."""
 
 import ctypes
+import gc
 import platform
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -53,6 +54,17 @@ def _keep_heap_warm() -> None:
 
 
 @contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Plain views make thousands of short-lived tuples, and searching them for cycles is slow."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@contextmanager
 def playing(
     setup: Setup, first: int, count: int, limit: float | None = None
 ) -> Iterator[list[str]]:
@@ -61,7 +73,7 @@ def playing(
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
     _keep_heap_warm()
-    with time_limit(limit):
+    with time_limit(limit), _seldom_collecting():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
             yield list(dict.fromkeys(_signed(name, note) for name, note in notes if note))
