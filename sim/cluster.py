@@ -29,6 +29,11 @@ from .runs import Mishap, our_version
 from .workers import abandon
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
+_DASK_LOGGERS = (
+    *(f"distributed.{part}" for part in ("client", "core", "utils", "batched", "comm.tcp")),
+    "tornado.application",
+    "asyncio",
+)
 
 
 @cache
@@ -71,7 +76,7 @@ def _dask_hushed() -> Iterator[None]:
         return False
 
     with ExitStack() as stack:
-        for name in ("distributed.client", "distributed.core", "distributed.utils", "asyncio"):
+        for name in _DASK_LOGGERS:
             logging.getLogger(name).addFilter(hush)
             stack.callback(logging.getLogger(name).removeFilter, hush)
         yield

@@ -151,8 +151,8 @@ def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here)
         line = ["match", plugin(source), "folk", "-n", "1M", "--scheduler", dask.address]
         command = [sys.executable, "-m", "criblab.scripts", *line, "--out", "run", "--overwrite"]
         ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
-        assert "Traceback" not in ran.stderr
-        assert "distributed" not in ran.stderr
+        assert "Traceback" not in ran.stderr, ran.stderr
+        assert "distributed" not in ran.stderr, ran.stderr
         return ran.stderr
 
     said = told(body.format(fault, "pass"))
