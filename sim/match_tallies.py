@@ -106,6 +106,11 @@ def _snapshot_weights(names: tuple[str, ...], sides: int) -> np.ndarray:
     return np.array([named.weights(pattern) for pattern in snapshot_counts(sides)], np.int64)
 
 
+def far_from_target(deal: Deal) -> np.ndarray:
+    """Whether each game's deal is a fair sample: chosen by where it starts, and not cut short."""
+    return deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET
+
+
 @kernel
 def _count_points(
     points: np.ndarray, players: np.ndarray, counted: np.ndarray, sums: np.ndarray, seen: np.ndarray
@@ -148,7 +153,7 @@ class DealTally(Observer):
         self.seen = np.zeros((len(DEAL_ITEMS), players, 2, 128, 4), np.int64)
 
     def deal(self, deal: Deal) -> None:
-        counted = deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET
+        counted = far_from_target(deal)
         points, players, sums, rows = deal.points, deal.players, self.sums, None
         if not (wanted := np.count_nonzero(counted)):
             return

@@ -6,11 +6,11 @@ from ...sim.compiled import kernel
 from ...sim.contests import Observer
 from ...sim.deal import Deal, Phase
 from ...sim.engine import Outcome
+from ...sim.match_tallies import far_from_target
 from ...sim.planes import pick
 from ...sim.series import game_points
 from ...sim.setup import Setup
 from ...sim.tallies import Tallies
-from ...sim.tally_names import FAR_FROM_TARGET
 from .folds import FOLDS
 
 # Far more than any side makes in a deal.
@@ -56,11 +56,6 @@ class EndTally(_ByFold):
         return {"ends": self.ends}
 
 
-def _far_from_target(deal: Deal) -> np.ndarray:
-    """The games whose deal is a fair sample: chosen by where it starts, and not cut short."""
-    return np.flatnonzero(deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET)
-
-
 @kernel
 def _add_points(points: np.ndarray, games: np.ndarray, folds: np.ndarray, sums: np.ndarray) -> None:
     for k in range(len(games)):
@@ -78,7 +73,7 @@ class PointTally(_ByFold):
         self.sampled = np.zeros(FOLDS, np.int64)
 
     def deal(self, deal: Deal) -> None:
-        games = _far_from_target(deal)
+        games = np.flatnonzero(far_from_target(deal))
         folds = self.folds.take(deal.rows.take(games))
         items = deal.points.reshape(-1, len(deal))
         _add_points(items, games, folds, self.points.reshape(FOLDS, -1))
@@ -121,7 +116,7 @@ class RaceTally(_ByFold):
         self.totals, self.strides = np.zeros((2, _MOST + 1, _MOST + 1, FOLDS), np.int32)
 
     def deal(self, deal: Deal) -> None:
-        if len(games := _far_from_target(deal)):
+        if len(games := np.flatnonzero(far_from_target(deal))):
             positions = np.array([claim.position for claim in deal.claims], np.int8)
             points = np.array([claim.points for claim in deal.claims], np.int8)
             folds = self.folds.take(deal.rows.take(games))

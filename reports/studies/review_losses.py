@@ -11,12 +11,12 @@ from ...sim.deal import Batch, Deal, Phase
 from ...sim.discarding import throw_slots
 from ...sim.engine import play_deal
 from ...sim.loading import load_strategy
+from ...sim.match_tallies import far_from_target
 from ...sim.moments import moments_of
 from ...sim.rules import KEPT
 from ...sim.setup import Setup
 from ...sim.strategy import BatchStrategy
 from ...sim.tallies import Tallies
-from ...sim.tally_names import FAR_FROM_TARGET
 from ...sim.views import DiscardView, PlayView
 from .review_mistakes import DECISIONS, KINDS, POINT, ROLES
 
@@ -135,7 +135,7 @@ class LossTally(Observer):
         self._misplays: list[Departures] = []
 
     def deal(self, deal: Deal) -> None:
-        far = deal.scores_at_deal.max(axis=0) <= deal.rules.target - FAR_FROM_TARGET
+        far = far_from_target(deal)
         if not len(games := np.flatnonzero(far)):
             return
         position = (deal.players[0, games] != 0).astype(np.intp)
