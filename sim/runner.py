@@ -67,7 +67,8 @@ class Runner:
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._checked: set[Entrant] = set()
         self._sizes: dict[Entrant, int] = {}  # the games in a chunk, by its pace so far
-        self._next_save = 0.0
+        self._under_way = False  # whether any games have come in
+        self._next_save = 0.0  # so the first of them are saved at once
         self._isolation: Isolation | None = None
         self._exit = ExitStack()
 
@@ -86,19 +87,22 @@ class Runner:
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
         with self._exit:
             self.run.finished = self.run.finished or kind is None
-            if kind is None or self._next_save:
+            if kind is None or self._under_way:
                 self.save()
 
     def save(self) -> None:
         """Write a checkpoint. An old run is replaced only now, when the new one is under way."""
-        started = time.monotonic()
         if self.folder:
             if not self._stored:
                 store.clear(self.folder)
                 self._stored = True
             store.save_run(self.run, self.folder)
-        now = time.monotonic()
-        self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
+
+    def _save_if_due(self) -> None:
+        if (started := time.monotonic()) >= self._next_save:
+            self.save()
+            now = time.monotonic()
+            self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
 
     def isolate(self) -> None:
         """From now on run no plugin in this process, and raise `Failed` for one that fails.
@@ -128,8 +132,7 @@ class Runner:
                     raise played.error
                 self._add(job, chunk, played)
                 done += chunk.count
-                if time.monotonic() >= self._next_save:
-                    self.save()
+                self._save_if_due()
                 if progress := self.options.get("progress"):
                     progress(done, self.planned)
         return [self.run.parts[job.name] for job in jobs]
@@ -218,6 +221,7 @@ class Runner:
             write_rows(self.folder, chunk.first, chunk.count, played.files)
         part = self.run.parts[job.name]
         total = tallies.add(part.tallies, played.tallies)
+        self._under_way = True
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.
         self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
         self.run.finished = False

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from criblab.reports import Interrupted, match, open_run, resume
-from criblab.sim import InputError, store
+from criblab.sim import InputError, runner, store
 
 # While the file "hold" exists, the run sticks at game 3000: so a test decides when it ends.
 PLUGIN = """
@@ -92,6 +92,19 @@ def test_a_broken_run_resumes_to_the_unbroken_result(blow, workers, status, plug
     assert criblab("resume", "run", "--json", "--workers", 1).json == unbroken
     assert (here / "run/tallies.json").read_bytes() == (here / "whole/tallies.json").read_bytes()
     assert open_run("run").rows("games").collect().equals(open_run("whole").rows("games").collect())
+
+
+@pytest.mark.parametrize("keep", [(), "games"])
+def test_the_first_games_are_stored_at_once(keep, here, monkeypatch):
+    monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 3600)
+    seen = []
+
+    def look(done, total):
+        seen.append((done, store.load_run("run").parts))
+
+    match("schell", "folk", games=2000, seed=1, workers=1, keep=keep, out="run", progress=look)
+    done, parts = seen[0]
+    assert 0 < done == sum(part.played for part in parts.values()) < 2000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux kills such a worker")
