@@ -12,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+from . import heap
+
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\w+)?", re.MULTILINE)
 
 
@@ -76,5 +78,6 @@ def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.
         draft = path.with_suffix(f".{os.getpid()}.npy")
         np.save(draft, array)
         draft.replace(path)
-        return _mapped(path)
+        array = _mapped(path)
+    heap.give_back()
     return array

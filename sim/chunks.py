@@ -1,15 +1,12 @@
 """A worker's task: play a range of games, batch by batch, and hand back their tallies."""
 
-import ctypes
 import gc
-import platform
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple
 
-from . import tallies
+from . import heap, tallies
 from .commands import replay_command
 from .contests import Observer, play_batch
 from .errors import CriblabError, PluginError
@@ -44,15 +41,6 @@ class Played(NamedTuple):
     files: Mapping[str, bytes] = {}  # Parquet, by kind of row
 
 
-@cache
-def _keep_heap_warm() -> None:
-    """Have glibc reuse our arrays' memory: it would unmap it, and fault it in again every deal."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-        mallopt(trim_threshold, 128 << 20)
-        mallopt(mmap_threshold, 32 << 20)
-
-
 @contextmanager
 def _seldom_collecting() -> Iterator[None]:
     """Plain views make thousands of short-lived tuples, and searching them for cycles is slow."""
@@ -72,7 +60,7 @@ def playing(
 
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
-    _keep_heap_warm()
+    heap.keep_warm()
     with time_limit(limit), _seldom_collecting():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
