@@ -18,12 +18,12 @@ from ..sim.scoring import hand_score
 from ..sim.setup import check_start
 from ..sim.show_tables import number
 from .baselines import schell_table
+from .board.model import CORNER
 from .champion import Champion, throw_chances
 from .expert import Expert, throw_means
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "win": ".2%"}
-_NEAR_HOME = 8  # when neither side needs more, the pegging mostly decides the game
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,10 +103,10 @@ def discard(
     if position:
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
         chances, best = {"win": found.chance[0].astype(float)}, found.best[0]
-        if rules.target - min(position.scores) <= _NEAR_HOME:
+        if rules.target - min(position.scores) <= CORNER:
             notes.append(
-                "This near home, the chances hold only against an opponent who pegs for points. "
-                "One who pegs to go out makes them lower, for some throws far lower."
+                "This near home, much depends on how the opponent pegs. These chances are against "
+                "champion, and can be a few percentage points out."
             )
     if not written.suited:
         notes.append("Ranks alone were given: no hand is a flush, and a jack has its usual nobs.")

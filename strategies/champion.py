@@ -67,7 +67,7 @@ class Champion(Expert):
             return super().discard(view)
         hands = Hands(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
         board = self._board(rules)
-        return THROWS.take(hands.choose(board.throwing, board.leeway), 0)
+        return THROWS.take(hands.choose(board.throwing, board.corner, board.leeway), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
         slots = np.require(super().play(view), np.int8, ["C", "W"])
@@ -78,7 +78,7 @@ class Champion(Expert):
         places = super()._choose_places(view, games, rows)
         if _knows_the_board(view.rules):
             board = self._board(view.rules)
-            tables = board.pegging, board.endgame
+            tables = board.pegging, board.endgame, board.corner
             heed_the_board(view, games, rows, places, *tables, skunks=bool(board.stakes.skunk))
         return places
 
@@ -103,7 +103,8 @@ def throw_chances(
     board, own_crib = shipped_board(Stakes()), own_crib.astype(bool)
     held, position = (np.ascontiguousarray(planes.T, np.int16) for planes in (cards, scores))
     hands = Hands(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
-    best, equities = hands.choose(board.throwing, board.leeway), hands.equities(board.throwing)
+    tables = board.throwing, board.corner
+    best, equities = hands.choose(*tables, board.leeway), hands.equities(*tables)
     needs = rules.target - scores
     if (far := needs.max(1) > FARTHEST).any():
         points = throw_means(cards[far], own_crib[far], rules).total

@@ -59,16 +59,22 @@ def _rivals(turns: Turns, games: np.ndarray, margins: np.ndarray, places: np.nda
 
 
 @kernel
-def _find_rows(
-    tables: EndgameTables, turns: Turns, games: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """[game, place]: the outlook after each card, and what it pegs, or -1 if it is no choice."""
-    following, rows = tables.following, np.empty((len(games), HELD), np.uint32)
+def find_positions(following: np.ndarray, turns: Turns, games: np.ndarray) -> np.ndarray:
+    """Where each of `games` stands in the tree."""
     positions = np.full(len(games), len(following) - 1, np.uint32)
     for turn in range(len(turns.plays)):
         for k, i in enumerate(games):
             player = uint32(turns.played_by[turn, i] ^ turns.seat[i])
             positions[k] = following[positions[k], player, uint32(turns.plays[turn, i] >> 2)]
+    return positions
+
+
+@kernel
+def find_rows(
+    tables: EndgameTables, turns: Turns, games: np.ndarray, positions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """[game, place]: the outlook after each card, and what it pegs, or -1 if it is no choice."""
+    following, rows = tables.following, np.empty((len(games), HELD), np.uint32)
     pegged = np.full((len(games), HELD), -1, np.int16)
     for k, i in enumerate(games):
         held, hand, last, place, seat = 0, 0, -1, 0, turns.seat[i]
@@ -86,7 +92,7 @@ def _find_rows(
 
 
 @inline
-def _equity(
+def equity_of(
     tables: EndgameTables, row: int, show: tuple[int, int, int], own: int, other: int, hand: int
 ) -> float:
     """The equity of an outlook, if the two players' further points are independent."""
@@ -160,19 +166,23 @@ def _overrule(
         usual, own, other = places[k], np.int64(turns.needs[0, i]), np.int64(turns.needs[1, i])
         show, hand = (turns.seat[i], kinds[0, k], kinds[1, k]), np.int64(turns.shown[i])
         its_row, its_points = rows[k, usual], pegged[k, usual]
-        its_equity = _equity(tables, its_row, show, own - its_points, other, hand)
+        its_equity = equity_of(tables, its_row, show, own - its_points, other, hand)
         certain = tables.prizes[uint32(FARTHEST - other)] - ROUNDING
         if its_equity >= certain:
             continue
         # What a point is worth: to gain, to save, and either way.
-        gain = (_equity(tables, its_row, show, own - its_points - 2, other, hand) - its_equity) / 2
-        save = (its_equity - _equity(tables, its_row, show, own - its_points, other - 2, hand)) / 2
+        gain = (
+            equity_of(tables, its_row, show, own - its_points - 2, other, hand) - its_equity
+        ) / 2
+        save = (
+            its_equity - equity_of(tables, its_row, show, own - its_points, other - 2, hand)
+        ) / 2
         either, top = min(gain, save), ROUNDING
         for place in range(HELD):
             row, points = rows[k, place], pegged[k, place]
             if (points < 0) | (place == usual) | (not rivals[k] >> place & 1):
                 continue
-            equity = _equity(tables, row, show, own - points, other, hand)
+            equity = equity_of(tables, row, show, own - points, other, hand)
             gained = points - its_points + _more_points(outlooks, row, its_row, OWN_POINTS)
             saved = _more_points(outlooks, its_row, row, OTHERS_POINTS)
             if margins[OFFENCE, k, place] > UNKNOWN:
@@ -206,7 +216,8 @@ def play_the_endgame(
     rivals = _rivals(turns, games, margins, places) | np.uint8(15 * second_choice)
     some = np.flatnonzero(rivals)
     games, chosen = games.take(some), places.take(some)
-    facts = games, kinds.take(some, 1), margins.take(some, 1), *_find_rows(tables, turns, games)
+    rows = find_rows(tables, turns, games, find_positions(tables.following, turns, games))
+    facts = games, kinds.take(some, 1), margins.take(some, 1), *rows
     _overrule(tables, turns, *facts, rivals.take(some), chosen, second_choice)
     places[some] = chosen
     return places

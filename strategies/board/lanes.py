@@ -65,11 +65,13 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
-def store_bytes(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Write the lanes, rounded down, to the uint8s from `array[index]` on."""
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write the lanes from `array[index]` on: to float32s, or rounded down to unsigned integers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        row = builder.fptoui(arguments[2], ir.VectorType(ir.IntType(8), LANES))
+        row = arguments[2]
+        if array.dtype != types.float32:
+            row = builder.fptoui(row, ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES))
         builder.store(row, _address(context, builder, signature, arguments), align=1)
 
     return types.void(array, index, lanes), generate
@@ -105,6 +107,16 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
     return _LANES(a, b), generate
+
+
+@_intrinsic
+def positive(typing: Any, lanes: Any) -> Any:
+    """1 in the lanes that are above zero, and 0 in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.uitofp(builder.fcmp_ordered(">", arguments[0], _FLOATS(None)), _FLOATS)
+
+    return _LANES(lanes), generate
 
 
 @_intrinsic

@@ -18,6 +18,7 @@ from ..solver.hands import HELD, SETS
 
 TOTALS, OWN, OTHER = range(3)
 FARTHEST = 121  # the most points needed that the tables cover
+CORNER = 12  # a deal is in the corner if neither side starts it needing more
 # More than are ever counted, in the play, in a hand and in a deal. The rare excess is dropped.
 PEGGED, SHOWN, SCORED = 16, 30, 64
 PEG_SHAPES, SHOW_SHAPES = 10, 5  # with the base, one to a lane
@@ -60,3 +61,5 @@ class Model(NamedTuple):
     replies: np.ndarray  # [position in the tree, seat, rank or go]: relative counts of what is next
     margin_gaps: np.ndarray  # these two are from `margins.find_margins`
     margins: np.ndarray
+    corner_throws: np.ndarray  # these two are as in `corner.CornerTables`
+    corner_cards: np.ndarray

@@ -12,7 +12,7 @@ import numpy as np
 from ...sim.compiled import inline, kernel, uint32
 from ..solver.hands import MOVE_OF, RANKS, SETS
 from ..solver.tree import GO, Tree
-from .lanes import LANES, Lanes, filled, float32, larger, load, store_bytes
+from .lanes import LANES, Lanes, filled, float32, larger, load, store
 
 SURE = 255
 COUNTS, RACE = 10, (3, 4)  # 0 to 9 more points are told apart; the longest race, one's own first
@@ -143,8 +143,8 @@ def _choose(
         if child >= 0:
             a, b = _before(tree, position, action, seat, rows, first[child] + rest)
             low, high = larger(low, a), larger(high, b)
-    store_bytes(rows, (row, 0), low)
-    store_bytes(rows, (row, LANES), high)
+    store(rows, (row, 0), low)
+    store(rows, (row, LANES), high)
 
 
 @partial(kernel, _nrt=False)
@@ -173,8 +173,8 @@ def _work_back(
                     weight = _likely(chances[position, action], action, held, hand)
                     low, high, weights = low + weight * a, high + weight * b, weights + weight
             scale = 1 / max(weights, 1e-9)
-            store_bytes(rows, (row, 0), low * scale + 0.5)
-            store_bytes(rows, (row, LANES), high * scale + 0.5)
+            store(rows, (row, 0), low * scale + 0.5)
+            store(rows, (row, LANES), high * scale + 0.5)
 
 
 @kernel

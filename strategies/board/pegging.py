@@ -14,10 +14,11 @@ from ...sim.views import PlayView
 from ..solver import tables as expert
 from ..solver.hands import HELD
 from ..solver.lookup import MARGIN, NEVER, UNIT, choose_slots, find_entries
+from .corner import CornerTables, value_cards
 from .endgame import DOUBT, UNKNOWN, EndgameTables, play_the_endgame
 from .equity import NEEDS
 from .lanes import prefetch
-from .model import DEFENCE, FARTHEST, GLIMPSES, MARGIN_UNIT, NET, NEXT_GLIMPSE, OFFENCE
+from .model import CORNER, DEFENCE, FARTHEST, GLIMPSES, MARGIN_UNIT, NET, NEXT_GLIMPSE, OFFENCE
 from .turns import Turns, read_turns
 
 FULL_TILT = 100
@@ -59,7 +60,7 @@ def find_tilts(after: np.ndarray, first_out: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _size_up(
+def size_up(
     tables: PlayTables, turns: Turns, games: np.ndarray, endgame: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The kinds of hand and crib in each of `games`, its tilt, and which tilt or are endgames."""
@@ -161,6 +162,7 @@ def heed_the_board(
     places: np.ndarray,
     tables: PlayTables,
     endgame: EndgameTables,
+    corner: CornerTables | None,
     skunks: bool,
 ) -> None:
     """Change `expert`'s places in `games`, at its `rows`, where another card has more equity."""
@@ -178,15 +180,22 @@ def heed_the_board(
     if not len(near) and not view.narrowed:
         return
     turns = read_turns(view, games[0])
-    kinds, tilts, tilted, late = _size_up(tables, turns, games.take(near), ENDGAME)
+    kinds, tilts, tilted, late = size_up(tables, turns, games.take(near), ENDGAME)
     some = near.take(tilted)
     _lean(some, tilts.take(tilted), margins(some), places)
+    if corner:
+        behind = np.minimum(*view.scores_at_deal.T).take(games[near[late]])
+        cornered = behind >= view.rules.target - CORNER
+        some, late = late[cornered], late[~cornered]
+        if len(some):
+            choices = value_cards(corner, endgame, turns, games[near[some]], kinds.take(some, 1))
+            places[near[some]] = choices.odds.argmax(1)
     value_in_full(near.take(late), kinds.take(late, 1), False)
     if view.narrowed:  # `expert` has no second choice for a card that is ruled out
         slots, near = np.full(len(view), -1, np.int8), _near_enough(*position, FARTHEST, FARTHEST)
         choose_slots(games, places, turns.hand, turns.points, slots)
         near = near[slots[games[near]] < 0]
-        kinds, _, _, late = _size_up(tables, turns, games.take(near), FARTHEST)
+        kinds, _, _, late = size_up(tables, turns, games.take(near), FARTHEST)
         value_in_full(near.take(late), kinds.take(late, 1), True)
 
 

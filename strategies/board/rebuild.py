@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ...sim.deal import DEALER, PONE, Deal, Phase
+from ...sim.deal import DEALER, PONE, Phase
 from ...sim.rules import STANDARD, Rules
 from ...sim.strategy import BatchStrategy, Composed
 from ..baselines import Random
@@ -20,14 +20,15 @@ from .equity import NEEDS
 from .fitting import fit_kinds, fit_play, fit_show
 from .margins import AIMS, find_margins
 from .model import CRIB_KINDS, FARTHEST, HAND_KINDS, SCORED, Model
-from .sampling import BATCH, Counts, count_courses, count_replies, play_deals
+from .practice import Practice
+from .sampling import BATCH, Counts, count_courses, count_replies, equity_after, play_deals
 from .tables import Board, Stakes
 
 SEED = 121
 DEALS, DECISIONS, ROUNDS = 900 * BATCH, 700_000, 3
 BLUR = 1.5  # points, in smoothing the edge
 SHARP = 6  # needs up to this are too unlike their neighbours to be smoothed
-CORNER = 15  # where both needs are up to this, the edge is played far more, and not smoothed
+NEARBY = 15  # where both needs are up to this, the edge is played far more, and not smoothed
 
 Step = Callable[[], None]
 
@@ -47,7 +48,7 @@ def _facing(player: BatchStrategy, seat: int, other: BatchStrategy) -> list[Batc
     return [other, player] if seat else [player, other]
 
 
-def watch_expert(deals: int, decisions: int, step: Step) -> Model:
+def watch_expert(deals: int, decisions: int, corner: dict[str, np.ndarray], step: Step) -> Model:
     """The model of a deal in which both ignore the score. It takes five passes of `deals`.
 
     To learn what every choice leads to, each seat in turn throws at random against `expert`, and
@@ -84,13 +85,7 @@ def watch_expert(deals: int, decisions: int, step: Step) -> Model:
     edge = np.zeros((FARTHEST + 1, FARTHEST + 1))
     arrays = whole[0] / deals, edge, *map(np.array, zip(*fits, strict=True)), replies
     arrays += find_margins(decisions, step)
-    return Model(*(a.astype(np.float32) if a.dtype == float else a for a in arrays))
-
-
-def _equity_after(deal: Deal, equity: np.ndarray) -> np.ndarray:
-    """Pone's, at the end of a deal."""
-    pone, dealer = STANDARD.target - deal.scores[[PONE, DEALER]]
-    return np.where(pone == 0, 1, np.where(dealer == 0, -1, -equity[dealer, pone]))
+    return Model(*(a.astype(np.float32) if a.dtype == float else a for a in arrays), **corner)
 
 
 def find_edge(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
@@ -100,7 +95,7 @@ def find_edge(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
     most of the luck cancels.
     """
     pupil, player, farther = Pupil(model), Expert(), np.maximum.outer(NEEDS, NEEDS)
-    turns = np.select([farther <= CORNER, farther <= 3 * CORNER], [80, 4], 1)[1:, 1:]
+    turns = np.select([farther <= NEARBY, farther <= 3 * NEARBY], [80, 4], 1)[1:, 1:]
     positions = (np.indices(turns.shape, np.int16) + np.int16(1)).reshape(2, -1)
     needs = np.stack([np.resize(np.repeat(need, turns.ravel()), deals) for need in positions])
     gains, played, equity = np.zeros(farther.shape), np.zeros(farther.shape), pupil.board.equity
@@ -108,13 +103,13 @@ def find_edge(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
     for heeding, ignoring in zip(*both, strict=True):
         step()
         start = tuple(STANDARD.target - heeding.scores_at_deal[[PONE, DEALER]])
-        np.add.at(gains, start, _equity_after(heeding, equity) - _equity_after(ignoring, equity))
+        np.add.at(gains, start, equity_after(heeding, equity) - equity_after(ignoring, equity))
         np.add.at(played, start, 1.0)
     edge = gains / np.maximum(played, 1)
     smooth, far, near = edge.copy(), slice(SHARP + 1, None), slice(1, SHARP + 1)
     for part, blur in ((far, far), BLUR), ((near, far), (0, BLUR)), ((far, near), (BLUR, 0)):
         smooth[part] = gaussian_filter(edge[part], blur, mode="nearest")
-    return np.where(farther <= CORNER, edge, smooth).astype(np.float32)
+    return np.where(farther <= NEARBY, edge, smooth).astype(np.float32)
 
 
 def rebuild(
@@ -123,8 +118,9 @@ def rebuild(
     deals: int = DEALS,
     rounds: int = ROUNDS,
 ) -> None:
-    """Learn the model, improve its win table in some rounds of self-play, and write it."""
-    done, total = 0, (5 + rounds) * -(-deals // BATCH) + len(AIMS)
+    """Learn the model, improve its corner and win table in rounds of self-play, and write it."""
+    batches = -(-deals // BATCH)
+    done, total = 0, (5 + 2 * rounds) * batches + len(AIMS)
 
     def stepping(stage: str) -> Step:
         def step() -> None:
@@ -134,8 +130,13 @@ def rebuild(
 
         return step
 
-    model = watch_expert(deals, DECISIONS, stepping("Learning what cards lead to"))
+    practice = Practice(rounds * batches, SEED)
+    model = watch_expert(
+        deals, DECISIONS, practice.learned(), stepping("Learning what cards lead to")
+    )
     for turn in range(rounds):
+        practice.play(model, batches, SEED + 3 + rounds + turn, stepping("Practising the corner"))
+        model = model._replace(**practice.learned())
         edge = find_edge(model, deals, SEED + 3 + turn, stepping("Playing the board"))
         model = model._replace(edge=edge)
     expert.save(path, model._asdict())

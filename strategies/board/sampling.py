@@ -33,6 +33,12 @@ def play_deals(players: Sequence[BatchStrategy], needs: np.ndarray, seed: int) -
         yield deal
 
 
+def equity_after(deal: Deal, equity: np.ndarray) -> np.ndarray:
+    """Pone's, at the end of a deal."""
+    pone, dealer = STANDARD.target - deal.scores[[PONE, DEALER]]
+    return np.where(pone == 0, 1, np.where(dealer == 0, -1, -equity[dealer, pone]))
+
+
 @kernel
 def _count_courses(
     groups: np.ndarray, scorers: np.ndarray, points: np.ndarray, courses: np.ndarray

@@ -12,9 +12,11 @@ from ...sim.rules import Rules
 from ...sim.series import Scale, game_points
 from ..solver import tables as expert
 from ..solver.lookup import mark_rows
+from .corner import CornerTables
 from .endgame import EndgameTables, backwards
 from .equity import NEEDS, after_the_play, at_the_throw, before_the_deal, counted_out
-from .model import Model
+from .facts import next_moves
+from .model import CORNER, Model
 from .outlooks import find_outlooks, first_rows, next_positions
 from .pegging import PlayTables, find_tilts, margin_words
 from .throwing import ThrowTables, find_leeway, weights_by_lane
@@ -51,6 +53,9 @@ _FROM_THE_MODEL: dict[str, Callable[[Model], np.ndarray]] = {
     "crib_kinds": lambda model: model.crib_kinds,
     "marks": lambda model: mark_rows(model.margin_gaps.cumsum(), len(expert.table("lots"))),
     "margins": lambda model: margin_words(model.margins, model.margin_gaps.cumsum()),
+    "corner_throws": lambda model: model.corner_throws,
+    "corner_cards": lambda model: model.corner_cards,
+    "moves": lambda model: next_moves(expert.shipped_tree()),
     "first_out": lambda model: backwards(counted_out(model)),
     "following": lambda model: next_positions(expert.shipped_tree()),
     "first": lambda model: first_rows(expert.shipped_tree()),
@@ -117,6 +122,12 @@ class Board:
     @cached_property
     def endgame(self) -> EndgameTables:
         return EndgameTables(*map(self._read, EndgameTables._fields))
+
+    @cached_property
+    def corner(self) -> CornerTables | None:
+        """It was learned for plain wins, so there is none where it could hold a skunk."""
+        plain = self.prizes[CORNER] == 1
+        return CornerTables(*map(self._read, CornerTables._fields)) if plain else None
 
 
 def _shipped(name: str, version: int, skunk: int, double: int, *scale: int) -> np.ndarray:

@@ -11,9 +11,10 @@ from ...sim.rules import Rules
 from ...sim.show_tables import PLACE, rank_points
 from ..solver import tables as expert
 from ..solver.suits import ANY_THROW, CUTS, DEALT, JACK, KEEPS, POINT, THROWS, throw_points
+from .corner import CornerTables, value_throws
 from .equity import FIRST_ROW
-from .lanes import LANES, Lanes, filled, larger, load, prefetch, store_bytes, total
-from .model import FARTHEST, PEG_SHAPES, PEGGED, SHOWN, TOTALS, Model
+from .lanes import LANES, Lanes, filled, larger, load, prefetch, store, total
+from .model import CORNER, FARTHEST, PEG_SHAPES, PEGGED, SHOWN, TOTALS, Model
 
 CRIB = 1 + PEG_SHAPES  # the lane of the first shape of the show
 ONLY = np.eye(LANES, dtype=np.float32)
@@ -172,8 +173,8 @@ def _equities(
                 bonus = (flush_of_five if alike & flush else flush_of_four) if flush else 0
                 hand = load(tables.by_ranks, (kept,)) + (bonus + (alike & jacks != 0))
                 cuts = all_cuts if alike == EVERY_SUIT else _cuts(cards, alike)
-                store_bytes(spare, (0,), cuts)
-                store_bytes(spare, (1,), larger(need - hand, filled(0)))
+                store(spare, (0,), cuts)
+                store(spare, (1,), larger(need - hand, filled(0)))
                 sums = _over_the_cuts(early, late, tables.shows[uint32(seat), thrown], spare)
                 plain, by_show, in_hand = plain + sums[0], by_show + sums[1], in_hand + cuts * hand
             # `expert` knows the mean crib better, with suits and all six cards out of the pack.
@@ -254,25 +255,43 @@ class Hands:
         by_ranks = expert.throw_values(True)
         self.points, self._best = throw_points(cards, own_crib, allowed, by_ranks, rules)
 
-    def _value(self, tables: ThrowTables, games: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    def _value(
+        self,
+        tables: ThrowTables,
+        corner: CornerTables | None,
+        games: np.ndarray,
+        wanted: np.ndarray,
+    ) -> np.ndarray:
         facts = *self._facts, self.points, games, wanted
         equities = np.full((len(games), len(THROWS)), -np.inf, np.float32)
         _equities(tables, self._rules, *facts, equities, np.empty((3, LANES), np.uint8))
+        some = np.flatnonzero(np.maximum(*self._facts[2]).take(games) <= CORNER)
+        if corner and len(some):
+            cards, own_crib, needs = (fact.take(games.take(some), -1) for fact in self._facts)
+            odds = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).odds
+            equities[some] = np.where(odds > -np.inf, np.tanh(odds), odds)
         return equities
 
-    def equities(self, tables: ThrowTables, wanted: np.ndarray | None = None) -> np.ndarray:
+    def equities(
+        self,
+        tables: ThrowTables,
+        corner: CornerTables | None = None,
+        wanted: np.ndarray | None = None,
+    ) -> np.ndarray:
         """[game, throw]: the equity of each throw with its bit in `wanted`; NaN past FARTHEST."""
         wanted = self._allowed if wanted is None else wanted
         near = np.flatnonzero(self._facts[2].max(0) <= FARTHEST).astype(np.uint32)
         equities = np.full((len(wanted), len(THROWS)), np.nan, np.float32)
-        equities[near] = self._value(tables, near, wanted.astype(np.uint16))
+        equities[near] = self._value(tables, corner, near, wanted.astype(np.uint16))
         return equities
 
-    def choose(self, tables: ThrowTables, leeway: np.ndarray) -> np.ndarray:
+    def choose(
+        self, tables: ThrowTables, corner: CornerTables | None, leeway: np.ndarray
+    ) -> np.ndarray:
         """The number of the best throw among those within the leeway."""
         best = self._best.copy()
         games, wanted = _rivals(leeway, *self._facts, self._allowed, self.points, best)
-        _take_better(self._value(tables, games, wanted), games, best)
+        _take_better(self._value(tables, corner, games, wanted), games, best)
         return best
 
 
@@ -295,7 +314,7 @@ def find_leeway(tables: ThrowTables, hands: int = 24) -> np.ndarray:
             sample = Hands(cards, np.full(n, bool(seat)), scores, np.full(n, ANY_THROW), Rules())
             points = sample.points[:, 0].astype(int)
             top = np.unique(-points, return_index=True)[1][:3]
-            equities = sample.equities(tables, np.full(n, (1 << top).sum()))
+            equities = sample.equities(tables, None, np.full(n, (1 << top).sum()))
             gaps += list(points[top[0]] - points[top[1:]])
             losses += list(equities[:, top[0]] - equities[:, top[1:]].T)
         gap, loss = np.array(gaps, float), np.array(losses)
@@ -305,4 +324,5 @@ def find_leeway(tables: ThrowTables, hands: int = 24) -> np.ndarray:
         leeway[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(FARTHEST, FARTHEST)
     # Where pone could count out, a few hands have a far surer count than their best mean gives.
     leeway[0, :PEGGED] *= 2
+    leeway[:, : CORNER + 1, : CORNER + 1] = 1 << 16
     return leeway

@@ -53,8 +53,8 @@ def test_ranks_alone_list_each_throw_once():
 
 
 def test_the_chances_come_with_a_warning_near_home():
-    assert "near home" in discard(HAND, start="113-120*").notes[0]
-    assert not discard(HAND, start="112-120*").notes
+    assert "near home" in discard(HAND, start="109-120*").notes[0]
+    assert not discard(HAND, start="108-120*").notes
 
 
 def test_mean_hands_are_those_that_schell_published():

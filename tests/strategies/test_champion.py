@@ -73,13 +73,13 @@ def test_lanes_do_what_numpy_does():
     def work(floats, small, out):
         a, b = lanes.load(floats, (1, 3)), lanes.load(small, (2,))
         lanes.prefetch(small, (0,))
-        lanes.store_bytes(out, (1,), lanes.larger(a, b) + 0.5)
-        return lanes.total(2 * a * b - (a + lanes.filled(3)))
+        lanes.store(out, (1,), lanes.larger(a, b) + 0.5)
+        return lanes.total(2 * a * b - (a + lanes.filled(3)) + lanes.positive(a - b))
 
     rng, out = np.random.default_rng(1), np.zeros(18, np.uint8)
     floats, small = rng.random((2, 20), np.float32) * 255, rng.integers(256, size=18, dtype="u1")
     a, b = floats[1, 3:19], small[2:]
-    assert work(floats, small, out) == pytest.approx((2 * a * b - a - 3).sum())
+    assert work(floats, small, out) == pytest.approx((2 * a * b - a - 3 + (a > b)).sum())
     assert out.tolist() == [0, *np.rint(np.maximum(a, b)), 0]
 
 
@@ -171,7 +171,9 @@ def test_the_outlooks_foretell_the_rest_of_the_play():
             places = super()._choose_places(view, games, rows)
             if (view.plays[games[0]] >= 0).sum() == 4:
                 last = np.flatnonzero((view.played_by[games] == 0).sum(1) == 2)
-                found = endgame._find_rows(BOARD.endgame, read_turns(view, games[0]), games)
+                turns = read_turns(view, games[0])
+                positions = endgame.find_positions(BOARD.endgame.following, turns, games)
+                found = endgame.find_rows(BOARD.endgame, turns, games, positions)
                 rows, pegged = (by_place[last, places[last]] for by_place in found)
                 self.games, self.outlooks = games[last], BOARD.endgame.outlooks[rows]
                 self.so_far = view.scores[self.games].T + np.outer([1, 0], pegged)
@@ -235,7 +237,8 @@ def test_little_is_lost_by_valuing_only_some_throws():
     hands = Hands(
         cards.T, own_crib, scores.T.astype(np.int16), np.full(20_000, ANY_THROW), STANDARD
     )
-    equities, made = hands.equities(BOARD.throwing), hands.choose(BOARD.throwing, BOARD.leeway)
+    tables = BOARD.throwing, BOARD.corner
+    equities, made = hands.equities(*tables), hands.choose(*tables, BOARD.leeway)
     assert (equities.max(1) - equities[np.arange(20_000), made]).mean() / 2 < 0.0002
 
 
