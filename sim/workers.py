@@ -69,11 +69,13 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._generation = ""
+        self._plugins: list[str] = []
         self._waking: Generator[Any, None, None] | None = None
 
     def expect(self, players: Sequence["Entrant"]) -> None:
         """Workers left from an earlier run may hold an older copy of a user's module."""
-        if not all(player.built_in for player in players):
+        self._plugins = sorted({player.name for player in players if not player.built_in})
+        if self._plugins:
             self._generation = self._generation or uuid.uuid4().hex
 
     def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
@@ -99,8 +101,9 @@ class Workers:
             for one in played:  # noqa: UP028  (`yield from` would close it before abandon does)
                 yield one
         except BrokenProcessPool as error:
+            crashed = f", or was crashed by {' or '.join(self._plugins)}" * bool(self._plugins)
             raise Mishap(
-                "A worker process died: it was killed, ran out of memory, or a plugin crashed it."
+                f"A worker process died: it was killed or ran out of memory{crashed}."
             ) from error
         finally:
             abandon(played)

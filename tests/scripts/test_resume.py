@@ -87,6 +87,8 @@ def test_a_broken_run_resumes_to_the_unbroken_result(blow, workers, status, plug
     assert partial.rows("games").collect().height == partial.games
     if blow == "ctrl-c":
         assert json.loads(out) == partial.to_json()
+    if blow == "dead worker":
+        assert "crashed by mine.py." in err
     if blow != "kill":
         assert err.endswith("To continue: criblab resume run\n")
     assert criblab("resume", "run", "--json", "--workers", 1).json == unbroken
