@@ -98,7 +98,8 @@ def _play(deal: Deal, strategies: Strategies) -> None:
     deal.held = deal.kept.copy()
     deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
-    ranks = np.zeros((pegging.DEPTH + turns, n), np.uint16)
+    ranks = np.empty((pegging.DEPTH + turns, n), np.uint16)
+    ranks[: pegging.DEPTH] = 0
     mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
     for deal.turn in range(turns):
         deal.in_hand = pick_hand(deal.held, mover)

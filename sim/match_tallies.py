@@ -133,10 +133,15 @@ def _count_points(
 
 @kernel
 def _add_at(planes: np.ndarray, games: np.ndarray, values: np.ndarray) -> None:
-    """`planes[:, games] += values`."""
-    for i in range(len(games)):
-        for k in range(len(planes)):
-            planes[k, uint32(games[i])] += values[k, i]
+    """`planes[:, games] += values`, for rising `games`, a stretch of neighbours at a time."""
+    start = 0
+    for end in range(1, len(games) + 1):
+        if end == len(games) or games[end] != games[end - 1] + 1:
+            for k in range(len(planes)):
+                sums, some = planes[k, uint32(games[start]) :], values[k, start:end]
+                for i in range(len(some)):
+                    sums[i] += some[i]
+            start = end
 
 
 class DealTally(Observer):
@@ -154,13 +159,15 @@ class DealTally(Observer):
 
     def deal(self, deal: Deal) -> None:
         counted = far_from_target(deal)
-        points, players, sums, rows = deal.points, deal.players, self.sums, None
+        points, players, sums, rows = deal.points, deal.players, self.sums, deal.rows
         if not (wanted := np.count_nonzero(counted)):
             return
-        if len(deal) < self.count or wanted < self.count // 8:
+        if wanted < len(deal) // 16:
             some = counted.nonzero()[0]
             points, players, counted = points.take(some, -1), players.take(some, -1), counted[some]
-            sums, rows = np.zeros((*sums.shape[:2], wanted), sums.dtype), deal.rows[some]
+            rows = rows[some]
+        if gaps := len(rows) < self.count:
+            sums = np.zeros((*sums.shape[:2], len(rows)), sums.dtype)
         for k, (role, phase) in enumerate(DEAL_ITEMS):
             for position in [DEALER] if role == "dealer" else range(DEALER + 1, len(players)):
                 if phase == "deals":
@@ -168,8 +175,8 @@ class DealTally(Observer):
                 else:
                     item, seen = points[Phase[phase.upper()], position], self.seen[k]
                 _count_points(item, players[position], counted, sums[k], seen.ravel())
-        if rows is not None:
-            _add_at(self.sums.reshape(-1, self.count), rows, sums.reshape(-1, wanted))
+        if gaps:
+            _add_at(self.sums.reshape(-1, self.count), rows, sums.reshape(-1, len(rows)))
 
     def tallies(self) -> Tallies:
         players = range(self.setup.rules.players)
