@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from . import store, tallies
-from .chunks import BATCH, Chunk, MakeObserver, Played, play_chunk, playing
+from .chunks import Chunk, MakeObserver, Played, play_chunk, playing
 from .cluster import Cluster
 from .errors import InputError
 from .isolation import Isolation
 from .match_tallies import match_observers
+from .pace import CHUNK_SECONDS, Pace
 from .players import Entrant
 from .preflight import preflight
 from .records import Record, first_to_differ, record_games
@@ -21,8 +22,6 @@ from .runs import Part, Run, RunOptions, check_options
 from .setup import Setup
 from .workers import Workers, usable_cores
 
-# Short chunks keep progress, Ctrl-C and checkpoints prompt, however slow a plugin is.
-CHUNK_SECONDS = 0.3
 CHECKPOINT_SECONDS = 2.0
 # Workers take over a second to start, so unless they are asked for, a short run does without.
 WORTH_WORKERS_SECONDS, WORTH_WORKERS_GAMES = 2.5, 4_000_000
@@ -66,7 +65,7 @@ class Runner:
         self._workers: Workers | Cluster = Workers(workers or usable_cores())
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._checked: set[Entrant] = set()
-        self._sizes: dict[Entrant, int] = {}  # the games in a chunk, by its pace so far
+        self._pace = Pace()
         self._under_way = False  # whether any games have come in
         self._next_save = 0.0  # so the first of them are saved at once
         self._isolation: Isolation | None = None
@@ -185,8 +184,7 @@ class Runner:
             setup, first = job.setup, self._played(job)
             observers = match_observers(setup) if job.observers is None else job.observers
             while first < job.goal:
-                size = min(self._sizes.get(p, 1024 if p.built_in else 4) for p in setup.players)
-                count = min(setup.whole_groups(size), job.goal - first)
+                count = min(setup.whole_groups(self._pace.size(setup.players)), job.goal - first)
                 chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
                 asked.append((job, chunk))
                 yield chunk
@@ -225,8 +223,5 @@ class Runner:
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.
         self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
         self.run.finished = False
-        size = int(chunk.count * min(32, CHUNK_SECONDS / max(played.seconds, 1e-6)))
-        size = size // BATCH * BATCH or max(size, 1)
-        for player in job.setup.players:
-            if chunk.first + chunk.count < job.goal or size > self._sizes.get(player, 0):
-                self._sizes[player] = size
+        last = chunk.first + chunk.count >= job.goal
+        self._pace.note(job.setup.players, chunk.count, played.seconds, cut=last)
