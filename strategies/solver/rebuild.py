@@ -8,7 +8,7 @@ import numpy as np
 from .close_calls import STEPS, find_close_calls
 from .discards import crib_means, kept_chances, random_throws, seen_chances, throw_chances
 from .hands import MOST_HANDS
-from .lots import pack
+from .lots import pack, unpack
 from .pegging import Pegging, Solver
 from .suits import in_units
 from .tables import EXPERT_FILE, combine, save
@@ -17,6 +17,7 @@ from .tree import build_tree
 # Each player expects this share of the other's cards, and of their throws, to be picked at random.
 TREMBLE = 0.02
 CRIB_ROUNDS = 8  # between one solve of the play and the next
+LAST_ROUNDS = 2  # of the throws alone, once the play is fixed
 
 Progress = Callable[[str, int, int], None]
 
@@ -45,18 +46,22 @@ def _kept(throws: np.ndarray) -> np.ndarray:
     return np.stack([kept_chances(own) for own in throws])
 
 
+def _pegging_values(game: Pegging, policy: np.ndarray) -> np.ndarray:
+    return in_units(np.stack([game.values(policy, side) for side in (0, 1)]))
+
+
 def rebuild(
     path: Path = EXPERT_FILE,
     progress: Progress = lambda stage, done, total: None,
-    iterations: tuple[int, ...] = (10, 15, 20, 60),
+    iterations: tuple[int, ...] = (10, 15, 20, 35, 30),
 ) -> None:
     """Solve the throws and the play in turn, and write the tables. Nothing in it is random.
 
     Each entry of `iterations` is a round: the throws settle, given what each hand pegs, and then
-    the play is solved further for the hands now kept. `progress(stage, done, total)` is called
-    before every step and once at the end.
+    the play is solved further for the hands now kept. Last, the throws settle on the play as it
+    is shipped. `progress(stage, done, total)` is called before every step and once at the end.
     """
-    done, total = 0, sum(iterations) + len(iterations) + STEPS + 2
+    done, total = 0, sum(iterations) + len(iterations) + LAST_ROUNDS + STEPS + 2
 
     def begin(stage: str) -> None:
         nonlocal done
@@ -71,8 +76,7 @@ def rebuild(
     for count in iterations:
         begin("Settling the throws")
         if solver.iterations:
-            values = [solver.game.values(solver.average, side) for side in (0, 1)]
-            pegging = in_units(np.stack(values))
+            pegging = _pegging_values(solver.game, solver.average)
         crib, throws = settle_cribs(throws, pegging)
         solver.game.deal(_kept(_slipping(throws)))
         for _ in range(count):
@@ -81,6 +85,12 @@ def rebuild(
 
     game, lots = solver.game, pack(tree, solver.average)
     del solver
+    for _ in range(LAST_ROUNDS):
+        begin("Settling the throws")
+        game.deal(_kept(throws))
+        pegging = _pegging_values(game, unpack(tree, lots))
+        crib, throws = settle_cribs(throws, pegging)
+    game.deal(_kept(_slipping(throws)))
     seen = np.stack([seen_chances(own) for own in _slipping(throws)])
     gaps, calls = find_close_calls(
         game, lots, TREMBLE, seen, lambda: begin("Weighing the close calls")

@@ -135,11 +135,11 @@ def test_shipped_lots_are_near_an_equilibrium(game, policy):
 
 
 def test_shipped_pegging_values_are_those_of_the_shipped_lots(game, policy):
-    """Nothing is sampled. The values that settle the throws come one round before the lots."""
+    """Nothing is sampled. The values are against the hands kept one round before the last."""
     for side in (0, 1):
         errors = game.values(policy, side) - tables.table("pegging")[side] / POINT
-        assert abs(errors) @ game.kept[side] < 0.03
-        assert abs(errors @ game.kept[side]) < 0.005
+        assert abs(errors) @ game.kept[side] < 0.005
+        assert abs(errors @ game.kept[side]) < 0.002
 
 
 def test_the_engine_pegs_what_the_solver_expects(game, policy):
