@@ -73,7 +73,8 @@ def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) 
             kind._play(runner)
     except KeyboardInterrupt:
         result = kind(run) if _has_games(run) else None
-        raise Interrupted(result, _to_continue(run, options)) from None
+        advice = _to_continue(run, options) or ("" if result else " No game had been played yet.")
+        raise Interrupted(result, advice) from None
     except Mishap as error:
         raise Mishap(f"{error}{_to_continue(run, options)}") from error.__cause__
     return kind(run)

@@ -18,22 +18,24 @@ from ..sim.scoring import hand_score
 from ..sim.setup import check_start
 from ..sim.show_tables import number
 from .baselines import schell_table
-from .board.model import CORNER
+from .board.model import FARTHEST
 from .champion import Champion, throw_chances
 from .expert import Expert, throw_means
+from .playouts import DEALS, play_out
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
-_STYLES |= {"least": "d", "most": "d", "win": ".2%"}
+_STYLES |= {"least": "d", "most": "d", "win": ".2%", "win_error": ".2%"}
+_HEADINGS = {"win_error": "±"}
 
 
 @dataclass(frozen=True, repr=False)
 class Advice:
-    """Every throw from one hand. `options` has a row for each, the best first.
+    """Every throw from one hand. `options` has a row for each, the advised one first.
 
     Its columns are the cards to `discard` and to `keep`; the mean points in `hand`, in the `crib`
     (positive whoever owns it) and in `pegging` (one's own less the opponent's); their net `total`;
     the hand's standard deviation over the cuts, `spread`, with its `least` and its `most`; and,
-    from a position, the chance to `win`.
+    from a position, the chance to `win`, whose 95% interval is `win_error` either way.
     """
 
     cards: list[str]
@@ -50,7 +52,7 @@ class Advice:
         rows = [
             {name: _cell(name, v) for name, v in one.items() if v is not None} for one in options
         ]
-        rows.insert(0, {name: name.capitalize() for name in rows[0]})
+        rows.insert(0, {name: _HEADINGS.get(name, name.capitalize()) for name in rows[0]})
         widths = {name: max(len(row[name]) for row in rows) for name in rows[0]}
         lines = [
             "  ".join(f"{row[k]:{'>' if k in _STYLES else '<'}{widths[k]}}" for k in row)
@@ -64,6 +66,8 @@ class Advice:
             f"{', plus net pegging' * ('pegging' in widths)}. Spread is the hand's standard "
             "deviation."
         )
+        if "win_error" in widths:
+            key += f"\nWin is against champion, from {DEALS:,} deals a throw; ± is a 95% interval."
         return "\n".join([answer, "", *lines, "", key, *(f"Note: {one}" for one in self.notes)])
 
 
@@ -102,12 +106,14 @@ def discard(
     chances = {}
     if position:
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
-        chances, best = {"win": found.chance[0].astype(float)}, found.best[0]
-        if rules.target - min(position.scores) <= CORNER:
-            notes.append(
-                "This near home, much depends on how the opponent pegs. These chances are against "
-                "champion, and can be a few percentage points out."
-            )
+        win, error, best = found.chance[0].astype(float), [None] * len(means["hand"]), found.best[0]
+        if rules.target - min(position.scores) <= FARTHEST:
+            win, error = play_out(hand, position, rules)
+            if (win - error).max() > win[best] + error[best]:
+                notes.append(
+                    "The first throw is champion's, but another wins more when played out."
+                )
+        chances = {"win": win, "win_error": pl.Series(error, dtype=pl.Float64)}
     if not written.suited:
         notes.append("Ranks alone were given: no hand is a flush, and a jack has its usual nobs.")
     thrown = [[hand[slot] for slot in slots] for slots in throw_slots(rules.dealt)]
@@ -118,7 +124,7 @@ def discard(
     }
     options = pl.DataFrame(names | means | _spreads(kept, hand, rules) | chances)
     # The players' tables are rounded, so of two throws that all but tie they may take either.
-    order = pl.int_range(pl.len()) == int(best), *chances, "total"
+    order = pl.int_range(pl.len()) == int(best), *(["win"] if position else []), "total"
     options = options.sort(order, descending=True, maintain_order=True)
     # Without suits, throws of the same ranks are one throw.
     options = options.filter(pl.col("discard").list.join(" ").is_first_distinct())
@@ -139,7 +145,7 @@ def _whose_crib(dealer: bool | None, position: Position | None) -> bool:
         raise InputError(f"`dealer` must be True or False, not {dealer!r}.")
     if position is None:
         if dealer is None:
-            raise InputError("Say whose crib it is: --dealer or --pone (dealer=True or False).")
+            raise InputError("Say whose crib it is: --dealer or --pone (in Python, `dealer=`).")
         return bool(dealer)
     if dealer is not None and dealer != (position.dealer == 0):
         meant = Position(position.scores, 1 - position.dealer)

@@ -35,7 +35,7 @@ def play_deals(players: Sequence[BatchStrategy], needs: np.ndarray, seed: int) -
 
 def equity_after(deal: Deal, equity: np.ndarray) -> np.ndarray:
     """Pone's, at the end of a deal."""
-    pone, dealer = STANDARD.target - deal.scores[[PONE, DEALER]]
+    pone, dealer = deal.rules.target - deal.scores[[PONE, DEALER]]
     return np.where(pone == 0, 1, np.where(dealer == 0, -1, -equity[dealer, pone]))
 
 

@@ -139,6 +139,16 @@ def test_the_advice_to_continue_repeats_the_time_limit_and_needs_a_checkpoint(he
         assert str(stopped.value) == f"Interrupted.{advice}"
 
 
+def test_ctrl_c_before_the_first_game_says_that_there_is_nothing_to_resume(here, monkeypatch):
+    def stop(chunk):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("criblab.sim.runner.play_chunk", stop)
+    with pytest.raises(Interrupted, match="No game had been played yet") as stopped:
+        match("schell", "folk", games=9000, workers=1, out="run")
+    assert stopped.value.result is None
+
+
 def test_a_run_that_stopped_before_any_checkpoint_says_so(plugin, criblab):
     broken = plugin("def discard(view): pass\ndef play(view): pass")
     assert criblab("match", broken, "folk", "--out", "run").status == 1

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from criblab.sim import hand_score, mean_hand, replay
+from criblab.reports import match
+from criblab.sim import Rules, hand_score, mean_hand, replay
 from criblab.sim.cards import PACK
 from criblab.strategies import discard
 
@@ -23,7 +24,8 @@ def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
 
 
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
-def test_from_a_position_it_is_the_throw_that_champion_makes(start):
+def test_from_a_position_it_is_the_throw_that_champion_makes(start, monkeypatch):
+    monkeypatch.setattr("criblab.strategies.playouts.DEALS", 300)
     for deal in first_deals("champion", games=20, start=start):
         options = discard(deal["hands"][0], start=start).options
         assert options["discard"][0].to_list() == deal["discards"][0]
@@ -52,9 +54,33 @@ def test_ranks_alone_list_each_throw_once():
     assert sorted(throws) == [["5", "5"], ["5", "J"], ["J", "J"]]
 
 
-def test_the_chances_come_with_a_warning_near_home():
-    assert "near home" in discard(HAND, start="109-120*").notes[0]
-    assert not discard(HAND, start="108-120*").notes
+@pytest.mark.parametrize(
+    ("hand", "start", "rules"),
+    [
+        ("8S KC 8C 8H JD 7C", "108-117*", "standard"),  # champion's own estimate is 20 points high
+        (HAND, "105*-111", "standard"),
+        (HAND, "40*-47", "short"),
+    ],
+)
+def test_the_chance_is_that_of_whole_games(hand, start, rules):
+    first = discard(hand, start=start, rules=rules).options.row(0, named=True)
+    options = {"hands": hand, "start": start, "first_deal": "fixed", "rules": rules, "seed": 1}
+    won = match("champion", "champion", games=20_000, **options).win_rate[0]
+    assert 0 < first["win_error"] < 0.01
+    assert abs(first["win"] - won.value) < first["win_error"] + won.high - won.value
+
+
+def test_it_says_when_another_throw_plays_out_better(monkeypatch):
+    assert not discard(HAND, start="0*-0").notes
+    wins = np.linspace(0.9, 0.1, 15), np.full(15, 0.01)
+    monkeypatch.setattr("criblab.strategies.advice.play_out", lambda *_: wins)
+    assert "another wins more" in discard(HAND, start="0*-0").notes[0]
+
+
+def test_beyond_the_win_table_the_chance_is_an_estimate_with_no_interval():
+    advice = discard(HAND, start="10*-20", rules=Rules(target=200))
+    assert advice.options["win_error"].null_count() == 15
+    assert "±" not in str(advice)
 
 
 def test_mean_hands_are_those_that_schell_published():

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from criblab.reports import match
-from criblab.sim import Rules
+from criblab.sim import Card, Rules
 from criblab.sim.scoring import peg_rank_points
-from criblab.strategies import Champion, discard
+from criblab.strategies import Champion
 from criblab.strategies.board.facts import CARD_CUES, THROW_CUES, card_facts, throw_facts
 from criblab.strategies.board.model import CORNER
 from criblab.strategies.board.pegging import size_up
@@ -104,9 +104,8 @@ def test_the_facts_of_a_card_are_those_on_the_table():
 def test_its_chances_at_the_throw_come_true(needs, seat):
     class Telling(Champion):
         def discard(self, view):
-            self.told = throw_chances(view.hand, view.own_crib, view.scores, view.rules).chance.max(
-                1
-            )
+            found = throw_chances(view.hand, view.own_crib, view.scores, view.rules)
+            self.told = found.chance.max(1)
             return super().discard(view)
 
     players = [Telling(), Telling()]
@@ -121,7 +120,9 @@ def test_it_keeps_no_hand_that_only_beats_an_opponent_blind_to_the_score():
     options = {"hands": hand, "start": start, "first_deal": "fixed", "games": 10_000, "seed": 1}
     won = match("champion", "champion", **options).win_rate[0].value
     assert won > 0.4
-    assert discard(hand, start=start).options["win"][0] == pytest.approx(won, abs=0.06)
+    cards = np.array([sorted(Card(card).index for card in hand.split())], np.int16)
+    told = throw_chances(cards, np.array([False]), np.array([[120, 120]], np.int16), Rules())
+    assert told.chance.max() == pytest.approx(won, abs=0.06)
 
 
 def test_the_corner_wins_more_than_the_guesses_alone():
