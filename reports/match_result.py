@@ -32,6 +32,7 @@ class MatchResult(Result):
 
     @staticmethod
     def _play(runner: Runner) -> None:
+        from ..sim.chunks import SMALL_BATCH
         from ..sim.match_tallies import match_observers
         from ..sim.runner import Job
 
@@ -44,7 +45,8 @@ class MatchResult(Result):
             observers.append(OBSERVERS[kind])
             if runner.folder and "match" in run.parts:
                 drop_after(runner.folder, kind, run.parts["match"].played)
-        runner.play(Job("match", setup, run.games, observers))
+        at_once = SMALL_BATCH if "deals" in run.settings["keep"] else None
+        runner.play(Job("match", setup, run.games, observers, at_once=at_once))
 
     @cached_property
     def _stats(self) -> MatchStatistics:

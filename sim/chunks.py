@@ -19,6 +19,8 @@ from .time_limits import time_limit
 # Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
 # same sets of the processor's cache.
 BATCH = 60_480
+# The most games at once for observers that hold on to every deal, which takes much more memory.
+SMALL_BATCH = BATCH // 4
 
 MakeObserver = Callable[[Setup, int, int], Observer]
 

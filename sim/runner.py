@@ -36,6 +36,7 @@ class Job:
     games: int
     observers: Sequence[MakeObserver] | None = None  # by default, all that a match tallies
     records: int = 3  # how many of the first games to keep whole
+    at_once: int | None = None  # the most games in a chunk
 
     @property
     def goal(self) -> int:
@@ -184,7 +185,8 @@ class Runner:
             setup, first = job.setup, self._played(job)
             observers = match_observers(setup) if job.observers is None else job.observers
             while first < job.goal:
-                count = min(setup.whole_groups(self._pace.size(setup.players)), job.goal - first)
+                size = min(self._pace.size(setup.players), job.at_once or job.goal)
+                count = min(setup.whole_groups(size), job.goal - first)
                 chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
                 asked.append((job, chunk))
                 yield chunk

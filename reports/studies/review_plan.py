@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...sim.cards import EMPTY, PACK, card_names
-from ...sim.chunks import BATCH, playing
+from ...sim.chunks import SMALL_BATCH, playing
 from ...sim.contests import play_batch
 from ...sim.runner import Job, Runner
 from ...sim.runs import Part
@@ -18,7 +18,7 @@ from .review_mistakes import KINDS, POINT, Mistake, costliest
 def play_review(runner: Runner) -> None:
     run = runner.run
     setup = Setup(run.rules, tuple(run.players), run.seed, duplicate=False)
-    [part] = runner.play(Job("match", setup, run.games, (LossTally,)))
+    [part] = runner.play(Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH))
     limit = runner.options.get("time_limit")
     run.state["examples"] = _find_examples(setup, part, costliest(part.tallies), limit)
 
@@ -30,7 +30,7 @@ def _find_examples(
     at no less than its mean cost."""
     wanted, found, first = {one.kind: int(POINT * one.each) for one in mistakes}, {}, 0
     while wanted and first < part.played:
-        count = min(max(first // 2, 32), BATCH, part.played - first)
+        count = min(max(first // 2, 32), SMALL_BATCH, part.played - first)
         with playing(setup, first, count, limit):
             play_batch(setup, first, count, [tally := LossTally(setup, first, count)])
         for some in tally.departures():

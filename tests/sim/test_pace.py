@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
-from criblab.sim.chunks import BATCH
+from criblab.reports import match
+from criblab.sim.chunks import BATCH, SMALL_BATCH
 from criblab.sim.pace import CHUNK_SECONDS, Pace
 
 
@@ -57,3 +59,11 @@ def test_the_short_end_of_a_job_leaves_the_size_alone():
     size = pace.size(players)
     pace.note(players, 2, 0.01, cut=True)
     assert pace.size(players) == size > 1000
+
+
+def test_chunks_stay_small_while_deals_are_kept(monkeypatch, tmp_path):
+    monkeypatch.setattr(Pace, "size", lambda *_: BATCH)
+    done = [0]
+    options = {"games": 20_000, "workers": 1, "progress": lambda games, _: done.append(games)}
+    match("schell", "greedy", keep="deals", out=tmp_path / "run", seed=1, **options)
+    assert np.diff(done).max() == SMALL_BATCH
