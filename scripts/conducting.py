@@ -39,7 +39,7 @@ def conduct(
             output.tell(str(stop))
             raise typer.Exit(130) from None
         except KeyboardInterrupt:  # while the players were loading
-            output.tell("Interrupted. No game had been played yet.")
+            output.tell("Interrupted.")
             raise typer.Exit(130) from None
         show(result, as_json)
         if report and folder:
