@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaincinv, ndtri, stdtrit
 
-from ..sim.tallies import Moments
+from ..sim.observers.tallies import Moments
 
 Z = float(ndtri(0.975))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from ..sim.tally_names import DEAL_ITEMS, PHASES
+from ..sim.observers.tally_names import DEAL_ITEMS, PHASES
 from .figures import course, outcomes, points
 from .match_layout import DOTS, count_rows, figure_section, grid
 from .match_leads import SURE, band_name, chances_by_lead, sure_chances

@@ -6,12 +6,12 @@ import shlex
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..sim.commands import setup_words
-from ..sim.errors import InputError
-from ..sim.row_files import checked_files, drop_after
-from ..sim.series import parse_scale
-from ..sim.setup import Setup
-from ..sim.tally_names import DEAL_ITEMS, PHASES
+from ..sim.engine.setup import Setup
+from ..sim.game.errors import InputError
+from ..sim.game.series import parse_scale
+from ..sim.observers.tally_names import DEAL_ITEMS, PHASES
+from ..sim.running.commands import setup_words
+from ..sim.storage.row_files import checked_files, drop_after
 from . import match_words
 from .estimates import Estimate
 from .match_statistics import MatchStatistics
@@ -21,7 +21,7 @@ from .sections import Section
 if TYPE_CHECKING:
     import polars as pl
 
-    from ..sim.runner import Runner
+    from ..sim.running.runner import Runner
 
 
 class MatchResult(Result):
@@ -32,15 +32,15 @@ class MatchResult(Result):
 
     @staticmethod
     def _play(runner: Runner) -> None:
-        from ..sim.chunks import SMALL_BATCH
-        from ..sim.match_tallies import match_observers
-        from ..sim.runner import Job
+        from ..sim.observers.match_tallies import match_observers
+        from ..sim.running.chunks import SMALL_BATCH
+        from ..sim.running.runner import Job
 
         run = runner.run
         setup = Setup.with_options(run.rules, run.players, run.seed, run.settings["setup"])
         observers = list(match_observers(setup))
         for kind in run.settings["keep"]:
-            from ..sim.rows import OBSERVERS
+            from ..sim.observers.rows import OBSERVERS
 
             observers.append(OBSERVERS[kind])
             if runner.folder and "match" in run.parts:

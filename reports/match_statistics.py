@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..sim.runs import Part
-from ..sim.series import Scale
-from ..sim.tallies import Moments
-from ..sim.tally_names import DEAL_ITEMS
+from ..sim.game.series import Scale
+from ..sim.observers.tallies import Moments
+from ..sim.observers.tally_names import DEAL_ITEMS
+from ..sim.storage.runs import Part
 from .estimates import Counts, Estimate, mean, rate
 
 NEVER = Estimate(0.0, 0.0, 0.0)

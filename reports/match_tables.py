@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..sim.series import SCALES, parse_scale
-from ..sim.tally_names import DEAL_ITEMS, PHASES
+from ..sim.game.series import SCALES, parse_scale
+from ..sim.observers.tally_names import DEAL_ITEMS, PHASES
 from .match_leads import band_ends, chances_by_lead
 from .match_statistics import MatchStatistics
 from .match_words import place_names

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..sim.rules import Rules
-from ..sim.series import parse_scale
-from ..sim.setup import Setup
-from ..sim.tally_names import FAR_FROM_TARGET, PHASES
+from ..sim.engine.setup import Setup
+from ..sim.game.rules import Rules
+from ..sim.game.series import parse_scale
+from ..sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from .estimates import Estimate
 from .match_statistics import MatchStatistics
 from .result import TextTable

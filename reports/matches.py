@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-from ..sim.cards import Card
-from ..sim.errors import InputError
-from ..sim.fixed_cards import read_fixed_cards
-from ..sim.notation import Cards, parse_count
-from ..sim.row_files import parse_keep
-from ..sim.rule_files import RulesLike, load_rules
-from ..sim.runs import Run, RunOptions, while_loading
-from ..sim.series import Series
-from ..sim.setup import make_setup
+from ..sim.game.cards import Card
+from ..sim.game.errors import InputError
+from ..sim.game.fixed_cards import read_fixed_cards
+from ..sim.game.notation import Cards, parse_count
+from ..sim.game.rule_files import RulesLike, load_rules
+from ..sim.game.series import Series
+from ..sim.plugins.setups import make_setup
+from ..sim.running.options import RunOptions, while_loading
+from ..sim.storage.row_files import parse_keep
+from ..sim.storage.runs import Run
 from .match_result import MatchResult
 from .running import conduct
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..sim.rules import Rules
-from ..sim.runs import Run
+from ..sim.game.rules import Rules
+from ..sim.storage.runs import Run
 from .estimates import Estimate
 from .sections import Section
 from .wording import counted
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
-    from ..sim.runner import Runner
-    from ..sim.store import Folder
+    from ..sim.running.runner import Runner
+    from ..sim.storage.store import Folder
 
 # Rows of text, the first being the headings.
 TextTable = list[list[str]]

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from ..sim import store
-from ..sim.errors import InputError
-from ..sim.notation import parse_count
-from ..sim.players import enter_again
-from ..sim.runs import Mishap, Run, RunOptions, while_loading
+from ..sim.game.errors import InputError, RunFailure
+from ..sim.game.notation import parse_count
+from ..sim.plugins.players import enter_again
+from ..sim.running.options import RunOptions, while_loading
+from ..sim.storage import store
+from ..sim.storage.runs import Run
 from .result import Result
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _to_continue(run: Run, options: RunOptions) -> str:
 
 def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) -> R:
     """Play a run to its end, and return its result."""
-    from ..sim.runner import Runner
+    from ..sim.running.runner import Runner
 
     try:
         with Runner(run, options, stored) as runner:
@@ -75,8 +76,8 @@ def conduct(kind: type[R], run: Run, options: RunOptions, stored: bool = False) 
         result = kind(run) if _has_games(run) else None
         advice = _to_continue(run, options) or ("" if result else " No game had been played yet.")
         raise Interrupted(result, advice) from None
-    except Mishap as error:
-        raise Mishap(f"{error}{_to_continue(run, options)}") from error.__cause__
+    except RunFailure as error:
+        raise RunFailure(f"{error}{_to_continue(run, options)}") from error.__cause__
     return kind(run)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 from . import options as o
 from . import output
 from .conducting import conduct_new

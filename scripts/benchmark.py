@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..reports import match
 from ..sim import PRESETS, InputError, list_strategies
-from ..sim.errors import unknown
+from ..sim.game.errors import unknown
 
 
 class Speed(NamedTuple):

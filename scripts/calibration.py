@@ -19,11 +19,11 @@ from ..reports import Estimate, compare, match, tournament
 from ..reports.match_statistics import MatchStatistics
 from ..reports.studies.standings import Standings
 from ..reports.wording import percent
-from ..sim.chunks import Chunk, play_chunk
-from ..sim.match_tallies import GameTally
-from ..sim.players import Player
-from ..sim.runs import Part
-from ..sim.setup import make_setup
+from ..sim.observers.match_tallies import GameTally
+from ..sim.plugins.players import Player
+from ..sim.plugins.setups import make_setup
+from ..sim.running.chunks import Chunk, play_chunk
+from ..sim.storage.runs import Part
 
 LONG_SEED = 2**40
 RIVALS, SELF_PLAY = ("schell", "greedy"), ("schell", "schell")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ..sim.errors import CriblabError, InputError
+from ..sim.game.errors import CriblabError, InputError
 from . import (
     advice_commands,
     benchmark_commands,

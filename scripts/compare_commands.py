@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 from . import options as o
 from . import output
 from .conducting import conduct_new

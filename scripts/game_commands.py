@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 from . import options as o
 from . import output
 
 if TYPE_CHECKING:
-    from ..sim.notation import Written
-    from ..sim.rules import Rules
-    from ..sim.scoring import Item
+    from ..sim.game.notation import Written
+    from ..sim.game.rules import Rules
+    from ..sim.game.scoring import Item
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
     as_json: o.Json = False,
 ) -> None:
     """Explain a hand, a crib or a pile, item by item."""
-    from ..sim.notation import read_cards
+    from ..sim.game.notation import read_cards
 
     if crib and play:
         raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
@@ -78,7 +78,7 @@ def rules(
 ) -> None:
     """List the presets, or print one as a file to edit."""
     from ..sim import PRESETS, rules_toml
-    from ..sim.rules import PRESET_SUMMARIES
+    from ..sim.game.rules import PRESET_SUMMARIES
 
     if name or settings:
         chosen = o.read_rules(name or "standard", settings)

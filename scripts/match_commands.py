@@ -122,7 +122,7 @@ def replay(
 ) -> None:
     """Show any game of a run, card by card."""
     from ..sim import InputError, PlayerChanged, narrate
-    from ..sim.replaying import find_games
+    from ..sim.running.replaying import find_games
 
     given: dict[str, Any] = {
         "seed": seed,

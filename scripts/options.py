@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 
 if TYPE_CHECKING:
-    from ..sim.rules import Rules
+    from ..sim.game.rules import Rules
 
 PLAYER_FORMS = (
     "a name (schell), a file (mine.py, mine.py:Careful(risk=0.3)), a module (pkg.mod:Careful), "
@@ -68,7 +68,7 @@ NextDeal = Annotated[
 
 
 def read_rules(name: str, settings: list[str] | None) -> "Rules":
-    from ..sim.rule_files import load_rules, parse_settings
+    from ..sim.game.rule_files import load_rules, parse_settings
 
     return load_rules(name, **parse_settings(settings or []))
 
@@ -87,7 +87,7 @@ def _rates(text: str | None, flag: str, players: int, default: float) -> list[fl
 def read_players(
     specs: list[str], names: list[str] | None, overlook: str | None, notice: str | None
 ) -> list[Any]:
-    from ..sim.players import Player
+    from ..sim.plugins.players import Player
 
     if len(names or []) > len(specs):
         raise InputError(f"There are more of --name than the {len(specs)} players.")
@@ -102,7 +102,7 @@ def read_players(
 def read_series(
     best_of: int | None, first_to: int | None, scale: str | None, next_deal: str | None
 ) -> Any:
-    from ..sim.series import Series
+    from ..sim.game.series import Series
 
     if best_of is None and first_to is None:
         if scale or next_deal:

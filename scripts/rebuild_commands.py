@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 from . import options as o
 from . import output
 

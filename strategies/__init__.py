@@ -1,27 +1,6 @@
 """The built-in players. Each can also be named, as in `"schell"`, wherever a player is wanted."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from ..sim.exports import lazy_exports
-
-if TYPE_CHECKING:
-    from .advice import Advice, discard
-    from .baselines import Greedy, Random, Schell
-    from .champion import Champion
-    from .expert import Expert
-    from .folk import Folk
-    from .rebuilding import rebuild_tables
-
-__all__ = [
-    "Advice",
-    "Champion",
-    "Expert",
-    "Folk",
-    "Greedy",
-    "Random",
-    "Schell",
-    "discard",
-    "rebuild_tables",
-]
-
-__getattr__, __dir__ = lazy_exports(__name__, __file__)
+# The names are in __init__.pyi. Each loads on first use, so that a quick command stays quick.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..sim.cards import PACK, Card
-from ..sim.discarding import hand_totals, rank_totals, throw_slots
-from ..sim.errors import InputError
-from ..sim.notation import Cards, Position, parse_position, read_cards
-from ..sim.rule_files import RulesLike, load_rules
-from ..sim.rules import Rules
-from ..sim.scoring import hand_score
-from ..sim.setup import check_start
-from ..sim.show_tables import number
+from ..sim.engine.setup import check_start
+from ..sim.game.cards import PACK, Card
+from ..sim.game.errors import InputError
+from ..sim.game.notation import Cards, Position, parse_position, read_cards
+from ..sim.game.rule_files import RulesLike, load_rules
+from ..sim.game.rules import Rules
+from ..sim.game.scoring import hand_score
+from ..sim.kernels.discarding import hand_totals, rank_totals, throw_slots
+from ..sim.kernels.show_tables import number
 from .baselines import schell_table
 from .board.model import FARTHEST
 from .champion import Champion, throw_chances

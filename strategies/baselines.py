@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..sim.cache import cached_array
-from ..sim.cards import RANKS
-from ..sim.compiled import int16, kernel
-from ..sim.discarding import rank_totals, throw_slots
-from ..sim.show_tables import rank_sets
-from ..sim.strategy import BatchStrategy
-from ..sim.views import DiscardView, PlayView
+from ..sim.engine.strategy import BatchStrategy
+from ..sim.engine.views import DiscardView, PlayView
+from ..sim.game.cards import RANK_LETTERS
+from ..sim.kernels.cache import cached_array
+from ..sim.kernels.compiled import int16, kernel
+from ..sim.kernels.discarding import rank_totals, throw_slots
+from ..sim.kernels.show_tables import rank_sets
 from .throws import ThrowTable
 
 
@@ -64,7 +64,7 @@ def schell_cribs() -> np.ndarray:
     cribs = np.zeros((2, 13, 13), np.int32)
     for line in (Path(__file__).parent / "data/schell.csv").read_text().splitlines()[2:]:
         pair, own, opponents = line.split(",")
-        a, b = map(RANKS.index, pair)
+        a, b = map(RANK_LETTERS.index, pair)
         cribs[:, a, b] = cribs[:, b, a] = round(100 * float(opponents)), round(100 * float(own))
     return cribs
 

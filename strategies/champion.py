@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..sim.errors import InputError
-from ..sim.rules import STANDARD, Rules
-from ..sim.series import Scale, parse_scale
-from ..sim.views import DiscardView, PlayView
+from ..sim.engine.views import DiscardView, PlayView
+from ..sim.game.errors import InputError
+from ..sim.game.rules import STANDARD, Rules
+from ..sim.game.series import Scale, parse_scale
 from .board.equity import far_from_home
 from .board.model import FARTHEST
 from .board.pegging import heed_the_board, peg_out

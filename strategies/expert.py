@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..sim.rules import Rules
-from ..sim.show_tables import number
-from ..sim.strategy import BatchStrategy
-from ..sim.views import DiscardView, PlayView
+from ..sim.engine.strategy import BatchStrategy
+from ..sim.engine.views import DiscardView, PlayView
+from ..sim.game.rules import Rules
+from ..sim.kernels.show_tables import number
 from .baselines import Schell
 from .solver import lookup, tables
 from .solver.lots import LOTS, USUAL, draw

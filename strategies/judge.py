@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..sim.rules import Rules
+from ..sim.game.rules import Rules
 from .expert import Expert, throw_means
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..sim.cards import Card
-from ..sim.contests import make_batch
-from ..sim.deal import DEALER, PONE, Deal
-from ..sim.engine import play_deal
-from ..sim.notation import Position
-from ..sim.players import enter
-from ..sim.rules import Rules
-from ..sim.setup import Setup
-from ..sim.views import DiscardView
+from ..sim.engine.batches import make_batch
+from ..sim.engine.deal import DEALER, PONE, Deal
+from ..sim.engine.games import play_deal
+from ..sim.engine.setup import Setup
+from ..sim.engine.views import DiscardView
+from ..sim.game.cards import Card
+from ..sim.game.notation import Position
+from ..sim.game.rules import Rules
+from ..sim.plugins.players import enter
 from .board.sampling import equity_after
 from .board.tables import Stakes, shipped_board
 from .champion import Champion

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..sim.errors import InputError
+from ..sim.game.errors import InputError
 from .board import rebuild as champion
 from .board.tables import CHAMPION_FILE
 from .solver import rebuild as expert

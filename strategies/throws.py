@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from ..sim.cards import JACK
-from ..sim.compiled import int8, int32, kernel, uint16, uint64
-from ..sim.discarding import (
-    kept_slots,
-    number_hands,
-    suit_totals,
-    throw_slots,
-)
-from ..sim.planes import look_up, take
-from ..sim.rules import KEPT
-from ..sim.show_tables import rank_sets
-from ..sim.views import DiscardView
+from ..sim.engine.views import DiscardView
+from ..sim.game.cards import JACK
+from ..sim.game.rules import KEPT
+from ..sim.kernels.compiled import int8, int32, kernel, uint16, uint64
+from ..sim.kernels.discarding import kept_slots, number_hands, suit_totals, throw_slots
+from ..sim.kernels.gather import look_up, take
+from ..sim.kernels.show_tables import rank_sets
 
 # Marks a set of ranks whose best throw could turn on nobs.
 _UNSURE = 64

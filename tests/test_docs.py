@@ -19,7 +19,7 @@ import pytest
 from typer.main import get_command
 
 from criblab.scripts.cli import app
-from criblab.sim.runner import Runner
+from criblab.sim.running.runner import Runner
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

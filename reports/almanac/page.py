@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...sim.rules import PRESET_SUMMARIES, STANDARD
-from ...sim.runs import our_version
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.game.rules import PRESET_SUMMARIES, STANDARD
+from ...sim.observers.tally_names import FAR_FROM_TARGET
+from ...sim.storage.runs import our_version
 from ..result import TextTable
 from ..studies import dealer_words, published
 from ..wording import counted, listed, percent, show

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...sim import store
-from ...sim.errors import InputError
-from ...sim.rules import PRESETS
-from ...sim.runs import RunOptions
+from ...sim.game.errors import InputError
+from ...sim.game.rules import PRESETS
+from ...sim.running.options import RunOptions
+from ...sim.storage import store
 from ..match_result import MatchResult
 from ..matches import match
 from ..running import resume

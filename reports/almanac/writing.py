@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from ...sim.notation import parse_count
-from ...sim.runs import RunOptions, check_options
-from ...sim.setup import choose_seed
-from ...sim.store import Folder, as_folder, write_whole
+from ...sim.engine.setup import choose_seed
+from ...sim.game.notation import parse_count
+from ...sim.running.options import RunOptions, check_options
+from ...sim.storage.store import Folder, as_folder, write_whole
 from ..page.writing import make_folder
 from .images import pictures
 from .page import page

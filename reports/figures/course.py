@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...sim.errors import InputError
+from ...sim.game.errors import InputError
 from ..match_leads import BAND, BANDS, band_name, sure_chances
 from ..match_result import MatchResult
 from ..match_words import racers

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...sim.errors import InputError
+from ...sim.game.errors import InputError
 from ..estimates import Estimate
 from ..match_words import place_names
 from ..studies.dealer_result import DealerResult

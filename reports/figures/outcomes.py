@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...sim.tally_names import PHASES
+from ...sim.observers.tally_names import PHASES
 from ..estimates import Estimate
 from ..match_result import MatchResult
 from ..match_words import place_names

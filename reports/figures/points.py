@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...sim.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
+from ...sim.observers.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
 from ..match_result import MatchResult
 from ..match_words import role_name
 from ..wording import decimals, show

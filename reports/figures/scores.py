@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...sim.rules import Rules
+from ...sim.game.rules import Rules
 from ..match_result import MatchResult
 from . import style
 

@@ -21,7 +21,7 @@ from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
-from ...sim.errors import InputError
+from ...sim.game.errors import InputError
 from ..estimates import Estimate
 from ..page.images import image
 from ..palette import FAINT, GREY, INK, PHASE_COLOURS, colour

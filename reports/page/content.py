@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, fields
 
-from ...sim.loading import registered
-from ...sim.players import Entrant
-from ...sim.rules import Rules
-from ...sim.setup import numbered
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import numbered
+from ...sim.game.rules import Rules
+from ...sim.plugins.loading import registered
 from ..result import Result, TextTable
 from ..sections import Section
 from ..wording import counted

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
-from ...sim.errors import InputError, unknown
-from ...sim.store import Folder, as_folder, write_whole
+from ...sim.game.errors import InputError, unknown
+from ...sim.storage.store import Folder, as_folder, write_whole
 from ..result import Result
 from ..sections import Section
 from .cells import csv_text

@@ -6,7 +6,7 @@ is taken to be independent: heels, each card of the play and each show keep thei
 
 import numpy as np
 
-from ...sim.compiled import kernel
+from ...sim.kernels.compiled import kernel
 from .folds import divide, resample
 
 

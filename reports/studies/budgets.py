@@ -5,7 +5,7 @@ The number goes by who is playing and never by the clock, so that a seed always 
 
 from collections.abc import Iterable
 
-from ...sim.players import Entrant
+from ...sim.engine.entrants import Entrant
 
 _GAMES = {"greedy": 5_000_000, "schell": 5_000_000, "random": 4_000_000, "expert": 2_000_000}
 _OTHER_BUILT_IN, _PLUGIN = 1_000_000, 200_000

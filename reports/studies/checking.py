@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from textwrap import indent
 from typing import Any, Literal
 
-from ...sim.errors import InputError
-from ...sim.isolation import Failed, Isolation
-from ...sim.notation import parse_count
-from ...sim.players import Entrant, enter
-from ...sim.preflight import UnsoundPlugin, preflight
-from ...sim.rule_files import RulesLike, load_rules
-from ...sim.runner import first_games
-from ...sim.runs import check_options
-from ...sim.setup import Setup, choose_seed
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup, choose_seed
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_count
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.plugins.players import enter
+from ...sim.running.isolation import Failed, Isolation
+from ...sim.running.options import check_options
+from ...sim.running.preflight import UnsoundPlugin, preflight
+from ...sim.running.runner import first_games
 from ..wording import counted
 from .trials import at_home, name_given, play_for, sparring
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...sim.errors import PluginError
-from ...sim.match_tallies import DealTally
-from ...sim.players import Entrant, enter
-from ...sim.preflight import UnsoundPlugin
-from ...sim.runner import Job, Runner
-from ...sim.specs import read_spec
-from ...sim.time_limits import time_limit
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.time_limits import time_limit
+from ...sim.game.errors import PluginError
+from ...sim.observers.match_tallies import DealTally
+from ...sim.plugins.players import enter
+from ...sim.plugins.specs import read_spec
+from ...sim.running.preflight import UnsoundPlugin
+from ...sim.running.runner import Job, Runner
 from . import sequential
 from .luck import LuckTally
 from .pairings import pairing

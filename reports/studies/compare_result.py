@@ -6,8 +6,8 @@ import shlex
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...sim.tallies import Moments
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.observers.tallies import Moments
+from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate
 from ..result import Result, TextTable, estimate_table
 from ..sections import Section
@@ -18,7 +18,7 @@ from .pairings import study_words
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...sim.runner import Runner
+    from ...sim.running.runner import Runner
 
 _SOURCES = [("dealer", "hand"), ("dealer", "crib"), ("dealer", "pegging")]
 _SOURCES += [("pone", "hand"), ("pone", "pegging")]

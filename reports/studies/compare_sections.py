@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ..sections import Section
 from ..wording import counted, percent, show
 

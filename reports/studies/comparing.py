@@ -4,12 +4,13 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
 
-from ...sim.errors import InputError
-from ...sim.notation import parse_count
-from ...sim.players import enter
-from ...sim.rule_files import RulesLike
-from ...sim.runs import Run, RunOptions, check_options, while_loading
-from ...sim.setup import choose_seed, numbered
+from ...sim.engine.setup import choose_seed, numbered
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_count
+from ...sim.game.rule_files import RulesLike
+from ...sim.plugins.players import enter
+from ...sim.running.options import RunOptions, check_options, while_loading
+from ...sim.storage.runs import Run
 from ..running import conduct
 from .compare_result import CompareResult
 from .pairings import two_sided

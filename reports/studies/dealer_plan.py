@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
-from ...sim.notation import Position
-from ...sim.players import Entrant
-from ...sim.rules import STANDARD, Rules
-from ...sim.runs import Run
-from ...sim.setup import Setup
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup
+from ...sim.game.notation import Position
+from ...sim.game.rules import STANDARD, Rules
+from ...sim.observers.tally_names import FAR_FROM_TARGET
+from ...sim.storage.runs import Run
 
 MAIN, BASELINE = "main", "baseline"
 # The rules that say whether pone or the dealer goes first.

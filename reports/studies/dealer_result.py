@@ -6,10 +6,10 @@ import shlex
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...sim.commands import player_words, rules_words
-from ...sim.errors import InputError
-from ...sim.notation import parse_position
-from ...sim.tally_names import FAR_FROM_TARGET, PHASES
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_position
+from ...sim.observers.tally_names import FAR_FROM_TARGET, PHASES
+from ...sim.running.commands import player_words, rules_words
 from ..estimates import Estimate
 from ..match_words import place_names
 from ..result import Result, TextTable
@@ -23,7 +23,7 @@ from .folds import FOLDS
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...sim.runner import Runner
+    from ...sim.running.runner import Runner
 
 
 class DealerResult(Result):
@@ -34,8 +34,8 @@ class DealerResult(Result):
 
     @staticmethod
     def _play(runner: Runner) -> None:
-        from ...sim.match_tallies import GameTally
-        from ...sim.runner import Job
+        from ...sim.observers.match_tallies import GameTally
+        from ...sim.running.runner import Job
         from .fold_tallies import EndTally, OpeningTally, PointTally, RaceTally
 
         plan = DealerPlan(runner.run)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ...sim.rules import STANDARD
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.game.rules import STANDARD
+from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate
 from ..figures import dealer as figures
 from ..result import TextTable

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...sim.notation import Position
-from ...sim.runs import Part, Run
-from ...sim.series import SCALES, Series
-from ...sim.tally_names import PHASES
+from ...sim.game.notation import Position
+from ...sim.game.series import SCALES, Series
+from ...sim.observers.tally_names import PHASES
+from ...sim.storage.runs import Part, Run
 from ..estimates import Estimate
 from ..match_statistics import MOST_POINTS, MatchStatistics
 from .dealer_plan import BASELINE, MAIN, TARGETS, DealerPlan

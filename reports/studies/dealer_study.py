@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Unpack
 
-from ...sim.errors import InputError
-from ...sim.loading import load_strategy, prepare, registered
-from ...sim.notation import parse_count, whole_number
-from ...sim.players import Entrant, enter
-from ...sim.rule_files import RulesLike, load_rules
-from ...sim.rules import Rules
-from ...sim.runs import Run, RunOptions, while_loading
-from ...sim.setup import Setup, choose_seed
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup, choose_seed
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_count, whole_number
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.game.rules import Rules
+from ...sim.plugins.loading import load_strategy, prepare, registered
+from ...sim.plugins.players import enter
+from ...sim.running.options import RunOptions, while_loading
+from ...sim.storage.runs import Run
 from ..running import conduct
 from .budgets import usual_games
 from .dealer_result import DealerResult

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...sim.rules import STANDARD, Rules
-from ...sim.series import Series
-from ...sim.tally_names import PHASES
+from ...sim.game.rules import STANDARD, Rules
+from ...sim.game.series import Series
+from ...sim.observers.tally_names import PHASES
 from ..estimates import Estimate
 from ..match_words import place_names
 from ..result import TextTable

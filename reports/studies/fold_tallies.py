@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ...sim.compiled import kernel
-from ...sim.contests import Observer
-from ...sim.deal import Deal, Phase
-from ...sim.engine import Outcome
-from ...sim.match_tallies import far_from_target
-from ...sim.planes import pick
-from ...sim.series import game_points
-from ...sim.setup import Setup
-from ...sim.tallies import Tallies
+from ...sim.engine.batches import Observer
+from ...sim.engine.deal import Deal, Phase
+from ...sim.engine.games import Outcome
+from ...sim.engine.setup import Setup
+from ...sim.game.series import game_points
+from ...sim.kernels.compiled import kernel
+from ...sim.kernels.gather import pick
+from ...sim.observers.match_tallies import far_from_target
+from ...sim.observers.tallies import Tallies
 from .folds import FOLDS
 
 # Far more than any side makes in a deal.

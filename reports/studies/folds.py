@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from ...sim.tallies import Moments
+from ...sim.observers.tallies import Moments
 from ..estimates import Estimate, rate
 
 FOLDS = 20

@@ -12,10 +12,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ...sim.errors import InputError
-from ...sim.loading import name_of, run_plugin_code
-from ...sim.players import Player
-from ...sim.specs import Spec, read_spec
+from ...sim.game.errors import InputError
+from ...sim.plugins.loading import name_of, run_plugin_code
+from ...sim.plugins.players import Player
+from ...sim.plugins.specs import Spec, read_spec
 
 MOST_VALUES = 1000
 

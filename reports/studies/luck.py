@@ -9,20 +9,21 @@ from functools import cache
 
 import numpy as np
 
-from ...sim.cards import JACK
-from ...sim.compiled import kernel, uint8
-from ...sim.contests import Observer
-from ...sim.deal import Batch, Deal, Phase
-from ...sim.discarding import number_hands
-from ...sim.engine import Outcome, play_deal
-from ...sim.moments import moments_of
-from ...sim.rules import LONGEST_TARGET, Rules
-from ...sim.setup import Setup, make_setup
-from ...sim.show_tables import rank_points
-from ...sim.showing import show_points
-from ...sim.strategy import BatchStrategy, Composed
-from ...sim.tallies import Tallies
-from ...sim.views import DiscardView
+from ...sim.engine.batches import Observer
+from ...sim.engine.deal import Batch, Deal, Phase
+from ...sim.engine.games import Outcome, play_deal
+from ...sim.engine.setup import Setup
+from ...sim.engine.strategy import BatchStrategy, Composed
+from ...sim.engine.views import DiscardView
+from ...sim.game.cards import JACK
+from ...sim.game.rules import LONGEST_TARGET, Rules
+from ...sim.kernels.compiled import kernel, uint8
+from ...sim.kernels.discarding import number_hands
+from ...sim.kernels.show_tables import rank_points
+from ...sim.kernels.showing import show_points
+from ...sim.observers.moments import moments_of
+from ...sim.observers.tallies import Tallies
+from ...sim.plugins.setups import make_setup
 from .luck_tables import FARTHEST, valuation
 from .sequential import CONTROLS
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from ...sim.cache import cached_array
-from ...sim.discarding import rank_totals, throw_slots
-from ...sim.rules import KEPT
-from ...sim.show_tables import number, rank_points, rank_sets
+from ...sim.game.rules import KEPT
+from ...sim.kernels.cache import cached_array
+from ...sim.kernels.discarding import rank_totals, throw_slots
+from ...sim.kernels.show_tables import number, rank_points, rank_sets
 
 # A longer way to go is valued as if both sides were nearer home.
 FARTHEST = 160

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ...sim.commands import player_words, rules_words
-from ...sim.errors import InputError
-from ...sim.players import Entrant
-from ...sim.rule_files import RulesLike, load_rules
-from ...sim.rules import Rules
-from ...sim.runs import Run
-from ...sim.setup import Setup
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup
+from ...sim.game.errors import InputError
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.game.rules import Rules
+from ...sim.running.commands import player_words, rules_words
+from ...sim.storage.runs import Run
 
 
 def two_sided(rules: RulesLike, study: str) -> Rules:

@@ -5,19 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...sim.cards import EMPTY
-from ...sim.contests import Observer
-from ...sim.deal import Batch, Deal, Phase
-from ...sim.discarding import throw_slots
-from ...sim.engine import play_deal
-from ...sim.loading import load_strategy
-from ...sim.match_tallies import far_from_target
-from ...sim.moments import moments_of
-from ...sim.rules import KEPT
-from ...sim.setup import Setup
-from ...sim.strategy import BatchStrategy
-from ...sim.tallies import Tallies
-from ...sim.views import DiscardView, PlayView
+from ...sim.engine.batches import Observer
+from ...sim.engine.deal import Batch, Deal, Phase
+from ...sim.engine.games import play_deal
+from ...sim.engine.setup import Setup
+from ...sim.engine.strategy import BatchStrategy
+from ...sim.engine.views import DiscardView, PlayView
+from ...sim.game.cards import EMPTY
+from ...sim.game.rules import KEPT
+from ...sim.kernels.discarding import throw_slots
+from ...sim.observers.match_tallies import far_from_target
+from ...sim.observers.moments import moments_of
+from ...sim.observers.tallies import Tallies
+from ...sim.plugins.loading import load_strategy
 from .review_mistakes import DECISIONS, KINDS, POINT, ROLES
 
 # The last card of four is forced.

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from ...sim.cards import RANKS
-from ...sim.rules import MOST_COUNT
-from ...sim.tallies import Moments, Tallies
+from ...sim.game.cards import RANK_LETTERS
+from ...sim.game.rules import MOST_COUNT
+from ...sim.observers.tallies import Moments, Tallies
 from ..estimates import Estimate, ratio
 
 DECISIONS, ROLES = ("discarding", "pegging"), ("dealer", "pone")
 # A kind is a decision, a role, and then the two ranks thrown, or the count and the rank played.
-KINDS = len(DECISIONS), len(ROLES), MOST_COUNT, len(RANKS)
+KINDS = len(DECISIONS), len(ROLES), MOST_COUNT, len(RANK_LETTERS)
 POINT = 1000  # tallies are whole numbers, so losses are kept in these parts of a point
 
 MOST_LISTED = 8  # of each decision
@@ -36,8 +36,12 @@ class Mistake(NamedTuple):
 
 def _habit(decision: str, first: int, second: int) -> str:
     if decision == "discarding":
-        return f"throws {RANKS[first]}-{RANKS[second]}"
-    return f"plays {RANKS[second]} on a count of {first}" if first else f"leads {RANKS[second]}"
+        return f"throws {RANK_LETTERS[first]}-{RANK_LETTERS[second]}"
+    return (
+        f"plays {RANK_LETTERS[second]} on a count of {first}"
+        if first
+        else f"leads {RANK_LETTERS[second]}"
+    )
 
 
 def _cost(losses: Moments, role: str, sums: list[int], among: int) -> Estimate:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...sim.cards import EMPTY, PACK, card_names
-from ...sim.chunks import SMALL_BATCH, playing
-from ...sim.contests import play_batch
-from ...sim.runner import Job, Runner
-from ...sim.runs import Part
-from ...sim.setup import Setup
+from ...sim.engine.batches import play_batch
+from ...sim.engine.setup import Setup
+from ...sim.game.cards import EMPTY, PACK, card_names
+from ...sim.running.chunks import SMALL_BATCH, playing
+from ...sim.running.runner import Job, Runner
+from ...sim.storage.runs import Part
 from .review_losses import Departures, LossTally
 from .review_mistakes import KINDS, POINT, Mistake, costliest
 

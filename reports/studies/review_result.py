@@ -6,9 +6,9 @@ import shlex
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from ...sim.rules import KEPT
-from ...sim.tallies import Moments
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.game.rules import KEPT
+from ...sim.observers.tallies import Moments
+from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ..estimates import Estimate, mean
 from ..result import Result, TextTable, estimate_table
 from ..sections import Section
@@ -19,7 +19,7 @@ from .review_mistakes import DECISIONS, POINT, ROLES, Mistake, costliest
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...sim.runner import Runner
+    from ...sim.running.runner import Runner
 
 # No deal is lost by more. It bounds an interval only while every game has lost the same.
 _MOST_LOST = 30

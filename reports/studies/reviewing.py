@@ -2,13 +2,14 @@
 
 from typing import Any, Unpack
 
-from ...sim.errors import InputError
-from ...sim.notation import parse_count
-from ...sim.players import enter
-from ...sim.rule_files import RulesLike, load_rules
-from ...sim.runs import Run, RunOptions, while_loading
-from ...sim.setup import choose_seed
-from ...sim.tally_names import FAR_FROM_TARGET
+from ...sim.engine.setup import choose_seed
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_count
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.observers.tally_names import FAR_FROM_TARGET
+from ...sim.plugins.players import enter
+from ...sim.running.options import RunOptions, while_loading
+from ...sim.storage.runs import Run
 from ..running import conduct
 from .budgets import usual_games
 from .review_result import ReviewResult

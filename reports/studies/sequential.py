@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...sim.tallies import Moments
+from ...sim.observers.tallies import Moments
 from ..estimates import Estimate, Z, ratio
 
 Verdict = Literal["better", "worse", "equivalent", "undecided"]

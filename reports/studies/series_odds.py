@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ...sim.series import Scale
+from ...sim.game.series import Scale
 
 
 def series_chances(ends: np.ndarray, scale: Scale, next_deal: str) -> Callable[[int], np.ndarray]:

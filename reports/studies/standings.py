@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...sim.runs import Run
-from ...sim.series import parse_scale
-from ...sim.tallies import Moments
+from ...sim.game.series import parse_scale
+from ...sim.observers.tallies import Moments
+from ...sim.storage.runs import Run
 from ..estimates import Estimate, mean, rate
 from . import ratings
 

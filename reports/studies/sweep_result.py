@@ -8,8 +8,8 @@ from itertools import combinations
 from math import comb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...sim.rules import Rules
-from ...sim.setup import Setup
+from ...sim.engine.setup import Setup
+from ...sim.game.rules import Rules
 from ..estimates import Estimate
 from ..match_statistics import NEVER, MatchStatistics
 from ..result import Result, TextTable, estimate_table
@@ -20,7 +20,7 @@ from .folds import FOLDS, Replicates, divide, percentage_points, resample
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...sim.runner import Runner
+    from ...sim.running.runner import Runner
 
 HEADINGS = {
     "first_dealer_win_rate": "First dealer wins",
@@ -59,8 +59,8 @@ class SweepResult(Result):
 
     @staticmethod
     def _play(runner: Runner) -> None:
-        from ...sim.match_tallies import GameTally
-        from ...sim.runner import Job
+        from ...sim.observers.match_tallies import GameTally
+        from ...sim.running.runner import Job
         from .fold_tallies import EndTally, WinTally
 
         run, jobs = runner.run, []

@@ -5,15 +5,17 @@ from dataclasses import asdict, replace
 from difflib import get_close_matches
 from typing import Any, Unpack
 
-from ...sim.commands import rules_words
-from ...sim.errors import InputError
-from ...sim.loading import name_of, prepare
-from ...sim.notation import parse_count, parse_position, whole_number
-from ...sim.players import Entrant, Player, enter
-from ...sim.rule_files import RulesLike, load_rules
-from ...sim.rules import STANDARD, Rules
-from ...sim.runs import Run, RunOptions, while_loading
-from ...sim.setup import Setup, check_player_count, choose_seed, numbered
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup, check_player_count, choose_seed, numbered
+from ...sim.game.errors import InputError
+from ...sim.game.notation import parse_count, parse_position, whole_number
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.game.rules import STANDARD, Rules
+from ...sim.plugins.loading import name_of, prepare
+from ...sim.plugins.players import Player, enter
+from ...sim.running.commands import rules_words
+from ...sim.running.options import RunOptions, while_loading
+from ...sim.storage.runs import Run
 from ..running import conduct
 from .budgets import usual_games
 from .grids import MOST_VALUES, parse_values, with_parameters

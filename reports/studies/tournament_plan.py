@@ -6,16 +6,16 @@ from itertools import combinations
 
 import numpy as np
 
-from ...sim.contests import Observer
-from ...sim.engine import Outcome
-from ...sim.errors import CriblabError
-from ...sim.isolation import Failed
-from ...sim.moments import moments_of
-from ...sim.runner import Job, Runner
-from ...sim.runs import Run
-from ...sim.series import Scale, game_points, parse_scale
-from ...sim.setup import Setup
-from ...sim.tallies import Tallies
+from ...sim.engine.batches import Observer
+from ...sim.engine.games import Outcome
+from ...sim.engine.setup import Setup
+from ...sim.game.errors import CriblabError
+from ...sim.game.series import Scale, game_points, parse_scale
+from ...sim.observers.moments import moments_of
+from ...sim.observers.tallies import Tallies
+from ...sim.running.isolation import Failed
+from ...sim.running.runner import Job, Runner
+from ...sim.storage.runs import Run
 from .pairings import pairing
 from .ratings import BLOCKS
 

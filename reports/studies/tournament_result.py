@@ -20,7 +20,7 @@ from .standings import Standings
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...sim.runner import Runner
+    from ...sim.running.runner import Runner
 
 # With more entrants, the matrix is too wide for a terminal.
 _WIDEST = 12

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ...sim.errors import CriblabError, InputError
-from ...sim.isolation import Failed, Isolation
-from ...sim.notation import parse_count
-from ...sim.players import Entrant, Player, enter
-from ...sim.rule_files import RulesLike
-from ...sim.rules import Rules
-from ...sim.runs import Run, RunOptions, check_options, while_loading
-from ...sim.series import Scale, parse_scale
-from ...sim.setup import choose_seed, numbered
-from ...sim.workers import usable_cores
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import choose_seed, numbered
+from ...sim.game.errors import CriblabError, InputError
+from ...sim.game.notation import parse_count
+from ...sim.game.rule_files import RulesLike
+from ...sim.game.rules import Rules
+from ...sim.game.series import Scale, parse_scale
+from ...sim.plugins.players import Player, enter
+from ...sim.running.isolation import Failed, Isolation
+from ...sim.running.options import RunOptions, check_options, while_loading
+from ...sim.running.workers import usable_cores
+from ...sim.storage.runs import Run
 from ..running import conduct
 from .grids import grid_players
 from .pairings import two_sided

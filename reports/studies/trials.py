@@ -5,13 +5,14 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from ...sim.chunks import Chunk, play_chunk
-from ...sim.errors import CriblabError
-from ...sim.loading import name_of
-from ...sim.players import Entrant, Player, Recipe, enter
-from ...sim.preflight import preflight
-from ...sim.rules import Rules
-from ...sim.setup import Setup
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.setup import Setup
+from ...sim.game.errors import CriblabError
+from ...sim.game.rules import Rules
+from ...sim.plugins.loading import name_of
+from ...sim.plugins.players import Player, Recipe, enter
+from ...sim.running.chunks import Chunk, play_chunk
+from ...sim.running.preflight import preflight
 
 # Its games wander into positions that a good opponent would never offer.
 SPARRING_PARTNER = "random"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.show_tables import number
+from ...sim.kernels.show_tables import number
 from ..solver import tables as expert
 from .endgame import EndgameTables
 from .facts import CARD_CUES, THROWS_SHAPE, card_facts

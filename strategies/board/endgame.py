@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import inline, kernel, uint32
-from ...sim.show_tables import PLACE
+from ...sim.kernels.compiled import inline, kernel, uint32
+from ...sim.kernels.show_tables import PLACE
 from ..solver.hands import HELD, MOVE_OF, RANKS, SETS
 from .lanes import LANES, filled, float32, load, prefetch, total
 from .model import DEFENCE, FARTHEST, NET, OFFENCE

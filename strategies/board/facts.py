@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...sim.compiled import inline, kernel, uint32
-from ...sim.show_tables import rank_points, rank_sets
+from ...sim.kernels.compiled import inline, kernel, uint32
+from ...sim.kernels.show_tables import rank_points, rank_sets
 from ..solver.hands import HELD, MOST_HANDS, rank_counts
 from ..solver.tree import Tree
 from .endgame import AHEAD, FEWER, POINTS, EndgameTables, equity_of, find_positions, find_rows

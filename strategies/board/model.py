@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.show_tables import number, rank_sets
+from ...sim.kernels.show_tables import number, rank_sets
 from ..solver.hands import HELD, SETS
 
 TOTALS, OWN, OTHER = range(3)

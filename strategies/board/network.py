@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import inline, kernel
+from ...sim.kernels.compiled import inline, kernel
 from .lanes import LANES, Lanes, filled, float32, larger, load, positive, store, total
 
 WIDTH = 4 * LANES  # of the first layer; the second has a unit to a lane

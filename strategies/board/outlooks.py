@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ...sim.compiled import inline, kernel, uint32
+from ...sim.kernels.compiled import inline, kernel, uint32
 from ..solver.hands import MOVE_OF, RANKS, SETS
 from ..solver.tree import GO, Tree
 from .lanes import LANES, Lanes, filled, float32, larger, load, store

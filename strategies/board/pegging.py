@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import int8, int16, kernel, uint8, uint32
-from ...sim.show_tables import PLACE
-from ...sim.views import PlayView
+from ...sim.engine.views import PlayView
+from ...sim.kernels.compiled import int8, int16, kernel, uint8, uint32
+from ...sim.kernels.show_tables import PLACE
 from ..solver import tables as expert
 from ..solver.hands import HELD
 from ..solver.lookup import MARGIN, NEVER, UNIT, choose_slots, find_entries

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.views import DiscardView, PlayView
+from ...sim.engine.views import DiscardView, PlayView
 from ..expert import Expert
 from ..solver import tables as expert
 from ..solver.suits import ANY_THROW, THROWS

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ...sim.deal import DEALER, PONE, Phase
-from ...sim.rules import STANDARD, Rules
-from ...sim.strategy import BatchStrategy, Composed
+from ...sim.engine.deal import DEALER, PONE, Phase
+from ...sim.engine.strategy import BatchStrategy, Composed
+from ...sim.game.rules import STANDARD, Rules
 from ..baselines import Random
 from ..champion import Champion
 from ..expert import Expert

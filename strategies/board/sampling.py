@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...sim.compiled import kernel
-from ...sim.contests import make_batch
-from ...sim.deal import DEALER, PONE, Deal, Phase
-from ...sim.engine import play_deal
-from ...sim.players import enter
-from ...sim.rules import STANDARD
-from ...sim.setup import Setup
-from ...sim.show_tables import number
-from ...sim.strategy import BatchStrategy
+from ...sim.engine.batches import make_batch
+from ...sim.engine.deal import DEALER, PONE, Deal, Phase
+from ...sim.engine.games import play_deal
+from ...sim.engine.setup import Setup
+from ...sim.engine.strategy import BatchStrategy
+from ...sim.game.rules import STANDARD
+from ...sim.kernels.compiled import kernel
+from ...sim.kernels.show_tables import number
+from ...sim.plugins.players import enter
 from ..solver.hands import MOST_HANDS, SETS
 from ..solver.tree import GO, Tree
 from .model import GLIMPSES, NEXT_GLIMPSE, OTHER, OWN, PEGGED, SHOWN, TOTALS

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.cache import cached_array
-from ...sim.rules import Rules
-from ...sim.series import Scale, game_points
+from ...sim.game.rules import Rules
+from ...sim.game.series import Scale, game_points
+from ...sim.kernels.cache import cached_array
 from ..solver import tables as expert
 from ..solver.lookup import mark_rows
 from .corner import CornerTables

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import inline, int16, kernel, uint16, uint32
-from ...sim.rules import Rules
-from ...sim.show_tables import PLACE, rank_points
+from ...sim.game.rules import Rules
+from ...sim.kernels.compiled import inline, int16, kernel, uint16, uint32
+from ...sim.kernels.show_tables import PLACE, rank_points
 from ..solver import tables as expert
 from ..solver.suits import ANY_THROW, CUTS, DEALT, JACK, KEEPS, POINT, THROWS, throw_points
 from .corner import CornerTables, value_throws

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.compiled import int8, kernel
-from ...sim.dealing import sort_cards
-from ...sim.showing import show_points
-from ...sim.views import PlayView
+from ...sim.engine.views import PlayView
+from ...sim.kernels.compiled import int8, kernel
+from ...sim.kernels.dealing import sort_cards
+from ...sim.kernels.showing import show_points
 from ..solver.hands import HELD
 
 

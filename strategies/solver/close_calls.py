@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtr
 
-from ...sim.compiled import kernel
-from ...sim.show_tables import rank_sets
+from ...sim.kernels.compiled import kernel
+from ...sim.kernels.show_tables import rank_sets
 from .hands import HELD, MOST_HANDS
 from .lookup import MARGIN, NEVER, UNIT
 from .lots import holders, owners, undrawn, unpack

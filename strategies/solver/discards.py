@@ -7,8 +7,8 @@ from math import comb
 import numpy as np
 from scipy import sparse
 
-from ...sim.rules import Rules
-from ...sim.show_tables import number, rank_points, rank_sets
+from ...sim.game.rules import Rules
+from ...sim.kernels.show_tables import number, rank_points, rank_sets
 from .hands import MOST_HANDS, rank_counts, ways_to_hold
 from .suits import ANY_THROW, CUTS, DEALT, JACK, THROWS, best_throws, suit_means
 from .tables import hand_means, kept_hands

@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from ...sim.show_tables import number, rank_sets
+from ...sim.kernels.show_tables import number, rank_sets
 
 HELD = 4
 SETS = np.array([comb(12 + held, held) for held in range(HELD + 1)])

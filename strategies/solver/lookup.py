@@ -6,7 +6,7 @@ the games, without a branch that depends on the table, and the cache misses over
 
 import numpy as np
 
-from ...sim.compiled import inline, int8, int16, kernel, uint8, uint16, uint32
+from ...sim.kernels.compiled import inline, int8, int16, kernel, uint8, uint16, uint32
 from .hands import HELD
 from .lots import PLAY_ON
 

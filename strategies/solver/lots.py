@@ -7,7 +7,7 @@ the best orders of a player who is left alone.
 
 import numpy as np
 
-from ...sim.compiled import kernel
+from ...sim.kernels.compiled import kernel
 from .hands import HELD, MOVE_OF, RANKS, REPEATS, SETS
 from .tree import GO, Tree
 

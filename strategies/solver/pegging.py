@@ -12,7 +12,7 @@ from copy import copy
 
 import numpy as np
 
-from ...sim.show_tables import rank_sets
+from ...sim.kernels.show_tables import rank_sets
 from .hands import HELD, MOST_HANDS, MOST_MOVES, RANKS, REPEATS, SETS, rank_counts
 from .tree import Tree
 from .walk import BEST, DEPTH, FOLLOW, FRAME, LEARN, TRACE, collect, spread, walk

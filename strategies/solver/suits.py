@@ -6,9 +6,9 @@ from math import perm
 
 import numpy as np
 
-from ...sim.compiled import inline, int16, int32, kernel, uint16, uint64
-from ...sim.discarding import number_hands, throw_slots
-from ...sim.rules import Rules
+from ...sim.game.rules import Rules
+from ...sim.kernels.compiled import inline, int16, int32, kernel, uint16, uint64
+from ...sim.kernels.discarding import number_hands, throw_slots
 
 DEALT, CUTS, JACK = 6, 46, 10
 POINT = 16 * CUTS  # values are whole numbers of this part of a point, and a hand's mean is exact

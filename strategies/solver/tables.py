@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...sim.cache import cached_array
-from ...sim.show_tables import number, rank_points, rank_sets
+from ...sim.kernels.cache import cached_array
+from ...sim.kernels.show_tables import number, rank_points, rank_sets
 from .hands import rank_counts
 from .lookup import mark_rows
 from .lots import build_steps

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.scoring import peg_rank_points
+from ...sim.game.scoring import peg_rank_points
 from .hands import HELD, MOVE_OF, RANKS, SETS
 
 GO = 13  # the action after the thirteen ranks

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from ...sim.compiled import inline, kernel
+from ...sim.kernels.compiled import inline, kernel
 from .hands import CHOICES, HAND_OF, MOST_HANDS, MOST_MOVES, RANKS, REPEATS, SETS
 from .tree import GO, Tree
 

@@ -11,8 +11,8 @@ from criblab.reports.studies.fold_tallies import RaceTally
 from criblab.reports.studies.folds import FOLDS
 from criblab.reports.studies.series_odds import series_chances
 from criblab.sim import Player, Series, load_rules
-from criblab.sim.contests import Observer, play_batch
-from criblab.sim.setup import make_setup
+from criblab.sim.engine.batches import Observer, play_batch
+from criblab.sim.plugins.setups import make_setup
 
 
 class ScoringLog(Observer):

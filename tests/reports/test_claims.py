@@ -10,7 +10,7 @@ from criblab.reports.estimates import rate
 from criblab.reports.page.content import _halves, players, reproducing
 from criblab.reports.wording import between, hundredths, percent
 from criblab.sim import Player, Series
-from criblab.sim.tallies import Moments
+from criblab.sim.observers.tallies import Moments
 
 QUICK = {"seed": 1, "workers": 1}
 

@@ -3,7 +3,7 @@ import pytest
 
 from criblab.reports import match
 from criblab.sim import Rules, hand_score, mean_hand, replay
-from criblab.sim.cards import PACK
+from criblab.sim.game.cards import PACK
 from criblab.strategies import discard
 
 HAND = "5H 5D 6C 7S KD 2C"

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 from criblab.sim import PRESETS, BatchStrategy, InputError, Rules, replay
-from criblab.sim.compiled import kernel
-from criblab.sim.contests import play_batch
-from criblab.sim.deal import DEALER, PONE, Phase
-from criblab.sim.scoring import peg_rank_points
-from criblab.sim.series import game_points
-from criblab.sim.setup import make_setup
-from criblab.sim.show_tables import number
-from criblab.sim.strategy import Composed
-from criblab.sim.views import DiscardView, PlayView
+from criblab.sim.engine.batches import play_batch
+from criblab.sim.engine.deal import DEALER, PONE, Phase
+from criblab.sim.engine.strategy import Composed
+from criblab.sim.engine.views import DiscardView, PlayView
+from criblab.sim.game.scoring import peg_rank_points
+from criblab.sim.game.series import game_points
+from criblab.sim.kernels.compiled import kernel
+from criblab.sim.kernels.show_tables import number
+from criblab.sim.plugins.setups import make_setup
 from criblab.strategies import Champion, Expert, Random, rebuild_tables, rebuilding
 from criblab.strategies.board import endgame, lanes, rebuild, sampling
 from criblab.strategies.board.model import MARGIN_UNIT, NEXT_GLIMPSE, TOTALS, Model

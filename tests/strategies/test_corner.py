@@ -7,7 +7,7 @@ import pytest
 
 from criblab.reports import match
 from criblab.sim import Card, Rules
-from criblab.sim.scoring import peg_rank_points
+from criblab.sim.game.scoring import peg_rank_points
 from criblab.strategies import Champion
 from criblab.strategies.board.facts import CARD_CUES, THROW_CUES, card_facts, throw_facts
 from criblab.strategies.board.model import CORNER

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from criblab.sim import BatchStrategy, Card, Rules, hand_score, load_rules
-from criblab.sim.contests import play_batch
-from criblab.sim.deal import DEALER, PONE, Phase
-from criblab.sim.players import enter
-from criblab.sim.scoring import peg_rank_points
-from criblab.sim.setup import Setup
-from criblab.sim.show_tables import number, rank_points, rank_sets
-from criblab.sim.views import DiscardView, PlayView
+from criblab.sim.engine.batches import play_batch
+from criblab.sim.engine.deal import DEALER, PONE, Phase
+from criblab.sim.engine.setup import Setup
+from criblab.sim.engine.views import DiscardView, PlayView
+from criblab.sim.game.scoring import peg_rank_points
+from criblab.sim.kernels.show_tables import number, rank_points, rank_sets
+from criblab.sim.plugins.players import enter
 from criblab.strategies.baselines import Random
 from criblab.strategies.expert import Expert, throw_means
 from criblab.strategies.solver import discards, lookup, lots, tables

@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
-from criblab.sim.scoring import peg_rank_points
-from criblab.sim.show_tables import number, rank_sets
+from criblab.sim.game.scoring import peg_rank_points
+from criblab.sim.kernels.show_tables import number, rank_sets
 from criblab.strategies.solver.close_calls import STEPS, find_close_calls
 from criblab.strategies.solver.exploitability import reply_to
 from criblab.strategies.solver.hands import MOST_HANDS, MOST_MOVES, RANKS

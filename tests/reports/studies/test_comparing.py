@@ -7,9 +7,10 @@ from criblab.reports import Interrupted, compare, match, open_run, resume
 from criblab.reports.estimates import mean
 from criblab.reports.studies import sequential
 from criblab.reports.studies.luck import LuckTally
-from criblab.sim import BatchStrategy, tallies
-from criblab.sim.chunks import Chunk, play_chunk
-from criblab.sim.setup import make_setup
+from criblab.sim import BatchStrategy
+from criblab.sim.observers import tallies
+from criblab.sim.plugins.setups import make_setup
+from criblab.sim.running.chunks import Chunk, play_chunk
 
 ALONE = {"seed": 1, "workers": 1}
 

@@ -3,7 +3,8 @@ import shlex
 import pytest
 
 from criblab.reports import Interrupted, check, match, open_run, resume, tournament
-from criblab.sim import Player, Rules, isolation
+from criblab.sim import Player, Rules
+from criblab.sim.running import isolation
 
 ALONE = {"seed": 1, "workers": 1}
 

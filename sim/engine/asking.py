@@ -1,0 +1,106 @@
+"""Putting decisions to strategies, and refusing any answer that is not a legal choice."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..kernels.discarding import bad_throws
+from ..kernels.gather import merge, pick
+from ..kernels.pegging import first_legal
+from .deal import PLAYING, Deal
+from .faults import Fault, brief, plugin_error
+from .strategy import BatchStrategy, Decision, decider
+from .views import BatchView, DiscardView, PlayView
+
+
+def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.ndarray:
+    """A strategy's slots, checked for shape and type but not yet for legality."""
+    view._private["owner"] = id(strategy)
+    try:
+        answer = getattr(strategy, decision)(view)
+        view._remember()
+    except Fault:
+        raise
+    except BaseException as error:
+        raise Fault.raised(error) from error
+    shape = (len(view), view.rules.to_discard) if decision == "discard" else (len(view),)
+    return _as_slots(answer, shape)
+
+
+def _as_slots(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
+    try:
+        slots = np.asarray(answer)
+    except (ValueError, TypeError, RuntimeError):
+        slots = np.asarray(None)
+    if slots.shape != shape or slots.dtype.kind not in "iu":
+        got = f"{slots.dtype} shaped {slots.shape}" if slots.ndim else brief(answer)
+        raise Fault(f"returned {got}, where whole-number slots shaped {shape} are needed")
+    # Clipped first, because narrowing would wrap slot 256 round to a legal 0.
+    return slots if slots.dtype == np.int8 else slots.astype(np.int64).clip(-1, 127).astype(np.int8)
+
+
+def _as_planes(slots: np.ndarray) -> np.ndarray:
+    """With the game last, and laid out so that one compiled kernel takes any answer."""
+    planes = slots.T
+    return planes if planes.flags.carray else planes.copy()
+
+
+def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> np.ndarray:
+    """The slots, `[card, game]`, that the player at `position` throws."""
+    view, strategy = (
+        DiscardView(deal, position, deal.won_at == PLAYING),
+        decider(strategy, "discard"),
+    )
+    try:
+        slots = _as_planes(consult(strategy, "discard", view))
+        if (bad := bad_throws(slots, deal.rules.dealt)).any():
+            row = int(bad.argmax())
+            raise Fault(
+                f"returned the slots {slots[:, row].tolist()}, where {view.to_discard} "
+                f"different slots from 0 to {deal.rules.dealt - 1} are needed",
+                row,
+            )
+    except Fault as fault:
+        raise plugin_error(fault, strategy, "discard", view) from fault.__cause__
+    return slots
+
+
+def ask_for_card(
+    deal: Deal, strategies: Sequence[BatchStrategy], mover: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The slot that each mover plays, and what it pegs."""
+    slots, asked = first_legal(deal.offers), []
+    for strategy, active in _turns(deal, strategies, mover):
+        view = PlayView(deal, mover, active)
+        try:
+            merge(slots, _as_planes(consult(strategy, "play", view)), active)
+        except Fault as fault:
+            raise plugin_error(fault, strategy, "play", view) from fault.__cause__
+        asked.append((strategy, active))
+    points = pick(deal.offers, slots)
+    if points.min() < 0:
+        row = int(np.argmax(points < 0))
+        strategy, active = next(turn for turn in asked if turn[1][row])
+        legal = np.flatnonzero(deal.offers[:, row] >= 0).tolist()
+        fault = Fault(f"returned slot {slots[row]}, which is not legal: those are {legal}", row)
+        raise plugin_error(fault, strategy, "play", PlayView(deal, mover, active))
+    return slots, points
+
+
+def _turns(
+    deal: Deal, strategies: Sequence[BatchStrategy], mover: np.ndarray
+) -> list[tuple[BatchStrategy, np.ndarray]]:
+    """Each strategy with the games it must move in: one call serves all the seats it has."""
+    playing = deal.won_at == PLAYING
+    peggers = [decider(strategy, "play") for strategy in strategies]
+    turns = {id(peggers[0]): (peggers[0], playing)}
+    if any(pegger is not peggers[0] for pegger in peggers):
+        turns, moving = {}, pick(deal.players, mover)
+        for player, pegger in enumerate(peggers):
+            active = (moving == player) & playing
+            turns[id(pegger)] = (
+                pegger,
+                active | turns[id(pegger)][1] if id(pegger) in turns else active,
+            )
+    return [(pegger, active) for pegger, active in turns.values() if active.any()]

@@ -1,0 +1,104 @@
+"""Telling a plugin's author what went wrong, on which line, and with which cards."""
+
+from __future__ import annotations
+
+import os
+import reprlib
+import sysconfig
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..game.cards import card_names
+from ..game.errors import PluginError
+from ..game.notation import Position
+from .time_limits import OutOfTime
+
+if TYPE_CHECKING:
+    from .strategy import BatchStrategy, Decision
+
+_OURS = tuple(f"{Path(__file__).parents[1] / part}{os.sep}" for part in ("sim", "strategies"))
+_LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
+_IMPORTING = (os.path.join(sysconfig.get_path("stdlib"), "importlib"), "<frozen")
+
+
+class Fault(Exception):
+    """What a strategy did wrong, and in which row of its view, if that is known."""
+
+    def __init__(self, what: str, row: int | None = None, where: str = "") -> None:
+        super().__init__(what)
+        self.row, self.where = row, where
+
+    @classmethod
+    def raised(cls, error: BaseException, row: int | None = None) -> Fault:
+        """Whatever a plugin raises is its failure, sys.exit() too. Ctrl-C alone is passed on."""
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        if isinstance(error, Fault):
+            return cls(str(error), row, error.where)
+        what = str(error) if isinstance(error, OutOfTime) else f"raised {describe(error)}"
+        return cls(what, row, line_of(error))
+
+
+def brief(value: object) -> str:
+    shortener = reprlib.Repr()
+    shortener.maxother = shortener.maxstring = 60
+    return shortener.repr(value)
+
+
+def describe(error: BaseException) -> str:
+    text = error.msg if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {text[:500]}".removesuffix(": ")
+
+
+def _line(file: str, number: int | None, text: str | None) -> str:
+    short = file.removeprefix(os.getcwd() + os.sep)
+    return f"{short}, line {number}: {(text or '').strip()}".removesuffix(": ")
+
+
+def line_of(error: BaseException) -> str:
+    """The last line of the plugin's own that the error passed through, or ""."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return _line(error.filename, error.lineno, error.text)
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)]
+    own = [frame for frame in theirs if not frame.filename.startswith(_LIBRARIES)]
+    installed = [frame for frame in theirs if not frame.filename.startswith(_IMPORTING)]
+    for frame in own[-1:] or installed[:1]:
+        return _line(frame.filename, frame.lineno, frame.line)
+    return ""
+
+
+def _definition(strategy: BatchStrategy, decision: Decision) -> str:
+    function = getattr(strategy, "functions", {}).get(decision) or getattr(strategy, decision)
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    return _line(code.co_filename, code.co_firstlineno, f"in {decision}()") if code else ""
+
+
+def _seen(view: Any, decision: Decision, row: int) -> str:
+    def cards(field: str) -> str:
+        return " ".join(card_names(getattr(view, field)[row])) or "empty"
+
+    sides = view.rules.sides
+    position = Position(tuple(view.scores[row].tolist()), int(view.dealer[row]) % sides)
+    seen = f"hand {cards('hand')}"
+    if decision == "play":
+        starter = card_names([view.starter[row]])[0]
+        seen += f"; pile {cards('pile')}; count {view.count[row]}; starter {starter}"
+    return f"{seen}; scores {position}"
+
+
+def plugin_error(
+    fault: Fault, strategy: BatchStrategy, decision: Decision, view: Any
+) -> PluginError:
+    """The whole message. It names a game if the fault has a row, or the batch has only one."""
+    row = 0 if len(view) == 1 else fault.row
+    player = int(view._players[int(view.active.argmax()) if row is None else row])
+    lines = [f"{view._deal.setup.players[player].name}: {decision}() {fault}"]
+    if where := fault.where or _definition(strategy, decision):
+        lines.append(f"  at {where}")
+    if row is None:
+        return PluginError("\n".join(lines), player)
+    game = view._deal.setup.game_number(int(view.game[row]))
+    lines.append(f"  in game {game}, deal {view._deal.number + 1}: {_seen(view, decision, row)}")
+    return PluginError("\n".join(lines), player, game)

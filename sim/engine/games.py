@@ -1,0 +1,170 @@
+"""The game, for a batch of games in lockstep."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..game.cards import JACK
+from ..game.rules import KEPT
+from ..kernels import muggins, pegging
+from ..kernels.compiled import uint64
+from ..kernels.dealing import draw, draw_around, sort_cards
+from ..kernels.discarding import lay_away
+from ..kernels.gather import pick, pick_hand, place_of, take
+from ..kernels.showing import show_combinations, show_points
+from ..kernels.streams import Stream, place
+from .asking import ask_for_card, ask_for_throw
+from .deal import DEALER, PLAYING, PONE, Batch, Claim, Deal, Phase, side_of
+from .setup import Setup
+from .strategy import BatchStrategy
+
+Strategies = Sequence[BatchStrategy]
+
+
+class Outcome(NamedTuple):
+    """How each row of a batch ended. Sides are in the players' order, whatever their seats."""
+
+    scores: np.ndarray  # [side, row]; zeros in a row that was not played
+    sides: np.ndarray  # [place, row]: the side at each place clockwise from the first dealer
+    deals: np.ndarray
+    phase: np.ndarray  # in which the game was won; -1 in a row that was not played
+
+
+def play_games(
+    setup: Setup,
+    strategies: Strategies,
+    batch: Batch,
+    rows: np.ndarray,
+    watch: Callable[[Deal], None],
+) -> Outcome:
+    """Play some rows of a batch to the end, and show each finished deal to `watch`."""
+    n, sides = len(batch), setup.rules.sides
+    players = _from_dealer(batch.seating, batch.first_dealer)
+    scores = _from_dealer(batch.scores, side_of(batch.first_dealer, sides))
+    final, deals = np.zeros((sides, n), np.int16), np.zeros(n, np.int32)
+    outcome = Outcome(final, side_of(players[:sides], sides), deals, np.full(n, -1, np.int8))
+    deal = Deal(setup, batch, 0, rows, take(players, rows), take(scores, rows))
+    while len(deal):
+        play_deal(deal, strategies)
+        watch(deal)
+        deal = _pass_the_deal(deal, outcome)
+    return outcome
+
+
+def play_deal(deal: Deal, strategies: Strategies) -> None:
+    _deal_cards(deal)
+    _throw_to_crib(deal, strategies)
+    _turn_starter(deal)
+    _play(deal, strategies)
+    _show(deal)
+
+
+def _deal_cards(deal: Deal) -> None:
+    """From the top of the pack: a hand each, pone's first; any for the crib; the starter."""
+    rules, seed, packs = deal.rules, deal.setup.seed, deal.of_batch(deal.batch.packs)
+    in_hands = rules.players * rules.dealt
+    if deal.number == 0 and deal.setup.fixes_cards:
+        cards = draw_around(seed, packs, np.array(deal.setup.first_cards(), np.int8))
+    else:
+        cards = draw(seed, packs, deal.number, Stream.CARDS, in_hands + rules.crib_extra + 1)
+    deal.hands = _rotate(cards[:in_hands].reshape(rules.players, rules.dealt, -1), -1)
+    deal.crib_extra, deal.starter = cards[in_hands:-1], cards[-1]
+    for hand in deal.hands:
+        sort_cards(hand)
+
+
+def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
+    rules, n = deal.rules, len(deal)
+    deal.kept = np.empty((rules.players, KEPT, n), np.int8)
+    deal.discards = np.empty((rules.players, rules.to_discard, n), np.int8)
+    throws = np.array(
+        [ask_for_throw(deal, one, place_of(deal.players, k)) for k, one in enumerate(strategies)]
+    )
+    for position, player in enumerate(deal.players):
+        slots = pick_hand(throws, player)
+        lay_away(deal.hands[position], slots, deal.kept[position], deal.discards[position])
+    deal.crib = np.concatenate([*deal.discards, deal.crib_extra])
+    sort_cards(deal.crib)
+
+
+def _turn_starter(deal: Deal) -> None:
+    heels = (deal.starter >> 2 == JACK - 1) * np.int8(deal.rules.heels)
+    deal.peg(Claim(Phase.HEELS, deal.everywhere(DEALER), heels))
+
+
+def _play(deal: Deal, strategies: Strategies) -> None:
+    n, turns = len(deal), KEPT * deal.rules.players
+    deal.held = deal.kept.copy()
+    deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
+    deal.count, deal.pile_size = np.zeros((2, n), np.int8)
+    ranks = np.empty((pegging.DEPTH + turns, n), np.uint16)
+    ranks[: pegging.DEPTH] = 0
+    mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
+    for deal.turn in range(turns):
+        deal.in_hand = pick_hand(deal.held, mover)
+        deal.offers = pegging.offer_points(deal.in_hand, ranks, deal.turn, deal.count)
+        slot, points = ask_for_card(deal, strategies, mover)
+        card = pick(deal.in_hand, slot)
+        deal.plays[deal.turn], deal.played_by[deal.turn] = card, mover
+        pegging.give_up(deal.held, card)
+        pegging.add_to_count(deal.count, card)
+        following, pile_ends = pegging.next_to_play(deal.held, mover, deal.count)
+        go = pegging.go_points(deal.count, pile_ends)
+        if deal.setup.overlooks:
+            _claim(deal, Phase.PEGGING, mover, muggins.play_combinations(points, deal.count, go))
+        else:
+            deal.peg(Claim(Phase.PEGGING, mover, points + go))
+        pegging.pile_up(
+            ranks[pegging.DEPTH + deal.turn], deal.pile_size, deal.count, card, pile_ends
+        )
+        mover = following
+
+
+def _show(deal: Deal) -> None:
+    others = [(Phase.HAND, at, deal.kept[at]) for at in range(PONE, deal.rules.players)]
+    dealers = [(Phase.HAND, DEALER, deal.kept[DEALER]), (Phase.CRIB, DEALER, deal.crib)]
+    in_order = others + dealers if deal.rules.shows_first == "pone" else dealers + others
+    for phase, position, cards in in_order:
+        shown = cards, deal.starter, phase == Phase.CRIB, deal.rules
+        if deal.setup.overlooks:
+            _claim(deal, phase, deal.everywhere(position), show_combinations(*shown))
+        else:
+            deal.peg(Claim(phase, deal.everywhere(position), show_points(*shown)))
+
+
+def _claim(deal: Deal, phase: Phase, position: np.ndarray, combinations: np.ndarray) -> None:
+    """Peg the combinations that a player sees; under muggins, opponents then peg the rest."""
+    setup, rules = deal.setup, deal.rules
+    rates = muggins.thresholds([(player.overlook, player.notice) for player in setup.players])
+    key = uint64(setup.seed), deal.number, place(Stream.MUGGINS, len(deal.claims))
+    lost = muggins.overlook(
+        combinations, position, deal.players, rates, rules.sides, key, deal.games
+    )
+    deal.peg(Claim(phase, position, combinations.sum(0, dtype=np.int8) - lost[0], missed=lost[0]))
+    for step in range(1, rules.players):
+        if rules.muggins and step % rules.sides:
+            deal.peg(Claim(phase, (position + step) % rules.players, lost[step], muggins=True))
+
+
+def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
+    """Note the games just won. In the others, the dealer's left deals next."""
+    rows, players, scores, number = deal.rows, deal.players, deal.scores, deal.number + 1
+    playing = deal.won_at == PLAYING
+    if not playing.all():
+        won, going_on = np.flatnonzero(~playing), np.flatnonzero(playing)
+        phases, ended = np.array([claim.phase for claim in deal.claims], np.int8), rows.take(won)
+        outcome.deals[ended], outcome.phase[ended] = number, phases.take(deal.won_at.take(won))
+        sides, final = side_of(take(players, won), len(scores)), take(scores, won)
+        for side, side_scores in enumerate(outcome.scores):
+            side_scores[ended] = pick(final, place_of(sides[: len(scores)], side))
+        rows, players, scores = rows.take(going_on), take(players, going_on), take(scores, going_on)
+    return Deal(deal.setup, deal.batch, number, rows, _rotate(players), _rotate(scores))
+
+
+def _rotate(planes: np.ndarray, first: int = 1) -> np.ndarray:
+    return np.concatenate([planes[first:], planes[:first]])
+
+
+def _from_dealer(by_seat: np.ndarray, dealer: np.ndarray) -> np.ndarray:
+    return np.stack([pick(_rotate(by_seat, step), dealer) for step in range(len(by_seat))])

@@ -1,0 +1,101 @@
+"""A game's record, told as one would follow it at the table."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..game.cards import Card
+from ..game.errors import InputError
+from ..game.rule_files import RulesLike, load_rules
+from ..game.rules import MOST_COUNT, Rules
+from ..game.scoring import Item, hand_items, play_items
+from .setup import numbered
+
+
+def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
+    """A game record as text to read, deal by deal. `rules` are those it was played under."""
+    rules, final = load_rules(rules), record["deals"][-1]["scores"]
+    table = len(record["players"]), len(final), max(final)
+    if table != (rules.players, rules.sides, rules.target):
+        raise _other_rules(rules)
+    # Copies of a player are numbered as in the results, whichever seats they have in this game.
+    seating = record["seating"]
+    in_order = numbered([record["players"][seating.index(k)] for k in range(rules.players)])
+    names = [in_order[k] for k in seating]
+    sides = [" & ".join(names[side :: rules.sides]) for side in range(rules.sides)]
+    title = (
+        f"Series {record['game']}, game {record['leg'] + 1}"
+        if "leg" in record
+        else f"Game {record['game']}"
+    )
+    lines, scores = [f"{title}: {' against '.join(sides)}"], list(record["start"])
+    if "cut" in record:
+        cuts = [f"{name} {card}" for name, card in zip(names, record["cut"], strict=True) if card]
+        lines.append(f"The cut for first deal: {', '.join(cuts)}")
+    for number, deal in enumerate(record["deals"], 1):
+        lines += ["", f"Deal {number}: {names[deal['dealer']]} deals at {_board(scores)}"]
+        lines += _tell_deal(deal, names, scores, rules)
+    lowest = min(scores)
+    skunk = ", a skunk" if lowest <= rules.skunk_line else ""
+    skunk = ", a double skunk" if lowest <= rules.double_skunk_line else skunk
+    result = _board(sorted(scores, reverse=True))
+    return "\n".join([*lines, "", f"Won by {sides[record['winner']]}, {result}{skunk}."])
+
+
+def _other_rules(rules: Rules) -> InputError:
+    return InputError(
+        f"This game's rules were not {rules}: pass its own, as narrate(record, rules)."
+    )
+
+
+def _board(scores: Sequence[int]) -> str:
+    return "-".join(map(str, scores))
+
+
+def _listed(items: Sequence[Item]) -> str:
+    totals: dict[str, int] = {}
+    for item in items:
+        totals[item.name] = totals.get(item.name, 0) + item.points
+    plural = {name: "s" * (sum(item.name == name for item in items) > 1) for name in totals}
+    return ", ".join(f"{name}{plural[name]} {points}" for name, points in totals.items())
+
+
+def _tell_deal(
+    deal: dict[str, Any], names: list[str], scores: list[int], rules: Rules
+) -> Iterator[str]:
+    width, starter = max(map(len, names)), deal["starter"]
+    kept = [
+        [c for c in h if c not in d] for h, d in zip(deal["hands"], deal["discards"], strict=True)
+    ]
+    for name, hand, throw in zip(names, kept, deal["discards"], strict=True):
+        yield f"  {name:<{width}}  keeps {' '.join(hand)}, throws {' '.join(throw)}"
+    extra = "".join(f"; {card} goes from the pack to the crib" for card in deal["crib_extra"])
+    yield f"  The starter is {starter}{extra}"
+    crib = sorted(
+        [card for throw in deal["discards"] for card in throw] + deal["crib_extra"], key=Card
+    )
+    plays, pile, pegged = iter(deal["plays"]), [], deal["pegged"]
+    for (seat, what, points), following in zip(pegged, [*pegged[1:], None], strict=True):
+        if what == "missed":
+            continue
+        missed = following[2] if following and following[1] == "missed" else 0
+        told, items = {"heels": "his heels", "muggins": "calls muggins"}.get(what, ""), []
+        if what == "pegging":
+            pile.append(next(plays)[1])
+            play = play_items(pile)[-1]
+            told, items = f"plays {pile[-1]} for {play.count}", play.items
+            if go := points + missed - play.points:
+                items = [*items, Item("go", go, ())]
+            pile = [] if go or play.count == MOST_COUNT else pile
+        elif what in ("hand", "crib"):
+            cards = crib if what == "crib" else kept[seat]
+            told = f"{what} {' '.join(cards)}"
+            items = hand_items(cards, starter, crib=what == "crib", rules=rules)
+            if sum(item.points for item in items) != points + missed:
+                raise _other_rules(rules)
+        side = seat % rules.sides
+        scores[side] = min(scores[side] + points, rules.target)
+        moved = (
+            f"{f'+{points}':>4}  {_board(scores):<{4 * rules.sides}}" if points or missed else ""
+        )
+        why = _listed(items) + (f"; overlooks {missed}" if missed else "")
+        yield f"  {names[seat]:<{width}}  {told:<17}{moved} {why}".rstrip()

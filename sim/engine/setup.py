@@ -1,0 +1,198 @@
+"""Everything that decides a run's games: the rules, the players, the seed and how games begin."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import chain, permutations
+from math import prod
+from typing import Any
+
+from ..game.cards import EMPTY, Card
+from ..game.errors import InputError
+from ..game.notation import Position, choice, parse_position, whole_number
+from ..game.rules import Rules
+from ..game.series import Series
+from .entrants import Entrant
+
+# A game's key is its number, with its place in a series above these bits.
+LEG_SHIFT = 48
+# Unless this share of some player's points reaches the board, a game could last for ever.
+LEAST_SCORED = 0.05
+
+
+def choose_seed(seed: int | None) -> int:
+    """The seed given, or a fresh one."""
+    return secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**64 - 1)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How games are made. Player `k` is on side `k % sides`, wherever it sits."""
+
+    rules: Rules
+    players: tuple[Entrant, ...]
+    seed: int
+    duplicate: bool = True
+    first_deal: str = "rotate"
+    start: Position | None = None
+    hands: tuple[str, ...] = ()  # cards fixed for the first deal, by seat
+    starter: str | None = None
+    series: Series | None = None
+
+    def __post_init__(self) -> None:
+        rules = self.rules
+        first_deal = choice(self.first_deal, "The first deal", ("rotate", "cut", "fixed"))
+        object.__setattr__(self, "first_deal", first_deal)
+        check_player_count(len(self.players), rules)
+        if not isinstance(self.series, Series | None):
+            raise InputError(f"A series is given as Series(best_of=5), not {self.series!r}.")
+        if self.start:
+            check_start(self.start, rules)
+        if (self.start or self.fixes_cards) and self.series:
+            raise InputError("A series starts from nothing: it takes no position or fixed cards.")
+        if self.start and first_deal == "cut":
+            raise InputError("A position says who deals, so there can be no cut.")
+        if any(self.hands) and not self.start:
+            level = (0,) * rules.sides
+            raise InputError(
+                "Fixed cards need a position to start from, which says who deals: "
+                f"{Position(level, 0)} if they are the dealer's, "
+                f"or {Position(level, rules.sides - 1)} if pone's."
+            )
+        if max(map(self._share_scored, range(rules.players))) < LEAST_SCORED - 1e-9:
+            raise InputError(
+                "These players overlook so much that a game might never end: "
+                f"at least one must claim {LEAST_SCORED:.0%} of its points."
+            )
+
+    def _share_scored(self, player: int) -> float:
+        rivals = [other for k, other in enumerate(self.players) if (k - player) % self.rules.sides]
+        unseen = prod(1 - rival.notice for rival in rivals) if self.rules.muggins else 1
+        return 1 - self.players[player].overlook * unseen
+
+    @cached_property
+    def overlooks(self) -> bool:
+        return any(player.overlook for player in self.players)
+
+    @property
+    def fixes_cards(self) -> bool:
+        return any(self.hands) or self.starter is not None
+
+    @property
+    def first_dealer(self) -> int:
+        """The seat that deals first, unless there is a cut."""
+        return self.start.dealer if self.start else 0
+
+    def first_cards(self) -> list[int]:
+        """The first deal from the top of the pack, EMPTY where no card is fixed."""
+        rules, cards = self.rules, []
+        for step in range(1, rules.players + 1):
+            seat = (self.first_dealer + step) % rules.players
+            hand = self.hands[seat].split() if seat < len(self.hands) else []
+            cards += [Card(card).index for card in hand] + [EMPTY] * (rules.dealt - len(hand))
+        starter = Card(self.starter).index if self.starter else EMPTY
+        return [*cards, *[EMPTY] * rules.crib_extra, starter]
+
+    @cached_property
+    def _seatings_by_look(self) -> list[list[tuple[int, ...]]]:
+        """Every seating, grouped with those that differ only by swapping copies of one player."""
+        sides, looks = self.rules.sides, {}
+        for seating in permutations(range(self.rules.players)):
+            apart = self.rules.partners and (seating[0] - seating[2]) % sides
+            moved = self.first_deal == "fixed" and seating[0] != 0
+            if not apart and not moved:
+                looks.setdefault(tuple(self.players[k] for k in seating), []).append(seating)
+        return list(looks.values())
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, ...]]:
+        """The player in each seat, for game after game, round and round.
+
+        Each run of `group` games has every distinct seating once. Copies of one player change
+        places from group to group, so that none of them is favoured.
+        """
+        return list(chain.from_iterable(zip(*self._seatings_by_look, strict=True)))
+
+    @property
+    def group(self) -> int:
+        """How many games share their cards. This group is the statistical sample."""
+        return len(self._seatings_by_look) if self.duplicate else 1
+
+    def whole_groups(self, games: int) -> int:
+        return -(-games // self.group) * self.group
+
+    @staticmethod
+    def game_number(key: int) -> int:
+        return key & (1 << LEG_SHIFT) - 1
+
+    @cached_property
+    def player_names(self) -> list[str]:
+        """The players' names, numbered where they would be the same."""
+        return numbered([player.name for player in self.players])
+
+    @cached_property
+    def side_names(self) -> list[str]:
+        names, sides = [player.name for player in self.players], self.rules.sides
+        return numbered([" & ".join(dict.fromkeys(names[side::sides])) for side in range(sides)])
+
+    def options_json(self) -> dict[str, Any]:
+        """All but the rules, the players and the seed."""
+        return {
+            **{name: getattr(self, name) for name in ("duplicate", "first_deal", "starter")},
+            "start": self.start and str(self.start),
+            "hands": list(self.hands),
+            "series": self.series and asdict(self.series),
+        }
+
+    @classmethod
+    def with_options(
+        cls, rules: Rules, players: Sequence[Entrant], seed: int, options: dict[str, Any]
+    ) -> "Setup":
+        read = {
+            "start": options["start"] and parse_position(options["start"]),
+            "hands": tuple(options["hands"]),
+            "series": options["series"] and Series(**options["series"]),
+        }
+        return cls(rules, tuple(players), seed, **options | read)
+
+    def to_json(self) -> dict[str, Any]:
+        players = [player.to_json() for player in self.players]
+        basics = {"rules": asdict(self.rules), "players": players, "seed": self.seed}
+        return basics | {"options": self.options_json()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Setup":
+        players = [Entrant(**player) for player in stored["players"]]
+        return cls.with_options(
+            Rules(**stored["rules"]), players, stored["seed"], stored["options"]
+        )
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names made distinct: `schell #1`, `schell #2`."""
+    times, seen, distinct = Counter(names), Counter(), []
+    for name in names:
+        label = name
+        while label in distinct or (times[name] > 1 and label in names):
+            seen[name] += 1
+            label = f"{name} #{seen[name]}"
+        distinct.append(label)
+    return distinct
+
+
+def check_player_count(count: int, rules: Rules) -> None:
+    if count != rules.players:
+        wanted = "2 partnerships or 4 players" if rules.partners else f"{rules.players} players"
+        hint = {3: " Try the rules 'three'.", 4: " Try the rules 'four' or 'partners'."}
+        raise InputError(f"The rules ({rules}) are for {wanted}, not {count}.{hint.get(count, '')}")
+
+
+def check_start(start: Position, rules: Rules) -> None:
+    if len(start.scores) != rules.sides:
+        raise InputError(f"The position {start} needs {rules.sides} scores, one for each side.")
+    if max(start.scores) >= rules.target:
+        raise InputError(f"The position {start} is already won: the target is {rules.target}.")
+    if rules.head_start:
+        raise InputError("A position gives the scores, so it cannot go with a head start.")

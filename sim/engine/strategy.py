@@ -1,0 +1,68 @@
+"""The strategy interface. The plain form is adapted to it in `plain`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ..game.rules import Rules
+    from .views import DiscardView, PlayView
+
+Decision = Literal["discard", "play"]
+DECISIONS: tuple[Decision, ...] = ("discard", "play")
+
+
+class BatchStrategy:
+    """A player that decides for thousands of games in one call.
+
+    One object serves every game, so anything to remember belongs in `view.memory`, and random
+    numbers come from `view.random()`. Answers for rows that are not `view.active` are ignored.
+    """
+
+    def prepare(self, rules: Rules) -> str | None:
+        """Called before the first game under `rules`.
+
+        Raise ValueError for rules that this strategy cannot play. A sentence that is returned,
+        such as what it falls back on, is shown with the results.
+        """
+        return None
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        """The slots of `view.hand` to throw, shaped `(n, view.to_discard)`."""
+        raise NotImplementedError(f"{type(self).__name__} has no discard(view)")
+
+    def play(self, view: PlayView) -> np.ndarray:
+        """The slot of `view.hand` to play, shaped `(n,)`."""
+        raise NotImplementedError(f"{type(self).__name__} has no play(view)")
+
+
+class Composed(BatchStrategy):
+    """One strategy's throws with another's pegging."""
+
+    def __init__(self, discarder: BatchStrategy, pegger: BatchStrategy) -> None:
+        self.discarder, self.pegger = discarder, pegger
+
+    def prepare(self, rules: Rules) -> str | None:
+        notes = [self.discarder.prepare(rules), self.pegger.prepare(rules)]
+        return " ".join(dict.fromkeys(filter(None, notes))) or None
+
+    def discard(self, view: DiscardView) -> np.ndarray:
+        return self.discarder.discard(view)
+
+    def play(self, view: PlayView) -> np.ndarray:
+        return self.pegger.play(view)
+
+
+def decider(strategy: BatchStrategy, decision: Decision) -> BatchStrategy:
+    """The part of a strategy that makes a decision."""
+    while isinstance(strategy, Composed):
+        strategy = strategy.discarder if decision == "discard" else strategy.pegger
+    return strategy
+
+
+def is_built_in(strategy: BatchStrategy) -> bool:
+    """Whether it is one of ours, which keep no state and need no checking."""
+    parts = [decider(strategy, decision) for decision in DECISIONS]
+    return all(type(part).__module__.startswith("criblab.strategies.") for part in parts)

@@ -1,0 +1,287 @@
+"""What a seat may know, for a batch of games: read-only arrays with the game first.
+
+A field is computed when it is first read. Numbers are 16-bit, and `field.T` is contiguous. Rows
+that are not `active` show an opening lead that is the same in every game, and give nothing away.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Generic, NoReturn, TypeVar
+
+import numpy as np
+
+from ..game.cards import EMPTY
+from ..game.errors import unknown
+from ..game.rules import KEPT, Rules
+from ..kernels.discarding import hand_totals, throw_slots
+from ..kernels.gather import masked, pick, pick_hand
+from ..kernels.pegging import ILLEGAL
+from ..kernels.streams import Stream, place, words
+from .deal import DEALER, Deal, side_of
+
+T = TypeVar("T")
+
+_IDLE_HAND, _IDLE_DISCARDS, _IDLE_STARTER = (0, 5, 10, 15), (20, 25), 30
+_MOST_DRAWS = 4 * 65_535
+
+
+class field(Generic[T]):
+    """A field of a view: computed once, on first reading, and then read-only."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, view: Any, owner: type | None = None) -> T:
+        if view is None:
+            return self  # type: ignore[return-value]
+        value = vars(view)[self.compute.__name__] = self.compute(view)
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False
+        return value
+
+
+@cache
+def _filler(values: int | tuple[int, ...], slots: int) -> np.ndarray:
+    return np.resize(np.array(values, np.int16), slots)
+
+
+class BatchView:
+    """The fields that both decisions share."""
+
+    _deal: Deal
+    _position: np.ndarray
+    _active: np.ndarray
+    _allowed: np.ndarray | None  # the choices left by a strategy that hands the decision on
+    _private: dict[str, Any]
+
+    def __init__(
+        self,
+        deal: Deal,
+        position: np.ndarray,
+        active: np.ndarray,
+        allowed: np.ndarray | None = None,
+    ) -> None:
+        vars(self).update(
+            _deal=deal, _position=position, _active=active, _allowed=allowed, _private={"draws": 0}
+        )
+
+    def __len__(self) -> int:
+        return len(self._active)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a view is read-only: keep {name!r} in view.memory")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name == "rng":
+            raise AttributeError("a batch view has no rng: view.random() gives a number a game")
+        raise missing_field(self, name)
+
+    def _shown(self, planes: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
+        if planes.ndim == 1:
+            return self._shown(planes[None], idle)[:, 0]
+        return masked(planes, self._active, _filler(idle, len(planes))).T
+
+    def _own_first(self, scores: np.ndarray) -> np.ndarray:
+        sides = len(scores)
+        own = side_of(self._position, sides)
+        twice = np.concatenate([scores, scores])
+        return self._shown(np.stack([pick(twice[k : k + sides], own) for k in range(sides)]), 0)
+
+    def _seats(self, positions: np.ndarray) -> np.ndarray:
+        """Positions as seats clockwise from oneself."""
+        seats = positions - self._position
+        return seats + (seats < 0) * np.int8(self.rules.players)
+
+    @property
+    def rules(self) -> Rules:
+        return self._deal.rules
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether another strategy handed on this decision with some legal choices ruled out."""
+        return self._allowed is not None
+
+    @field
+    def active(self) -> np.ndarray:
+        """The rows in which it is this strategy's turn."""
+        return self._active.copy()
+
+    @field
+    def game(self) -> np.ndarray:
+        """The number of each row's game in the run."""
+        return self._deal.games.astype(np.int64)
+
+    @field
+    def dealer(self) -> np.ndarray:
+        """The dealer's seat, 0 being oneself."""
+        idle = 0 if self.rules.leads == "dealer" else self.rules.players - 1
+        return self._shown(self._seats(self._deal.everywhere(DEALER)), idle)
+
+    @field
+    def is_dealer(self) -> np.ndarray:
+        dealing = self._position == DEALER
+        return dealing | ~self._active if self.rules.leads == "dealer" else dealing & self._active
+
+    @field
+    def own_crib(self) -> np.ndarray:
+        """True for the dealer and the dealer's partner."""
+        return self.dealer & 1 == 0 if self.rules.partners else self.is_dealer
+
+    @field
+    def scores(self) -> np.ndarray:
+        """`(n, sides)`: one's own side first, the others clockwise."""
+        return self._own_first(self._deal.scores)
+
+    @field
+    def scores_at_deal(self) -> np.ndarray:
+        return self._own_first(self._deal.scores_at_deal)
+
+    def random(self, count: int | None = None) -> np.ndarray:
+        """Uniform numbers in [0, 1), `(n,)` or `(n, count)`. Each call gives the next ones."""
+        first, wanted = self._private["draws"], 1 if count is None else count
+        if not 0 <= wanted <= _MOST_DRAWS - first:
+            raise ValueError(f"one decision can draw from 0 to {_MOST_DRAWS:,} numbers a game")
+        self._private["draws"] += -(-wanted // 4) * 4
+        # The first block is kept for seeding a plain view's rng.
+        uniform = self._words(1 + first // 4, wanted) * 2.0**-32
+        return uniform[0] if count is None else uniform.T
+
+    def _words(self, block: int, count: int) -> np.ndarray:
+        raise NotImplementedError
+
+    def _step_words(self, step: int, block: int, count: int) -> np.ndarray:
+        deal = self._deal
+        first = place(Stream.STRATEGY, step) + block
+        return words(deal.setup.seed, deal.games, deal.number, first, count)
+
+    @field
+    def _players(self) -> np.ndarray:
+        return pick(self._deal.players, self._position)
+
+    @field
+    def memory(self) -> dict[str, np.ndarray]:
+        """Arrays of one's own, the game first, that last for the game.
+
+        What is left here is kept for the active rows. A row that was never written holds zeros.
+        """
+        stored = self._deal.batch.memories.get(self._private.get("owner", 0), {})
+        remembered = {name: all_[self._players, self._deal.rows] for name, all_ in stored.items()}
+        for values in remembered.values():
+            values[~self._active] = 0
+        return remembered
+
+    def _remember(self) -> None:
+        """Keep what the strategy left in `memory`."""
+        if "memory" not in vars(self):
+            return
+        batch, active = self._deal.batch, self._active
+        stored = batch.memories.setdefault(self._private.get("owner", 0), {})
+        where = self._players[active], self._deal.rows[active]
+        for name in stored.keys() - self.memory.keys():
+            stored[name][where] = 0
+        for name, values in self.memory.items():
+            values = np.asarray(values)
+            if values.shape[:1] != (len(self),):
+                raise ValueError(f"view.memory[{name!r}] must be an array with a row a game")
+            shape = (self.rules.players, len(batch), *values.shape[1:])
+            kept = stored[name] if name in stored else np.zeros(shape, values.dtype)
+            stored[name] = kept.astype(np.result_type(kept, values), copy=False)
+            stored[name][where] = values[active]
+
+
+def missing_field(view: object, name: str) -> AttributeError:
+    fields = [known for known in dir(type(view)) if not known.startswith("_")]
+    return AttributeError(f"{unknown('field of this view:', name, fields)}")
+
+
+class DiscardView(BatchView):
+    """A batch of hands, each to throw from. Every row is active."""
+
+    def _words(self, block: int, count: int) -> np.ndarray:
+        # Each position throws at a step of its own, so that no two seats draw the same numbers.
+        steps = range(self.rules.players)
+        drawn = np.stack([self._step_words(step, block, count) for step in steps])
+        return pick_hand(drawn, self._position)
+
+    @field
+    def hand(self) -> np.ndarray:
+        """`(n, slots)`: the cards dealt, in order."""
+        return self._shown(pick_hand(self._deal.hands, self._position), EMPTY)
+
+    @property
+    def to_discard(self) -> int:
+        return self.rules.to_discard
+
+    @property
+    def throws(self) -> np.ndarray:
+        """`(throws, to_discard)`: the slots of every possible throw, (0, 1), (0, 2) and so on."""
+        return throw_slots(self.rules.dealt)
+
+    @field
+    def legal_throws(self) -> np.ndarray:
+        """`(n, throws)`: all true unless the view is `narrowed`."""
+        allowed = True if self._allowed is None else self._allowed
+        return np.broadcast_to(allowed, (len(self), len(self.throws)))
+
+    @field
+    def mean_hand(self) -> np.ndarray:
+        """`(n, throws)`: the exact mean of the hand that each throw keeps, over the unseen cuts."""
+        return hand_totals(self.hand.T, self.rules) / (52 - self.rules.dealt)
+
+
+class PlayView(BatchView):
+    """A batch of turns in the play."""
+
+    def _words(self, block: int, count: int) -> np.ndarray:
+        return self._step_words(KEPT + self._deal.turn, block, count)
+
+    @field
+    def hand(self) -> np.ndarray:
+        """`(n, 4)`: the cards kept, in order; a slot is -1 once its card is played."""
+        return self._shown(self._deal.in_hand, _IDLE_HAND)
+
+    @field
+    def points(self) -> np.ndarray:
+        """`(n, 4)`: what each slot would peg now, the go left out; -1 where it is not legal."""
+        points = self._shown(self._deal.offers, 0)
+        return points if self._allowed is None else np.where(self._allowed, points, ILLEGAL)
+
+    @field
+    def legal(self) -> np.ndarray:
+        """`(n, 4)`: the slots that can be played."""
+        return self.points != ILLEGAL
+
+    @field
+    def count(self) -> np.ndarray:
+        return self._shown(self._deal.count, 0)
+
+    @field
+    def pile(self) -> np.ndarray:
+        """`(n, 4 * players)`: the cards since the last reset, oldest first, then -1."""
+        deal = self._deal
+        start, pile = deal.turn - deal.pile_size, np.full_like(deal.plays, EMPTY)
+        for slot in range(deal.turn):
+            pile[slot] = pick(deal.plays[slot : deal.turn], start)
+        return self._shown(pile, EMPTY)
+
+    @field
+    def plays(self) -> np.ndarray:
+        """`(n, 4 * players)`: the cards played in this deal, in order, then -1."""
+        return self._shown(self._deal.plays, EMPTY)
+
+    @field
+    def played_by(self) -> np.ndarray:
+        """The seat behind each of `plays`, 0 being oneself, then -1."""
+        deal = self._deal
+        seats = np.full_like(deal.played_by, EMPTY)
+        seats[: deal.turn] = self._seats(deal.played_by[: deal.turn])
+        return self._shown(seats, EMPTY)
+
+    @field
+    def starter(self) -> np.ndarray:
+        return self._shown(self._deal.starter, _IDLE_STARTER)
+
+    @field
+    def discards(self) -> np.ndarray:
+        """`(n, to_discard)`: one's own throw."""
+        return self._shown(pick_hand(self._deal.discards, self._position), _IDLE_DISCARDS)

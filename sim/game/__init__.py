@@ -1,0 +1,1 @@
+"""Cards, notation, rules, scoring and series, in plain Python."""

@@ -1,0 +1,78 @@
+"""The 52 cards. In arrays a card is `4 * (rank - 1) + suit`, and -1 is an empty slot."""
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+RANK_LETTERS = "A23456789TJQK"
+SUIT_LETTERS = "CDHS"
+JACK = 11
+EMPTY = -1
+
+
+def rank_value(rank: int) -> int:
+    """What a rank (ace 1) counts toward fifteen and thirty-one."""
+    return min(rank, 10)
+
+
+class Card:
+    """A card, as in `Card("5H")`. Cards sort by rank, then by suit: C, D, H, S.
+
+    `rank` runs from 1 (ace) to 13, `suit` is a letter, `value` is what the card counts, and
+    `index` is its number in arrays. There is one object for each card.
+    """
+
+    __slots__ = ("index", "rank", "suit", "value")
+    index: int
+    rank: int
+    suit: str
+    value: int
+
+    def __new__(cls, name: "str | Card") -> "Card":
+        from .notation import parse_card
+
+        return name if isinstance(name, Card) else parse_card(name)
+
+    def __repr__(self) -> str:
+        return RANK_LETTERS[self.rank - 1] + self.suit
+
+    def __format__(self, style: str) -> str:
+        return format(repr(self), style)
+
+    def __lt__(self, other: "Card") -> bool:
+        return self.index < other.index
+
+    def __gt__(self, other: "Card") -> bool:
+        return self.index > other.index
+
+    def __le__(self, other: "Card") -> bool:
+        return self.index <= other.index
+
+    def __ge__(self, other: "Card") -> bool:
+        return self.index >= other.index
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a card cannot be changed")
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Card, (repr(self),)
+
+
+def _make_card(index: int) -> Card:
+    card, rank = object.__new__(Card), index // 4 + 1
+    fields = {
+        "index": index,
+        "rank": rank,
+        "suit": SUIT_LETTERS[index % 4],
+        "value": rank_value(rank),
+    }
+    for name, value in fields.items():
+        object.__setattr__(card, name, value)
+    return card
+
+
+PACK = tuple(_make_card(index) for index in range(52))
+
+
+def card_names(indices: Iterable[int]) -> list[str]:
+    """The names of the cards in some slots, the empty ones left out."""
+    return [repr(PACK[index]) for index in indices if index != EMPTY]

@@ -1,0 +1,1 @@
+"""Compiled loops over a batch of games, their random numbers and their cache."""

@@ -1,0 +1,36 @@
+"""Helpers for batch strategies, on arrays of cards of any shape."""
+
+import numpy as np
+
+from ..game.errors import InputError
+from ..game.rule_files import RulesLike, load_rules
+from ..game.rules import KEPT, STANDARD
+from .dealing import sort_cards
+from .showing import show_points
+
+
+def ranks(cards: np.ndarray) -> np.ndarray:
+    """Each card's rank: ace 1, king 13, and 0 for an empty slot."""
+    return (cards >> 2) + 1
+
+
+def values(cards: np.ndarray) -> np.ndarray:
+    """What each card counts: at most 10, and 0 for an empty slot."""
+    return np.minimum(ranks(cards), 10)
+
+
+def hand_scores(
+    hands: np.ndarray, starters: np.ndarray, *, crib: bool = False, rules: RulesLike = STANDARD
+) -> np.ndarray:
+    """The points for hands shaped `(..., 4)`, in any order, with starters shaped `(...)`."""
+    hands, starters = np.asarray(hands), np.asarray(starters)
+    if hands.shape[-1:] != (KEPT,):
+        raise InputError(f"Hands must be shaped (..., {KEPT}), not {hands.shape}.")
+    for cards in hands, starters:
+        if cards.size and not (cards.dtype.kind in "iu" and 0 <= cards.min() <= cards.max() < 52):
+            raise InputError("Cards must be whole numbers from 0 to 51, with no empty slots.")
+    planes = np.array(np.broadcast_arrays(*np.moveaxis(hands, -1, 0), starters), np.int8, order="C")
+    flat = planes.reshape(KEPT + 1, -1)
+    sort_cards(flat[:KEPT])
+    points = show_points(flat[:KEPT], flat[KEPT], crib, load_rules(rules))
+    return points.reshape(planes.shape[1:]).astype(np.int16)

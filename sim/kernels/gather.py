@@ -1,0 +1,89 @@
+"""Moving values between `[slot, game]` arrays, where each game picks its own slot."""
+
+import numpy as np
+
+from ..game.cards import EMPTY
+from .compiled import int8, int16, kernel, uint32
+
+
+@kernel
+def pick(planes: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """`planes[index[game], game]`, or EMPTY for an index out of range."""
+    out = np.full(len(index), EMPTY, planes.dtype)
+    for k in range(len(planes)):
+        plane = planes[k]
+        for i in range(len(index)):
+            value, other = plane[i], out[i]
+            out[i] = value if index[i] == int8(k) else other
+    return out
+
+
+@kernel
+def pick_hand(hands: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """`hands[position[game], :, game]`."""
+    out = np.empty_like(hands[0])
+    for slot in range(len(out)):
+        hand = out[slot]
+        for k in range(1, len(hands)):
+            cards, others = hands[k, slot], hands[0, slot]
+            if k == 1:
+                for i in range(len(position)):
+                    card, other = cards[i], others[i]
+                    hand[i] = card if position[i] == int8(1) else other
+            else:
+                for i in range(len(position)):
+                    card, other = cards[i], hand[i]
+                    hand[i] = card if position[i] == int8(k) else other
+    return out
+
+
+@kernel
+def take(planes: np.ndarray, games: np.ndarray) -> np.ndarray:
+    """`planes[:, games]`."""
+    out = np.empty((len(planes), len(games)), planes.dtype)
+    for k in range(len(planes)):
+        plane, some = planes[k], out[k]
+        for i in range(len(games)):
+            some[i] = plane[uint32(games[i])]
+    return out
+
+
+@kernel
+def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """`table[keys]`. Adding to a byte in the same loop stalls some processors thirtyfold."""
+    out = np.empty(len(keys), table.dtype)
+    for i in range(len(keys)):
+        out[i] = table[keys[i]]
+    return out
+
+
+@kernel
+def place_of(planes: np.ndarray, value: int) -> np.ndarray:
+    """Which plane holds `value` in each game."""
+    out = np.zeros(planes.shape[1], np.int8)
+    for k in range(1, len(planes)):
+        plane = planes[k]
+        for i in range(len(out)):
+            out[i] |= int8(k) if plane[i] == int8(value) else int8(0)
+    return out
+
+
+@kernel
+def merge(into: np.ndarray, values: np.ndarray, where: np.ndarray) -> None:
+    """`into[where] = values[where]`."""
+    chosen = where.view(np.int8)
+    for i in range(len(into)):
+        value, other = values[i], into[i]
+        into[i] = value if chosen[i] else other
+
+
+@kernel
+def masked(planes: np.ndarray, active: np.ndarray, filler: np.ndarray) -> np.ndarray:
+    """A 16-bit copy, with `filler` in the games that are not active."""
+    out, shown = np.empty(planes.shape, np.int16), active.view(np.int8)
+    for k in range(len(planes)):
+        plane, copy, other = planes[k], out[k], int16(filler[k])
+        for i in range(len(shown)):
+            value = int16(plane[i])
+            copy[i] = value if shown[i] else other
+    return out

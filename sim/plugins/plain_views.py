@@ -1,0 +1,156 @@
+"""What a seat may know, one decision at a time, in ordinary Python values.
+
+A plain view is a row number into columns. A column is a field of the batch view, turned into a list
+for every active game when any one of them first reads it.
+"""
+
+import random
+from collections.abc import Iterable
+from itertools import combinations, pairwise
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..engine.views import missing_field
+from ..game.cards import PACK, Card
+from ..game.rules import Rules
+
+CARDS = np.array(PACK, dtype=object)
+_PLAYS = np.fromiter(((seat, card) for seat in range(4) for card in PACK), object)
+
+
+def _tuples(objects: np.ndarray, indices: np.ndarray, present: np.ndarray) -> list[tuple[Any, ...]]:
+    """A tuple a row, each cut from one long tuple: far quicker than building them one by one."""
+    flat = tuple(objects[indices[present]].tolist())
+    ends = [0, *present.sum(axis=1).cumsum().tolist()]
+    return [flat[start:end] for start, end in pairwise(ends)]
+
+
+class Columns(dict[str, Any]):
+    """The fields of one batch view's active rows."""
+
+    def __init__(self, view: Any) -> None:
+        super().__init__(rngs={}, advice={})
+        self.view, self.rows = view, np.flatnonzero(view.active)
+
+    def array(self, name: str) -> np.ndarray:
+        return getattr(self.view, name)[self.rows]
+
+    def __missing__(self, name: str) -> list[Any]:
+        column = self[name] = self._build(name)
+        return column
+
+    def _build(self, name: str) -> list[Any]:
+        view = self.view
+        match name:
+            case "hand" | "pile" | "discards":
+                return _tuples(CARDS, cards := self.array(name), cards >= 0)
+            case "legal":
+                return _tuples(CARDS, self.array("hand"), self.array("legal"))
+            case "plays":
+                cards = self.array("plays")
+                return _tuples(_PLAYS, self.array("played_by") * 52 + cards, cards >= 0)
+            case "starter":
+                return CARDS[self.array(name)].tolist()
+            case "scores" | "scores_at_deal":
+                return list(zip(*self.array(name).T.tolist(), strict=True))
+            case "seed":
+                low, high = view._words(0, 2)[:, self.rows].astype(np.uint64)
+                return (high << 32 | low).tolist()
+            case "seat_key":
+                return (view._deal.rows * 4 + view._players)[self.rows].tolist()
+            case _:
+                return self.array(name).tolist()
+
+
+def _column(name: str, about: str) -> Any:
+    def read(view: "View") -> Any:
+        return view._columns[name][view._row]
+
+    def refuse(view: "View", value: object) -> NoReturn:
+        raise AttributeError(f"view.{name} is read-only: keep what you need in view.memory")
+
+    return property(read, refuse, doc=about)
+
+
+class View:
+    """The fields that both decisions share."""
+
+    __slots__ = ("_columns", "_row")
+
+    def __init__(self, columns: Columns, row: int) -> None:
+        self._columns = columns
+        self._row = row
+
+    hand: tuple[Card, ...] = _column("hand", "The cards still held, by rank and then suit.")
+    is_dealer: bool = _column("is_dealer", "Whether one is the dealer.")
+    own_crib: bool = _column("own_crib", "True for the dealer and the dealer's partner.")
+    dealer: int = _column("dealer", "The dealer's seat, 0 being oneself.")
+    scores: tuple[int, ...] = _column("scores", "One's own side's first, the others clockwise.")
+    scores_at_deal: tuple[int, ...] = _column("scores_at_deal", "The scores as the deal began.")
+    game: int = _column("game", "The game's number in the run.")
+
+    @property
+    def rules(self) -> Rules:
+        return self._columns.view.rules
+
+    @property
+    def rng(self) -> random.Random:
+        """Random numbers that the run's seed reproduces."""
+        made = self._columns["rngs"]
+        if self._row not in made:
+            made[self._row] = random.Random(self._columns["seed"][self._row])
+        return made[self._row]
+
+    @property
+    def memory(self) -> dict[Any, Any]:
+        """A dict of one's own that lasts for this game."""
+        columns = self._columns
+        return columns["memories"].setdefault(columns["seat_key"][self._row], {})
+
+    def ask(self, strategy: Any, among: Iterable[Any] | None = None) -> Any:
+        """What another strategy, such as `"schell"`, would choose here.
+
+        `among` narrows its choice: to some cards, or when discarding to some whole throws.
+        """
+        return self._columns["ask"](self, strategy, among)
+
+
+class PlainDiscardView(View):
+    """A hand to throw from."""
+
+    __slots__ = ()
+
+    @property
+    def to_discard(self) -> int:
+        """How many cards to return."""
+        return self._columns["to_discard"]
+
+    @property
+    def throws(self) -> tuple[tuple[Card, ...], ...]:
+        """Every throw that may be chosen."""
+        throws = combinations(self.hand, self.to_discard)
+        if not self._columns.view.narrowed:
+            return tuple(throws)
+        legal = self._columns["legal_throws"][self._row]
+        return tuple(throw for throw, allowed in zip(throws, legal, strict=True) if allowed)
+
+
+class PlainPlayView(View):
+    """A turn in the play."""
+
+    __slots__ = ()
+
+    legal: tuple[Card, ...] = _column("legal", "The cards that can be played.")
+    pile: tuple[Card, ...] = _column("pile", "The cards since the last reset.")
+    count: int = _column("count", "The total of the pile.")
+    plays: tuple[tuple[int, Card], ...] = _column("plays", "(seat, card) for the deal so far.")
+    starter: Card = _column("starter", "The cut card.")
+    discards: tuple[Card, ...] = _column("discards", "One's own throw.")
+
+
+def explain(error: BaseException) -> BaseException:
+    """Give a misspelt field its nearest match. A `__getattr__` would slow every other read."""
+    if isinstance(error, AttributeError) and isinstance(error.obj, View) and error.name:
+        return missing_field(error.obj, error.name).with_traceback(error.__traceback__)
+    return error

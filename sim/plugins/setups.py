@@ -1,0 +1,34 @@
+"""A setup from what a user writes, with its players loaded."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..engine.setup import Setup, check_player_count, choose_seed
+from ..game.cards import Card
+from ..game.fixed_cards import read_fixed_cards
+from ..game.notation import Cards, parse_position
+from ..game.rule_files import RulesLike, load_rules
+from ..game.series import Series
+from .players import enter
+
+
+def make_setup(
+    players: Sequence[Any],
+    *,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    duplicate: bool = True,
+    first_deal: str = "rotate",
+    start: str | None = None,
+    hands: Cards | Sequence[Cards] = (),
+    starter: Card | str | None = None,
+    series: Series | None = None,
+) -> Setup:
+    """A setup from what a user writes. `criblab.reports.match` explains each argument."""
+    rules = load_rules(rules)
+    copies = 2 if rules.partners and len(players) == 2 else 1
+    check_player_count(len(players) * copies, rules)
+    held, cut, _ = read_fixed_cards(hands, starter, rules)
+    position = None if start is None else parse_position(str(start))
+    seed, entrants = choose_seed(seed), tuple(enter(players) * copies)
+    return Setup(rules, entrants, seed, bool(duplicate), first_deal, position, held, cut, series)

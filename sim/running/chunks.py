@@ -1,0 +1,120 @@
+"""A worker's task: play a range of games, batch by batch, and hand back their tallies."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from ..engine.batches import Observer, play_batch
+from ..engine.records import Record, record_games
+from ..engine.setup import Setup
+from ..engine.time_limits import time_limit
+from ..game.errors import CriblabError, PluginError
+from ..kernels import allocator
+from ..observers import tallies
+from ..plugins.loading import prepare
+from ..storage.row_files import encode
+from .commands import replay_command
+
+# Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
+# same sets of the processor's cache.
+BATCH = 60_480
+# The most games at once for observers that hold on to every deal, which takes much more memory.
+SMALL_BATCH = BATCH // 4
+
+MakeObserver = Callable[[Setup, int, int], Observer]
+
+
+class Chunk(NamedTuple):
+    setup: Setup
+    first: int
+    count: int  # pyright: ignore[reportIncompatibleMethodOverride]
+    observers: Sequence[MakeObserver]
+    time_limit: float | None = None
+    batch: int = BATCH
+
+
+class Played(NamedTuple):
+    """A chunk's tallies, or what stopped it."""
+
+    tallies: tallies.Tallies
+    seconds: float
+    error: CriblabError | None = None
+    files: Mapping[str, bytes] = {}  # Parquet, by kind of row
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Plain views make thousands of short-lived tuples, and searching them for cycles is slow."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@contextmanager
+def playing(
+    setup: Setup, first: int, count: int, limit: float | None = None
+) -> Iterator[list[str]]:
+    """Ready the players for some games, and give what they have to say about the rules.
+
+    A plugin's failure inside is traced to one game, with the command that plays it again.
+    """
+    allocator.keep_warm()
+    with time_limit(limit), _seldom_collecting():
+        notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
+        try:
+            yield list(dict.fromkeys(_signed(name, note) for name, note in notes if note))
+        except PluginError as error:
+            found = _narrow(setup, first, count, error)
+            again = replay_command(setup, first if found.game is None else found.game, limit)
+            label = "to see it again" if found.game is not None else "alone, it may not fail"
+            message = f"{found}\n  {label}: {again}"
+            raise PluginError(message, found.player, found.game) from found.__cause__
+
+
+def _signed(name: str, note: str) -> str:
+    return note if note.startswith(f"{name} ") else f"{name}: {note}"
+
+
+def play_whole(setup: Setup, first: int, count: int, limit: float | None) -> list[Record]:
+    """Play some games for their records."""
+    with playing(setup, first, count, limit):
+        return record_games(setup, first, count)
+
+
+def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:
+    """Halve a batch that failed as a whole until one game fails alone."""
+    if error.game is not None or count == 1:
+        return error
+    for start, size in (first, count // 2), (first + count // 2, count - count // 2):
+        try:
+            play_batch(setup, start, size, [])
+        except PluginError as smaller:
+            return _narrow(setup, start, size, smaller)
+    return error
+
+
+def play_chunk(chunk: Chunk) -> Played:
+    """Errors are returned, not raised, so that the earliest in game order is the one reported."""
+    setup, end = chunk.setup, chunk.first + chunk.count
+    started, step = time.perf_counter(), setup.whole_groups(chunk.batch)
+    total: dict[str, Any] = {}
+    rows: dict[str, list[Any]] = {}
+    try:
+        for first in range(chunk.first, end, step):
+            count = min(step, end - first)
+            with playing(setup, first, count, chunk.time_limit):
+                observers = [make(setup, first, count) for make in chunk.observers]
+                play_batch(setup, first, count, observers)
+            for observer in observers:
+                total = tallies.add(total, observer.tallies())
+                for kind, frame in observer.rows().items():
+                    rows.setdefault(kind, []).append(frame)
+    except CriblabError as error:
+        return Played({}, 0, error)
+    files = {kind: encode(frames) for kind, frames in rows.items()}
+    return Played(total, time.perf_counter() - started, files=files)

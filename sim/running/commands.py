@@ -1,0 +1,54 @@
+"""The command lines that play a run, or one of its games, again."""
+
+import shlex
+from collections.abc import Sequence
+
+from ..engine.entrants import Entrant
+from ..engine.setup import Setup
+from ..game.rules import Rules
+
+
+def player_words(players: Sequence[Entrant]) -> list[str]:
+    """An object from Python has no spelling on the command line, so its name stands in."""
+    return [player.spec or player.name for player in players]
+
+
+def rules_words(rules: Rules) -> list[str]:
+    preset, changes = rules.nearest_preset()
+    words = [] if preset == "standard" else ["--rules", preset]
+    for name, value in changes.items():
+        words += ["--set", f"{name}={str(value).lower()}"]
+    return words
+
+
+def setup_words(setup: Setup) -> list[str]:
+    """The players and options of `criblab match` that give this setup."""
+    players, series = setup.players, setup.series
+    words = [*player_words(players), "--seed", str(setup.seed), *rules_words(setup.rules)]
+    if any(player.name != player.spec for player in players if player.spec):
+        words += [word for player in players for word in ("--name", player.name)]
+    options = {
+        "--first-deal": setup.first_deal != "rotate" and setup.first_deal,
+        "--start": setup.start,
+        "--starter": setup.starter,
+        "--overlook": setup.overlooks and ",".join(repr(p.overlook) for p in players),
+        "--notice": any(p.notice != 1 for p in players)
+        and ",".join(repr(p.notice) for p in players),
+        "--best-of": series and series.best_of,
+        "--first-to": series and series.first_to,
+        "--scale": series and "/".join(map(str, series.scale)),
+        "--next-deal": series and series.next_deal,
+    }
+    words += [word for flag, value in options.items() if value for word in (flag, str(value))]
+    words += [word for hand in setup.hands for word in ("--hand", hand)]
+    return words if setup.duplicate else [*words, "--independent"]
+
+
+def replay_command(setup: Setup, game: int, time_limit: float | None = None) -> str:
+    """How to play one game again: a command, or Python where a player is an object."""
+    if any(player.spec is None for player in setup.players):
+        return (
+            f"criblab.sim.replay([the same players], {game}, seed={setup.seed}, the same options)"
+        )
+    limit = ["--time-limit", f"{time_limit:g}"] if time_limit else []
+    return shlex.join(["criblab", "replay", *setup_words(setup), *limit, "--game", str(game)])

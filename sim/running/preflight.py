@@ -1,0 +1,80 @@
+"""Catching, before a run, a plugin whose choices depend on anything but its view."""
+
+import pickle
+import random
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..engine.records import first_to_differ
+from ..engine.setup import Setup
+from ..game.errors import InputError
+from .chunks import play_whole
+
+# A slow plugin is tried on fewer games.
+FEWEST_GAMES, MOST_GAMES, SECONDS = 3, 16, 0.5
+
+_RANDOMNESS = (
+    "uses random numbers from outside its view, so no seed could reproduce its games. "
+    "Use view.rng (view.random() in the batch form) instead of random or numpy.random."
+)
+_UNSTEADY = (
+    "played the same game differently the second time, so it uses random numbers from outside "
+    "its view or keeps state from game to game. Use view.rng (view.random() in the batch form) "
+    "for random numbers, and view.memory for state."
+)
+_SHARED_STATE = (
+    "plays a game differently alone and among others, so it keeps state on self or in a global. "
+    "Thousands of games pass through one strategy in turn: keep state in view.memory."
+)
+
+
+class UnsoundPlugin(InputError):
+    """A plugin whose games could not be reproduced. `player` is its place among the players."""
+
+    def __init__(self, message: str, player: int | None = None) -> None:
+        super().__init__(message)
+        self.player = player
+
+    @property
+    def keeps_state(self) -> bool:
+        return str(self).endswith(_SHARED_STATE)
+
+
+def preflight(setup: Setup, time_limit: float | None = None) -> None:
+    """Play a few games alone, again, and together, and refuse a plugin if they differ."""
+    setup, alone, spent = replace(setup, series=None), [], []
+    while len(alone) < FEWEST_GAMES or (len(alone) < MOST_GAMES and sum(spent[1:]) < SECONDS):
+        started = time.perf_counter()
+        alone += play_whole(setup, len(alone), 1, time_limit)
+        spent.append(time.perf_counter() - started)
+    before = _global_randomness()
+    together = play_whole(setup, 0, len(alone), time_limit)
+    after = _global_randomness()
+    for first, other in zip(alone, together, strict=True):
+        if first != other:
+            again = play_whole(setup, first["game"], 1, time_limit)[0]
+            why = _RANDOMNESS if after != before else _UNSTEADY if again != first else _SHARED_STATE
+            raise _refusal(setup, first_to_differ([first], [other]), why)
+    if after != before:
+        # Too rare to have changed a choice yet. A plugin that seeds it first ends in one state.
+        random.random()
+        np.random.random()
+        play_whole(setup, 0, len(alone), time_limit)
+        now = _global_randomness()
+        if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):
+            raise _refusal(setup, None, _RANDOMNESS)
+
+
+def _global_randomness() -> tuple[Any, ...]:
+    return random.getstate(), pickle.dumps(np.random.get_state())
+
+
+def _refusal(setup: Setup, player: int | None, why: str) -> UnsoundPlugin:
+    plugins = {one.name: k for k, one in enumerate(setup.players) if not one.built_in}
+    if player is None and len(plugins) == 1:
+        [player] = plugins.values()
+    name = " or ".join(plugins) if player is None else setup.players[player].name
+    return UnsoundPlugin(f"{name} {why}", player)

@@ -1,0 +1,133 @@
+"""Playing any game of a run again, alone."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import Any
+
+from ..engine.records import Record, first_to_differ
+from ..engine.setup import Setup
+from ..game.errors import InputError, unknown
+from ..game.notation import MOST_GAMES, whole_number
+from ..plugins.players import enter_again
+from ..plugins.setups import make_setup
+from ..storage.store import Folder, load_run
+from .chunks import play_whole
+from .options import while_loading
+
+Games = int | str | Iterable[int]
+
+_BATCH = 500
+
+
+class PlayerChanged(UserWarning):
+    """A stored run's player is not what it was, so a replay may not be the game that was played."""
+
+
+def parse_games(games: Games) -> list[range]:
+    """Game numbers from `7`, `"0-499"`, `"1,5,9-12"` or any integers, as ranges."""
+    if isinstance(games, str):
+        parts = [
+            re.fullmatch(r"\s*(\d[\d_]{0,20})\s*(?:[-–]\s*(\d[\d_]{0,20})\s*)?", p)
+            for p in games.split(",")
+        ]
+        ends = [[int(n.replace("_", "")) for n in (p[1], p[2] or p[1])] for p in parts if p]
+        if len(ends) < len(parts) or any(last < first for first, last in ends):
+            raise InputError(f"Cannot read the games {games!r}: write 7, 0-499 or 1,5,9-12.")
+        spans = [range(first, last + 1) for first, last in ends]
+    else:
+        listed = games if isinstance(games, Iterable) else [games]
+        numbers = (whole_number(game, "A game's number", 0, MOST_GAMES) for game in listed)
+        runs = [
+            [n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])
+        ]
+        spans = [range(run[0], run[-1] + 1) for run in runs]
+    for span in spans:
+        whole_number(span[-1], "A game's number", 0, MOST_GAMES)
+    return spans
+
+
+def stored_setup(
+    folder: Folder, spans: Sequence[range], part: str | None, players: Sequence[Any] | None
+) -> Setup:
+    """A stored part's setup with its players loaded, and a warning if any has changed."""
+    run = load_run(folder)
+    name = next(iter(run.parts), "") if part is None else part
+    if name not in run.parts:
+        raise unknown("part of this run:", name, run.parts)
+    stored = run.parts[name]
+    if (last := max((span[-1] for span in spans), default=0)) >= stored.played:
+        raise InputError(
+            f"This run has games 0 to {stored.played - 1}, so there is no game {last}."
+        )
+    setup = replace(stored.setup, players=tuple(enter_again(stored.setup.players, players)))
+    pairs = zip(stored.setup.players, setup.players, strict=True)
+    changed = [then.name for then, now in pairs if then.fingerprint != now.fingerprint]
+    if not changed and stored.records:
+        again = list(records_of(setup, [range(stored.records[-1]["game"] + 1)]))
+        if again != stored.records:
+            changed = [setup.players[first_to_differ(stored.records, again)].name]
+    for name in dict.fromkeys(changed):
+        message = (
+            f"{name} has changed since this run was stored, so these games may differ from it."
+        )
+        warnings.warn(PlayerChanged(message), stacklevel=4)
+    return setup
+
+
+def records_of(
+    setup: Setup, spans: Iterable[range], time_limit: float | None = None
+) -> Iterator[Record]:
+    batches = (
+        (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
+    )
+    return chain.from_iterable(play_whole(setup, *batch, time_limit) for batch in batches)
+
+
+def find_games(
+    source: Folder | Sequence[Any],
+    games: Games = 0,
+    *,
+    part: str | None = None,
+    players: Sequence[Any] | None = None,
+    time_limit: float | None = None,
+    **options: Any,
+) -> tuple[Setup, Iterator[Record]]:
+    """As `replay`, but with the setup, and playing the games only as they are wanted."""
+    spans = parse_games(games)
+    stored = isinstance(source, str | os.PathLike)
+    if stored and options:
+        load_run(source)  # one player's name is no stored run, and that is the thing to say
+        raise InputError(f"A stored run has its own options: leave out {', '.join(options)}.")
+    if not stored and (part is not None or players is not None):
+        raise InputError("A part, or players passed again, can only go with a stored run's folder.")
+    if not stored and options.get("seed") is None:
+        raise InputError("Replaying a game from its players needs the seed of its run.")
+    with while_loading({"time_limit": time_limit}):
+        setup = (
+            stored_setup(source, spans, part, players) if stored else make_setup(source, **options)
+        )
+    return setup, records_of(setup, spans, time_limit)
+
+
+def replay(
+    source: Folder | Sequence[Any],
+    games: Games = 0,
+    *,
+    part: str | None = None,
+    players: Sequence[Any] | None = None,
+    time_limit: float | None = None,
+    **options: Any,
+) -> list[Record]:
+    """The records of some games: `7`, `"0-499"` or `range(500)`.
+
+    `source` is a stored run's folder, or a list of players with the `seed` and other `options` of
+    their match. A stored study has several matches, of which `part` names one. Players that were
+    Python objects are passed again as `players`. If a player has changed since the run was stored,
+    a PlayerChanged warning says so. In a run of series, a number stands for all of one series.
+    """
+    found = find_games(source, games, part=part, players=players, time_limit=time_limit, **options)
+    return list(found[1])

@@ -1,0 +1,231 @@
+"""Playing the parts of a run: in chunks, on workers, with progress and checkpoints."""
+
+import time
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ..engine.entrants import Entrant
+from ..engine.records import Record, first_to_differ, record_games
+from ..engine.setup import Setup
+from ..game.errors import InputError
+from ..observers import tallies
+from ..observers.match_tallies import match_observers
+from ..storage import store
+from ..storage.row_files import write_rows
+from ..storage.runs import Part, Run
+from .chunks import Chunk, MakeObserver, Played, play_chunk, playing
+from .cluster import Cluster
+from .isolation import Isolation
+from .options import RunOptions, check_options
+from .pace import CHUNK_SECONDS, Pace
+from .preflight import preflight
+from .workers import Workers, usable_cores
+
+CHECKPOINT_SECONDS = 2.0
+# Workers take over a second to start, so unless they are asked for, a short run does without.
+WORTH_WORKERS_SECONDS, WORTH_WORKERS_GAMES = 2.5, 4_000_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """Bring the part `name` up to `games` games, rounded up to whole duplicate groups."""
+
+    name: str
+    setup: Setup
+    games: int
+    observers: Sequence[MakeObserver] | None = None  # by default, all that a match tallies
+    records: int = 3  # how many of the first games to keep whole
+    at_once: int | None = None  # the most games in a chunk
+
+    @property
+    def goal(self) -> int:
+        return self.setup.whole_groups(self.games)
+
+
+def first_games(setup: Setup, count: int, limit: float | None) -> tuple[list[Record], list[str]]:
+    """The records of the first games, and what the players have to say about the rules."""
+    with playing(setup, 0, count, limit) as notes:
+        return record_games(setup, 0, count) if count else [], notes
+
+
+class Runner:
+    """Fills in a run's parts. Leaving its `with` block, however that happens, saves the run.
+
+    Chunks are added in game order, so a part always holds exactly its first `played` games.
+    """
+
+    def __init__(self, run: Run, options: RunOptions, stored: bool = False) -> None:
+        """With `stored`, the run came from the folder `out`, and the caller holds its lock."""
+        check_options(options)
+        out, workers = options.get("out"), options.get("workers")
+        self.run, self.options, self._stored = run, options, stored
+        self.folder = None if out is None else store.as_folder(out)
+        run.folder = self.folder and self.folder.absolute()
+        self.planned = 0  # a study may say how many games it expects, for the progress bar
+        self._workers: Workers | Cluster = Workers(workers or usable_cores())
+        self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
+        self._checked: set[Entrant] = set()
+        self._pace = Pace()
+        self._under_way = False  # whether any games have come in
+        self._next_save = 0.0  # so the first of them are saved at once
+        self._isolation: Isolation | None = None
+        self._exit = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            if self.folder and not self._stored:
+                stack.enter_context(store.locked(self.folder))
+                if not self.options.get("overwrite"):
+                    store.refuse_to_overwrite(self.folder)
+            if address := self.options.get("scheduler"):
+                self._workers = Cluster(address)
+            stack.callback(self._workers.close)
+            self._exit = stack.pop_all()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
+        with self._exit:
+            self.run.finished = self.run.finished or kind is None
+            if kind is None or self._under_way:
+                self.save()
+
+    def save(self) -> None:
+        """Write a checkpoint. An old run is replaced only now, when the new one is under way."""
+        if self.folder:
+            if not self._stored:
+                store.clear(self.folder)
+                self._stored = True
+            store.save_run(self.run, self.folder)
+
+    def _save_if_due(self) -> None:
+        if (started := time.monotonic()) >= self._next_save:
+            self.save()
+            now = time.monotonic()
+            self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
+
+    def isolate(self) -> None:
+        """From now on run no plugin in this process, and raise `Failed` for one that fails.
+
+        The caller has tried each plugin already, so there is no preflight.
+        """
+        if self.options.get("scheduler"):
+            raise InputError("Keeping going past a failed plugin cannot be done with a scheduler.")
+        isolation = Isolation(self._workers.count, self.options.get("time_limit"))
+        self._isolation = self._exit.enter_context(isolation)
+
+    def play(self, *jobs: Job) -> list[Part]:
+        """Play what is missing from each job's part, and return the parts."""
+        todo = [job for job in jobs if self._played(job) < job.goal]
+        left = sum(job.goal - self._played(job) for job in todo)
+        done = sum(part.played for part in self.run.parts.values())
+        self.planned = max(self.planned, done + left)
+        self._workers.expect([player for job in todo for player in job.setup.players])
+        many = self._use_workers or left >= WORTH_WORKERS_GAMES
+        if todo and many and not self._isolation and self._can_share(todo):
+            self._workers.wake()
+        for job in jobs:  # even a finished part, whose records may be a player's only ones
+            self._begin(job)
+        with closing(self._results(todo, left)) as results:
+            for job, chunk, played in results:
+                if played.error:
+                    raise played.error
+                self._add(job, chunk, played)
+                done += chunk.count
+                self._save_if_due()
+                if progress := self.options.get("progress"):
+                    progress(done, self.planned)
+        return [self.run.parts[job.name] for job in jobs]
+
+    def _played(self, job: Job) -> int:
+        return self.run.parts[job.name].played if job.name in self.run.parts else 0
+
+    def _can_share(self, jobs: Sequence[Job]) -> bool:
+        """Whether workers can play these jobs: an error if they were asked for and cannot."""
+        if self._workers.count == 1 and not self._use_workers:
+            return False
+        try:
+            for player in {player for job in jobs for player in job.setup.players}:
+                assert player.recipe
+                player.recipe.pickled()
+        except InputError:
+            if self.options.get("workers") or self.options.get("scheduler"):
+                raise
+            return False
+        self._use_workers = True
+        return True
+
+    def _begin(self, job: Job) -> None:
+        """Try any new plugin, and play the part's first games whole: to keep, or to compare."""
+        setup, limit = job.setup, self.options.get("time_limit")
+        untried = any(not one.built_in and one not in self._checked for one in setup.players)
+        if untried and not self._isolation:
+            preflight(setup, limit)
+            self._checked.update(setup.players)
+        part = self.run.parts.get(job.name)
+        kept = part.records if part else []
+        had = len({record["game"] for record in kept})
+        count = max(min(job.records, job.goal, 1 if setup.series else job.goal), had)
+        if part and part.setup is setup and count == had:
+            return
+        if self._isolation:
+            task = setup, count, self._isolation.limit
+            records, notes = self._isolation.call(first_games, setup.players, task)
+        else:
+            records, notes = first_games(setup, count, limit)
+        if kept != records[: len(kept)]:
+            changed = setup.players[first_to_differ(kept, records)].name
+            raise InputError(f"{changed} no longer plays as it did when this run was stored.")
+        self.run.parts[job.name] = replace(
+            part or Part(setup, notes=notes), setup=setup, records=records
+        )
+
+    def _chunks(self, jobs: Sequence[Job], asked: deque[tuple[Job, Chunk]]) -> Iterator[Chunk]:
+        for job in jobs:
+            setup, first = job.setup, self._played(job)
+            observers = match_observers(setup) if job.observers is None else job.observers
+            while first < job.goal:
+                size = min(self._pace.size(setup.players), job.at_once or job.goal)
+                count = min(setup.whole_groups(size), job.goal - first)
+                chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
+                asked.append((job, chunk))
+                yield chunk
+                first += count
+
+    def _results(
+        self, jobs: Sequence[Job], left: int
+    ) -> Generator[tuple[Job, Chunk, Played], None, None]:
+        """Chunks are played here at first, which compiles the kernels once and finds the pace."""
+        asked: deque[tuple[Job, Chunk]] = deque()
+        chunks, here = self._chunks(jobs, asked), 0.0
+        if self._isolation:
+            for played in self._isolation.play(chunks):
+                yield *asked.popleft(), played
+        for chunk in chunks:
+            played = play_chunk(chunk)
+            yield *asked.popleft(), played
+            left, here = left - chunk.count, here + played.seconds
+            steady = played.seconds > CHUNK_SECONDS / 8 and chunk.first > 0
+            slow = (steady or here > WORTH_WORKERS_SECONDS) and (
+                left * played.seconds / chunk.count > WORTH_WORKERS_SECONDS
+            )
+            if left and (self._use_workers or slow) and self._can_share(jobs):
+                with closing(self._workers.play(chunks)) as results:
+                    for played in results:
+                        yield *asked.popleft(), played
+
+    def _add(self, job: Job, chunk: Chunk, played: Played) -> None:
+        if played.files and self.folder:
+            if not self._stored:
+                self.save()  # which clears away an old run's rows
+            write_rows(self.folder, chunk.first, chunk.count, played.files)
+        part = self.run.parts[job.name]
+        total = tallies.add(part.tallies, played.tallies)
+        self._under_way = True
+        # One assignment, so that Ctrl-C cannot come between the tallies and their count.
+        self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
+        self.run.finished = False
+        last = chunk.first + chunk.count >= job.goal
+        self._pace.note(job.setup.players, chunk.count, played.seconds, cut=last)

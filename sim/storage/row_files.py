@@ -1,0 +1,82 @@
+"""Kept rows on disk: a Parquet file for each chunk, named for its games and its checksum."""
+
+import io
+import re
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..game.errors import InputError, RunFailure
+from ..game.notation import choice
+from .store import write_whole
+
+if TYPE_CHECKING:
+    import polars as pl
+
+KINDS = ("games", "deals")
+_NAME = re.compile(r"(\d{13})-(\d{13})-([0-9a-f]{8})\.parquet")
+
+
+def parse_keep(keep: str | Iterable[str]) -> list[str]:
+    """The kinds of row wanted, from `"deals"`, `"games,deals"` or a list."""
+    words = " ".join([keep] if isinstance(keep, str) else keep).replace(",", " ").split()
+    return sorted({choice(word, "The rows to keep", KINDS) for word in words})
+
+
+def encode(frames: Sequence["pl.DataFrame"]) -> bytes:
+    import polars as pl
+
+    pl.concat(frames).write_parquet(buffer := io.BytesIO(), compression_level=1)
+    return buffer.getvalue()
+
+
+def write_rows(folder: Path, first: int, count: int, files: Mapping[str, bytes]) -> None:
+    for kind, content in files.items():
+        path = (
+            folder
+            / "rows"
+            / kind
+            / f"{first:013}-{first + count:013}-{zlib.crc32(content):08x}.parquet"
+        )
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise RunFailure(f"Cannot write {path}: {error.strerror}.") from None
+        write_whole(path, content)
+
+
+def _files(folder: Path, kind: str) -> list[tuple[Path, int, int, int]]:
+    named = (
+        (path, _NAME.fullmatch(path.name)) for path in sorted((folder / "rows" / kind).glob("*"))
+    )
+    return [(path, int(m[1]), int(m[2]), int(m[3], 16)) for path, m in named if m]
+
+
+def checked_files(folder: Path, kind: str, played: int) -> list[Path]:
+    """The files of the first `played` games. Any later ones came after the last checkpoint."""
+    paths, covered = [], 0
+    for path, first, end, checksum in _files(folder, kind):
+        if first != covered or end > played:
+            break
+        if zlib.crc32(path.read_bytes()) != checksum:
+            raise InputError(
+                f"{path} has been cut short or altered, so its rows cannot be trusted."
+            )
+        paths.append(path)
+        covered = end
+    if covered != played:
+        raise InputError(
+            f"The rows from game {covered} on are missing from {folder / 'rows' / kind}."
+        )
+    return paths
+
+
+def drop_after(folder: Path, kind: str, played: int) -> None:
+    """Remove what was written after the last checkpoint, which is about to be played again."""
+    checked_files(folder, kind, played)
+    for path, first, _, _ in _files(folder, kind):
+        if first >= played:
+            path.unlink()
+    for draft in (folder / "rows" / kind).glob(".*.draft"):
+        draft.unlink()

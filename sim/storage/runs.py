@@ -1,0 +1,43 @@
+"""A run: what was asked for, and the tallies so far. It is data alone, and holds no code."""
+
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..engine.entrants import Entrant
+from ..engine.setup import Setup
+from ..game.rules import Rules
+from ..observers.tallies import Tallies
+
+
+def our_version() -> str:
+    return version("criblab")
+
+
+@dataclass(frozen=True)
+class Part:
+    """The games of one setup, from game 0 on. A match has one part, and a study has several."""
+
+    setup: Setup
+    played: int = 0  # games, or series
+    tallies: Tallies = field(default_factory=dict)
+    records: list[dict[str, Any]] = field(default_factory=list)  # its first few games, whole
+    notes: list[str] = field(default_factory=list)  # what the players said about the rules
+
+
+@dataclass
+class Run:
+    """A match or a study. Its `kind` names the code that plays it and the result that reads it."""
+
+    kind: str
+    rules: Rules
+    players: list[Entrant]
+    seed: int
+    games: int  # as asked for; each kind says what it counts
+    settings: dict[str, Any] = field(default_factory=dict)  # the kind's options, fit for JSON
+    parts: dict[str, Part] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)  # what a study has decided so far
+    finished: bool = False
+    version: str = field(default_factory=our_version)
+    folder: Path | None = None  # where it is stored
