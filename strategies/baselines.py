@@ -7,7 +7,7 @@ import numpy as np
 
 from ..sim.engine.strategy import BatchStrategy
 from ..sim.engine.views import DiscardView, PlayView
-from ..sim.game.cards import RANK_LETTERS
+from ..sim.game.tokens import RANK_LETTERS
 from ..sim.kernels.cache import cached_array
 from ..sim.kernels.compiled import int16, kernel
 from ..sim.kernels.discarding import rank_totals, throw_slots

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from ...sim.game.cards import RANK_LETTERS
 from ...sim.game.rules import MOST_COUNT
+from ...sim.game.tokens import RANK_LETTERS
 from ...sim.observers.tallies import Moments, Tallies
 from ..estimates import Estimate, ratio
 

@@ -10,7 +10,8 @@ from ..kernels.gather import merge, pick
 from ..kernels.pegging import first_legal
 from .deal import PLAYING, Deal
 from .faults import Fault, brief, plugin_error
-from .strategy import BatchStrategy, Decision, decider
+from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
+from .time_limits import strategy_call
 from .views import BatchView, DiscardView, PlayView
 
 
@@ -18,7 +19,9 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
     """A strategy's slots, checked for shape and type but not yet for legality."""
     view._private["owner"] = id(strategy)
     try:
-        answer = getattr(strategy, decision)(view)
+        # An adapter marks its own calls of the user's functions.
+        with strategy_call(trusted=isinstance(strategy, Adapter) or is_built_in(strategy)):
+            answer = getattr(strategy, decision)(view)
         view._remember()
     except Fault:
         raise
@@ -40,10 +43,9 @@ def _as_slots(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
     return slots if slots.dtype == np.int8 else slots.astype(np.int64).clip(-1, 127).astype(np.int8)
 
 
-def _as_planes(slots: np.ndarray) -> np.ndarray:
+def _game_last(slots: np.ndarray) -> np.ndarray:
     """With the game last, and laid out so that one compiled kernel takes any answer."""
-    planes = slots.T
-    return planes if planes.flags.carray else planes.copy()
+    return slots.T if slots.T.flags.carray else slots.T.copy()
 
 
 def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> np.ndarray:
@@ -53,7 +55,7 @@ def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> 
         decider(strategy, "discard"),
     )
     try:
-        slots = _as_planes(consult(strategy, "discard", view))
+        slots = _game_last(consult(strategy, "discard", view))
         if (bad := bad_throws(slots, deal.rules.dealt)).any():
             row = int(bad.argmax())
             raise Fault(
@@ -74,7 +76,7 @@ def ask_for_card(
     for strategy, active in _turns(deal, strategies, mover):
         view = PlayView(deal, mover, active)
         try:
-            merge(slots, _as_planes(consult(strategy, "play", view)), active)
+            merge(slots, _game_last(consult(strategy, "play", view)), active)
         except Fault as fault:
             raise plugin_error(fault, strategy, "play", view) from fault.__cause__
         asked.append((strategy, active))

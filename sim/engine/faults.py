@@ -6,7 +6,6 @@ import os
 import reprlib
 import sysconfig
 import traceback
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..game.cards import card_names
@@ -17,7 +16,6 @@ from .time_limits import OutOfTime
 if TYPE_CHECKING:
     from .strategy import BatchStrategy, Decision
 
-_OURS = tuple(f"{Path(__file__).parents[1] / part}{os.sep}" for part in ("sim", "strategies"))
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
 _IMPORTING = (os.path.join(sysconfig.get_path("stdlib"), "importlib"), "<frozen")
 
@@ -60,8 +58,10 @@ def line_of(error: BaseException) -> str:
     """The last line of the plugin's own that the error passed through, or ""."""
     if isinstance(error, SyntaxError) and error.filename:
         return _line(error.filename, error.lineno, error.text)
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)]
+    trace = error.__traceback__
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(trace)]
+    frames = zip(modules, traceback.extract_tb(trace), strict=True)
+    theirs = [frame for module, frame in frames if not module.startswith("criblab.")]
     own = [frame for frame in theirs if not frame.filename.startswith(_LIBRARIES)]
     installed = [frame for frame in theirs if not frame.filename.startswith(_IMPORTING)]
     for frame in own[-1:] or installed[:1]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.cards import JACK
+from ..game.cards import JACK_INDEX
 from ..game.rules import KEPT
 from ..kernels import muggins, pegging
 from ..kernels.compiled import uint64
@@ -89,7 +89,7 @@ def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
 
 
 def _turn_starter(deal: Deal) -> None:
-    heels = (deal.starter >> 2 == JACK - 1) * np.int8(deal.rules.heels)
+    heels = (deal.starter >> 2 == JACK_INDEX) * np.int8(deal.rules.heels)
     deal.peg(Claim(Phase.HEELS, deal.everywhere(DEALER), heels))
 
 
@@ -162,8 +162,8 @@ def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
     return Deal(deal.setup, deal.batch, number, rows, _rotate(players), _rotate(scores))
 
 
-def _rotate(planes: np.ndarray, first: int = 1) -> np.ndarray:
-    return np.concatenate([planes[first:], planes[:first]])
+def _rotate(array: np.ndarray, first: int = 1) -> np.ndarray:
+    return np.concatenate([array[first:], array[:first]])
 
 
 def _from_dealer(by_seat: np.ndarray, dealer: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A game's record, told as one would follow it at the table."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -55,7 +56,9 @@ def _listed(items: Sequence[Item]) -> str:
     totals: dict[str, int] = {}
     for item in items:
         totals[item.name] = totals.get(item.name, 0) + item.points
-    plural = {name: "s" * (sum(item.name == name for item in items) > 1) for name in totals}
+    plural = {
+        name: "s" if times > 1 else "" for name, times in Counter(i.name for i in items).items()
+    }
     return ", ".join(f"{name}{plural[name]} {points}" for name, points in totals.items())
 
 

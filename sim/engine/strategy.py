@@ -1,8 +1,9 @@
-"""The strategy interface. The plain form is adapted to it in `plain`."""
+"""The strategy interface. Every other form of strategy is adapted to it."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import numpy as np
@@ -38,6 +39,13 @@ class BatchStrategy:
         raise NotImplementedError(f"{type(self).__name__} has no play(view)")
 
 
+class Adapter(BatchStrategy):
+    """A user's `functions`, found in `source`, as a batch strategy."""
+
+    source: Any
+    functions: dict[str, Callable[..., Any]]
+
+
 class Composed(BatchStrategy):
     """One strategy's throws with another's pegging."""
 
@@ -60,6 +68,11 @@ def decider(strategy: BatchStrategy, decision: Decision) -> BatchStrategy:
     while isinstance(strategy, Composed):
         strategy = strategy.discarder if decision == "discard" else strategy.pegger
     return strategy
+
+
+def source_of(strategy: Any) -> Any:
+    """What the user wrote, where `strategy` is our adapter round it."""
+    return strategy.source if isinstance(strategy, Adapter) else strategy
 
 
 def is_built_in(strategy: BatchStrategy) -> bool:

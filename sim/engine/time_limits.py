@@ -1,25 +1,24 @@
 """Stopping a plugin that loops for ever or waits for input.
 
-A timer looks at the stack a few times a second. Finding the same call of the plugin there for too
-long, it raises inside that call; so decisions that end in time pay nothing for the limit.
+Whatever calls a strategy says so with `strategy_call`. A timer looks a few times a second, and on
+finding the same decision under way for too long, raises inside it. So decisions that end in time
+pay nothing for the limit.
 """
 
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
-from types import FrameType
+from dataclasses import dataclass
+from typing import Any
 
 from ..game.errors import InputError
 
 # Importing a neural network's libraries honestly takes longer than any one decision.
 LOADING_ALLOWANCE = 10
 
-# Our functions that call a plugin, the innermost first.
-_CALLERS = ("_decide_each", "_marked", "consult", "run_plugin_code")
-
-# Told at each look how long the plugin may yet take, for a watcher in another process.
+# These are told at each look how long the plugin may yet take, for a watcher in another process.
 listeners: list[Callable[[float], None]] = []
 
 
@@ -27,23 +26,62 @@ class OutOfTime(BaseException):
     """Not an Exception, so that a plugin's own `except Exception` cannot swallow it."""
 
 
-def _plugin_call(frame: FrameType | None) -> tuple[str, FrameType] | None:
-    calls = {}
-    while frame and (caller := frame.f_back):
-        if caller.f_globals.get("__package__") == __package__:
-            calls[caller.f_code.co_name] = frame
-        frame = caller
-    for name in _CALLERS:
-        if name in calls:
-            ours = calls[name].f_globals.get("__name__", "").startswith("criblab.")
-            return None if ours and name != "run_plugin_code" else (name, calls[name])
-    return None
+class _Calls(threading.local):
+    def __init__(self) -> None:
+        self.under_way: list[strategy_call] = []
 
 
-def _is_compiling(frame: FrameType | None) -> bool:
-    while frame and not frame.f_globals.get("__name__", "").startswith("numba.core.dispatcher"):
-        frame = frame.f_back
-    return frame is not None
+_calls = _Calls()
+
+
+@dataclass(eq=False, slots=True)
+class strategy_call:
+    """A context in which a strategy's code runs.
+
+    The clock starts again whenever `answers` grows, and stands still in code that is `trusted`.
+    """
+
+    answers: Sized = ()
+    trusted: bool = False
+    loading: bool = False
+
+    def __enter__(self) -> None:
+        _calls.under_way.append(self)
+
+    def __exit__(self, *_: Any) -> None:
+        calls = _calls.under_way
+        del calls[calls.index(self) :]
+
+
+class _Stopwatch:
+    """Times the outermost plugin's decision, with all that it hands on to other plugins."""
+
+    def __init__(self, seconds: float, is_compiling: Callable[[], bool]) -> None:
+        self.seconds, self.is_compiling = seconds, is_compiling
+        self.tick = min(max(seconds / 8, 0.001), 0.25)
+        self._decision: tuple[strategy_call, int] | None = None
+        self._spent, self._clocks = 0.0, (time.monotonic(), time.process_time())
+
+    def _since_last_look(self) -> float:
+        """A long gap without any work done means that the process was suspended."""
+        (wall, cpu), self._clocks = self._clocks, (time.monotonic(), time.process_time())
+        return min(self._clocks[0] - wall, max(2 * self.tick, self._clocks[1] - cpu))
+
+    def look(self, *_: Any) -> None:
+        calls, elapsed = _calls.under_way, self._since_last_look()
+        plugins = [call for call in calls if not call.trusted]
+        call = next((call for call in plugins if call.loading), plugins[0] if plugins else None)
+        decision = call and (call, len(call.answers))
+        paused = not call or calls[-1].trusted or self.is_compiling()
+        if decision != self._decision:
+            self._decision, self._spent = decision, 0.0
+        elif not paused:
+            self._spent += elapsed
+        allowed = self.seconds + (LOADING_ALLOWANCE if paused or (call and call.loading) else 0)
+        for listener in listeners:
+            listener(allowed - self._spent)
+        if self._spent > allowed:
+            raise OutOfTime(f"ran for longer than the time limit of {allowed:g} s")
 
 
 @contextmanager
@@ -54,25 +92,11 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         return
     if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
         raise InputError("A time limit works only in the main thread, and not on Windows.")
-    watched, since = None, 0.0
+    from ..kernels.compiled import is_compiling
 
-    def look(_: int, frame: FrameType | None) -> None:
-        nonlocal watched, since
-        call = _plugin_call(frame)
-        compiling = _is_compiling(frame)
-        if call is None or call != watched or compiling:
-            watched, since = call, time.monotonic()
-        loading = compiling or call is None or call[0] == "run_plugin_code"
-        allowed = seconds + LOADING_ALLOWANCE * loading
-        left = since + allowed - time.monotonic()
-        for listener in listeners:
-            listener(left)
-        if left < 0:
-            raise OutOfTime(f"ran for longer than the time limit of {allowed:g} s")
-
-    tick = min(max(seconds / 8, 0.001), 0.25)
-    handler = signal.signal(signal.SIGALRM, look)
-    timer = signal.setitimer(signal.ITIMER_REAL, tick, tick)
+    watch = _Stopwatch(seconds, is_compiling)
+    handler = signal.signal(signal.SIGALRM, watch.look)
+    timer = signal.setitimer(signal.ITIMER_REAL, watch.tick, watch.tick)
     try:
         yield
     finally:

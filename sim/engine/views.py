@@ -76,10 +76,10 @@ class BatchView:
             raise AttributeError("a batch view has no rng: view.random() gives a number a game")
         raise missing_field(self, name)
 
-    def _shown(self, planes: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
-        if planes.ndim == 1:
-            return self._shown(planes[None], idle)[:, 0]
-        return masked(planes, self._active, _filler(idle, len(planes))).T
+    def _shown(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
+        if array.ndim == 1:
+            return self._shown(array[None], idle)[:, 0]
+        return masked(array, self._active, _filler(idle, len(array))).T
 
     def _own_first(self, scores: np.ndarray) -> np.ndarray:
         sides = len(scores)

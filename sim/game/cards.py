@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NoReturn
 
-RANK_LETTERS = "A23456789TJQK"
-SUIT_LETTERS = "CDHS"
+from .errors import InputError
+from .tokens import RANK_LETTERS, SUIT_LETTERS, split_cards
+
 JACK = 11
+JACK_INDEX = JACK - 1  # where ranks count from 0, as in `card >> 2`
 EMPTY = -1
 
 
@@ -28,9 +30,12 @@ class Card:
     value: int
 
     def __new__(cls, name: "str | Card") -> "Card":
-        from .notation import parse_card
-
-        return name if isinstance(name, Card) else parse_card(name)
+        if isinstance(name, Card):
+            return name
+        match split_cards(str(name)):
+            case [(rank, suit)] if suit:
+                return card_of(rank, suit)
+        raise InputError(f"{name!r} is not one card with a rank and a suit, as in 5H.")
 
     def __repr__(self) -> str:
         return RANK_LETTERS[self.rank - 1] + self.suit
@@ -71,6 +76,10 @@ def _make_card(index: int) -> Card:
 
 
 PACK = tuple(_make_card(index) for index in range(52))
+
+
+def card_of(rank: int, suit: str) -> Card:
+    return PACK[4 * (rank - 1) + SUIT_LETTERS.index(suit)]
 
 
 def card_names(indices: Iterable[int]) -> list[str]:

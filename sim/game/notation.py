@@ -1,7 +1,6 @@
 """Cards, board positions and counts, as people type them."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -9,16 +8,14 @@ from itertools import islice
 from numbers import Integral
 from typing import NamedTuple
 
-from .cards import JACK, PACK, RANK_LETTERS, SUIT_LETTERS, Card
+from .cards import JACK, Card, card_of
 from .errors import InputError
+from .tokens import RANK_LETTERS, SUIT_LETTERS, normalized, split_cards
 
 MOST_GAMES = 10**12
 
 Cards = str | Iterable[Card | str]
 
-_SUIT_SIGNS = str.maketrans("♣♧♦♢♥♡♠♤‐‑‒–—−", "CCDDHHSS------", "\ufe0e\ufe0f\ufeff\u200b")
-_SEPARATORS = r"""[\s,;/|+.\-\[\](){}'"]*"""
-_CARD = re.compile(rf"{_SEPARATORS}(10|[02-9ATJQK])([CDHS]?){_SEPARATORS}")
 _COUNT = re.compile(r"((?:\d{1,3}(?:[, ]\d{3})+|\d[\d_]*)(?:\.\d+)?(?:e\+?\d{1,3})?) ?([kmbg]?)")
 _POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9}
 
@@ -38,53 +35,31 @@ class Written(NamedTuple):
         return str(card) if self.suited else str(card)[0]
 
 
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_SUIT_SIGNS).upper().strip()
-
-
-def _split(text: str) -> list[tuple[int, str]]:
-    """The rank and the suit, or "", of each card written."""
-    tidy, found, at = _tidy(text), [], 0
-    while at < len(tidy):
-        match = _CARD.match(tidy, at)
-        if not match:
-            raise InputError(
-                f"Cannot read the cards {text[:60]!r} at {tidy[at:][:8]!r}: a card is a rank "
-                "(A, 2-10, J, Q, K) and a suit (C, D, H, S), as in 5H or 10d."
-            )
-        rank = "T" if match[1] in ("0", "10") else match[1]
-        found.append((RANK_LETTERS.index(rank) + 1, match[2]))
-        at = match.end()
-    return found
-
-
-def _card(rank: int, suit: str) -> Card:
-    return PACK[4 * (rank - 1) + SUIT_LETTERS.index(suit)]
-
-
 def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
     """The cards written. Missing suits are spread evenly, so that they make no flush, and no nobs
     if the last card is the starter."""
     for (rank, suit), times in Counter(found).items():
         if suit and times > 1:
-            raise InputError(f"The card {_card(rank, suit)} is repeated: a pack has one of each.")
+            raise InputError(f"The card {card_of(rank, suit)} is repeated: a pack has one of each.")
     for rank, times in Counter(rank for rank, _ in found).items():
         if times > 4:
             raise InputError(
                 f"There are {times} cards of rank {RANK_LETTERS[rank - 1]}: a pack has four."
             )
-    cards = {place: _card(rank, suit) for place, (rank, suit) in enumerate(found) if suit}
+    cards = {place: card_of(rank, suit) for place, (rank, suit) in enumerate(found) if suit}
     last, used = len(found) - 1, Counter[str]()
 
     def makes_nobs(place: int, card: Card) -> bool:
         if place == last:
-            return _card(JACK, card.suit) in cards.values()
-        return card == _card(JACK, cards[last].suit)
+            return card_of(JACK, card.suit) in cards.values()
+        return card == card_of(JACK, cards[last].suit)
 
     bare = [place for place in range(len(found)) if place not in cards]
     for place in sorted(bare, key=lambda at: (at != last, found[at][0] != JACK)):
         free = [
-            card for s in SUIT_LETTERS if (card := _card(found[place][0], s)) not in cards.values()
+            card
+            for s in SUIT_LETTERS
+            if (card := card_of(found[place][0], s)) not in cards.values()
         ]
         cards[place] = min(free, key=lambda card: (makes_nobs(place, card), used[card.suit]))
         used[cards[place].suit] += 1
@@ -94,7 +69,7 @@ def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
 def _read(cards: Cards) -> list[tuple[int, str]]:
     listed = isinstance(cards, Iterable) and not isinstance(cards, str)
     text = " ".join(map(str, cards)) if listed else str(cards)
-    found = _split(text)
+    found = split_cards(text)
     bare = [RANK_LETTERS[rank - 1] for rank, suit in found if not suit]
     if bare and len(bare) < len(found):
         raise InputError(f"The {bare[0]} in {text!r} has no suit: give every card one, or none.")
@@ -124,13 +99,6 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
     return read_cards(cards).cards
 
 
-def parse_card(name: str) -> Card:
-    written = read_cards(str(name))
-    if len(written.cards) != 1 or not written.suited:
-        raise InputError(f"{name!r} is not one card with a rank and a suit, as in 5H.")
-    return written.cards[0]
-
-
 class Position(NamedTuple):
     """A board position: each side's score clockwise, one's own first, and the dealer's seat."""
 
@@ -138,12 +106,14 @@ class Position(NamedTuple):
     dealer: int
 
     def __str__(self) -> str:
-        return "-".join(f"{s}{'*' * (side == self.dealer)}" for side, s in enumerate(self.scores))
+        return "-".join(
+            f"{s}*" if side == self.dealer else str(s) for side, s in enumerate(self.scores)
+        )
 
 
 def parse_position(text: str) -> Position:
     """Read `100-91*`: one's own score first, the star on the dealer."""
-    tidy = re.sub(r"(?<=\d)\s+\*$", "*", _tidy(text).strip("()[] "))
+    tidy = re.sub(r"(?<=\d)\s+\*$", "*", normalized(text).strip("()[] "))
     parts = re.split(r"\s*[-:,/]\s*|\s+", re.sub(r"\s+\*\s*(?=[-:,/])", "*", tidy))
     if len(parts) < 2 or not all(re.fullmatch(r"\*?\d{1,9}|\d{1,9}\*", part) for part in parts):
         raise InputError(
@@ -158,7 +128,7 @@ def parse_position(text: str) -> Position:
 
 def parse_count(count: int | float | str, what: str = "games") -> int:
     """A positive whole number from `10M`, `2.5k`, `1e6`, `1_000_000` or `1,000,000`."""
-    match = _COUNT.fullmatch(_tidy(str(count)).lower())
+    match = _COUNT.fullmatch(normalized(str(count)).lower())
     number = Decimal(re.sub("[_, ]", "", match[1])).scaleb(_POWERS[match[2]]) if match else 0
     if number < 1 or number != int(number):
         raise InputError(

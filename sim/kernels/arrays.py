@@ -29,8 +29,8 @@ def hand_scores(
     for cards in hands, starters:
         if cards.size and not (cards.dtype.kind in "iu" and 0 <= cards.min() <= cards.max() < 52):
             raise InputError("Cards must be whole numbers from 0 to 51, with no empty slots.")
-    planes = np.array(np.broadcast_arrays(*np.moveaxis(hands, -1, 0), starters), np.int8, order="C")
-    flat = planes.reshape(KEPT + 1, -1)
+    array = np.array(np.broadcast_arrays(*np.moveaxis(hands, -1, 0), starters), np.int8, order="C")
+    flat = array.reshape(KEPT + 1, -1)
     sort_cards(flat[:KEPT])
     points = show_points(flat[:KEPT], flat[KEPT], crib, load_rules(rules))
-    return points.reshape(planes.shape[1:]).astype(np.int16)
+    return points.reshape(array.shape[1:]).astype(np.int16)

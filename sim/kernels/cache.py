@@ -1,32 +1,39 @@
-"""Where compiled kernels and derived tables are kept between runs."""
+"""Where compiled kernels and derived tables are kept between runs.
+
+Each entry ends with a checksum, so one that is damaged is made again. A cache that cannot be
+written costs time and nothing else.
+"""
 
 import getpass
-import hashlib
+import io
 import os
-import re
 import tempfile
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import platformdirs
+import xxhash
 
 from . import allocator
+from .fingerprints import fingerprint
 
-_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\w+)?", re.MULTILINE)
+_CHECKSUM_BYTES, _BLOCK_BYTES = 8, 1 << 18
 
 
 @cache
 def cache_root() -> Path:
     """A writable folder outside the install, which may be read-only."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    choices = [os.environ.get("CRIBLAB_CACHE"), os.path.join(home, "criblab")]
+    choices = [os.environ.get("CRIBLAB_CACHE"), platformdirs.user_cache_dir("criblab", False)]
     for folder in filter(None, choices):
         with suppress(OSError):
             os.makedirs(folder, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
-            return Path(folder)
+            return Path(folder).absolute()
     return _private_temporary_folder()
 
 
@@ -42,42 +49,48 @@ def _private_temporary_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="criblab-"))
 
 
-@cache
-def _imported_by(source: Path) -> list[Path]:
-    found = []
-    for dots, module, name in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
-        path = source.parents[len(dots) - 1].joinpath(*module.split("."))
-        found += [path.with_suffix(".py"), path / f"{name}.py"]
-    return [path for path in found if path.is_file()]
+def folder_for(function: Callable[..., Any]) -> Path:
+    """The cache folder of a function, which changes with it and with all that it uses."""
+    return cache_root() / f"{function.__module__.rpartition('.')[2]}-{fingerprint(function)}"
 
 
-@cache
-def folder_for(source: str) -> Path:
-    """The cache folder of a source file, which changes with it and with all that it imports."""
-    sources = [Path(source)]
-    for path in sources:
-        sources += [other for other in _imported_by(path) if other not in sources]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
-    return cache_root() / f"{Path(source).stem}-{digest.hexdigest()[:16]}"
+def write_entry(path: Path, content: bytes | memoryview) -> None:
+    """Replace an entry at a stroke, if the cache can be written."""
+    checksum = xxhash.xxh3_64(path.name.encode())
+    checksum.update(content)
+    draft = path.with_name(f"{uuid.uuid4().hex}.draft")
+    with suppress(OSError):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.writelines([content, checksum.digest()])
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
-def _mapped(path: Path) -> np.ndarray:
-    return np.asarray(np.load(path, mmap_mode="r"))
+def is_intact(path: Path) -> bool:
+    """Whether an entry is there, and is what was written under that name."""
+    checksum = xxhash.xxh3_64(path.name.encode())
+    with suppress(OSError), path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size - _CHECKSUM_BYTES
+        for start in range(0, size, _BLOCK_BYTES):
+            checksum.update(file.read(min(_BLOCK_BYTES, size - start)))
+        return file.read() == checksum.digest()
+    return False
 
 
 def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.ndarray:
     """`build(*arguments)`, computed once and then mapped from disk, so that workers share it."""
-    name = "-".join(map(str, (build.__name__, *arguments)))
-    path = folder_for(build.__code__.co_filename) / f"{name}.npy"
-    with suppress(OSError, ValueError, EOFError):
-        return _mapped(path)
-    array = np.ascontiguousarray(build(*arguments))
-    array.flags.writeable = False
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(draft, array)
-        draft.replace(path)
-        array = _mapped(path)
-    allocator.give_back()
-    return array
+    path = folder_for(build) / f"{'-'.join(map(str, (build.__name__, *arguments)))}.npy"
+    if not is_intact(path):
+        array = np.ascontiguousarray(build(*arguments))
+        with io.BytesIO() as saved:
+            np.save(saved, array)
+            write_entry(path, saved.getvalue())
+        if not is_intact(path):
+            array.flags.writeable = False
+            return array
+        del array
+        allocator.give_back()
+    return np.asarray(np.load(path, mmap_mode="r"))

@@ -2,8 +2,8 @@
 
 The engine's arrays are `[slot, game]` in the narrowest integer type, and its inner loops run along
 the games without a branch, so that they become vector instructions. numba widens every sum to 64
-bits: the casts in the kernels narrow them again. Planes are taken by index and in rising order,
-because `for plane in planes` or a falling index can quietly cost a loop its vectors.
+bits: the casts in the kernels narrow them again. Slots are taken by index and in rising order,
+because `for cards in hand` or a falling index can quietly cost a loop its vectors.
 """
 
 import logging
@@ -12,10 +12,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import config, event
-from numba.core.registry import cpu_target
+from numba.core import event
 
-from .cache import folder_for
+from .private_apis import use_our_cache
 
 # Typed loosely, because a type checker cannot follow numba's arithmetic.
 int8: Any = np.int8
@@ -31,14 +30,10 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    """Compile on first use, and cache by the sources: numba alone misses an edited callee."""
-    settings: Any = config
-    usual = settings.CACHE_DIR
-    settings.CACHE_DIR = str(folder_for(function.__code__.co_filename))
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
-    finally:
-        settings.CACHE_DIR = usual
+    """Compile a function on first use, and keep it in the cache."""
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    use_our_cache(compiled)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,22 +41,23 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
-class _CompilingNotice(event.Listener):
-    said = False
+class _Compilations(event.Listener):
+    """Counts those under way, and tells the user of the first of ours."""
+
+    under_way, announced = 0, False
 
     def on_start(self, event: Any) -> None:
-        if not self.said and event.data["dispatcher"].py_func.__module__.startswith("criblab."):
-            self.said = True
+        self.under_way += 1
+        if not self.announced and event.data["dispatcher"].__module__.startswith("criblab."):
+            self.announced = True
             logging.getLogger("criblab").info("Compiling, once for each kind of run.")
 
     def on_end(self, event: Any) -> None:
-        pass
+        self.under_way -= 1
 
 
-event.register("numba:compile", _CompilingNotice())
+event.register("numba:compile", _compilations := _Compilations())
 
 
-def ready_numba() -> None:
-    """Do the slow part of numba's start, which otherwise waits for the first kernel."""
-    context: Any = cpu_target.target_context
-    context.refresh()
+def is_compiling() -> bool:
+    return _compilations.under_way > 0

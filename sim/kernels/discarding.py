@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..game.cards import JACK
+from ..game.cards import JACK_INDEX
 from ..game.rules import KEPT, Rules
 from .cache import cached_array
 from .compiled import int8, int16, kernel, uint8, uint16
@@ -110,7 +110,7 @@ def _suit_totals(hands: np.ndarray, kept: np.ndarray, four: int, five: int) -> n
             for i in range(n):
                 suited[i] -= int16(int16(cards[i] ^ beside[i]) & 3 == 0)
         for i in range(n):
-            if_jack[i] = suited[i] * int16(int16(cards[i] >> 2) == JACK - 1)
+            if_jack[i] = suited[i] * int16(int16(cards[i] >> 2) == JACK_INDEX)
     totals, always, extra = np.empty((len(kept), n), np.int16), four * (52 - dealt), five - four
     for throw in range(len(kept)):
         w, x, y, z = kept[throw, 0], kept[throw, 1], kept[throw, 2], kept[throw, 3]

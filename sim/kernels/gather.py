@@ -1,4 +1,4 @@
-"""Moving values between `[slot, game]` arrays, where each game picks its own slot."""
+"""Gathers and selects on `[slot, game]` arrays, where each game picks its own slot."""
 
 import numpy as np
 
@@ -7,13 +7,13 @@ from .compiled import int8, int16, kernel, uint32
 
 
 @kernel
-def pick(planes: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """`planes[index[game], game]`, or EMPTY for an index out of range."""
-    out = np.full(len(index), EMPTY, planes.dtype)
-    for k in range(len(planes)):
-        plane = planes[k]
+def pick(array: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """`array[index[game], game]`, or EMPTY for an index out of range."""
+    out = np.full(len(index), EMPTY, array.dtype)
+    for k in range(len(array)):
+        slot = array[k]
         for i in range(len(index)):
-            value, other = plane[i], out[i]
+            value, other = slot[i], out[i]
             out[i] = value if index[i] == int8(k) else other
     return out
 
@@ -38,13 +38,13 @@ def pick_hand(hands: np.ndarray, position: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def take(planes: np.ndarray, games: np.ndarray) -> np.ndarray:
-    """`planes[:, games]`."""
-    out = np.empty((len(planes), len(games)), planes.dtype)
-    for k in range(len(planes)):
-        plane, some = planes[k], out[k]
+def take(array: np.ndarray, games: np.ndarray) -> np.ndarray:
+    """`array[:, games]`."""
+    out = np.empty((len(array), len(games)), array.dtype)
+    for k in range(len(array)):
+        slot, some = array[k], out[k]
         for i in range(len(games)):
-            some[i] = plane[uint32(games[i])]
+            some[i] = slot[uint32(games[i])]
     return out
 
 
@@ -58,13 +58,13 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def place_of(planes: np.ndarray, value: int) -> np.ndarray:
-    """Which plane holds `value` in each game."""
-    out = np.zeros(planes.shape[1], np.int8)
-    for k in range(1, len(planes)):
-        plane = planes[k]
+def place_of(array: np.ndarray, value: int) -> np.ndarray:
+    """Which slot holds `value` in each game."""
+    out = np.zeros(array.shape[1], np.int8)
+    for k in range(1, len(array)):
+        slot = array[k]
         for i in range(len(out)):
-            out[i] |= int8(k) if plane[i] == int8(value) else int8(0)
+            out[i] |= int8(k) if slot[i] == int8(value) else int8(0)
     return out
 
 
@@ -78,12 +78,12 @@ def merge(into: np.ndarray, values: np.ndarray, where: np.ndarray) -> None:
 
 
 @kernel
-def masked(planes: np.ndarray, active: np.ndarray, filler: np.ndarray) -> np.ndarray:
+def masked(array: np.ndarray, active: np.ndarray, filler: np.ndarray) -> np.ndarray:
     """A 16-bit copy, with `filler` in the games that are not active."""
-    out, shown = np.empty(planes.shape, np.int16), active.view(np.int8)
-    for k in range(len(planes)):
-        plane, copy, other = planes[k], out[k], int16(filler[k])
+    out, shown = np.empty(array.shape, np.int16), active.view(np.int8)
+    for k in range(len(array)):
+        slot, copy, other = array[k], out[k], int16(filler[k])
         for i in range(len(shown)):
-            value = int16(plane[i])
+            value = int16(slot[i])
             copy[i] = value if shown[i] else other
     return out

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..game.cards import JACK
+from ..game.cards import JACK_INDEX
 from ..game.rules import Rules
 from .compiled import inline, int8, int16, kernel, uint16
 from .gather import look_up
@@ -37,7 +37,7 @@ def _suit_points(
     first, second, third, fourth = hand[0], hand[1], hand[2], hand[3]
     for i in range(len(starter)):
         a, b, c, d, cut = first[i], second[i], third[i], fourth[i], starter[i]
-        jack = int8(4 * (JACK - 1) + (cut & 3))
+        jack = int8(4 * JACK_INDEX + (cut & 3))
         has_nobs = (a == jack) | (b == jack) | (c == jack) | (d == jack)
         flush = int8(five) if int8((a ^ cut) & 3) == 0 else int8(four)
         flush = flush if int8(((a ^ b) | (a ^ c) | (a ^ d)) & 3) == 0 else int8(0)

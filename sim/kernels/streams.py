@@ -59,8 +59,8 @@ def _fill(seed: int, games: np.ndarray, deal: int, first: int, out: np.ndarray) 
     """`philox`, two rounds at a time across the games: ten in a row would wait on each other."""
     for block in range(len(out) // 4):
         for start in range(0, len(games), _TILE):
-            some, planes = games[start : start + _TILE], out[4 * block :]
-            a, b, c, d = planes[0, start:], planes[1, start:], planes[2, start:], planes[3, start:]
+            some, array = games[start : start + _TILE], out[4 * block :]
+            a, b, c, d = array[0, start:], array[1, start:], array[2, start:], array[3, start:]
             for i in range(len(some)):
                 state = _round(_counter(some[i], deal, first + block), seed, 0)
                 a[i], b[i], c[i], d[i] = _round(state, seed, 1)

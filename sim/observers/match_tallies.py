@@ -132,13 +132,13 @@ def _count_points(
 
 
 @kernel
-def _add_at(planes: np.ndarray, games: np.ndarray, values: np.ndarray) -> None:
-    """`planes[:, games] += values`, for rising `games`, a stretch of neighbours at a time."""
+def _add_at(array: np.ndarray, games: np.ndarray, values: np.ndarray) -> None:
+    """`array[:, games] += values`, for rising `games`, a stretch of neighbours at a time."""
     start = 0
     for end in range(1, len(games) + 1):
         if end == len(games) or games[end] != games[end - 1] + 1:
-            for k in range(len(planes)):
-                sums, some = planes[k, uint32(games[start]) :], values[k, start:end]
+            for k in range(len(array)):
+                sums, some = array[k, uint32(games[start]) :], values[k, start:end]
                 for i in range(len(some)):
                     sums[i] += some[i]
             start = end

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..engine.asking import consult
-from ..engine.strategy import BatchStrategy, Decision, decider, is_built_in
+from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
 from ..game.cards import Card
 from ..game.notation import parse_cards
 from ..game.rules import Rules
-from .loading import source_of
 from .plain_views import CARDS, PlainDiscardView, PlainPlayView, View
 
 Load = Callable[[Any, Decision], BatchStrategy]
@@ -28,7 +27,7 @@ class Advisers:
         """One object serves both decisions, so that it remembers its throw in the play."""
         key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
         _, adviser = self._known.get(key, (None, None))
-        if adviser is None or (_is_plain(adviser) and decision not in vars(adviser)["functions"]):
+        if adviser is None or (isinstance(adviser, Adapter) and decision not in adviser.functions):
             adviser = self._load(strategy, decision)
             adviser.prepare(rules)
             if len(self._known) > 1000:  # a plugin may make a new one for every decision
@@ -52,16 +51,12 @@ class Advisers:
             one = type(whole)(
                 whole._deal.only(row), whole._position[here], whole._active[here], allowed
             )
-            if _is_plain(adviser):
+            if isinstance(adviser, Adapter):
                 one._private["rng"] = view.rng  # one sequence, or the two would draw alike
             chosen = _cards_chosen(adviser, decision, one)[0]
             if allowed is not None and not _is_allowed(one, chosen, allowed[0]):
                 raise ValueError(f"{strategy} made a choice that was not among those it was given")
         return tuple(chosen) if decision == "discard" else chosen
-
-
-def _is_plain(strategy: BatchStrategy) -> bool:
-    return source_of(strategy) is not strategy
 
 
 def _allowed(view: Any, among: Iterable[Any]) -> np.ndarray | None:

@@ -12,7 +12,8 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from ..engine.faults import brief, describe, line_of
-from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision
+from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, source_of
+from ..engine.time_limits import strategy_call
 from ..game.errors import InputError, unknown
 from ..game.rules import Rules
 from .files import run_file
@@ -46,7 +47,8 @@ def summary(source: Any) -> str:
 def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
     """Run a plugin's set-up. Whatever it raises is bad input, told with its line."""
     try:
-        return code()
+        with strategy_call(loading=True):
+            return code()
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -81,11 +83,6 @@ def load(strategy: Any, folder: Path, needs: Sequence[Decision] = DECISIONS) -> 
         folder = strategy.path.parent if strategy.path else folder
         return _adapt(_find(strategy, folder), strategy, folder, needs)
     return _adapt(strategy, Spec(name_of(strategy)), folder, needs)
-
-
-def source_of(strategy: Any) -> Any:
-    """What the user wrote, where `strategy` is our adapter round it."""
-    return strategy.source if type(strategy).__module__ == f"{__package__}.plain" else strategy
 
 
 def name_of(strategy: Any) -> str:
@@ -203,7 +200,7 @@ def _with_parameters(functions: dict[str, Any], spec: Spec) -> dict[str, Any]:
     takes = {name: list(inspect.signature(f).parameters)[1:] for name, f in functions.items()}
     known = sorted({parameter for listed in takes.values() for parameter in listed})
     if spec.arguments or not known:
-        raise InputError(f"{spec.source} takes no parameters{' without names' * bool(known)}.")
+        raise InputError(f"{spec.source} takes no parameters{' without names' if known else ''}.")
     for parameter in spec.parameters.keys() - known:
         raise unknown(f"parameter of {spec.source}:", parameter, known)
     return {

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.faults import Fault, brief
-from ..engine.strategy import BatchStrategy
+from ..engine.strategy import Adapter
+from ..engine.time_limits import strategy_call
 from ..engine.views import DiscardView, PlayView
 from ..game.cards import Card
 from ..game.errors import InputError
@@ -22,7 +23,7 @@ from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 _index = attrgetter("index")
 
 
-class Plain(BatchStrategy):
+class Plain(Adapter):
     """Asks plain functions about each active game in turn. Nothing is cached."""
 
     def __init__(self, source: Any, functions: dict[str, Callable[..., Any]], load: Load) -> None:
@@ -94,8 +95,9 @@ def _memory_owner(source: Any) -> int | str:
 def _decide_each(function: Callable[..., Any], kind: type[View], columns: Columns) -> list[Any]:
     answers: list[Any] = []
     try:
-        for view in map(kind, repeat(columns), range(len(columns.rows))):
-            answers.append(function(view))
+        with strategy_call(answers):
+            for view in map(kind, repeat(columns), range(len(columns.rows))):
+                answers.append(function(view))
     except BaseException as error:
         raise Fault.raised(explain(error), columns.rows[len(answers)]) from error
     return answers
@@ -123,7 +125,8 @@ def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
     if isinstance(answer, str):
         answer = answer.replace(",", " ").split()
     try:
-        cards = list(answer) if isinstance(answer, Iterable) else [answer]
+        with strategy_call():
+            cards = list(answer) if isinstance(answer, Iterable) else [answer]
     except BaseException as error:  # a generator runs the plugin's code only now
         raise Fault.raised(explain(error), row) from error
     if len(cards) != size:

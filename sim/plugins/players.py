@@ -20,10 +20,10 @@ import cloudpickle
 
 from ..engine.entrants import Entrant
 from ..engine.faults import describe
-from ..engine.strategy import DECISIONS, BatchStrategy, decider, is_built_in
+from ..engine.strategy import DECISIONS, BatchStrategy, decider, is_built_in, source_of
 from ..game.errors import InputError
 from .files import source_files
-from .loading import load, name_of, run_plugin_code, source_of, summary
+from .loading import load, name_of, run_plugin_code, summary
 from .specs import read_spec
 
 _UNOPENED = object()
@@ -136,7 +136,7 @@ def _enter_one(source: Any, folder: str) -> Entrant:
     fingerprint = "" if spec and is_built_in(strategy) else _fingerprint(strategy, spec, folder)
     about = summary(source_of(strategy))
     return Entrant(
-        name_of(source), spec, folder * bool(fingerprint), about, fingerprint, recipe=recipe
+        name_of(source), spec, folder if fingerprint else "", about, fingerprint, recipe=recipe
     )
 
 

@@ -57,7 +57,7 @@ def start_worker(parent: Parent, generation: str) -> None:
 
 
 def _wake() -> None:
-    from ..kernels.compiled import ready_numba
+    from ..kernels.private_apis import ready_numba
     from ..observers import match_tallies  # noqa: F401
 
     ready_numba()

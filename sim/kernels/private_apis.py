@@ -1,0 +1,48 @@
+"""All that criblab takes from outside a library's public interface.
+
+tests/sim/kernels/test_private_apis.py fails if a library changes any of it.
+"""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import numba
+import xxhash
+from numba.core import caching, compiler, registry, serialize
+
+from .cache import folder_for, is_intact, write_entry
+
+
+class _KernelCache(caching.NullCache):
+    """numba's own cache misses an edit to a callee, and trusts a damaged file."""
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = repr((signature, codegen.magic_tuple(), numba.__version__, numba.config.BOUNDSCHECK))
+        name = f"{self._function.__name__}-{xxhash.xxh3_64_hexdigest(key.encode())}.nbc"
+        return folder_for(self._function) / name
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        if is_intact(path := self._path(sig, target_context.codegen())):
+            return compiler.CompileResult._rebuild(target_context, *pickle.loads(path.read_bytes()))
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if not cres.library.has_dynamic_globals:
+            write_entry(self._path(sig, cres.codegen), serialize.dumps(cres._reduce()))
+
+
+def use_our_cache(dispatcher: Any) -> None:
+    """Keep what numba compiles for a function in criblab's cache."""
+    if numba.extending.is_jitted(dispatcher):  # It is plain Python under NUMBA_DISABLE_JIT.
+        dispatcher._cache = _KernelCache(dispatcher)
+
+
+def ready_numba() -> None:
+    """Do the slow part of numba's start, which otherwise waits for the first kernel."""
+    context: Any = registry.cpu_target.target_context
+    context.refresh()
