@@ -13,7 +13,21 @@ from .setup import numbered
 
 
 def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
-    """A game record as text to read, deal by deal. `rules` are those it was played under."""
+    """Tell a game as one would follow it at the table.
+
+    Args:
+        record: A game from `replay`.
+        rules: Those that it was played under.
+
+    Returns:
+        The text, deal by deal.
+
+    Example:
+        >>> from criblab.sim import narrate, replay
+        >>> [game] = replay(["schell", "greedy"], 0, seed=1)
+        >>> narrate(game).splitlines()[0]
+        'Game 0: schell against greedy'
+    """
     rules, final = load_rules(rules), record["deals"][-1]["scores"]
     table = len(record["players"]), len(final), max(final)
     if table != (rules.players, rules.sides, rules.target):

@@ -96,15 +96,15 @@ class Setup:
         return [*cards, *[EMPTY] * rules.crib_extra, starter]
 
     @cached_property
-    def _seatings_by_look(self) -> list[list[tuple[int, ...]]]:
+    def _distinct_seatings(self) -> list[list[tuple[int, ...]]]:
         """Every seating, grouped with those that differ only by swapping copies of one player."""
-        sides, looks = self.rules.sides, {}
+        sides, alike = self.rules.sides, {}
         for seating in permutations(range(self.rules.players)):
             apart = self.rules.partners and (seating[0] - seating[2]) % sides
             moved = self.first_deal == "fixed" and seating[0] != 0
             if not apart and not moved:
-                looks.setdefault(tuple(self.players[k] for k in seating), []).append(seating)
-        return list(looks.values())
+                alike.setdefault(tuple(self.players[k] for k in seating), []).append(seating)
+        return list(alike.values())
 
     @cached_property
     def seatings(self) -> list[tuple[int, ...]]:
@@ -113,12 +113,12 @@ class Setup:
         Each run of `group` games has every distinct seating once. Copies of one player change
         places from group to group, so that none of them is favoured.
         """
-        return list(chain.from_iterable(zip(*self._seatings_by_look, strict=True)))
+        return list(chain.from_iterable(zip(*self._distinct_seatings, strict=True)))
 
     @property
     def group(self) -> int:
         """How many games share their cards. This group is the statistical sample."""
-        return len(self._seatings_by_look) if self.duplicate else 1
+        return len(self._distinct_seatings) if self.duplicate else 1
 
     def whole_groups(self, games: int) -> int:
         return -(-games // self.group) * self.group

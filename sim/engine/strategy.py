@@ -20,6 +20,17 @@ class BatchStrategy:
 
     One object serves every game, so anything to remember belongs in `view.memory`, and random
     numbers come from `view.random()`. Answers for rows that are not `view.active` are ignored.
+
+    Example:
+        >>> from criblab.sim import BatchStrategy, replay
+        >>> class Eager(BatchStrategy):
+        ...     def discard(self, view):
+        ...         return view.throws[view.mean_hand.argmax(axis=1)]
+        ...
+        ...     def play(self, view):
+        ...         return view.points.argmax(axis=1)
+        >>> len(replay([Eager, "schell"], range(3), seed=1))
+        3
     """
 
     def prepare(self, rules: Rules) -> str | None:

@@ -76,16 +76,16 @@ class BatchView:
             raise AttributeError("a batch view has no rng: view.random() gives a number a game")
         raise missing_field(self, name)
 
-    def _shown(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
+    def _masked(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
         if array.ndim == 1:
-            return self._shown(array[None], idle)[:, 0]
+            return self._masked(array[None], idle)[:, 0]
         return masked(array, self._active, _filler(idle, len(array))).T
 
     def _own_first(self, scores: np.ndarray) -> np.ndarray:
         sides = len(scores)
         own = side_of(self._position, sides)
         twice = np.concatenate([scores, scores])
-        return self._shown(np.stack([pick(twice[k : k + sides], own) for k in range(sides)]), 0)
+        return self._masked(np.stack([pick(twice[k : k + sides], own) for k in range(sides)]), 0)
 
     def _seats(self, positions: np.ndarray) -> np.ndarray:
         """Positions as seats clockwise from oneself."""
@@ -115,7 +115,7 @@ class BatchView:
     def dealer(self) -> np.ndarray:
         """The dealer's seat, 0 being oneself."""
         idle = 0 if self.rules.leads == "dealer" else self.rules.players - 1
-        return self._shown(self._seats(self._deal.everywhere(DEALER)), idle)
+        return self._masked(self._seats(self._deal.everywhere(DEALER)), idle)
 
     @field
     def is_dealer(self) -> np.ndarray:
@@ -195,7 +195,13 @@ def missing_field(view: object, name: str) -> AttributeError:
 
 
 class DiscardView(BatchView):
-    """A batch of hands, each to throw from. Every row is active."""
+    """A batch of hands, each to throw from. The engine makes it, and every row is active.
+
+    Example:
+        >>> from criblab.sim import DiscardView
+        >>> def discard(self, view: DiscardView):
+        ...     return view.throws[view.mean_hand.argmax(axis=1)]
+    """
 
     def _words(self, block: int, count: int) -> np.ndarray:
         # Each position throws at a step of its own, so that no two seats draw the same numbers.
@@ -206,7 +212,7 @@ class DiscardView(BatchView):
     @field
     def hand(self) -> np.ndarray:
         """`(n, slots)`: the cards dealt, in order."""
-        return self._shown(pick_hand(self._deal.hands, self._position), EMPTY)
+        return self._masked(pick_hand(self._deal.hands, self._position), EMPTY)
 
     @property
     def to_discard(self) -> int:
@@ -230,7 +236,13 @@ class DiscardView(BatchView):
 
 
 class PlayView(BatchView):
-    """A batch of turns in the play."""
+    """A batch of turns in the play. The engine makes it.
+
+    Example:
+        >>> from criblab.sim import PlayView
+        >>> def play(self, view: PlayView):
+        ...     return view.points.argmax(axis=1)
+    """
 
     def _words(self, block: int, count: int) -> np.ndarray:
         return self._step_words(KEPT + self._deal.turn, block, count)
@@ -238,12 +250,12 @@ class PlayView(BatchView):
     @field
     def hand(self) -> np.ndarray:
         """`(n, 4)`: the cards kept, in order; a slot is -1 once its card is played."""
-        return self._shown(self._deal.in_hand, _IDLE_HAND)
+        return self._masked(self._deal.in_hand, _IDLE_HAND)
 
     @field
     def points(self) -> np.ndarray:
         """`(n, 4)`: what each slot would peg now, the go left out; -1 where it is not legal."""
-        points = self._shown(self._deal.offers, 0)
+        points = self._masked(self._deal.offers, 0)
         return points if self._allowed is None else np.where(self._allowed, points, ILLEGAL)
 
     @field
@@ -253,7 +265,7 @@ class PlayView(BatchView):
 
     @field
     def count(self) -> np.ndarray:
-        return self._shown(self._deal.count, 0)
+        return self._masked(self._deal.count, 0)
 
     @field
     def pile(self) -> np.ndarray:
@@ -262,12 +274,12 @@ class PlayView(BatchView):
         start, pile = deal.turn - deal.pile_size, np.full_like(deal.plays, EMPTY)
         for slot in range(deal.turn):
             pile[slot] = pick(deal.plays[slot : deal.turn], start)
-        return self._shown(pile, EMPTY)
+        return self._masked(pile, EMPTY)
 
     @field
     def plays(self) -> np.ndarray:
         """`(n, 4 * players)`: the cards played in this deal, in order, then -1."""
-        return self._shown(self._deal.plays, EMPTY)
+        return self._masked(self._deal.plays, EMPTY)
 
     @field
     def played_by(self) -> np.ndarray:
@@ -275,13 +287,13 @@ class PlayView(BatchView):
         deal = self._deal
         seats = np.full_like(deal.played_by, EMPTY)
         seats[: deal.turn] = self._seats(deal.played_by[: deal.turn])
-        return self._shown(seats, EMPTY)
+        return self._masked(seats, EMPTY)
 
     @field
     def starter(self) -> np.ndarray:
-        return self._shown(self._deal.starter, _IDLE_STARTER)
+        return self._masked(self._deal.starter, _IDLE_STARTER)
 
     @field
     def discards(self) -> np.ndarray:
         """`(n, to_discard)`: one's own throw."""
-        return self._shown(pick_hand(self._deal.discards, self._position), _IDLE_DISCARDS)
+        return self._masked(pick_hand(self._deal.discards, self._position), _IDLE_DISCARDS)

@@ -17,10 +17,22 @@ def rank_value(rank: int) -> int:
 
 
 class Card:
-    """A card, as in `Card("5H")`. Cards sort by rank, then by suit: C, D, H, S.
+    """A card. There is one object for each, and they sort by rank and then by suit: C, D, H, S.
 
-    `rank` runs from 1 (ace) to 13, `suit` is a letter, `value` is what the card counts, and
-    `index` is its number in arrays. There is one object for each card.
+    Args:
+        name: A rank and a suit, such as `"5H"`, `"10d"` or `"J♠"`.
+
+    Attributes:
+        rank: From 1 (ace) to 13 (king).
+        suit: `"C"`, `"D"`, `"H"` or `"S"`.
+        value: What the card counts, at most 10.
+        index: Its number in arrays: `4 * (rank - 1) + suit`.
+
+    Example:
+        >>> from criblab.sim import Card
+        >>> card = Card("qh")
+        >>> card, card.rank, card.value
+        (QH, 12, 10)
     """
 
     __slots__ = ("index", "rank", "suit", "value")

@@ -5,17 +5,46 @@ from difflib import get_close_matches
 
 
 class CriblabError(Exception):
-    """A failure whose message names its cause."""
+    """A failure whose message names its cause. Every error that criblab means to raise is one.
+
+    Example:
+        >>> from criblab.sim import CriblabError, load_strategy
+        >>> try:
+        ...     load_strategy("shell")
+        ... except CriblabError as error:
+        ...     print(error)
+        Unknown strategy 'shell'. Did you mean 'schell'?
+    """
 
 
 class InputError(CriblabError, ValueError):
-    """Something given to criblab cannot be used: a name, a number, cards, rules or a file."""
+    """Something given to criblab cannot be used: a name, a number, cards, rules or a file.
+
+    Example:
+        >>> from criblab.sim import InputError, parse_cards
+        >>> try:
+        ...     parse_cards("5H 5H")
+        ... except InputError as error:
+        ...     print(error)
+        The card 5H is repeated: a pack has one of each.
+    """
 
 
 class PluginError(CriblabError):
     """A strategy raised, ran out of time or made an illegal choice, which stops the run.
 
-    `player` is its place among the players and `game` the game's number, where they are known.
+    Args:
+        message: What went wrong, on which line, and with which cards.
+        player: The strategy's place among the players, if it is known.
+        game: The game's number, if it is known.
+
+    Example:
+        >>> from criblab.sim import PluginError, replay
+        >>> try:
+        ...     replay(["schell", ("schell", lambda view: None)], 7, seed=1)
+        ... except PluginError as error:
+        ...     print(error.player, error.game)
+        1 7
     """
 
     def __init__(self, message: str, player: int | None = None, game: int | None = None) -> None:

@@ -92,9 +92,19 @@ def read_together(groups: Iterable[Cards]) -> list[Written]:
 
 
 def parse_cards(cards: Cards) -> tuple[Card, ...]:
-    """Cards from `5H TD JS`, `5h,10d`, `7c9h5h`, `5♥ 10♦` or `0S`, in the order written.
+    """Read cards as people write them.
 
-    Ranks alone (`A-2-7-9-J-Q`, `245810J`) are given suits that make no flush.
+    Args:
+        cards: Text such as `5H TD JS`, `5h,10d`, `7c9h5h`, `5♥ 10♦` or `0S`, or a list of cards.
+            Ranks alone (`A-2-7-9-J-Q`, `245810J`) are given suits that make no flush.
+
+    Returns:
+        The cards, in the order written.
+
+    Example:
+        >>> from criblab.sim import parse_cards
+        >>> parse_cards("5h,10d,J♠")
+        (5H, TD, JS)
     """
     return read_cards(cards).cards
 

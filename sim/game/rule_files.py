@@ -1,6 +1,5 @@
 """Rules from a preset's name, a TOML file or `name=value` settings, and back to TOML."""
 
-import codecs
 import dataclasses
 import json
 import os
@@ -13,18 +12,32 @@ from typing import Any
 
 from .errors import InputError, unknown
 from .rules import PRESETS, STANDARD, Rules
+from .text_files import decode
 
 LARGEST_FILE = 100_000
 
 RulesLike = Rules | str | os.PathLike[str]
 
-_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000", '"""\'\'   ', "\ufeff\u200b\x1a")
+_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0\u202f\u3000", '"""\'\'   ', "\ufeff\u200b\x1a\0")
 _BARE_WORD = re.compile(r"^([^#=\n]+=[ \t]*)([A-Za-z]+|0\d+)(?=[ \t]*(#|$))", re.MULTILINE)
 _SPACED_KEY = re.compile(r"^([ \t]*[A-Za-z]+)[ \t]+(?=[A-Za-z]+[ \t]*=)", re.MULTILINE)
 
 
 def load_rules(rules: RulesLike = "standard", /, **changes: object) -> Rules:
-    """Rules from a preset's name or a TOML file, with any single rules changed."""
+    """Rules from a preset or a file.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+        **changes: Single rules to change, such as `target=61`.
+
+    Returns:
+        The rules.
+
+    Example:
+        >>> from criblab.sim import load_rules
+        >>> print(load_rules("pub", target=91))
+        pub with target=91
+    """
     if isinstance(rules, Rules):
         return rules.replace(**changes)
     name = str(rules).strip().lower()
@@ -60,7 +73,19 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
 
 
 def rules_toml(rules: RulesLike = STANDARD) -> str:
-    """The rules as a commented TOML file, which `load_rules` reads back."""
+    """Write rules as a commented TOML file, which `load_rules` reads back.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        The file's text.
+
+    Example:
+        >>> from criblab.sim import rules_toml
+        >>> "target = 61" in rules_toml("short")
+        True
+    """
     rules = load_rules(rules)
     lines = [f"# Cribbage rules: {rules}.", "# Use with: criblab match A B --rules THIS_FILE"]
     for rule in dataclasses.fields(rules):
@@ -79,16 +104,7 @@ def _read_text(path: Path) -> str:
         data = file.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
         raise InputError(f"It is larger than the limit of {LARGEST_FILE:,} bytes.")
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return decode(data)
 
 
 def _parse(text: str) -> dict[str, Any]:

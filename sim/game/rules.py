@@ -38,7 +38,27 @@ def _read_value(rule: dataclasses.Field[Any], value: object) -> int | bool | str
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """A form of the game. `Rules()` is `standard`: two players, six cards, to 121."""
+    """A form of the game. `Rules()` is `standard`: two players, six cards, to 121.
+
+    Args:
+        players: How many sit at the table, from 2 to 4.
+        partners: Whether four play in two sides.
+        target: The score that wins.
+        skunk: The margin that makes a skunk, or 0 for none.
+        double_skunk: The margin that makes a double skunk, or 0 for none.
+        flush: `"standard"`, `"pub"` or `"none"`.
+        heels: The dealer's points when the starter is a jack.
+        cut: Whether the `"low"` or the `"high"` cut deals first.
+        muggins: Whether an opponent may take unclaimed points.
+        leads: Whether `"pone"` or the `"dealer"` plays the first card.
+        shows_first: Whether `"pone"` or the `"dealer"` counts first.
+        head_start: Points given to each side that does not deal first.
+
+    Example:
+        >>> from criblab.sim import Rules
+        >>> Rules(players=3).dealt, Rules(target=91).skunk_line
+        (5, 60)
+    """
 
     players: int = _rule(2, "How many sit at the table.", range(2, 5))
     partners: bool = _rule(False, "Four players in two sides, partners sitting opposite.")

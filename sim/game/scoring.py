@@ -105,9 +105,21 @@ def hand_items(
     crib: bool = False,
     rules: RulesLike = STANDARD,
 ) -> list[Item]:
-    """Each scoring combination of four cards and a starter, which may be given as the fifth.
+    """Explain a hand or a crib.
 
-    Ranks written without suits score no flush and no nobs.
+    Args:
+        hand: Four cards, or five with the starter last. Ranks alone score no flush and no nobs.
+        starter: The cut card, unless it is in `hand`.
+        crib: Whether the cards are a crib, where a flush needs all five.
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        Each scoring combination, with its `name`, `points` and `cards`.
+
+    Example:
+        >>> from criblab.sim import hand_items
+        >>> [(item.name, item.points) for item in hand_items("2C 4D 9H JS", "9S")]
+        [('fifteen', 2), ('fifteen', 2), ('pair', 2), ('nobs', 1)]
     """
     (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     in_order = sorted(cards)
@@ -135,7 +147,22 @@ def hand_score(
     crib: bool = False,
     rules: RulesLike = STANDARD,
 ) -> int:
-    """The points for four cards and a starter, which may be given as the fifth."""
+    """Score a hand or a crib.
+
+    Args:
+        hand: Four cards, or five with the starter last. Ranks alone score no flush and no nobs.
+        starter: The cut card, unless it is in `hand`.
+        crib: Whether the cards are a crib, where a flush needs all five.
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        The points.
+
+    Example:
+        >>> from criblab.sim import hand_score
+        >>> hand_score("5H 5D 5S JC", "5C")
+        29
+    """
     (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     by_suit = _suit_points(cards[:-1], cards[-1], crib, rules) if suited else 0
     return _rank_points([card.rank for card in cards]) + by_suit
@@ -153,9 +180,20 @@ def _out_by_rank(hand: Sequence[Card], seen: Sequence[Card]) -> set[Card]:
 
 
 def mean_hand(kept: Cards, seen: Cards = (), *, rules: RulesLike = STANDARD) -> float:
-    """The mean score of four kept cards over every cut that is neither kept nor `seen`.
+    """The mean score of a kept hand, over every cut that has not been seen.
 
-    `seen` is the throw, or the whole hand as dealt.
+    Args:
+        kept: Four cards.
+        seen: The throw, or the whole hand as dealt.
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        The exact mean, in points.
+
+    Example:
+        >>> from criblab.sim import mean_hand
+        >>> round(mean_hand("3 4 5 6", "A 2"), 2)
+        9.85
     """
     (hand, suited), rules = _read(_listed(kept)), load_rules(rules)
     if len(hand) != KEPT:
@@ -180,7 +218,20 @@ def peg_rank_points(ranks: Sequence[int]) -> int:
 
 
 def peg_points(pile: Cards, card: Card | str) -> int:
-    """What `card` pegs when played on `pile`, the go left out."""
+    """Score one card in the play.
+
+    Args:
+        pile: The cards played since the count began.
+        card: The card played on them, which may not take the count past 31.
+
+    Returns:
+        What it pegs, the go left out.
+
+    Example:
+        >>> from criblab.sim import peg_points
+        >>> peg_points("4H 6S", "5D")
+        5
+    """
     if not isinstance(card, Card) and len(read_cards(card).cards) != 1:
         raise InputError(f"One card is played at a time, not {card!r}.")
     cards, _ = _read([*_listed(pile), card])
@@ -202,7 +253,19 @@ class Play(NamedTuple):
 
 
 def play_items(pile: Cards) -> list[Play]:
-    """Score a pile card by card, the go left out. A card that would pass 31 is an error."""
+    """Score a pile card by card, the go left out.
+
+    Args:
+        pile: The cards in the order played. One that would pass 31 is an error.
+
+    Returns:
+        For each, its `card`, the `count` that it makes, its `points` and their `items`.
+
+    Example:
+        >>> from criblab.sim import play_items
+        >>> [(play.count, play.points) for play in play_items("7 8 8")]
+        [(7, 0), (15, 2), (23, 2)]
+    """
     written = read_cards(pile)
     plays: list[Play] = []
     cards: list[Card] = []

@@ -40,8 +40,17 @@ def game_points(lowest_score: np.ndarray, rules: Rules, scale: Scale) -> np.ndar
 class Series:
     """Best of some games, or first to some game points.
 
-    `best_of=5` ends when a side has won three games, and its `scale` only counts game points.
-    `next_deal` is "loser" (the lowest scorer deals the next game) or "alternate".
+    Args:
+        best_of: An odd number of games: best of 5 ends when a side has won three.
+        first_to: The game points that take the series, instead of `best_of`.
+        scale: Game points for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`.
+            With `best_of` they are counted, and decide nothing.
+        next_deal: `"loser"` (the lowest scorer deals the next game) or `"alternate"`.
+
+    Example:
+        >>> from criblab.sim import Series
+        >>> print(Series(first_to=7, scale="acc"))
+        first to 7 game points (2/3/3; the loser deals)
     """
 
     best_of: int | None = None

@@ -10,19 +10,60 @@ from .showing import show_points
 
 
 def ranks(cards: np.ndarray) -> np.ndarray:
-    """Each card's rank: ace 1, king 13, and 0 for an empty slot."""
+    """The ranks of an array of cards.
+
+    Args:
+        cards: Cards as numbers, as in a batch view, in any shape.
+
+    Returns:
+        Each one's rank: ace 1, king 13, and 0 for an empty slot.
+
+    Example:
+        >>> import numpy as np
+        >>> from criblab.sim import ranks
+        >>> ranks(np.array([0, 51, -1])).tolist()
+        [1, 13, 0]
+    """
     return (cards >> 2) + 1
 
 
 def values(cards: np.ndarray) -> np.ndarray:
-    """What each card counts: at most 10, and 0 for an empty slot."""
+    """The values of an array of cards.
+
+    Args:
+        cards: Cards as numbers, as in a batch view, in any shape.
+
+    Returns:
+        What each one counts: at most 10, and 0 for an empty slot.
+
+    Example:
+        >>> import numpy as np
+        >>> from criblab.sim import values
+        >>> values(np.array([0, 51, -1])).tolist()
+        [1, 10, 0]
+    """
     return np.minimum(ranks(cards), 10)
 
 
 def hand_scores(
     hands: np.ndarray, starters: np.ndarray, *, crib: bool = False, rules: RulesLike = STANDARD
 ) -> np.ndarray:
-    """The points for hands shaped `(..., 4)`, in any order, with starters shaped `(...)`."""
+    """Score an array of hands.
+
+    Args:
+        hands: Cards as numbers, shaped `(..., 4)`, in any order.
+        starters: A starter for each hand, shaped `(...)`.
+        crib: Whether the hands are cribs.
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        The points, shaped `(...)`.
+
+    Example:
+        >>> from criblab.sim import hand_scores
+        >>> hand_scores([[17, 18, 19, 40]], [16]).tolist()
+        [29]
+    """
     hands, starters = np.asarray(hands), np.asarray(starters)
     if hands.shape[-1:] != (KEPT,):
         raise InputError(f"Hands must be shaped (..., {KEPT}), not {hands.shape}.")

@@ -17,6 +17,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..game.text_files import decode
+
 _PREFIX = "_criblab_plugin_"
 
 
@@ -41,7 +43,7 @@ def source_files(path: Path) -> list[Path]:
     for source in found:
         names = []
         with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(source.read_bytes())):
+            for node in ast.walk(ast.parse(decode(source.read_bytes()))):
                 if isinstance(node, ast.ImportFrom) and node.module:
                     names.append(node.module)
                 elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -55,10 +57,7 @@ def source_files(path: Path) -> list[Path]:
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         # Never from a .pyc, which misses an edit made within the same second.
-        source = self.get_data(self.path)
-        if source.startswith((b"\xff\xfe", b"\xfe\xff")):
-            source = source.decode("utf-16").encode()
-        return compile(source, self.path, "exec", dont_inherit=True)
+        return compile(decode(self.get_data(self.path)), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         package = sys.modules[module.__name__.partition(".")[0]]

@@ -28,7 +28,16 @@ def registered() -> dict[str, EntryPoint]:
 
 
 def list_strategies() -> dict[str, str]:
-    """The name of each installed strategy, with a line about it."""
+    """List the strategies that can be played by name.
+
+    Returns:
+        A line about each, by its name.
+
+    Example:
+        >>> from criblab.sim import list_strategies
+        >>> list_strategies()["random"]
+        'Any throw and any legal card, all equally likely.'
+    """
     listed = {}
     for name, point in registered().items():
         try:
@@ -65,10 +74,19 @@ def prepare(name: str, strategy: BatchStrategy, rules: Rules) -> str | None:
 
 
 def load_strategy(strategy: Any) -> BatchStrategy:
-    """A strategy in the batch form, from whatever names one.
+    """Build a strategy from whatever names one.
 
-    That is text as on the command line, a path, a class, an object or a module with `discard` and
-    `play`, or a pair `(discarder, pegger)` of any of these.
+    Args:
+        strategy: Text as on the command line, a path, a class, an object or a module, or a pair
+            `(discarder, pegger)` of any of these.
+
+    Returns:
+        The strategy, in the batch form.
+
+    Example:
+        >>> from criblab.sim import BatchStrategy, load_strategy
+        >>> isinstance(load_strategy("schell+greedy"), BatchStrategy)
+        True
     """
     return load(strategy, Path.cwd())
 

@@ -34,8 +34,17 @@ _LOADING = threading.RLock()  # a cluster's workers may have several threads
 class Player:
     """A strategy with a name of one's choosing, or with human failings.
 
-    It misses each of its own scoring combinations at the rate `overlook`. Under muggins it sees,
-    and takes, each that an opponent misses at the rate `notice`.
+    Args:
+        strategy: Whatever `load_strategy` takes.
+        name: What the results call it.
+        overlook: The rate at which it misses each of its own scoring combinations.
+        notice: Under muggins, the rate at which it sees, and takes, each that an opponent misses.
+
+    Example:
+        >>> from criblab.sim import Player, replay
+        >>> tired = Player("schell", name="tired", overlook=0.1)
+        >>> replay([tired, "schell"], 0, seed=1)[0]["players"]
+        ['tired', 'schell']
     """
 
     strategy: Any
@@ -56,13 +65,13 @@ class Recipe:
     """Builds a strategy once in each process that it is sent to."""
 
     _kept_in_worker: ClassVar[dict[str, "Recipe"]] = {}
-    _at_home: ClassVar["WeakValueDictionary[str, Recipe]"] = WeakValueDictionary()
+    _by_token: ClassVar["WeakValueDictionary[str, Recipe]"] = WeakValueDictionary()
 
     def __init__(self, source: Any, folder: str, token: str | None = None) -> None:
         self.source, self.folder, self.token = source, folder, token or uuid.uuid4().hex
         self._strategy: BatchStrategy | None = None
         self._pickled: bytes | None = None
-        self._at_home[self.token] = self
+        self._by_token[self.token] = self
 
     def strategy(self) -> BatchStrategy:
         with _LOADING:
@@ -99,7 +108,7 @@ def _portable(source: Any) -> Any:
 
 
 def receive(token: str, folder: str, pickled: bytes) -> Recipe:
-    recipe = Recipe._at_home.get(token)
+    recipe = Recipe._by_token.get(token)
     if recipe is None:
         recipe = Recipe._kept_in_worker[token] = Recipe(_UNOPENED, folder, token)
         recipe._pickled = pickled
