@@ -17,7 +17,7 @@ def benchmark(
     as_json: o.Json = False,
 ) -> None:
     """Measure games per CPU-second on this machine."""
-    from . import benchmark as measuring
+    from ..reports import benchmark as measuring
 
     speeds = {}
     for case, speed in measuring.benchmark(cases or (), seconds, rounds):

@@ -52,8 +52,8 @@ def numbers(
 ) -> None:
     """Write the page "Cribbage by the numbers": minutes of play, at full size."""
     from .. import reports
+    from ..reports.benchmark import benchmark
     from ..sim import list_strategies
-    from .benchmark import benchmark
 
     try:
         measured = dict(benchmark(list(list_strategies()))) if speeds else None

@@ -1,10 +1,9 @@
-"""The quick form of scripts/calibration.py. Each bound is about three standard errors from 95%."""
+"""The quick form of reports/calibration.py. Each bound is about three standard errors from 95%."""
 
 import pytest
 
-from criblab.reports import compare
-from criblab.scripts import calibration
-from criblab.scripts.calibration import ERRATIC, RIVALS, SELF_PLAY
+from criblab.reports import calibration, compare
+from criblab.reports.calibration import ERRATIC, RIVALS, SELF_PLAY
 
 LONG = 600_000
 
