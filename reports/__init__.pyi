@@ -17,3 +17,5 @@ from .studies.sweep_result import SweepResult as SweepResult
 from .studies.sweeping import sweep as sweep
 from .studies.tournament_result import TournamentResult as TournamentResult
 from .studies.tournaments import tournament as tournament
+
+__version__: str

@@ -4,17 +4,19 @@ from typing import Annotated
 
 from typer import Argument
 
-from . import options as o
 from . import output
+from .flags import option
+from .options import Json
 
 _CASES = "Strategies, presets, plain or open_spiel; all by default."
 
 
 def benchmark(
+    *,
     cases: Annotated[list[str] | None, Argument(help=_CASES, metavar="[CASE]...")] = None,
-    seconds: Annotated[float, o.option("The least length of a round.", metavar="S")] = 2.0,
-    rounds: Annotated[int, o.option("Take the best of this many.", metavar="N")] = 3,
-    as_json: o.Json = False,
+    seconds: Annotated[float, option("The least length of a round.", metavar="S")] = 2.0,
+    rounds: Annotated[int, option("Take the best of this many.", metavar="N")] = 3,
+    as_json: Json = False,
 ) -> None:
     """Measure games per CPU-second on this machine."""
     from ..reports import benchmark as measuring

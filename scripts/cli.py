@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
+from ..sim import __version__
 from ..sim.game.errors import CriblabError, InputError
 from . import (
     advice_commands,
@@ -19,6 +20,7 @@ from . import (
     rebuild_commands,
     report_commands,
 )
+from .flags import expand_groups
 from .help_pages import Command
 
 app = typer.Typer(
@@ -30,7 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for group in (
+for module in (
     match_commands,
     compare_commands,
     dealer_commands,
@@ -40,15 +42,13 @@ for group in (
     benchmark_commands,
     rebuild_commands,
 ):
-    for command in group.COMMANDS:
-        app.command(cls=Command)(command)
+    for command in module.COMMANDS:
+        app.command(cls=Command)(expand_groups(command))
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        output.say(f"criblab {version('criblab')}")
+        output.say(f"criblab {__version__}")
         raise typer.Exit
 
 
@@ -73,7 +73,7 @@ def run(arguments: Sequence[str]) -> int:
     except CriblabError as error:
         output.tell(f"Error: {error}")
         return 2 if isinstance(error, InputError) else 1
-    except OSError as error:  # a full disk, mostly: under the output, or a temporary file
+    except OSError as error:  # Mostly a disk is full, under the output or a temporary file.
         where = f"{error.filename}: " if error.filename else ""
         output.tell(f"Error: {where}{error.strerror or error}.")
         return 1

@@ -7,9 +7,20 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from ..sim.game.errors import InputError
-from . import options as o
 from . import output
-from .conducting import conduct_new
+from .flags import option
+from .options import (
+    PLAYER_FORMS,
+    FixedSeed,
+    Json,
+    PlayerFlags,
+    RulesFlags,
+    Scale,
+    Seed,
+    TimeLimitFlag,
+    games_option,
+)
+from .running import StudyFlags
 
 
 def _read_margin(text: str) -> float:
@@ -35,105 +46,75 @@ def _read_grid(axes: list[str] | None) -> dict[str, str] | None:
 
 
 def compare(
-    players: Annotated[list[str], Argument(help=f"Each is {o.PLAYER_FORMS}.", metavar="A B")],
-    games: Annotated[str, o.option("The most to play.", "--games", "-n", metavar="N")] = "1M",
+    *,
+    players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="A B")],
+    games: Annotated[str, games_option("The most to play.")] = "1M",
     min_games: Annotated[
-        str | None, o.option("Play at least this many, for a finer edge.", metavar="N")
+        str | None, option("Play at least this many, for a finer edge.", metavar="N")
     ] = None,
     margin: Annotated[
-        str, o.option("Equivalent if A's win rate is this near 50%.", metavar="PERCENT")
+        str, option("Equivalent if A's win rate is this near 50%.", metavar="PERCENT")
     ] = "0.5%",
     no_split: Annotated[
-        bool, o.option("Skip the games that tell discarding from pegging.", "--no-split")
+        bool, option("Skip the games that tell discarding from pegging.", "--no-split")
     ] = False,
-    seed: o.Seed = None,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
-    overlook: o.Overlook = None,
-    notice: o.Notice = None,
-    names: o.Names = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    time_limit: o.TimeLimit = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    report: o.Report = False,
-    as_json: o.Json = False,
+    seed: Seed = None,
+    rules: RulesFlags,
+    details: PlayerFlags,
+    run: StudyFlags,
 ) -> None:
     """Is A better than B? Play until the answer is known."""
     if len(players) != 2:
-        more = " For more, use `criblab tournament`." * (len(players) > 2)
+        more = " For more, use `criblab tournament`." if len(players) > 2 else ""
         raise InputError(f"A comparison needs two players, not {len(players)}.{more}")
     from .. import reports
 
-    play = partial(
+    study = partial(
         reports.compare,
-        *o.read_players(players, names, overlook, notice),
+        *details.players(players),
         margin=_read_margin(margin),
         games=games,
         min_games=min_games,
         split=not no_split,
         seed=seed,
-        rules=o.read_rules(rules, settings),
+        rules=rules,
     )
-    conduct_new(
-        play,
-        "compare",
-        out=out,
-        report=report,
-        as_json=as_json,
-        workers=workers,
-        scheduler=scheduler,
-        time_limit=time_limit,
-        overwrite=overwrite,
-    )
+    run.play("compare", study)
 
 
 def tournament(
-    players: Annotated[list[str], Argument(help=f"Each is {o.PLAYER_FORMS}.", metavar="A B C...")],
+    *,
+    players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="A B C...")],
     games: Annotated[
         str | None,
-        o.option(
-            "For each pairing; fewer by default the more there are.", "--games", "-n", metavar="N"
-        ),
+        games_option("For each pairing; fewer by default the more there are."),
     ] = None,
     grid: Annotated[
         list[str] | None,
-        o.option("Enter A at each value: risk=0,0.5,1 or risk=0..1:0.25.", metavar="NAME=VALUES"),
+        option("Enter A at each value: risk=0,0.5,1 or risk=0..1:0.25.", metavar="NAME=VALUES"),
     ] = None,
     against: Annotated[
         str | None,
-        o.option(
+        option(
             "Play everyone against this opponent only. In names and rates it comes last.",
             metavar="PLAYER",
         ),
     ] = None,
     keep_going: Annotated[
-        bool, o.option("Drop an entrant that fails, and say why.", "--keep-going")
+        bool, option("Drop an entrant that fails, and say why.", "--keep-going")
     ] = False,
-    scale: o.Scale = "1/2/3",
-    seed: o.Seed = None,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
-    overlook: o.Overlook = None,
-    notice: o.Notice = None,
-    names: o.Names = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    time_limit: o.TimeLimit = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    report: o.Report = False,
-    as_json: o.Json = False,
+    scale: Scale = "1/2/3",
+    seed: Seed = None,
+    rules: RulesFlags,
+    details: PlayerFlags,
+    run: StudyFlags,
 ) -> None:
     """Which is best? Rate many strategies in a round robin on shared cards."""
     from .. import reports
 
     # For names and rates, a common opponent counts as the last player.
-    field = o.read_players(
-        players if against is None else [*players, against], names, overlook, notice
-    )
-    play = partial(
+    field = details.players(players if against is None else [*players, against])
+    study = partial(
         reports.tournament,
         *field[: len(players)],
         games=games,
@@ -142,38 +123,26 @@ def tournament(
         keep_going=keep_going,
         scale=scale or "",
         seed=seed,
-        rules=o.read_rules(rules, settings),
+        rules=rules,
     )
-    conduct_new(
-        play,
-        "tournament",
-        out=out,
-        report=report,
-        as_json=as_json,
-        workers=workers,
-        scheduler=scheduler,
-        time_limit=time_limit,
-        overwrite=overwrite,
-    )
+    run.play("tournament", study)
 
 
 def check(
-    players: Annotated[list[str], Argument(help=f"Each is {o.PLAYER_FORMS}.", metavar="FILE...")],
-    games: Annotated[
-        str, o.option("How many each, if three seconds allow.", "--games", "-n", metavar="N")
-    ] = "2000",
-    seed: Annotated[int, o.option("Decides every card.", metavar="S")] = 0,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
-    time_limit: o.TimeLimit = None,
-    as_json: o.Json = False,
+    *,
+    players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="FILE...")],
+    games: Annotated[str, games_option("How many each, if three seconds allow.")] = "2000",
+    seed: FixedSeed = 0,
+    rules: RulesFlags,
+    options: TimeLimitFlag,
+    as_json: Json = False,
 ) -> None:
     """Try plugins for legality, reproducibility, hidden state and speed."""
     from ..reports.studies.checking import checks
 
     found = []
     with output.plugins_kept_off_stdout():
-        for one in checks(players, games, seed, o.read_rules(rules, settings), time_limit):
+        for one in checks(players, games, seed, rules, options.get("time_limit")):
             found.append(one)
             if not as_json:
                 output.say(str(one))

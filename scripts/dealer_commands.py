@@ -6,100 +6,71 @@ from typing import Annotated
 from typer import Argument
 
 from ..sim.game.errors import InputError
-from . import options as o
-from .conducting import conduct_new
+from .flags import option
+from .options import PLAYER_FORMS, PlayerFlags, RulesFlags, Seed, StartFlags, games_option
+from .running import StudyFlags
 
-
-def _games(meaning: str) -> object:
-    return o.option(
-        f"{meaning}; by default, what takes a short wait.", "--games", "-n", metavar="N"
-    )
+_SHORT_WAIT = "by default, what takes a short wait."
 
 
 def dealer(
+    *,
     strategy: Annotated[
-        str, Argument(help=f"Plays every seat, schell by default: {o.PLAYER_FORMS}.")
+        str, Argument(help=f"Plays every seat, schell by default: {PLAYER_FORMS}.")
     ] = "schell",
-    games: Annotated[str | None, _games("In the main match")] = None,
-    seed: o.Seed = None,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
+    games: Annotated[str | None, games_option(f"In the main match; {_SHORT_WAIT}")] = None,
+    seed: Seed = None,
+    rules: RulesFlags,
     ladder: Annotated[
         list[str] | None,
-        o.option(
+        option(
             "Another player to measure, for the effect of skill; again for more, or 'none'. "
             "Every built-in by default.",
             metavar="PLAYER",
         ),
     ] = None,
     grid: Annotated[
-        int | None, o.option("Also simulate the board from every STEP-th score.", metavar="STEP")
+        int | None, option("Also simulate the board from every STEP-th score.", metavar="STEP")
     ] = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    time_limit: o.TimeLimit = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    report: o.Report = False,
-    as_json: o.Json = False,
+    run: StudyFlags,
 ) -> None:
     """What is the deal worth? --report adds the board map and much more."""
     from .. import reports
 
-    play = partial(
+    study = partial(
         reports.dealer,
         strategy,
         games=games,
         seed=seed,
-        rules=o.read_rules(rules, settings),
+        rules=rules,
         ladder=[rung for rung in ladder if rung.lower() != "none"] if ladder else None,
         grid=grid,
     )
-    conduct_new(
-        play,
-        "dealer",
-        out=out,
-        report=report,
-        as_json=as_json,
-        workers=workers,
-        scheduler=scheduler,
-        time_limit=time_limit,
-        overwrite=overwrite,
-    )
+    run.play("dealer", study)
 
 
 def sweep(
+    *,
     players: Annotated[
         list[str],
-        Argument(help=f"One a seat, or one for all: {o.PLAYER_FORMS}.", metavar="A [B C D]"),
+        Argument(help=f"One a seat, or one for all: {PLAYER_FORMS}.", metavar="A [B C D]"),
     ],
     over: Annotated[
         list[str],
-        o.option(
+        option(
             "A rule or a parameter, with its values: target=61,121 or risk=0..1:0.25.",
             metavar="NAME=VALUES",
         ),
     ],
     player: Annotated[
-        int | None, o.option("Whose parameter it is, from 1; the first's by default.", metavar="K")
+        int | None, option("Whose parameter it is, from 1; the first's by default.", metavar="K")
     ] = None,
-    games: Annotated[str | None, _games("For each value")] = None,
-    seed: o.Seed = None,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
-    independent: o.Independent = False,
-    first_deal: o.FirstDeal = None,
-    start: o.Start = None,
-    overlook: o.Overlook = None,
-    notice: o.Notice = None,
-    names: o.Names = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    time_limit: o.TimeLimit = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    report: o.Report = False,
-    as_json: o.Json = False,
+    games: Annotated[str | None, games_option(f"For each value; {_SHORT_WAIT}")] = None,
+    seed: Seed = None,
+    rules: RulesFlags,
+    start: StartFlags,
+    details: PlayerFlags,
+    run: StudyFlags,
 ) -> None:
     """Play a match at each value of one rule or parameter."""
     from .. import reports
@@ -107,30 +78,18 @@ def sweep(
     name, equals, values = over[0].partition("=")
     if len(over) > 1 or not equals:
         raise InputError("Give --over once, as NAME=VALUES: target=61,121 or risk=0..1:0.25.")
-    play = partial(
+    study = partial(
         reports.sweep,
-        *o.read_players(players, names, overlook, notice),
+        *details.players(players),
         over=name,
         values=values,
         player=player,
         games=games,
         seed=seed,
-        rules=o.read_rules(rules, settings),
-        duplicate=not independent,
-        first_deal=first_deal or "rotate",
-        start=start,
+        rules=rules,
+        **start,
     )
-    conduct_new(
-        play,
-        "sweep",
-        out=out,
-        report=report,
-        as_json=as_json,
-        workers=workers,
-        scheduler=scheduler,
-        time_limit=time_limit,
-        overwrite=overwrite,
-    )
+    run.play("sweep", study)
 
 
 COMMANDS = (dealer, sweep)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from ..sim.game.errors import InputError
-from . import options as o
 from . import output
+from .flags import option
+from .options import Json, RulesFlags, Settings, read_rules
 
 if TYPE_CHECKING:
     from ..sim.game.notation import Written
@@ -15,22 +16,22 @@ if TYPE_CHECKING:
 
 
 def score(
+    *,
     cards: Annotated[
         list[str], Argument(help="Four cards and the starter: '5H 5D 5S JC 5C'.", metavar="CARDS")
     ],
-    crib: Annotated[bool, o.option("Score them as a crib.", "--crib")] = False,
-    play: Annotated[bool, o.option("Score them as a pile, in the order played.", "--play")] = False,
-    rules: o.RulesName = "standard",
-    settings: o.Settings = None,
-    as_json: o.Json = False,
+    crib: Annotated[bool, option("Score them as a crib.", "--crib")] = False,
+    play: Annotated[bool, option("Score them as a pile, in the order played.", "--play")] = False,
+    rules: RulesFlags,
+    as_json: Json = False,
 ) -> None:
     """Explain a hand, a crib or a pile, item by item."""
     from ..sim.game.notation import read_cards
 
     if crib and play:
         raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
-    written, in_force = read_cards(" ".join(cards)), o.read_rules(rules, settings)
-    data, lines = _pile(written) if play else _hand(written, crib, in_force)
+    written = read_cards(" ".join(cards))
+    data, lines = _pile(written) if play else _hand(written, crib, rules)
     if as_json:
         output.say_json(data)
     else:
@@ -70,19 +71,23 @@ def _pile(written: "Written") -> tuple[dict[str, Any], list[str]]:
 
 
 def rules(
+    *,
     name: Annotated[
         str | None, Argument(help="A preset or a file, to print as TOML.", metavar="[RULES]")
     ] = None,
-    settings: o.Settings = None,
-    as_json: o.Json = False,
+    settings: Settings = None,
+    as_json: Json = False,
 ) -> None:
     """List the presets, or print one as a file to edit."""
     from ..sim import PRESETS, rules_toml
     from ..sim.game.rules import PRESET_SUMMARIES
 
     if name or settings:
-        chosen = o.read_rules(name or "standard", settings)
-        output.say_json(vars(chosen)) if as_json else output.say(rules_toml(chosen).rstrip())
+        chosen = read_rules(name or None, settings)
+        if as_json:
+            output.say_json(vars(chosen))
+        else:
+            output.say(rules_toml(chosen).rstrip())
     elif as_json:
         output.say_json({name: vars(preset) for name, preset in PRESETS.items()})
     else:
@@ -91,13 +96,16 @@ def rules(
         )
 
 
-def strategies(as_json: o.Json = False) -> None:
+def strategies(as_json: Json = False) -> None:
     """List the strategies that can be played by name."""
     from ..sim import list_strategies
 
     with output.plugins_kept_off_stdout():
         listed = list_strategies()
-        output.say_json(listed) if as_json else output.say(_two_columns(listed))
+        if as_json:
+            output.say_json(listed)
+        else:
+            output.say(_two_columns(listed))
 
 
 def _two_columns(rows: dict[str, str]) -> str:

@@ -1,14 +1,19 @@
-"""Options that several commands share, and reading them into the library's values."""
+"""The flags that several commands share, and reading them into the library's values."""
 
+from dataclasses import dataclass
+from functools import wraps
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from ..sim.game.errors import InputError
+from ..sim.running.options import PlayOptions, RunOptions
+from .flags import Group, option, run_flags
 
 if TYPE_CHECKING:
-    from ..sim.game.rules import Rules
+    from ..sim import Player, Rules, Series
 
 PLAYER_FORMS = (
     "a name (schell), a file (mine.py, mine.py:Careful(risk=0.3)), a module (pkg.mod:Careful), "
@@ -16,64 +21,53 @@ PLAYER_FORMS = (
 )
 
 
-def option(help: str, *flags: str, metavar: str | None = None) -> Any:
-    return Option(*flags, help=help, metavar=metavar, show_default=True)
+def games_option(help: str) -> Any:
+    return option(help, "--games", "-n", metavar="N")
 
 
 RunFolder = Annotated[Path, Argument(help="A run stored with --out.", metavar="DIR")]
-Games = Annotated[str, option("How many: 10M, 1e6, 1_000_000.", "--games", "-n", metavar="N")]
 Seed = Annotated[int | None, option("Decides every card; drawn if not given.", metavar="S")]
-RulesName = Annotated[str, option("A preset or a TOML file.", "--rules", metavar="RULES")]
+FixedSeed = Annotated[int, option("Decides every card.", metavar="S")]
 Settings = Annotated[list[str] | None, option("Change one rule.", "--set", metavar="NAME=VALUE")]
-Workers = Annotated[int | None, option("Processes; all cores by default.", metavar="W")]
-Scheduler = Annotated[str | None, option("Play on this Dask cluster.", metavar="ADDRESS")]
-Out = Annotated[Path | None, option("Store the run in this folder.", metavar="DIR")]
-Overwrite = Annotated[bool, option("Replace a run that is already there.", "--overwrite")]
-Report = Annotated[bool, option("Also write the run's report.html.", "--report")]
-Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
-TimeLimit = Annotated[
-    float | None, option("Stop a plugin that takes longer over a decision.", metavar="SECONDS")
-]
-
-Independent = Annotated[bool, option("Fresh cards for every game: no duplicates.", "--independent")]
-FirstDeal = Annotated[
-    str | None, option("rotate (the default), cut, or fixed on the first player.", metavar="HOW")
-]
-Start = Annotated[str | None, option("Play on from a position: '100-91*'.", metavar="POSITION")]
-Hands = Annotated[
-    list[str] | None,
-    option(
-        "Fix the first hand of --start's first score; again for the next seat.",
-        "--hand",
-        metavar="CARDS",
-    ),
-]
-Starter = Annotated[str | None, option("Fix the first starter.", metavar="CARD")]
 Names = Annotated[list[str] | None, option("Name each player in turn.", "--name", metavar="NAME")]
-Overlook = Annotated[
-    str | None, option("Each player's rate of missing its own points: 0.05,0.", metavar="RATES")
-]
-Notice = Annotated[
-    str | None, option("Each player's rate of calling muggins; 1 by default.", metavar="RATES")
-]
-BestOf = Annotated[int | None, option("Play series, best of N; --games counts them.", metavar="N")]
-FirstTo = Annotated[int | None, option("Play series, first to N game points.", metavar="N")]
 Scale = Annotated[
     str | None,
     option("Game points for win/skunk/double: 1/1/1, 1/2/3, 1/2/4, acc.", metavar="W/S/D"),
 ]
-NextDeal = Annotated[
-    str | None, option("In a series: loser (the default) or alternate.", metavar="WHO")
+Report = Annotated[bool, option("Also write the run's report.html.", "--report")]
+Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
+
+RunFlags = Annotated[RunOptions, run_flags(*RunOptions.__annotations__)]
+PlayFlags = Annotated[PlayOptions, run_flags(*PlayOptions.__annotations__)]
+TimeLimitFlag = Annotated[PlayOptions, run_flags("time_limit")]
+
+
+def given(**keywords: Any) -> dict[str, Any]:
+    """The keywords that have a value, so that the library's defaults stand for the rest."""
+    return {name: value for name, value in keywords.items() if value is not None}
+
+
+def read_rules(
+    rules: Annotated[
+        str | None,
+        option("A preset or a TOML file; standard by default.", "--rules", metavar="RULES"),
+    ] = None,
+    settings: Settings = None,
+) -> "Rules":
+    from ..sim.game.rule_files import load_rules, parse_settings
+
+    return load_rules("standard" if rules is None else rules, **parse_settings(settings or []))
+
+
+RulesFlags = Annotated["Rules", Group(read_rules)]
+# This group has the flags of `read_rules`, and gives None where neither is given.
+OptionalRulesFlags = Annotated[
+    "Rules | None",
+    Group(wraps(read_rules)(lambda **flags: read_rules(**flags) if given(**flags) else None)),
 ]
 
 
-def read_rules(name: str, settings: list[str] | None) -> "Rules":
-    from ..sim.game.rule_files import load_rules, parse_settings
-
-    return load_rules(name, **parse_settings(settings or []))
-
-
-def _rates(text: str | None, flag: str, players: int, default: float) -> list[float]:
+def _read_rates(text: str | None, flag: str, players: int, default: float) -> list[float]:
     words = (text or str(default)).replace(",", " ").split()
     try:
         rates = [float(w[:-1]) / 100 if w.endswith("%") else float(w) for w in words]
@@ -84,32 +78,92 @@ def _rates(text: str | None, flag: str, players: int, default: float) -> list[fl
     return rates * (players // len(rates))
 
 
-def read_players(
-    specs: list[str], names: list[str] | None, overlook: str | None, notice: str | None
-) -> list[Any]:
-    from ..sim.plugins.players import Player
+@dataclass
+class PlayerDetails:
+    """The players' names and their rates for muggins, in the order of the players."""
 
-    if len(names or []) > len(specs):
-        raise InputError(f"There are more of --name than the {len(specs)} players.")
-    named = [*(names or []), *[None] * len(specs)]
-    rates = _rates(overlook, "--overlook", len(specs), 0), _rates(notice, "--notice", len(specs), 1)
-    return [
-        Player(spec, name=name, overlook=misses, notice=sees)
-        for spec, name, misses, sees in zip(specs, named, *rates, strict=False)
-    ]
+    overlook: Annotated[
+        str | None, option("Each player's rate of missing its own points: 0.05,0.", metavar="RATES")
+    ] = None
+    notice: Annotated[
+        str | None, option("Each player's rate of calling muggins; 1 by default.", metavar="RATES")
+    ] = None
+    names: Names = None
+
+    def players(self, specs: list[str]) -> "list[Player]":
+        from ..sim import Player
+
+        names = self.names or []
+        if len(names) > len(specs):
+            raise InputError(f"There are more of --name than the {len(specs)} players.")
+        overlooks = _read_rates(self.overlook, "--overlook", len(specs), 0)
+        notices = _read_rates(self.notice, "--notice", len(specs), 1)
+        return [
+            Player(spec, name=name, overlook=overlook, notice=notice)
+            for spec, name, overlook, notice in zip_longest(specs, names, overlooks, notices)
+        ]
 
 
-def read_series(
-    best_of: int | None, first_to: int | None, scale: str | None, next_deal: str | None
-) -> Any:
-    from ..sim.game.series import Series
+PlayerFlags = Annotated[PlayerDetails, Group(PlayerDetails)]
 
-    if best_of is None and first_to is None:
-        if scale or next_deal:
-            raise InputError(
-                "--scale and --next-deal are for a series: add --best-of or --first-to."
-            )
-        return None
-    return Series(
-        best_of=best_of, first_to=first_to, scale=scale or "1/1/1", next_deal=next_deal or "loser"
-    )
+
+def _read_start(
+    independent: Annotated[
+        bool, option("Fresh cards for every game: no duplicates.", "--independent")
+    ] = False,
+    first_deal: Annotated[
+        str | None,
+        option("rotate (the default), cut, or fixed on the first player.", metavar="HOW"),
+    ] = None,
+    start: Annotated[
+        str | None, option("Play on from a position: '100-91*'.", metavar="POSITION")
+    ] = None,
+) -> dict[str, Any]:
+    duplicate = False if independent else None
+    return given(duplicate=duplicate, first_deal=first_deal or None, start=start)
+
+
+StartFlags = Annotated[dict[str, Any], Group(_read_start)]
+
+
+def _read_series(
+    best_of: Annotated[
+        int | None, option("Play series, best of N; --games counts them.", metavar="N")
+    ] = None,
+    first_to: Annotated[
+        int | None, option("Play series, first to N game points.", metavar="N")
+    ] = None,
+    scale: Scale = None,
+    next_deal: Annotated[
+        str | None, option("In a series: loser (the default) or alternate.", metavar="WHO")
+    ] = None,
+) -> "Series | None":
+    if best_of is not None or first_to is not None:
+        from ..sim import Series
+
+        others = given(scale=scale or None, next_deal=next_deal or None)
+        return Series(best_of=best_of, first_to=first_to, **others)
+    if scale or next_deal:
+        raise InputError("--scale and --next-deal are for a series: add --best-of or --first-to.")
+    return None
+
+
+def _read_match(
+    *,
+    start: StartFlags,
+    hands: Annotated[
+        list[str] | None,
+        option(
+            "Fix the first hand of --start's first score; again for the next seat.",
+            "--hand",
+            metavar="CARDS",
+        ),
+    ] = None,
+    starter: Annotated[str | None, option("Fix the first starter.", metavar="CARD")] = None,
+    series: Annotated["Series | None", Group(_read_series)],
+) -> dict[str, Any]:
+    return start | given(hands=hands, starter=starter, series=series)
+
+
+# `match` and `replay` share these, so that any game of a match can be replayed.
+MatchFlags = Annotated[dict[str, Any], Group(_read_match)]

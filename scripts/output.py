@@ -9,6 +9,7 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from io import StringIO
 from typing import Any, TextIO
 
+# While plugins are kept off standard output, the real one is the last of these.
 _results: list[TextIO] = []
 
 
@@ -29,7 +30,7 @@ def plugins_kept_off_stdout() -> Iterator[None]:
     finally:
         sys.stdout.flush()
         os.dup2(real, 1)
-        with suppress(OSError):  # a write has failed already, and said so
+        with suppress(OSError):  # A write that failed has been reported already.
             _results.pop().close()
 
 

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Annotated
 
 from ..sim.game.errors import InputError
-from . import options as o
 from . import output
+from .flags import option
+from .options import Json
 
 
 def rebuild(
-    out: Annotated[Path | None, o.option("Write the tables in this folder.", metavar="DIR")] = None,
-    in_place: Annotated[bool, o.option("Replace the installed tables.", "--in-place")] = False,
-    as_json: o.Json = False,
+    *,
+    out: Annotated[Path | None, option("Write the tables in this folder.", metavar="DIR")] = None,
+    in_place: Annotated[bool, option("Replace the installed tables.", "--in-place")] = False,
+    as_json: Json = False,
 ) -> None:
     """Make the tables of expert and champion from nothing. It takes up to an hour."""
     if in_place == (out is not None):

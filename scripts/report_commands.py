@@ -1,19 +1,25 @@
 """`criblab report` and `numbers`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit
 
-from . import options as o
+from ..sim.running.options import PlayOptions
 from . import output
+from .flags import option, run_flags
+from .options import FixedSeed, RunFolder, games_option
+
+# A time limit holds only plugins.
+_FOR_BUILT_INS = [name for name in PlayOptions.__annotations__ if name != "time_limit"]
 
 
 def report(
-    folder: o.RunFolder,
+    *,
+    folder: RunFolder,
     format: Annotated[
         str | None,
-        o.option(
+        option(
             "The report as html (the default) or md; its figures as png, svg or pdf; "
             "its tables as csv, parquet or json.",
             "--format",
@@ -21,7 +27,7 @@ def report(
         ),
     ] = None,
     out: Annotated[
-        Path | None, o.option("A file or a folder to write to, and not DIR.", metavar="PATH")
+        Path | None, option("A file or a folder to write to, and not DIR.", metavar="PATH")
     ] = None,
 ) -> None:
     """Write a stored run's report, figures or tables, without playing again."""
@@ -32,23 +38,20 @@ def report(
 
 
 def numbers(
-    games: Annotated[
-        str,
-        o.option("In the longest run; the rest scale with it.", "--games", "-n", metavar="N"),
-    ] = "100M",
-    seed: Annotated[int, o.option("Decides every card.", metavar="S")] = 1,
-    docs: Annotated[Path, o.option("The folder for numbers.md and images/.", metavar="DIR")] = Path(
+    *,
+    games: Annotated[str, games_option("In the longest run; the rest scale with it.")] = "100M",
+    seed: FixedSeed = 1,
+    docs: Annotated[Path, option("The folder for numbers.md and images/.", metavar="DIR")] = Path(
         "docs"
     ),
     out: Annotated[
-        Path, o.option("Store the runs here, or continue those that are.", metavar="DIR")
+        Path, option("Store the runs here, or continue those that are.", metavar="DIR")
     ] = Path("runs/numbers"),
-    overwrite: o.Overwrite = False,
+    overwrite: Annotated[bool, option("Discard those runs first.", "--overwrite")] = False,
     speeds: Annotated[
-        bool, o.option("Benchmark the players too, for the ladder.", "--speeds")
+        bool, option("Benchmark the players too, for the ladder.", "--speeds")
     ] = False,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
+    options: Annotated[dict[str, Any], run_flags(*_FOR_BUILT_INS)],
 ) -> None:
     """Write the page "Cribbage by the numbers": minutes of play, at full size."""
     from .. import reports
@@ -65,12 +68,12 @@ def numbers(
                 out=out,
                 overwrite=overwrite,
                 speeds=measured,
-                workers=workers,
-                scheduler=scheduler,
                 progress=progress,
+                **options,
             )
     except KeyboardInterrupt:
-        output.tell(f"Interrupted. To continue, run it again{' without --overwrite' * overwrite}.")
+        how = " without --overwrite" if overwrite else ""
+        output.tell(f"Interrupted. To continue, run it again{how}.")
         raise Exit(130) from None
     for path in paths:
         output.say(f"Wrote {path}")

@@ -23,5 +23,8 @@ from .kernels.arrays import values as values
 from .plugins.loading import list_strategies as list_strategies
 from .plugins.loading import load_strategy as load_strategy
 from .plugins.players import Player as Player
+from .running.options import RunOptions as RunOptions
 from .running.replaying import PlayerChanged as PlayerChanged
 from .running.replaying import replay as replay
+
+__version__: str

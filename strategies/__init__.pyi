@@ -7,3 +7,5 @@ from .champion import Champion as Champion
 from .expert import Expert as Expert
 from .folk import Folk as Folk
 from .rebuilding import rebuild_tables as rebuild_tables
+
+__version__: str

@@ -1,11 +1,15 @@
-"""The options that every run takes."""
+"""The options that every run takes, each declared once.
+
+A field here is a keyword of every study, a flag of its command, and a row of the API reference.
+`criblab --help` imports this module, so it must stay light.
+"""
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from numbers import Real
-from typing import TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from ..engine.time_limits import time_limit
 from ..game.errors import InputError
@@ -14,36 +18,105 @@ from ..game.notation import whole_number
 MOST_WORKERS = 1024
 
 
-class RunOptions(TypedDict, total=False):
-    """How a run is played. None of these changes its result."""
+class Option(NamedTuple):
+    """What there is to say of a run option beside its name and type."""
 
-    workers: int | None
-    """Processes to play on: all usable cores by default; 1 stays in this process."""
-    out: str | os.PathLike[str] | None
-    """A folder to store the run in, with checkpoints as it goes."""
-    overwrite: bool
-    """Whether to replace a run that is already in `out`."""
-    progress: Callable[[int, int], None] | None
-    """Called with the games played and the games planned so far."""
-    time_limit: float | None
-    """The seconds that a plugin may spend on one decision."""
-    scheduler: str | None
-    """The address of a Dask scheduler, whose workers then play the games."""
+    help: str
+    metavar: str | None = None
+    check: Callable[[Any], object] | None = None  # It raises InputError, and never sees None.
+    repeat: bool = False  # Whether the command that continues a stopped run gives it again.
+    python_only: bool = False
 
 
-def check_options(options: RunOptions) -> None:
-    for name in options.keys() - RunOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
-    if (workers := options.get("workers")) is not None:
-        whole_number(workers, "The number of workers", 1, MOST_WORKERS)
-    limit = options.get("time_limit")
-    if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
+def _check_workers(workers: Any) -> None:
+    whole_number(workers, "The number of workers", 1, MOST_WORKERS)
+
+
+def _check_time_limit(limit: Any) -> None:
+    if not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
         raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
-    if options.get("scheduler") and (workers or limit):
+
+
+# The command line reads a value as the first type of its union.
+class PlayOptions(TypedDict, total=False):
+    """The run options that also apply to a run that has its folder already."""
+
+    workers: Annotated[
+        int | None,
+        Option("Processes to play on; all cores by default.", "W", _check_workers),
+    ]
+    scheduler: Annotated[
+        str | None, Option("Play on the Dask cluster at this address.", "ADDRESS", repeat=True)
+    ]
+    time_limit: Annotated[
+        float | None,
+        Option(
+            "Stop a plugin that spends more seconds than this on a decision.",
+            "SECONDS",
+            _check_time_limit,
+            repeat=True,
+        ),
+    ]
+    progress: Annotated[
+        Callable[[int, int], None] | None,
+        Option("Called with the games played and the games planned so far.", python_only=True),
+    ]
+
+
+class RunOptions(PlayOptions, total=False):
+    """The keywords that every study takes. None of them changes its result.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> match("schell", "greedy", games=200, seed=1, workers=1, out="first").games
+        200
+    """
+
+    out: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Store the run in this folder, with checkpoints as it goes.", "DIR"),
+    ]
+    overwrite: Annotated[bool, Option("Replace a run that is already in its folder.")]
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0] for name, hint in RunOptions.__annotations__.items()
+}
+RunOptions.__doc__ = (RunOptions.__doc__ or "").replace(
+    "    Example:",
+    "    Attributes:\n"
+    + "".join(f"        {name}: {option.help}\n" for name, option in OPTIONS.items())
+    + "\n    Example:",
+)
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is not None and (check := OPTIONS[name].check):
+            check(value)
+    if options.get("scheduler") and (options.get("workers") or options.get("time_limit")):
         raise InputError("A scheduler has its own workers, so it takes no workers or time limit.")
 
 
-def while_loading(options: RunOptions) -> AbstractContextManager[None]:
+def repeated_flags(options: Mapping[str, Any]) -> list[str]:
+    """The words that give the command to continue a run the options that are not stored."""
+    words = []
+    for name, option in OPTIONS.items():
+        if not option.repeat or (value := options.get(name)) is None or value is False:
+            continue
+        words.append(flag_of(name))
+        if value is not True:
+            words.append(f"{value:g}" if isinstance(value, float) else str(value))
+    return words
+
+
+def while_loading(options: PlayOptions) -> AbstractContextManager[None]:
     """Check the options, and hold players to the time limit as they load: an import can loop."""
     check_options(options)
     return time_limit(options.get("time_limit"))

@@ -1,0 +1,77 @@
+"""Declaring flags, alone and in groups that several commands share. Typer has no such groups."""
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, NamedTuple, get_args
+
+import typer
+
+from ..sim.running.options import OPTIONS, RunOptions, flag_of
+
+
+def option(help: str, *flags: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, show_default=True)
+
+
+class Group(NamedTuple):
+    """`Annotated[T, Group(read)]` stands for the flags that `read` takes, and gets its result."""
+
+    read: Callable[..., Any]
+
+
+def _group(parameter: Parameter) -> Group | None:
+    return next((one for one in get_args(parameter.annotation) if isinstance(one, Group)), None)
+
+
+def _flags(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for parameter in signature(function).parameters.values():
+        if group := _group(parameter):
+            yield from _flags(group.read)
+        else:
+            yield parameter.replace(kind=Parameter.KEYWORD_ONLY)
+
+
+def _call(function: Callable[..., Any], given: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(group.read, given) if (group := _group(parameter)) else given[name]
+        for name, parameter in signature(function).parameters.items()
+    }
+    return function(**arguments)
+
+
+def _with_signature(function: Any, parameters: list[Parameter]) -> Any:
+    function.__signature__ = Signature(parameters)
+    function.__annotations__ = {one.name: one.annotation for one in parameters}
+    return function
+
+
+def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with one parameter for each flag."""
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        _call(command, given)
+
+    return _with_signature(expanded, list(_flags(command)))
+
+
+def _run_flag(name: str) -> Parameter:
+    kind = get_args(RunOptions.__annotations__[name])[0]
+    flag = option(OPTIONS[name].help, flag_of(name), metavar=OPTIONS[name].metavar)
+    if kind is bool:
+        hint, default = Annotated[bool, flag], False
+    else:
+        first = (get_args(kind) or [kind])[0]
+        hint, default = Annotated[first | None, flag], None
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=hint)
+
+
+def run_flags(*names: str) -> Group:
+    """The flags of these run options, read into the keywords of those that were given."""
+
+    def read(**values: Any) -> dict[str, Any]:
+        return {name: v for name, v in values.items() if v is not None and v is not False}
+
+    flags = [_run_flag(name) for name in names if not OPTIONS[name].python_only]
+    return Group(_with_signature(read, flags))

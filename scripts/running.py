@@ -1,0 +1,82 @@
+"""What every command that plays a study does around its one library call."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from . import output
+from .flags import Group
+from .options import Json, Report, RunFlags
+
+if TYPE_CHECKING:
+    from ..sim.storage.store import Folder
+
+
+@dataclass
+class Display:
+    """How a result is shown."""
+
+    report: Report = False
+    as_json: Json = False
+
+    def run(self, study: Callable[..., Any], folder: "Folder | None", unit: str = "games") -> None:
+        """Call `study(progress=...)` under a progress bar, and print its result, even in part."""
+        from ..reports import Interrupted
+
+        with output.plugins_kept_off_stdout():
+            try:
+                with output.progress_bar(unit) as progress:
+                    result = study(progress=progress)
+            except Interrupted as stop:
+                if stop.result:
+                    self._show(stop.result)
+                output.tell(str(stop))
+                raise typer.Exit(130) from None
+            except KeyboardInterrupt:  # The players were still loading.
+                output.tell("Interrupted.")
+                raise typer.Exit(130) from None
+            self._show(result)
+            if self.report and folder is not None:
+                output.tell(f"Wrote {result.report(Path(folder, 'report.html'))}")
+
+    def _show(self, result: Any) -> None:
+        if self.as_json:
+            output.say_json(result.to_json())
+        else:
+            from ..reports.terminal import renderable
+
+            output.say_rich(renderable(result))
+
+
+DisplayFlags = Annotated[Display, Group(Display)]
+
+
+@dataclass
+class NewRun:
+    """The flags that every study's command ends with: the run options, and how to show it."""
+
+    options: RunFlags
+    display: DisplayFlags
+
+    def play(self, kind: str, study: partial[Any]) -> None:
+        """Call `study` with the run options. A report needs a folder, so one may be chosen."""
+        folder = self.options.get("out")
+        if folder is None and self.display.report:
+            folder = _fresh_folder(kind)
+        unit = "series" if kind == "series" else "games"
+        self.display.run(partial(study, **self.options | {"out": folder}), folder, unit)
+
+
+StudyFlags = Annotated[NewRun, Group(NewRun)]
+
+
+def _fresh_folder(kind: str) -> Path:
+    stem = f"runs/{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
+    folders = (Path(stem if k == 1 else f"{stem}-{k}") for k in count(1))
+    return next(folder for folder in folders if not folder.exists())
