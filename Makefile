@@ -1,14 +1,24 @@
 # Every target sets up what it needs in .venv. To choose a Python: make PYTHON=python3.12 demo
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow test-all lint docs
 
 demo: .venv/installed
 	$(BIN)/criblab match schell greedy --games 10M --seed 1 --out runs/demo --overwrite --report
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
+
+test-all: .venv/installed-dev
+	$(PYTEST)
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/write_api.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -22,7 +22,7 @@ from criblab.scripts.cli import app
 from criblab.sim.running.runner import Runner
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 MOST_GAMES = 500
@@ -114,6 +114,7 @@ def reader(criblab, here, monkeypatch):
     plt.close("all")
 
 
+@pytest.mark.slow
 @every_page
 def test_its_commands_and_python_run(page, reader):
     for language, code in blocks(page):
