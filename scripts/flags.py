@@ -1,7 +1,7 @@
 """Declaring flags, alone and in groups that several commands share. Typer has no such groups."""
 
-from collections.abc import Callable, Iterator
-from functools import wraps
+from collections.abc import Callable
+from functools import cache, wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NamedTuple, get_args
 
@@ -24,12 +24,13 @@ def _group(parameter: Parameter) -> Group | None:
     return next((one for one in get_args(parameter.annotation) if isinstance(one, Group)), None)
 
 
-def _flags(function: Callable[..., Any]) -> Iterator[Parameter]:
-    for parameter in signature(function).parameters.values():
-        if group := _group(parameter):
-            yield from _flags(group.read)
-        else:
-            yield parameter.replace(kind=Parameter.KEYWORD_ONLY)
+@cache
+def _flags(function: Callable[..., Any]) -> list[Parameter]:
+    flags = []
+    for one in signature(function).parameters.values():
+        group = _group(one)
+        flags += _flags(group.read) if group else [one.replace(kind=Parameter.KEYWORD_ONLY)]
+    return flags
 
 
 def _call(function: Callable[..., Any], given: dict[str, Any]) -> Any:
@@ -53,7 +54,7 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     def expanded(**given: Any) -> None:
         _call(command, given)
 
-    return _with_signature(expanded, list(_flags(command)))
+    return _with_signature(expanded, _flags(command))
 
 
 def _run_flag(name: str) -> Parameter:

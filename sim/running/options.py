@@ -1,7 +1,7 @@
 """The options that every run takes, each declared once.
 
 A field here is a keyword of every study, a flag of its command, and a row of the API reference.
-`criblab --help` imports this module, so it must stay light.
+`criblab --help` imports this module, so it imports the rest of the library late.
 """
 
 import math
@@ -11,9 +11,7 @@ from contextlib import AbstractContextManager
 from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypedDict
 
-from ..engine.time_limits import time_limit
 from ..game.errors import InputError
-from ..game.notation import whole_number
 
 MOST_WORKERS = 1024
 
@@ -29,6 +27,8 @@ class Option(NamedTuple):
 
 
 def _check_workers(workers: Any) -> None:
+    from ..game.notation import whole_number
+
     whole_number(workers, "The number of workers", 1, MOST_WORKERS)
 
 
@@ -118,5 +118,7 @@ def repeated_flags(options: Mapping[str, Any]) -> list[str]:
 
 def while_loading(options: PlayOptions) -> AbstractContextManager[None]:
     """Check the options, and hold players to the time limit as they load: an import can loop."""
+    from ..engine.time_limits import time_limit
+
     check_options(options)
     return time_limit(options.get("time_limit"))

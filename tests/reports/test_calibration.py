@@ -5,6 +5,8 @@ import pytest
 from criblab.reports import calibration, compare
 from criblab.reports.calibration import ERRATIC, RIVALS, SELF_PLAY
 
+pytestmark = pytest.mark.slow
+
 LONG = 600_000
 
 

@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.slow
 def test_the_benchmark_reports_each_case_and_its_ratio(criblab):
     found = criblab(
         "benchmark", "standard", "short", "--seconds", 0.02, "--rounds", 1, "--json"

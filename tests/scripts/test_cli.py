@@ -187,6 +187,7 @@ def test_help_gives_summaries_whole_and_arguments_as_they_are_written(criblab):
     assert criblab("compare", "--help").out.startswith("Usage: criblab compare [OPTIONS] A B\n")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     not os.path.exists("/dev/full"), reason="there is no device that is always full"
 )
