@@ -10,8 +10,13 @@ from typing import Any
 
 import griffe
 
+from criblab.reports import Result
+from criblab.sim import DiscardView, PlayView
+
 PAGE = Path(__file__).with_name("api.md")
 PACKAGES = ["criblab.reports", "criblab.sim", "criblab.strategies", "criblab.reports.figures"]
+# Users only read these, so their constructors are private.
+MADE_BY_CRIBLAB = (Result, DiscardView, PlayView)
 OPENING = """# API reference
 
 `make docs` writes this page from the docstrings. Every name here
@@ -39,6 +44,8 @@ def sections(thing: Any) -> list[griffe.DocstringSection]:
 
 
 def parameters(thing: Any) -> list[inspect.Parameter]:
+    if inspect.isclass(thing) and issubclass(thing, MADE_BY_CRIBLAB):
+        return []
     try:
         return [one for one in inspect.signature(thing).parameters.values() if one.name != "self"]
     except ValueError:  # A plain exception or a TypedDict has no signature.

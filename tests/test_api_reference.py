@@ -54,8 +54,8 @@ def lacks(thing):
         returns = inspect.signature(thing).return_annotation not in (None, "None")
         if returns and not found.keys() & {"returns", "yields"}:
             missing.append("Returns")
-    elif "attributes" in found and "parameters" not in found:
-        missing = []  # Users read such a class, and only criblab makes one.
+    elif issubclass(thing, api.MADE_BY_CRIBLAB) and not described and not api.members(thing):
+        missing.append("Attributes")
     return missing if ">>> " in thing.__doc__ else [*missing, "Example"]
 
 

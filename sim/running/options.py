@@ -43,7 +43,11 @@ class PlayOptions(TypedDict, total=False):
 
     workers: Annotated[
         int | None,
-        Option("Processes to play on; all cores by default.", "W", _check_workers),
+        Option(
+            "Processes to play on; all cores by default, and 1 stays in this one.",
+            "W",
+            _check_workers,
+        ),
     ]
     scheduler: Annotated[
         str | None, Option("Play on the Dask cluster at this address.", "ADDRESS", repeat=True)
@@ -65,6 +69,8 @@ class PlayOptions(TypedDict, total=False):
 
 class RunOptions(PlayOptions, total=False):
     """The keywords that every study takes. None of them changes its result.
+
+    On the command line each but `progress` is a flag, such as `--time-limit 2`.
 
     Example:
         >>> from criblab.reports import match

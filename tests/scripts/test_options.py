@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +90,5 @@ def test_a_stored_run_refuses_the_flags_of_a_new_one(flags, criblab):
 def test_there_is_one_version(criblab):
     assert criblab("--version").out == f"criblab {sim.__version__}\n"
     assert sim.__version__ == reports.__version__ == strategies.__version__
+    citation = (Path(__file__).parents[2] / "CITATION.cff").read_text("utf-8")
+    assert f"\nversion: {sim.__version__}\n" in citation
