@@ -6,11 +6,11 @@ import shlex
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..sim.engine.setup import Setup
 from ..sim.game.errors import InputError
 from ..sim.game.series import parse_scale
 from ..sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ..sim.running.commands import setup_words
+from ..sim.storage.reading import settings_reader
 from ..sim.storage.row_files import checked_files, drop_after
 from . import match_words
 from .estimates import Estimate
@@ -37,7 +37,7 @@ class MatchResult(Result):
         from ..sim.running.runner import Job
 
         run = runner.run
-        setup = Setup.with_options(run.rules, run.players, run.seed, run.settings["setup"])
+        setup = settings_reader(run).setup(run.rules, run.players, run.seed, run.settings["setup"])
         observers = list(match_observers(setup))
         for kind in run.settings["keep"]:
             from ..sim.observers.rows import OBSERVERS

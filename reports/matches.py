@@ -13,6 +13,7 @@ from ..sim.plugins.setups import make_setup
 from ..sim.running.options import RunOptions, while_loading
 from ..sim.storage.row_files import parse_keep
 from ..sim.storage.runs import Run
+from ..sim.storage.writing import options_json
 from .match_result import MatchResult
 from .running import conduct
 
@@ -71,7 +72,7 @@ def match(
             series=series,
         )
     settings = {
-        "setup": setup.options_json(),
+        "setup": options_json(setup),
         "keep": kept,
         "suits_made_up": fixed.suits_made_up,
     }

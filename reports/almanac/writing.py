@@ -6,7 +6,7 @@ from pathlib import Path
 from ...sim.engine.setup import choose_seed
 from ...sim.game.notation import parse_count
 from ...sim.running.options import RunOptions, check_options
-from ...sim.storage.store import Folder, as_folder, write_whole
+from ...sim.storage.store import Folder, as_folder, write_atomically
 from ..page.writing import make_folder
 from .images import pictures
 from .page import page
@@ -46,5 +46,5 @@ def numbers(
     files: dict[Path, str | bytes] = {folder / "numbers.md": page(runs, speeds or {})}
     files |= {folder / "images" / f"{name}.png": image for name, image in pictures(runs).items()}
     for path, content in files.items():
-        write_whole(path, content)
+        write_atomically(path, content)
     return list(files)

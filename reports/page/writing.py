@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 from ...sim.game.errors import InputError, unknown
-from ...sim.storage.store import Folder, as_folder, write_whole
+from ...sim.storage.store import Folder, as_folder, write_atomically
 from ..result import Result
 from ..sections import Section
 from .cells import csv_text
@@ -26,7 +26,7 @@ def make_folder(folder: Path) -> None:
 
 def _write(folder: Path, name: str, format: str, content: str | bytes) -> Path:
     path = folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}")
-    write_whole(path, content)
+    write_atomically(path, content)
     return path
 
 
@@ -79,7 +79,7 @@ def write_report(result: Result, path: Folder) -> Path:
         raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
     make_folder(path.parent)
     if format == "html":
-        write_whole(path, page_html(result))
+        write_atomically(path, page_html(result))
         return path
     make_folder(folder := path.with_name(f"{path.stem}-figures"))
     sections = result._sections()
@@ -87,7 +87,7 @@ def write_report(result: Result, path: Folder) -> Path:
         name: f"{folder.name}/{_write(folder, name, 'png', content).name}"
         for name, content in _images(result, sections, "png")
     }
-    write_whole(path, page_markdown(result, sections, images))
+    write_atomically(path, page_markdown(result, sections, images))
     return path
 
 

@@ -12,9 +12,9 @@ from ...sim.game.errors import InputError
 from ...sim.game.notation import parse_count
 from ...sim.game.rule_files import RulesLike, load_rules
 from ...sim.plugins.players import enter
-from ...sim.running.isolation import Failed, Isolation
+from ...sim.running.isolation import Isolation, PluginFailure
 from ...sim.running.options import check_options
-from ...sim.running.preflight import UnsoundPlugin, preflight
+from ...sim.running.preflight import IrreproduciblePlugin, preflight
 from ...sim.running.runner import first_games
 from ..wording import counted
 from .trials import at_home, name_given, play_for, sparring
@@ -81,7 +81,7 @@ def checks(
             name = name_given(player)
             try:
                 entrant = at_home(one.call(_load, (), (player, os.getcwd())), player)
-            except Failed as error:
+            except PluginFailure as error:
                 yield Checked(name, "loading", str(error))
             else:
                 yield _try(name, sparring(entrant, rules, seed), wanted, one, another)
@@ -91,10 +91,10 @@ def _load(player: Any, folder: str) -> Entrant:
     return replace(enter([player], folder)[0], recipe=None)
 
 
-def _unsound(setup: Setup, limit: float) -> UnsoundPlugin | None:
+def _unsound(setup: Setup, limit: float) -> IrreproduciblePlugin | None:
     try:
         preflight(setup, limit)
-    except UnsoundPlugin as error:
+    except IrreproduciblePlugin as error:
         return error
     return None
 
@@ -113,7 +113,7 @@ def _try(name: str, setup: Setup, games: int, one: Isolation, another: Isolation
         count = min(played, _COMPARED_GAMES)
         if run(first_games, count) == run(first_games, count, where=another):
             return found
-    except Failed as error:
+    except PluginFailure as error:
         return Checked(name, "legality", str(error))
     problem = (
         f"{name} plays differently in another process. It may depend on the order of a set of "

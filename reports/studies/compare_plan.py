@@ -10,7 +10,7 @@ from ...sim.game.errors import PluginError
 from ...sim.observers.match_tallies import DealTally
 from ...sim.plugins.players import enter
 from ...sim.plugins.specs import read_spec
-from ...sim.running.preflight import UnsoundPlugin
+from ...sim.running.preflight import IrreproduciblePlugin
 from ...sim.running.runner import Job, Runner
 from . import sequential
 from .luck import LuckTally
@@ -48,7 +48,7 @@ def _play_halves(runner: Runner) -> None:
     setups = {name: pairing(run.rules, run.seed, half, b) for name, half in halves.items()}
     try:
         runner.play(*(Job(name, setup, games, (LuckTally,), 1) for name, setup in setups.items()))
-    except (PluginError, UnsoundPlugin) as error:
+    except (PluginError, IrreproduciblePlugin) as error:
         run.state["unsplit"] = str(error).splitlines()[0]
         run.parts = {"match": run.parts["match"]}
 

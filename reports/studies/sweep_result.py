@@ -8,8 +8,7 @@ from itertools import combinations
 from math import comb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...sim.engine.setup import Setup
-from ...sim.game.rules import Rules
+from ...sim.storage.reading import settings_reader
 from ..estimates import Estimate
 from ..match_statistics import NEVER, MatchStatistics
 from ..result import Result, TextTable, estimate_table
@@ -63,10 +62,13 @@ class SweepResult(Result):
         from ...sim.running.runner import Job
         from .fold_tallies import EndTally, WinTally
 
-        run, jobs = runner.run, []
+        run, read, jobs = runner.run, settings_reader(runner.run), []
         for k, match in enumerate(run.settings["matches"]):
-            seats, rules = [run.players[seat] for seat in match["seats"]], Rules(**match["rules"])
-            setup = Setup.with_options(rules, seats, run.seed, run.settings["setup"])
+            seats, rules = (
+                [run.players[seat] for seat in match["seats"]],
+                read.rules(match["rules"]),
+            )
+            setup = read.setup(rules, seats, run.seed, run.settings["setup"])
             jobs.append(
                 Job(_part(run.settings, k), setup, run.games, (GameTally, EndTally, WinTally), 1)
             )

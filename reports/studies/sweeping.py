@@ -1,7 +1,7 @@
 """A match at each value of one rule or parameter."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, Unpack
 
@@ -16,6 +16,7 @@ from ...sim.plugins.players import Player, enter
 from ...sim.running.commands import rules_words
 from ...sim.running.options import RunOptions, while_loading
 from ...sim.storage.runs import Run
+from ...sim.storage.writing import options_json, rules_json
 from ..running import conduct
 from .budgets import usual_games
 from .grids import MOST_VALUES, parse_values, with_parameters
@@ -87,10 +88,10 @@ def sweep(
         "values": [v if isinstance(v, bool | int | float | str) else repr(v) for v in tried],
         "varied": None if is_rule else {"seat": varied, "sides": _sides(given, base, varied, over)},
         "matches": [
-            {"rules": asdict(s.rules), "seats": [entrants.index(one) for one in s.players]}
+            {"rules": rules_json(s.rules), "seats": [entrants.index(one) for one in s.players]}
             for s in setups
         ],
-        "setup": setups[0].options_json(),
+        "setup": options_json(setups[0]),
         "words": _words(given, base, f"{over}={','.join(map(_written, tried))}", player),
     }
     run = Run("sweep", base, entrants, seed, wanted or _default_games(setups), settings)

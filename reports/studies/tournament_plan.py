@@ -13,7 +13,7 @@ from ...sim.game.errors import CriblabError
 from ...sim.game.series import Scale, game_points, parse_scale
 from ...sim.observers.moments import moments_of
 from ...sim.observers.tallies import Tallies
-from ...sim.running.isolation import Failed
+from ...sim.running.isolation import PluginFailure
 from ...sim.running.runner import Job, Runner
 from ...sim.storage.runs import Run
 from .pairings import pairing
@@ -64,7 +64,7 @@ def play_tournament(runner: Runner) -> None:
             for games in _rounds(run.games):
                 runner.play(*_jobs(run, left, games))
             return
-        except Failed as failure:
+        except PluginFailure as failure:
             if failure.original is None:
                 raise
             dropped[run.players[failure.original].name] = str(failure)

@@ -14,7 +14,7 @@ from ...sim.game.rule_files import RulesLike
 from ...sim.game.rules import Rules
 from ...sim.game.series import Scale, parse_scale
 from ...sim.plugins.players import Player, enter
-from ...sim.running.isolation import Failed, Isolation
+from ...sim.running.isolation import Isolation, PluginFailure
 from ...sim.running.options import RunOptions, check_options, while_loading
 from ...sim.running.workers import usable_cores
 from ...sim.storage.runs import Run
@@ -120,7 +120,7 @@ def _admit(
         tasks = [((), (player, os.getcwd(), rules, seed, apart.limit)) for player in field]
         for player, answer in zip(field, apart.map(admit, tasks), strict=True):
             name = name_given(player)
-            if isinstance(answer, Failed):
+            if isinstance(answer, PluginFailure):
                 refused[name] = str(answer) if str(answer).startswith(name) else f"{name}: {answer}"
             else:
                 entrants.append(at_home(answer, player))

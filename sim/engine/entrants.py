@@ -1,7 +1,7 @@
 """A player as it is entered in a run."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from .strategy import BatchStrategy
 
@@ -38,6 +38,3 @@ class Entrant:
     def strategy(self) -> BatchStrategy:
         assert self.recipe is not None, "a stored player must be entered again before it plays"
         return self.recipe.strategy()
-
-    def to_json(self) -> dict[str, Any]:
-        return {one.name: getattr(self, one.name) for one in fields(self) if one.name != "recipe"}

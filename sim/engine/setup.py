@@ -3,15 +3,14 @@
 import secrets
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, permutations
 from math import prod
-from typing import Any
 
 from ..game.cards import EMPTY, Card
 from ..game.errors import InputError
-from ..game.notation import Position, choice, parse_position, whole_number
+from ..game.notation import Position, choice, whole_number
 from ..game.rules import Rules
 from ..game.series import Series
 from .entrants import Entrant
@@ -136,38 +135,6 @@ class Setup:
     def side_names(self) -> list[str]:
         names, sides = [player.name for player in self.players], self.rules.sides
         return numbered([" & ".join(dict.fromkeys(names[side::sides])) for side in range(sides)])
-
-    def options_json(self) -> dict[str, Any]:
-        """All but the rules, the players and the seed."""
-        return {
-            **{name: getattr(self, name) for name in ("duplicate", "first_deal", "starter")},
-            "start": self.start and str(self.start),
-            "hands": list(self.hands),
-            "series": self.series and asdict(self.series),
-        }
-
-    @classmethod
-    def with_options(
-        cls, rules: Rules, players: Sequence[Entrant], seed: int, options: dict[str, Any]
-    ) -> "Setup":
-        read = {
-            "start": options["start"] and parse_position(options["start"]),
-            "hands": tuple(options["hands"]),
-            "series": options["series"] and Series(**options["series"]),
-        }
-        return cls(rules, tuple(players), seed, **options | read)
-
-    def to_json(self) -> dict[str, Any]:
-        players = [player.to_json() for player in self.players]
-        basics = {"rules": asdict(self.rules), "players": players, "seed": self.seed}
-        return basics | {"options": self.options_json()}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Setup":
-        players = [Entrant(**player) for player in stored["players"]]
-        return cls.with_options(
-            Rules(**stored["rules"]), players, stored["seed"], stored["options"]
-        )
 
 
 def numbered(names: Sequence[str]) -> list[str]:

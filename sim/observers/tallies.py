@@ -51,28 +51,3 @@ def add(a: Mapping[str, Any], b: Mapping[str, Any]) -> Tallies:
         else:
             total[name] = _add_arrays(a[name], b[name])
     return total
-
-
-def to_json(tallies: Tallies) -> dict[str, Any]:
-    return {
-        name: {"names": list(tally.names), "products": tally.products.tolist()}
-        if isinstance(tally, Moments)
-        else tally.tolist()
-        for name, tally in sorted(tallies.items())
-    }
-
-
-def _array(stored: Any) -> np.ndarray:
-    try:
-        return np.array(stored, np.int64)
-    except OverflowError:
-        return np.array(stored, object)
-
-
-def from_json(stored: Mapping[str, Any]) -> Tallies:
-    return {
-        name: Moments(tuple(tally["names"]), _array(tally["products"]))
-        if isinstance(tally, dict)
-        else _array(tally)
-        for name, tally in stored.items()
-    }

@@ -14,7 +14,7 @@ from ..game.errors import CriblabError, PluginError
 from ..kernels import allocator
 from ..observers import tallies
 from ..plugins.loading import prepare
-from ..storage.row_files import encode
+from ..storage.row_files import to_parquet
 from .commands import replay_command
 
 # Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
@@ -35,7 +35,7 @@ class Chunk(NamedTuple):
     batch: int = BATCH
 
 
-class Played(NamedTuple):
+class ChunkResult(NamedTuple):
     """A chunk's tallies, or what stopped it."""
 
     tallies: tallies.Tallies
@@ -80,7 +80,7 @@ def _signed(name: str, note: str) -> str:
     return note if note.startswith(f"{name} ") else f"{name}: {note}"
 
 
-def play_whole(setup: Setup, first: int, count: int, limit: float | None) -> list[Record]:
+def play_and_record(setup: Setup, first: int, count: int, limit: float | None) -> list[Record]:
     """Play some games for their records."""
     with playing(setup, first, count, limit):
         return record_games(setup, first, count)
@@ -98,7 +98,7 @@ def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginE
     return error
 
 
-def play_chunk(chunk: Chunk) -> Played:
+def play_chunk(chunk: Chunk) -> ChunkResult:
     """Errors are returned, not raised, so that the earliest in game order is the one reported."""
     setup, end = chunk.setup, chunk.first + chunk.count
     started, step = time.perf_counter(), setup.whole_groups(chunk.batch)
@@ -115,6 +115,6 @@ def play_chunk(chunk: Chunk) -> Played:
                 for kind, frame in observer.rows().items():
                     rows.setdefault(kind, []).append(frame)
     except CriblabError as error:
-        return Played({}, 0, error)
-    files = {kind: encode(frames) for kind, frames in rows.items()}
-    return Played(total, time.perf_counter() - started, files=files)
+        return ChunkResult({}, 0, error)
+    files = {kind: to_parquet(frames) for kind, frames in rows.items()}
+    return ChunkResult(total, time.perf_counter() - started, files=files)

@@ -26,7 +26,7 @@ from ..game.errors import CriblabError, InputError, RunFailure
 from ..plugins.players import forget
 from ..storage.runs import our_version
 from .bundles import pack, paths_at_home, unpack
-from .chunks import Chunk, Played, play_chunk
+from .chunks import Chunk, ChunkResult, play_chunk
 from .workers import abandon
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
@@ -52,9 +52,9 @@ def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
     return InputError(f"{worker} has {theirs}, but this is {ours}: install the same on every one.")
 
 
-def _play_packed(ours: str, chunk: bytes) -> Played:
+def _play_packed(ours: str, chunk: bytes) -> ChunkResult:
     if ours != build():  # a worker that joined after the first check
-        return Played({}, 0, _mismatch("A worker", build(), ours))
+        return ChunkResult({}, 0, _mismatch("A worker", build(), ours))
     played = play_chunk(pickle.loads(chunk))
     if error := played.error:
         message = paths_at_home(str(error))
@@ -171,7 +171,7 @@ class Cluster:
     def wake(self) -> None:
         pass
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
+    def play(self, chunks: Iterable[Chunk]) -> Generator[ChunkResult, None, None]:
         from distributed import KilledWorker
         from joblib import Parallel, delayed, parallel_config
 

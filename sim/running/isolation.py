@@ -25,7 +25,7 @@ from ..engine.entrants import Entrant
 from ..engine.faults import describe
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
-from .chunks import Chunk, Played, play_chunk
+from .chunks import Chunk, ChunkResult, play_chunk
 from .workers import Parent, start_worker
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
@@ -35,7 +35,7 @@ _WHO, _DEADLINE, _NOBODY = 0, 1, -1
 _shared = np.zeros(2)
 
 
-class Failed(CriblabError):
+class PluginFailure(CriblabError):
     """A plugin failed. `original` is that of its Entrant, or None if none had been running."""
 
     def __init__(self, message: str, original: int | None = None) -> None:
@@ -90,22 +90,22 @@ def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
             return function(*arguments)
     except BaseException as error:
         if isinstance(error, PluginError) and error.player is not None and players:
-            return Failed(str(error), players[error.player].original)
+            return PluginFailure(str(error), players[error.player].original)
         ours = isinstance(error, CriblabError | time_limits.OutOfTime)
         return _blame(players, _shared, str(error) if ours else f"raised {describe(error)}")
     finally:
         _shared[_DEADLINE] = inf
 
 
-def _blame(players: Sequence[Entrant], shared: np.ndarray, what: str) -> Failed:
+def _blame(players: Sequence[Entrant], shared: np.ndarray, what: str) -> PluginFailure:
     for player in players:
         if player.original == shared[_WHO]:
             named = what if what.startswith(player.name) else f"{player.name} {what}"
-            return Failed(named, player.original)
-    return Failed(what)
+            return PluginFailure(named, player.original)
+    return PluginFailure(what)
 
 
-def _play(chunk: Chunk) -> Played:
+def _play(chunk: Chunk) -> ChunkResult:
     if (played := play_chunk(chunk)).error:
         raise played.error
     return played
@@ -177,7 +177,7 @@ class Isolation:
             process.file.close()
 
     def map(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
-        """Each task's answer in order, or the `Failed` that stopped it."""
+        """Each task's answer in order, or the `PluginFailure` that stopped it."""
         waiting, tasks, more = deque[_Asked](), iter(tasks), True
         while more or waiting:
             for process in self._processes:
@@ -194,7 +194,7 @@ class Isolation:
 
     def _raising(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
         for answer in self.map(function, tasks):
-            if isinstance(answer, Failed):
+            if isinstance(answer, PluginFailure):
                 raise answer
             yield answer
 
@@ -203,6 +203,6 @@ class Isolation:
     ) -> Any:
         return next(self._raising(function, [(players, arguments)]))
 
-    def play(self, chunks: Iterable[Chunk]) -> Iterator[Played]:
+    def play(self, chunks: Iterable[Chunk]) -> Iterator[ChunkResult]:
         limited = (chunk._replace(time_limit=self.limit) for chunk in chunks)
         return self._raising(_play, ((chunk.setup.players, (chunk,)) for chunk in limited))

@@ -11,7 +11,7 @@ import numpy as np
 from ..engine.records import first_to_differ
 from ..engine.setup import Setup
 from ..game.errors import InputError
-from .chunks import play_whole
+from .chunks import play_and_record
 
 # A slow plugin is tried on fewer games.
 FEWEST_GAMES, MOST_GAMES, SECONDS = 3, 16, 0.5
@@ -31,7 +31,7 @@ _SHARED_STATE = (
 )
 
 
-class UnsoundPlugin(InputError):
+class IrreproduciblePlugin(InputError):
     """A plugin whose games could not be reproduced. `player` is its place among the players."""
 
     def __init__(self, message: str, player: int | None = None) -> None:
@@ -48,21 +48,21 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
     setup, alone, spent = replace(setup, series=None), [], []
     while len(alone) < FEWEST_GAMES or (len(alone) < MOST_GAMES and sum(spent[1:]) < SECONDS):
         started = time.perf_counter()
-        alone += play_whole(setup, len(alone), 1, time_limit)
+        alone += play_and_record(setup, len(alone), 1, time_limit)
         spent.append(time.perf_counter() - started)
     before = _global_randomness()
-    together = play_whole(setup, 0, len(alone), time_limit)
+    together = play_and_record(setup, 0, len(alone), time_limit)
     after = _global_randomness()
     for first, other in zip(alone, together, strict=True):
         if first != other:
-            again = play_whole(setup, first["game"], 1, time_limit)[0]
+            again = play_and_record(setup, first["game"], 1, time_limit)[0]
             why = _RANDOMNESS if after != before else _UNSTEADY if again != first else _SHARED_STATE
             raise _refusal(setup, first_to_differ([first], [other]), why)
     if after != before:
         # Too rare to have changed a choice yet. A plugin that seeds it first ends in one state.
         random.random()
         np.random.random()
-        play_whole(setup, 0, len(alone), time_limit)
+        play_and_record(setup, 0, len(alone), time_limit)
         now = _global_randomness()
         if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):
             raise _refusal(setup, None, _RANDOMNESS)
@@ -72,9 +72,9 @@ def _global_randomness() -> tuple[Any, ...]:
     return random.getstate(), pickle.dumps(np.random.get_state())
 
 
-def _refusal(setup: Setup, player: int | None, why: str) -> UnsoundPlugin:
+def _refusal(setup: Setup, player: int | None, why: str) -> IrreproduciblePlugin:
     plugins = {one.name: k for k, one in enumerate(setup.players) if not one.built_in}
     if player is None and len(plugins) == 1:
         [player] = plugins.values()
     name = " or ".join(plugins) if player is None else setup.players[player].name
-    return UnsoundPlugin(f"{name} {why}", player)
+    return IrreproduciblePlugin(f"{name} {why}", player)

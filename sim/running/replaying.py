@@ -15,7 +15,7 @@ from ..game.notation import MOST_GAMES, whole_number
 from ..plugins.players import enter_again
 from ..plugins.setups import make_setup
 from ..storage.store import Folder, load_run
-from .chunks import play_whole
+from .chunks import play_and_record
 from .options import while_loading
 
 Games = int | str | Iterable[int]
@@ -84,7 +84,7 @@ def records_of(
     batches = (
         (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
     )
-    return chain.from_iterable(play_whole(setup, *batch, time_limit) for batch in batches)
+    return chain.from_iterable(play_and_record(setup, *batch, time_limit) for batch in batches)
 
 
 def find_games(

@@ -16,7 +16,7 @@ from ..observers.match_tallies import match_observers
 from ..storage import store
 from ..storage.row_files import write_rows
 from ..storage.runs import Part, Run
-from .chunks import Chunk, MakeObserver, Played, play_chunk, playing
+from .chunks import Chunk, ChunkResult, MakeObserver, play_chunk, playing
 from .cluster import Cluster
 from .isolation import Isolation
 from .options import RunOptions, check_options
@@ -107,7 +107,7 @@ class Runner:
             self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
 
     def isolate(self) -> None:
-        """From now on run no plugin in this process, and raise `Failed` for one that fails.
+        """From now on run no plugin in this process, and raise `PluginFailure` for one that fails.
 
         The caller has tried each plugin already, so there is no preflight.
         """
@@ -196,7 +196,7 @@ class Runner:
 
     def _results(
         self, jobs: Sequence[Job], left: int
-    ) -> Generator[tuple[Job, Chunk, Played], None, None]:
+    ) -> Generator[tuple[Job, Chunk, ChunkResult], None, None]:
         """Chunks are played here at first, which compiles the kernels once and finds the pace."""
         asked: deque[tuple[Job, Chunk]] = deque()
         chunks, here = self._chunks(jobs, asked), 0.0
@@ -216,7 +216,7 @@ class Runner:
                     for played in results:
                         yield *asked.popleft(), played
 
-    def _add(self, job: Job, chunk: Chunk, played: Played) -> None:
+    def _add(self, job: Job, chunk: Chunk, played: ChunkResult) -> None:
         if played.files and self.folder:
             if not self._stored:
                 self.save()  # which clears away an old run's rows

@@ -17,7 +17,7 @@ from ..game.errors import RunFailure
 
 if TYPE_CHECKING:
     from ..engine.entrants import Entrant
-    from .chunks import Chunk, Played
+    from .chunks import Chunk, ChunkResult
 
 _PR_SET_PDEATHSIG = 1
 
@@ -91,7 +91,7 @@ class Workers:
         """Start the processes now, so that they load while this one gets ready."""
         self._waking = self._waking or self._map(_wake, [()] * self.count)
 
-    def play(self, chunks: Iterable["Chunk"]) -> Generator["Played", None, None]:
+    def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
         from .chunks import play_chunk
 
         played = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..game.errors import InputError, RunFailure
 from ..game.notation import choice
-from .store import write_whole
+from .store import write_atomically
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,7 +24,7 @@ def parse_keep(keep: str | Iterable[str]) -> list[str]:
     return sorted({choice(word, "The rows to keep", KINDS) for word in words})
 
 
-def encode(frames: Sequence["pl.DataFrame"]) -> bytes:
+def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:
     import polars as pl
 
     pl.concat(frames).write_parquet(buffer := io.BytesIO(), compression_level=1)
@@ -33,17 +33,13 @@ def encode(frames: Sequence["pl.DataFrame"]) -> bytes:
 
 def write_rows(folder: Path, first: int, count: int, files: Mapping[str, bytes]) -> None:
     for kind, content in files.items():
-        path = (
-            folder
-            / "rows"
-            / kind
-            / f"{first:013}-{first + count:013}-{zlib.crc32(content):08x}.parquet"
-        )
+        name = f"{first:013}-{first + count:013}-{zlib.crc32(content):08x}.parquet"
+        path = folder / "rows" / kind / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise RunFailure(f"Cannot write {path}: {error.strerror}.") from None
-        write_whole(path, content)
+        write_atomically(path, content)
 
 
 def _files(folder: Path, kind: str) -> list[tuple[Path, int, int, int]]:

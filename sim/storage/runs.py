@@ -10,6 +10,8 @@ from ..engine.setup import Setup
 from ..game.rules import Rules
 from ..observers.tallies import Tallies
 
+Json = dict[str, Any]
+
 
 def our_version() -> str:
     return version("criblab")
@@ -22,7 +24,7 @@ class Part:
     setup: Setup
     played: int = 0  # games, or series
     tallies: Tallies = field(default_factory=dict)
-    records: list[dict[str, Any]] = field(default_factory=list)  # its first few games, whole
+    records: list[Json] = field(default_factory=list)  # its first few games, whole
     notes: list[str] = field(default_factory=list)  # what the players said about the rules
 
 
@@ -35,9 +37,10 @@ class Run:
     players: list[Entrant]
     seed: int
     games: int  # as asked for; each kind says what it counts
-    settings: dict[str, Any] = field(default_factory=dict)  # the kind's options, fit for JSON
+    settings: Json = field(default_factory=dict)  # the options of its kind
     parts: dict[str, Part] = field(default_factory=dict)
-    state: dict[str, Any] = field(default_factory=dict)  # what a study has decided so far
+    state: Json = field(default_factory=dict)  # what a study has decided so far
     finished: bool = False
     version: str = field(default_factory=our_version)
     folder: Path | None = None  # where it is stored
+    manifest: Json | None = None  # exactly as stored, once it has been

@@ -9,18 +9,13 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from ..engine.entrants import Entrant
-from ..engine.setup import Setup
 from ..game.errors import InputError, RunFailure
-from ..game.rules import Rules
-from ..observers import tallies
-from .runs import Part, Run
+from .reading import READERS, reader_for
+from .runs import Json, Run
+from .writing import checkpoint_json, manifest_json
 
-FORMAT = 1
 MANIFEST, TALLIES, LOCK = "manifest.json", "tallies.json", ".lock"
 # All that a run puts in its folder, and so all that overwriting it removes.
 OUR_FILES = (
@@ -42,7 +37,7 @@ def as_folder(folder: Folder) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes from writing here. The system lets go if this process dies."""
+    """Keep other processes from writing here. The system frees the lock if this process dies."""
     from filelock import FileLock, Timeout
 
     try:
@@ -79,8 +74,8 @@ def clear(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace a file at a stroke: whatever happens, it is either the old one or the new."""
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file so that, whatever happens, it is either the old one or the new."""
     draft = path.with_name(f".{path.name}.draft")
     try:
         with draft.open("wb") as file:
@@ -94,46 +89,38 @@ def write_whole(path: Path, content: str | bytes) -> None:
         raise RunFailure(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _checksum(content: dict[str, Any]) -> str:
-    """Of the content, not the bytes, so that a change of line endings does no harm."""
-    return hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
+def _compact(content: Json) -> str:
+    return json.dumps(content, separators=(",", ":"))
 
 
-def _manifest(run: Run) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        **{name: getattr(run, name) for name in ("version", "kind", "seed", "settings")},
-        "rules": asdict(run.rules),
-        "players": [player.to_json() for player in run.players],
-    }
+def _checksum(content: Json) -> str:
+    """A digest of the content, not the bytes, so that a change of line endings does no harm."""
+    return hashlib.sha256(_compact(content).encode()).hexdigest()
 
 
 def save_run(run: Run, folder: Path) -> None:
     """Write a checkpoint, and the manifest too if there is none yet."""
-    manifest = _manifest(run)
-    seal = _checksum(manifest)
-    parts = {
-        name: vars(part) | {"setup": part.setup.to_json(), "tallies": tallies.to_json(part.tallies)}
-        for name, part in run.parts.items()
-    }
-    progress = {"games": run.games, "finished": run.finished, "state": run.state}
-    content = {"manifest": seal, **progress, "parts": parts}
-    sealed = {"checksum": _checksum(content), **content}
-    write_whole(folder / TALLIES, json.dumps(sealed, separators=(",", ":")) + "\n")
+    run.manifest = manifest_json(run)
+    checksum = _checksum(run.manifest)
+    checkpoint = checkpoint_json(run, checksum)
+    text = _compact({"checksum": _checksum(checkpoint), **checkpoint})
+    write_atomically(folder / TALLIES, f"{text}\n")
     if not (folder / MANIFEST).exists():
-        write_whole(folder / MANIFEST, json.dumps(manifest | {"checksum": seal}, indent=2) + "\n")
+        text = json.dumps(run.manifest | {"checksum": checksum}, indent=2)
+        write_atomically(folder / MANIFEST, f"{text}\n")
 
 
 def games_stored(run: Run, folder: Path) -> int | None:
     """The games asked for at this run's last checkpoint, or None if the folder has none of its."""
     with suppress(InputError):
-        (_, seal), (content, _) = _read(folder / MANIFEST), _read(folder / TALLIES)
-        if seal == content["manifest"] == _checksum(_manifest(run)):
-            return content["games"]
+        stored = load_run(folder)
+        if _checksum(manifest_json(stored)) == _checksum(manifest_json(run)):
+            return stored.games
     return None
 
 
-def _read(path: Path) -> tuple[dict[str, Any], str]:
+def _read(path: Path) -> Json:
+    """A file's content, less the checksum that it was checked against."""
     damaged = InputError(f"{path} has been cut short or altered, so the run cannot be trusted.")
     try:
         content = json.loads(path.read_bytes())
@@ -143,14 +130,14 @@ def _read(path: Path) -> tuple[dict[str, Any], str]:
         raise damaged from None
     if not isinstance(content, dict):
         raise damaged
-    if isinstance(stored := content.get("format"), int) and stored > FORMAT:
+    if isinstance(stored := content.get("format"), int) and stored > max(READERS):
         raise InputError(
             f"{path} is in format {stored}, from a newer criblab; this one reads up to format "
-            f"{FORMAT}. Upgrade criblab to open it."
+            f"{max(READERS)}. Upgrade criblab to open it."
         )
-    if (checksum := content.pop("checksum", None)) != _checksum(content):
+    if content.pop("checksum", None) != _checksum(content):
         raise damaged
-    return content, checksum
+    return content
 
 
 def load_run(folder: Folder) -> Run:
@@ -162,16 +149,10 @@ def load_run(folder: Folder) -> Run:
         if os.path.isfile(folder / LOCK):
             why += ". A run that stopped before its first checkpoint must be started again"
         raise InputError(f"{folder} is not a stored run: {why}.")
-    (manifest, seal), (content, _) = _read(folder / MANIFEST), _read(folder / TALLIES)
-    if content.pop("manifest") != seal:
+    manifest, checkpoint = _read(folder / MANIFEST), _read(folder / TALLIES)
+    if checkpoint.get("manifest") != _checksum(manifest):
         raise InputError(f"{folder / TALLIES} belongs to another run than {folder / MANIFEST}.")
-    del manifest["format"]
-    manifest["rules"] = Rules(**manifest["rules"])
-    manifest["players"] = [Entrant(**player) for player in manifest["players"]]
-    for name, part in content["parts"].items():
-        read = {
-            "setup": Setup.from_json(part["setup"]),
-            "tallies": tallies.from_json(part["tallies"]),
-        }
-        content["parts"][name] = Part(**part | read)
-    return Run(**manifest, **content, folder=folder.absolute())
+    run = reader_for(manifest).manifest(manifest)
+    reader_for(checkpoint).checkpoint(checkpoint, run)
+    run.folder = folder.absolute()
+    return run

@@ -8,9 +8,9 @@ from criblab.reports.estimates import mean
 from criblab.reports.studies import sequential
 from criblab.reports.studies.luck import LuckTally
 from criblab.sim import BatchStrategy
-from criblab.sim.observers import tallies
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running.chunks import Chunk, play_chunk
+from criblab.sim.storage.writing import tallies_json
 
 ALONE = {"seed": 1, "workers": 1}
 
@@ -77,7 +77,7 @@ def test_every_control_averages_zero_whatever_the_players_do(rules):
 def test_luck_does_not_depend_on_the_batch():
     setup = make_setup(["folk", "greedy"], seed=1)
     whole, cut = (play_chunk(Chunk(setup, 0, 60, [LuckTally], batch=b)).tallies for b in (60, 14))
-    assert tallies.to_json(whole) == tallies.to_json(cut)
+    assert tallies_json(whole) == tallies_json(cut)
 
 
 def test_workers_interruption_and_extension_change_nothing(here):

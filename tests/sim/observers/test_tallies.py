@@ -12,6 +12,8 @@ from criblab.sim.observers.moments import products_of
 from criblab.sim.observers.tally_names import DEAL_ITEMS
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running.chunks import Chunk, play_chunk
+from criblab.sim.storage.reading import Format1
+from criblab.sim.storage.writing import tallies_json
 
 MIXED = ["folk", "random", "schell", "greedy"]
 
@@ -81,8 +83,8 @@ def test_the_tallies_are_what_the_referee_counts(preset, overlook):
 )
 def test_batch_size_and_chunks_do_not_change_a_result(options):
     setup = make_setup([Player("random", overlook=0.1), "folk"], seed=1, **options)
-    whole = tallies.to_json(tallied(setup, (0, 300)))
-    assert tallies.to_json(tallied(setup, (100, 200), (0, 2), (2, 98), batch=37)) == whole
+    whole = tallies_json(tallied(setup, (0, 300)))
+    assert tallies_json(tallied(setup, (100, 200), (0, 2), (2, 98), batch=37)) == whole
 
 
 def test_workers_do_not_change_a_result_even_of_a_notebooks_objects():
@@ -115,7 +117,7 @@ def test_no_counter_wraps():
     total = {"big": np.array([2**61, -(2**61)])}
     for _ in range(4):
         total = tallies.add(total, total)
-    assert tallies.from_json(tallies.to_json(total))["big"].tolist() == [2**65, -(2**65)]
+    assert Format1().tallies(tallies_json(total))["big"].tolist() == [2**65, -(2**65)]
     assert products_of(np.full((1, 4), 2**40), 2)[1, 1] == 2 * 2**82
 
 
