@@ -9,6 +9,7 @@ import typer
 
 from ..sim import __version__
 from ..sim.game.errors import CriblabError, InputError
+from ..sim.kernels.allocator import tune_malloc
 from . import (
     advice_commands,
     benchmark_commands,
@@ -87,6 +88,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # Workers are the parallelism; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_malloc()
     status = run(sys.argv[1:])
     output.close()
     sys.exit(status)

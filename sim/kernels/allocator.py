@@ -13,14 +13,17 @@ def _glibc() -> ctypes.CDLL | None:
 
 
 @cache
-def keep_warm() -> None:
-    """Reuse our arrays' memory, which would be unmapped and faulted in again every deal."""
+def tune_malloc() -> None:
+    """Reuse our arrays' memory, which would be unmapped and faulted in again every deal.
+
+    It lasts as long as the process, so it is only for our own: the command line's, and workers.
+    """
     if glibc := _glibc():
         glibc.mallopt(_TRIM_THRESHOLD, 128 << 20)
         glibc.mallopt(_MMAP_THRESHOLD, 32 << 20)
 
 
-def give_back() -> None:
+def trim_heap() -> None:
     """Return all that is free, after work that will not be done again."""
     if glibc := _glibc():
         glibc.malloc_trim(0)

@@ -92,5 +92,5 @@ def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.
             array.flags.writeable = False
             return array
         del array
-        allocator.give_back()
+        allocator.trim_heap()
     return np.asarray(np.load(path, mmap_mode="r"))

@@ -1,4 +1,4 @@
-"""Carrying a player, with its files, to a machine that shares no disk with this one."""
+"""Sending a player, with its files, to a machine that shares no disk with this one."""
 
 import ast
 import os
@@ -17,8 +17,8 @@ from ..plugins.specs import Spec, read_spec
 MOST_BYTES = 500 << 20
 
 
-class Luggage(NamedTuple):
-    """A player's recipe, and its files by their paths at home."""
+class Bundle(NamedTuple):
+    """A player's recipe, and its files by their paths on the user's machine."""
 
     token: str
     folder: str
@@ -27,7 +27,7 @@ class Luggage(NamedTuple):
     files: dict[Path, bytes]
 
 
-def _named_in(source: Path) -> list[Path]:
+def _files_named_in(source: Path) -> list[Path]:
     """The files below a source's folder that it names in quotes: weights, or a plugin to ask."""
     names = []
     with suppress(SyntaxError, ValueError):
@@ -38,12 +38,12 @@ def _named_in(source: Path) -> list[Path]:
     return [file for file in files if file.is_relative_to(source.parent)]
 
 
-def pack(player: Entrant) -> Luggage:
+def pack(player: Entrant) -> Bundle:
     assert player.recipe
     specs = read_spec(player.spec, Path(player.folder)) if player.spec else ()
     found = [file for spec in specs if spec.path for file in source_files(spec.path)]
     for source in found:
-        for named in _named_in(source) if source.suffix.lower() == ".py" else ():
+        for named in _files_named_in(source) if source.suffix.lower() == ".py" else ():
             more = source_files(named) if named.suffix.lower() == ".py" else [named]
             found += [file for file in more if file not in found]
     if sum(file.stat().st_size for file in found) > MOST_BYTES:
@@ -52,24 +52,24 @@ def pack(player: Entrant) -> Luggage:
             "workers: install them there as a package."
         )
     recipe, files = player.recipe, {file: file.read_bytes() for file in found}
-    return Luggage(recipe.token, recipe.folder, recipe.pickled(), specs, files)
+    return Bundle(recipe.token, recipe.folder, recipe.pickled(), specs, files)
 
 
-def unpack(luggage: Luggage, root: Path) -> None:
-    """Lay the files out under `root` as they were at home, and load the player from there."""
+def unpack(bundle: Bundle, root: Path) -> None:
+    """Write the files under `root`, at their original paths, and load the player from there."""
 
-    def here(path: Path) -> Path:
-        return root.joinpath(luggage.token, *path.parts[1:])
+    def local(path: Path) -> Path:
+        return root.joinpath(bundle.token, *path.parts[1:])
 
-    for path, content in luggage.files.items():
-        here(path).parent.mkdir(parents=True, exist_ok=True)
-        here(path).write_bytes(content)
-    moved = tuple(replace(s, path=s.path and here(s.path)) for s in luggage.specs)
-    recipe = receive(luggage.token, luggage.folder, luggage.pickled)
-    if luggage.files:
+    for path, content in bundle.files.items():
+        local(path).parent.mkdir(parents=True, exist_ok=True)
+        local(path).write_bytes(content)
+    moved = tuple(replace(s, path=s.path and local(s.path)) for s in bundle.specs)
+    recipe = receive(bundle.token, bundle.folder, bundle.pickled)
+    if bundle.files:
         recipe.source = moved if len(moved) == 2 else moved[0]
 
 
-def paths_at_home(message: str) -> str:
+def original_paths(message: str) -> str:
     """Name an unpacked file as its author knows it: by the path that follows the token."""
     return re.sub(r"(?<=\n  at ).*?[0-9a-f]{32}(?=[/\\])", "", message)

@@ -11,7 +11,6 @@ from ..engine.records import Record, record_games
 from ..engine.setup import Setup
 from ..engine.time_limits import time_limit
 from ..game.errors import CriblabError, PluginError
-from ..kernels import allocator
 from ..observers import tallies
 from ..plugins.loading import prepare
 from ..storage.row_files import to_parquet
@@ -22,6 +21,7 @@ from .commands import replay_command
 BATCH = 60_480
 # The most games at once for observers that hold on to every deal, which takes much more memory.
 SMALL_BATCH = BATCH // 4
+_GC_THRESHOLD = 100_000
 
 MakeObserver = Callable[[Setup, int, int], Observer]
 
@@ -45,10 +45,13 @@ class ChunkResult(NamedTuple):
 
 
 @contextmanager
-def _seldom_collecting() -> Iterator[None]:
+def _less_garbage_collection() -> Iterator[None]:
     """Plain views make thousands of short-lived tuples, and searching them for cycles is slow."""
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], 100_000))
+    if not 0 < usual[0] < _GC_THRESHOLD:  # it is off, or another thread's run will put it back
+        yield
+        return
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         yield
     finally:
@@ -59,24 +62,23 @@ def _seldom_collecting() -> Iterator[None]:
 def playing(
     setup: Setup, first: int, count: int, limit: float | None = None
 ) -> Iterator[list[str]]:
-    """Ready the players for some games, and give what they have to say about the rules.
+    """Prepare the players for some games, and yield their notes on the rules.
 
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
-    allocator.keep_warm()
-    with time_limit(limit), _seldom_collecting():
+    with time_limit(limit), _less_garbage_collection():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
-            yield list(dict.fromkeys(_signed(name, note) for name, note in notes if note))
+            yield list(dict.fromkeys(_attributed(name, note) for name, note in notes if note))
         except PluginError as error:
-            found = _narrow(setup, first, count, error)
+            found = _bisect(setup, first, count, error)
             again = replay_command(setup, first if found.game is None else found.game, limit)
             label = "to see it again" if found.game is not None else "alone, it may not fail"
             message = f"{found}\n  {label}: {again}"
             raise PluginError(message, found.player, found.game) from found.__cause__
 
 
-def _signed(name: str, note: str) -> str:
+def _attributed(name: str, note: str) -> str:
     return note if note.startswith(f"{name} ") else f"{name}: {note}"
 
 
@@ -86,7 +88,7 @@ def play_and_record(setup: Setup, first: int, count: int, limit: float | None) -
         return record_games(setup, first, count)
 
 
-def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:
+def _bisect(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:
     """Halve a batch that failed as a whole until one game fails alone."""
     if error.game is not None or count == 1:
         return error
@@ -94,7 +96,7 @@ def _narrow(setup: Setup, first: int, count: int, error: PluginError) -> PluginE
         try:
             play_batch(setup, start, size, [])
         except PluginError as smaller:
-            return _narrow(setup, start, size, smaller)
+            return _bisect(setup, start, size, smaller)
     return error
 
 

@@ -1,7 +1,7 @@
-"""Workers on a Dask cluster, through joblib.
+"""Playing chunks on a Dask cluster.
 
-All that is sent is packed in bytes, which a worker opens only after comparing its criblab with
-ours. So the scheduler never loads a plugin, and another version is named and not merely broken.
+Everything is sent as pickled bytes, which a worker loads only after comparing its criblab with
+ours. So the scheduler never loads a plugin, and a worker with another version gets a clear error.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ import uuid
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,12 @@ import cloudpickle
 
 from ..engine.entrants import Entrant
 from ..game.errors import CriblabError, InputError, RunFailure
+from ..kernels.allocator import tune_malloc
 from ..plugins.players import forget
 from ..storage.runs import our_version
-from .bundles import pack, paths_at_home, unpack
+from .bundles import original_paths, pack, unpack
 from .chunks import Chunk, ChunkResult, play_chunk
-from .workers import abandon
+from .processes import finished_in_order
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
 _DASK_LOGGERS = (
@@ -38,11 +39,13 @@ _DASK_LOGGERS = (
 
 
 @cache
-def build() -> str:
+def build_id() -> str:
     """What must match between machines. The digest tells apart two checkouts of one version."""
-    digest, top = hashlib.sha256(), Path(__file__).parents[1]
+    digest = hashlib.sha256()
     for package in ("sim", "strategies", "reports"):
-        for source in sorted((top / package).rglob("*.py"), key=Path.as_posix):
+        spec: Any = find_spec(f"criblab.{package}")
+        [folder] = spec.submodule_search_locations
+        for source in sorted(Path(folder).rglob("*.py"), key=Path.as_posix):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
     python = ".".join(map(str, sys.version_info[:2]))
     return f"criblab {our_version()} (build {digest.hexdigest()[:8]}) on Python {python}"
@@ -52,38 +55,39 @@ def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
     return InputError(f"{worker} has {theirs}, but this is {ours}: install the same on every one.")
 
 
-def _play_packed(ours: str, chunk: bytes) -> ChunkResult:
-    if ours != build():  # a worker that joined after the first check
-        return ChunkResult({}, 0, _mismatch("A worker", build(), ours))
-    played = play_chunk(pickle.loads(chunk))
-    if error := played.error:
-        message = paths_at_home(str(error))
-        if isinstance(error, InputError):  # a player that loaded at home
+def _play_pickled(ours: str, chunk: bytes) -> ChunkResult:
+    if ours != build_id():  # a worker that joined after the first check
+        return ChunkResult({}, 0, _mismatch("A worker", build_id(), ours))
+    tune_malloc()
+    result = play_chunk(pickle.loads(chunk))
+    if error := result.error:
+        message = original_paths(str(error))
+        if isinstance(error, InputError):  # the player did load on the user's machine
             message = f"On the cluster, {message}\n  Install what it needs on every worker."
         error.args = (message,)
-    return played
+    return result
 
 
 def _unpack_all(ours: str, packed: bytes, folder: str) -> None:
-    for luggage in pickle.loads(packed) if ours == build() else ():
-        unpack(luggage, Path(folder))
+    for bundle in pickle.loads(packed) if ours == build_id() else ():
+        unpack(bundle, Path(folder))
 
 
 @contextmanager
-def _dask_hushed() -> Iterator[None]:
-    """Dask's client logs tracebacks whenever work is abandoned. We name the cause ourselves."""
+def _dask_logs_silenced() -> Iterator[None]:
+    """Dask's client logs tracebacks whenever work is cancelled. We name the cause ourselves."""
 
-    def hush(record: logging.LogRecord) -> bool:
+    def drop(record: logging.LogRecord) -> bool:
         return False
 
     with ExitStack() as stack:
         for name in _DASK_LOGGERS:
-            logging.getLogger(name).addFilter(hush)
-            stack.callback(logging.getLogger(name).removeFilter, hush)
+            logging.getLogger(name).addFilter(drop)
+            stack.callback(logging.getLogger(name).removeFilter, drop)
         yield
 
 
-async def _who_answers(address: str) -> str:
+async def _server_type(address: str) -> str:
     from distributed import Security, rpc
 
     security = Security().get_connection_args("client")
@@ -98,7 +102,7 @@ def _connect(address: str) -> Any:
 
     try:
         with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has a loop already
-            found = thread.submit(asyncio.run, _who_answers(address)).result()
+            found = thread.submit(asyncio.run, _server_type(address)).result()
         if found == "Scheduler":
             return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         why = f"that is a {found.lower()}"
@@ -119,15 +123,15 @@ class Cluster:
             raise InputError("A scheduler needs Dask: install criblab's `cluster` extra.")
         self.address, self._plugins, self._sent = address, [], set()
         with ExitStack() as stack:
-            stack.enter_context(_dask_hushed())
+            stack.enter_context(_dask_logs_silenced())
             self._client = _connect(address)
             stack.callback(self._disconnect)
-            with self._unless_lost():
+            with self._reporting_loss():
                 self.count = self._check_workers()
             self.close = stack.pop_all().close
 
     @contextmanager
-    def _unless_lost(self) -> Iterator[None]:
+    def _reporting_loss(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -142,18 +146,18 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise InputError(f"The Dask scheduler at {self.address} has no workers.")
             time.sleep(0.1)
-        for worker, theirs in self._client.run(build, on_error="return").items():
-            if theirs != build():
+        for worker, theirs in self._client.run(build_id, on_error="return").items():
+            if theirs != build_id():
                 has = theirs if isinstance(theirs, str) else f"no usable criblab ({theirs})"
-                raise _mismatch(f"The worker {worker}", has, build())
+                raise _mismatch(f"The worker {worker}", has, build_id())
         return sum(threads.values())
 
-    def expect(self, players: Sequence[Entrant]) -> None:
+    def add_players(self, players: Sequence[Entrant]) -> None:
         """Have every worker, present or yet to join, unpack these players."""
         from distributed import WorkerPlugin
 
         new = {p.recipe.token: p for p in players if p.recipe and p.recipe.token not in self._sent}
-        ours, packed, tokens = build(), cloudpickle.dumps([*map(pack, new.values())]), list(new)
+        ours, packed, tokens = build_id(), cloudpickle.dumps([*map(pack, new.values())]), list(new)
 
         class Players(WorkerPlugin):
             def setup(self, worker: Any) -> None:
@@ -164,35 +168,24 @@ class Cluster:
 
         if new:
             self._plugins.append(name := f"criblab-{uuid.uuid4().hex}")
-            with self._unless_lost():
+            with self._reporting_loss():
                 self._client.register_plugin(Players(), name=name)
             self._sent.update(new)
 
-    def wake(self) -> None:
-        pass
+    def start(self) -> None:
+        """A cluster's workers are running already."""
 
     def play(self, chunks: Iterable[Chunk]) -> Generator[ChunkResult, None, None]:
         from distributed import KilledWorker
-        from joblib import Parallel, delayed, parallel_config
 
-        played = None
+        submit = partial(self._client.submit, _play_pickled, build_id(), pure=False)
+        futures = (submit(cloudpickle.dumps(chunk)) for chunk in chunks)
         try:
-            with self._unless_lost(), parallel_config("dask", client=self._client) as config:
-                _report_lost_tasks(config["backend"])
-                # If it counted only one worker, joblib would play the chunks here.
-                config["backend"].effective_n_jobs = lambda n_jobs: max(self.count, 2)
-                one_by_one: Any = {"return_as": "generator", "batch_size": 1}
-                parallel: Any = Parallel(-1, pre_dispatch=str(2 * self.count + 2), **one_by_one)
-                played = parallel(
-                    delayed(_play_packed)(build(), cloudpickle.dumps(c)) for c in chunks
-                )
-            with self._unless_lost():
-                for one in played:  # noqa: UP028  (`yield from` would close it before abandon)
-                    yield one
+            with self._reporting_loss():
+                for finished in finished_in_order(futures, self.count):
+                    yield from self._client.gather(finished)
         except KilledWorker as error:
             raise RunFailure("The same games killed one worker after another.") from error
-        finally:
-            abandon(played)
 
     def _disconnect(self) -> None:
         with suppress(Exception):
@@ -200,15 +193,3 @@ class Cluster:
                 self._client.unregister_worker_plugin(name)
         with suppress(Exception):
             self._client.close(timeout=1)
-
-
-def _report_lost_tasks(backend: Any) -> None:
-    """joblib's backend never calls back for a task that Dask gives up on, and so would hang."""
-    submit = backend.submit
-
-    def submit_and_watch(task: Any, callback: Any) -> Any:
-        future = submit(task, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-        return future
-
-    backend.submit = submit_and_watch

@@ -1,8 +1,8 @@
 """Running plugins in processes that may die, so that one plugin's end is not the run's.
 
 This guards against mistakes, such as `os._exit` or a loop that no signal can break. It is not a
-sandbox. Each process shares two numbers with its parent: whose code it is running, and by when it
-should have moved on.
+sandbox. Each process shares two numbers with its parent: whose code it is running, and the time
+by which that code must return.
 """
 
 import os
@@ -15,6 +15,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any, Self
 
@@ -26,11 +27,11 @@ from ..engine.faults import describe
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
 from .chunks import Chunk, ChunkResult, play_chunk
-from .workers import Parent, start_worker
+from .processes import BACKLOG, POLL_SECONDS, process_pool
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
 USUAL_LIMIT, GRACE = 5.0, 3.0
-_WHO, _DEADLINE, _NOBODY = 0, 1, -1
+_PLAYER, _DEADLINE, _NOBODY = 0, 1, -1
 
 _shared = np.zeros(2)
 
@@ -47,46 +48,45 @@ class PluginFailure(CriblabError):
 Task = tuple[Sequence[Entrant], tuple[Any, ...]]
 
 
-def _start(parent: Parent, path: str) -> None:
+def _initialize(path: str) -> None:
     global _shared
-    start_worker(parent, "")
     _shared = np.asarray(np.memmap(path, np.float64, "r+"))
     # Nobody is there to answer input(), which now fails at once.
     sys.stdin = open(os.devnull)  # noqa: SIM115
     os.dup2(sys.stdin.fileno(), 0)
-    time_limits.listeners.append(_allow)
+    time_limits.listeners.append(_set_deadline)
 
 
-def _allow(seconds: float) -> None:
+def _set_deadline(seconds: float) -> None:
     _shared[_DEADLINE] = time.monotonic() + seconds
 
 
-def _mark(player: Entrant) -> None:
-    """Have a player's strategy say whenever its code is run."""
+def _track(player: Entrant) -> None:
+    """Wrap a strategy's methods to tell the parent whose code runs, in case it never returns."""
 
-    def marking(function: Callable[..., Any]) -> Callable[..., Any]:
-        def _marked(argument: Any) -> Any:
-            _shared[_WHO] = player.original
+    def tracking(function: Callable[..., Any]) -> Callable[..., Any]:
+        def tracked(argument: Any) -> Any:
+            _shared[_PLAYER] = player.original
             return function(argument)
 
-        vars(_marked).update(func=function, marked=True)
-        return _marked
+        vars(tracked).update(func=function, tracked=True)
+        return tracked
 
-    _shared[_WHO] = player.original
+    _shared[_PLAYER] = player.original
     for part in (decider(player.strategy(), decision) for decision in DECISIONS):
         for name in (*DECISIONS, "prepare"):
-            if not hasattr(getattr(part, name), "marked"):
-                vars(part)[name] = marking(getattr(part, name))
+            if not hasattr(getattr(part, name), "tracked"):
+                vars(part)[name] = tracking(getattr(part, name))
 
 
 def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
     players, arguments = task
-    _shared[_WHO] = _NOBODY
-    _allow(limit + time_limits.LOADING_ALLOWANCE)
+    _shared[_PLAYER] = _NOBODY
+    _set_deadline(limit + time_limits.LOADING_ALLOWANCE)
     try:
         with time_limits.time_limit(limit):
             for player in players:
-                _mark(player)
+                _track(player)
             return function(*arguments)
     except BaseException as error:
         if isinstance(error, PluginError) and error.player is not None and players:
@@ -99,20 +99,20 @@ def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
 
 def _blame(players: Sequence[Entrant], shared: np.ndarray, what: str) -> PluginFailure:
     for player in players:
-        if player.original == shared[_WHO]:
+        if player.original == shared[_PLAYER]:
             named = what if what.startswith(player.name) else f"{player.name} {what}"
             return PluginFailure(named, player.original)
     return PluginFailure(what)
 
 
 def _play(chunk: Chunk) -> ChunkResult:
-    if (played := play_chunk(chunk)).error:
-        raise played.error
-    return played
+    if (result := play_chunk(chunk)).error:
+        raise result.error
+    return result
 
 
 @dataclass
-class _Asked:
+class _Call:
     players: Sequence[Entrant]
     future: Future[Any]
     done: bool = False
@@ -126,33 +126,31 @@ class _Process:
         self.file = tempfile.NamedTemporaryFile(prefix="criblab-")  # noqa: SIM115
         self.shared = np.memmap(self.file.name, np.float64, "w+", shape=2)
         self.pool: Any = None
-        self.asked: _Asked | None = None
+        self.call: _Call | None = None
 
-    def ask(self, function: Callable[..., Any], task: Task, limit: float) -> _Asked:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        start = {"initializer": _start, "initargs": (Parent.here(), self.file.name)}
-        self.pool = self.pool or ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"}, **start)
+    def submit(self, function: Callable[..., Any], task: Task, limit: float) -> _Call:
+        self.pool = self.pool or process_pool(1, partial(_initialize, self.file.name))
         self.shared[:] = _NOBODY, inf
-        self.asked = _Asked(task[0], self.pool.submit(_run, function, task, limit))
-        return self.asked
+        self.call = _Call(task[0], self.pool.submit(_run, function, task, limit))
+        return self.call
 
-    def collect(self, limit: float) -> None:
-        if not (asked := self.asked):
+    def poll(self, limit: float) -> None:
+        """Finish the call if it has returned, its process has died, or its deadline has passed."""
+        if not (call := self.call):
             return
         what = ""
-        if not asked.future.done():
+        if not call.future.done():
             if time.monotonic() < self.shared[_DEADLINE] + GRACE:
                 return
             what = f"ran for longer than the time limit of {limit:g} s, and had to be killed"
-        elif isinstance(error := asked.future.exception(), BrokenProcessPool):
+        elif isinstance(error := call.future.exception(), BrokenProcessPool):
             what = "ended its process: it called os._exit, crashed, or ran out of memory"
         elif error:
             what = f"cannot be sent to another process ({describe(error)})"
         if what:
             self.stop()
-        asked.answer = _blame(asked.players, self.shared, what) if what else asked.future.result()
-        asked.done, self.asked = True, None
+        call.answer = _blame(call.players, self.shared, what) if what else call.future.result()
+        call.done, self.call = True, None
 
     def stop(self) -> None:
         if self.pool:
@@ -178,21 +176,21 @@ class Isolation:
 
     def map(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
         """Each task's answer in order, or the `PluginFailure` that stopped it."""
-        waiting, tasks, more = deque[_Asked](), iter(tasks), True
+        waiting, tasks, more = deque[_Call](), iter(tasks), True
         while more or waiting:
             for process in self._processes:
-                process.collect(self.limit)
-                if more and not process.asked and len(waiting) < 64 * len(self._processes):
+                process.poll(self.limit)
+                if more and not process.call and len(waiting) < BACKLOG * len(self._processes):
                     if task := next(tasks, None):
-                        waiting.append(process.ask(function, task, self.limit))
+                        waiting.append(process.submit(function, task, self.limit))
                     more = task is not None
             if waiting and waiting[0].done:
                 yield waiting.popleft().answer
             elif more or waiting:
-                busy = [process.asked.future for process in self._processes if process.asked]
-                wait(busy, timeout=0.1, return_when=FIRST_COMPLETED)
+                busy = [process.call.future for process in self._processes if process.call]
+                wait(busy, timeout=POLL_SECONDS, return_when=FIRST_COMPLETED)
 
-    def _raising(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
+    def _map_or_raise(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
         for answer in self.map(function, tasks):
             if isinstance(answer, PluginFailure):
                 raise answer
@@ -201,8 +199,8 @@ class Isolation:
     def call(
         self, function: Callable[..., Any], players: Sequence[Entrant], arguments: tuple[Any, ...]
     ) -> Any:
-        return next(self._raising(function, [(players, arguments)]))
+        return next(self._map_or_raise(function, [(players, arguments)]))
 
     def play(self, chunks: Iterable[Chunk]) -> Iterator[ChunkResult]:
         limited = (chunk._replace(time_limit=self.limit) for chunk in chunks)
-        return self._raising(_play, ((chunk.setup.players, (chunk,)) for chunk in limited))
+        return self._map_or_raise(_play, ((chunk.setup.players, (chunk,)) for chunk in limited))

@@ -20,7 +20,7 @@ _RANDOMNESS = (
     "uses random numbers from outside its view, so no seed could reproduce its games. "
     "Use view.rng (view.random() in the batch form) instead of random or numpy.random."
 )
-_UNSTEADY = (
+_NONDETERMINISTIC = (
     "played the same game differently the second time, so it uses random numbers from outside "
     "its view or keeps state from game to game. Use view.rng (view.random() in the batch form) "
     "for random numbers, and view.memory for state."
@@ -56,10 +56,12 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
     for first, other in zip(alone, together, strict=True):
         if first != other:
             again = play_and_record(setup, first["game"], 1, time_limit)[0]
-            why = _RANDOMNESS if after != before else _UNSTEADY if again != first else _SHARED_STATE
+            why = _NONDETERMINISTIC if again != first else _SHARED_STATE
+            why = _RANDOMNESS if after != before else why
             raise _refusal(setup, first_to_differ([first], [other]), why)
     if after != before:
-        # Too rare to have changed a choice yet. A plugin that seeds it first ends in one state.
+        # A global generator was used, but changed no choice. That is safe only if the plugin seeds
+        # it first, and then it ends in the same state from any start.
         random.random()
         np.random.random()
         play_and_record(setup, 0, len(alone), time_limit)

@@ -24,7 +24,20 @@ _BATCH = 500
 
 
 class PlayerChanged(UserWarning):
-    """A stored run's player is not what it was, so a replay may not be the game that was played."""
+    """A stored run's player is not what it was, so a replay may not be the game that was played.
+
+    It is a warning from `replay`, which names the player. Make it an error to refuse such replays.
+
+    Example:
+        >>> import warnings
+        >>> from criblab.reports import match
+        >>> from criblab.sim import PlayerChanged, replay
+        >>> result = match("schell", "greedy", games=10, seed=1, out="run")
+        >>> with warnings.catch_warnings(action="error", category=PlayerChanged):
+        ...     replay("run", 0, players=["random", "greedy"])  # doctest: +IGNORE_EXCEPTION_DETAIL
+        Traceback (most recent call last):
+        PlayerChanged: schell has changed since this run was stored, so these games may differ ...
+    """
 
 
 def parse_games(games: Games) -> list[range]:
@@ -100,7 +113,7 @@ def find_games(
     spans = parse_games(games)
     stored = isinstance(source, str | os.PathLike)
     if stored and options:
-        load_run(source)  # one player's name is no stored run, and that is the thing to say
+        load_run(source)  # a lone player's name gets the better error that it is no stored run
         raise InputError(f"A stored run has its own options: leave out {', '.join(options)}.")
     if not stored and (part is not None or players is not None):
         raise InputError("A part, or players passed again, can only go with a stored run's folder.")
@@ -122,12 +135,30 @@ def replay(
     time_limit: float | None = None,
     **options: Any,
 ) -> list[Record]:
-    """The records of some games: `7`, `"0-499"` or `range(500)`.
+    """Play some games of a run again, card for card.
 
-    `source` is a stored run's folder, or a list of players with the `seed` and other `options` of
-    their match. A stored study has several matches, of which `part` names one. Players that were
-    Python objects are passed again as `players`. If a player has changed since the run was stored,
-    a PlayerChanged warning says so. In a run of series, a number stands for all of one series.
+    If a player has changed since the run was stored, a `PlayerChanged` warning says so.
+
+    Args:
+        source: A stored run's folder, or a list of players.
+        games: The games' numbers, from 0: `7`, `"0-499"`, `"1,5,9-12"` or `range(500)`. In a run
+            of series, a number stands for all of one series.
+        part: Which of a stored study's matches; by default the first.
+        players: A stored run's players, passed again if any was a Python object.
+        time_limit: The seconds that a plugin may spend on one decision.
+        **options: With a list of players, the `seed` of their match, and any of its `rules`,
+            `duplicate`, `first_deal`, `start`, `hands`, `starter` and `series`.
+
+    Returns:
+        A record of each game: a dict, fit for JSON, that `narrate` tells in words.
+
+    Example:
+        >>> from criblab.sim import replay
+        >>> [record] = replay(["schell", "greedy"], 7, seed=1)
+        >>> record["game"], record["players"]
+        (7, ['greedy', 'schell'])
+        >>> record["deals"][-1]["scores"][record["winner"]]
+        121
     """
     found = find_games(source, games, part=part, players=players, time_limit=time_limit, **options)
     return list(found[1])

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from multiprocessing import current_process
 from typing import Any, Self
 
 from ..engine.entrants import Entrant
@@ -16,11 +17,11 @@ from ..observers.match_tallies import match_observers
 from ..storage import store
 from ..storage.row_files import write_rows
 from ..storage.runs import Part, Run
+from .chunk_sizes import CHUNK_SECONDS, ChunkSizer
 from .chunks import Chunk, ChunkResult, MakeObserver, play_chunk, playing
 from .cluster import Cluster
 from .isolation import Isolation
 from .options import RunOptions, check_options
-from .pace import CHUNK_SECONDS, Pace
 from .preflight import preflight
 from .workers import Workers, usable_cores
 
@@ -37,7 +38,7 @@ class Job:
     setup: Setup
     games: int
     observers: Sequence[MakeObserver] | None = None  # by default, all that a match tallies
-    records: int = 3  # how many of the first games to keep whole
+    records: int = 3  # how many of the first games to keep records of
     at_once: int | None = None  # the most games in a chunk
 
     @property
@@ -61,6 +62,8 @@ class Runner:
         """With `stored`, the run came from the folder `out`, and the caller holds its lock."""
         check_options(options)
         out, workers = options.get("out"), options.get("workers")
+        if current_process().daemon:  # a worker of the user's own pool can start no processes
+            workers = 1
         self.run, self.options, self._stored = run, options, stored
         self.folder = None if out is None else store.as_folder(out)
         run.folder = self.folder and self.folder.absolute()
@@ -68,7 +71,7 @@ class Runner:
         self._workers: Workers | Cluster = Workers(workers or usable_cores())
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._checked: set[Entrant] = set()
-        self._pace = Pace()
+        self._sizer = ChunkSizer()
         self._under_way = False  # whether any games have come in
         self._next_save = 0.0  # so the first of them are saved at once
         self._isolation: Isolation | None = None
@@ -122,17 +125,17 @@ class Runner:
         left = sum(job.goal - self._played(job) for job in todo)
         done = sum(part.played for part in self.run.parts.values())
         self.planned = max(self.planned, done + left)
-        self._workers.expect([player for job in todo for player in job.setup.players])
+        self._workers.add_players([player for job in todo for player in job.setup.players])
         many = self._use_workers or left >= WORTH_WORKERS_GAMES
-        if todo and many and not self._isolation and self._can_share(todo):
-            self._workers.wake()
+        if todo and many and not self._isolation and self._can_distribute(todo):
+            self._workers.start()
         for job in jobs:  # even a finished part, whose records may be a player's only ones
             self._begin(job)
         with closing(self._results(todo, left)) as results:
-            for job, chunk, played in results:
-                if played.error:
-                    raise played.error
-                self._add(job, chunk, played)
+            for job, chunk, result in results:
+                if result.error:
+                    raise result.error
+                self._add(job, chunk, result)
                 done += chunk.count
                 self._save_if_due()
                 if progress := self.options.get("progress"):
@@ -142,7 +145,7 @@ class Runner:
     def _played(self, job: Job) -> int:
         return self.run.parts[job.name].played if job.name in self.run.parts else 0
 
-    def _can_share(self, jobs: Sequence[Job]) -> bool:
+    def _can_distribute(self, jobs: Sequence[Job]) -> bool:
         """Whether workers can play these jobs: an error if they were asked for and cannot."""
         if self._workers.count == 1 and not self._use_workers:
             return False
@@ -158,7 +161,7 @@ class Runner:
         return True
 
     def _begin(self, job: Job) -> None:
-        """Try any new plugin, and play the part's first games whole: to keep, or to compare."""
+        """Try any new plugin, and record the part's first games: to keep, or to compare."""
         setup, limit = job.setup, self.options.get("time_limit")
         untried = any(not one.built_in and one not in self._checked for one in setup.players)
         if untried and not self._isolation:
@@ -187,7 +190,7 @@ class Runner:
             setup, first = job.setup, self._played(job)
             observers = match_observers(setup) if job.observers is None else job.observers
             while first < job.goal:
-                size = min(self._pace.size(setup.players), job.at_once or job.goal)
+                size = min(self._sizer.size(setup.players), job.at_once or job.goal)
                 count = min(setup.whole_groups(size), job.goal - first)
                 chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
                 asked.append((job, chunk))
@@ -197,35 +200,35 @@ class Runner:
     def _results(
         self, jobs: Sequence[Job], left: int
     ) -> Generator[tuple[Job, Chunk, ChunkResult], None, None]:
-        """Chunks are played here at first, which compiles the kernels once and finds the pace."""
+        """Chunks are played here at first, to compile the kernels once and time the players."""
         asked: deque[tuple[Job, Chunk]] = deque()
         chunks, here = self._chunks(jobs, asked), 0.0
         if self._isolation:
-            for played in self._isolation.play(chunks):
-                yield *asked.popleft(), played
+            for result in self._isolation.play(chunks):
+                yield *asked.popleft(), result
         for chunk in chunks:
-            played = play_chunk(chunk)
-            yield *asked.popleft(), played
-            left, here = left - chunk.count, here + played.seconds
-            steady = played.seconds > CHUNK_SECONDS / 8 and chunk.first > 0
+            result = play_chunk(chunk)
+            yield *asked.popleft(), result
+            left, here = left - chunk.count, here + result.seconds
+            steady = result.seconds > CHUNK_SECONDS / 8 and chunk.first > 0
             slow = (steady or here > WORTH_WORKERS_SECONDS) and (
-                left * played.seconds / chunk.count > WORTH_WORKERS_SECONDS
+                left * result.seconds / chunk.count > WORTH_WORKERS_SECONDS
             )
-            if left and (self._use_workers or slow) and self._can_share(jobs):
+            if left and (self._use_workers or slow) and self._can_distribute(jobs):
                 with closing(self._workers.play(chunks)) as results:
-                    for played in results:
-                        yield *asked.popleft(), played
+                    for result in results:
+                        yield *asked.popleft(), result
 
-    def _add(self, job: Job, chunk: Chunk, played: ChunkResult) -> None:
-        if played.files and self.folder:
+    def _add(self, job: Job, chunk: Chunk, result: ChunkResult) -> None:
+        if result.files and self.folder:
             if not self._stored:
                 self.save()  # which clears away an old run's rows
-            write_rows(self.folder, chunk.first, chunk.count, played.files)
+            write_rows(self.folder, chunk.first, chunk.count, result.files)
         part = self.run.parts[job.name]
-        total = tallies.add(part.tallies, played.tallies)
+        total = tallies.add(part.tallies, result.tallies)
         self._under_way = True
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.
         self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
         self.run.finished = False
         last = chunk.first + chunk.count >= job.goal
-        self._pace.note(job.setup.players, chunk.count, played.seconds, cut=last)
+        self._sizer.record(job.setup.players, chunk.count, result.seconds, last)

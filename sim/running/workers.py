@@ -1,62 +1,32 @@
-"""Worker processes, through joblib."""
+"""Playing chunks on this machine's cores. A run has its pool of processes to itself."""
 
-import ctypes
 import os
-import signal
-import sys
 import threading
-import time
-import uuid
-import warnings
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..game.errors import RunFailure
+from .processes import finished_in_order, process_pool
 
 if TYPE_CHECKING:
     from ..engine.entrants import Entrant
     from .chunks import Chunk, ChunkResult
 
-_PR_SET_PDEATHSIG = 1
+# Workers are slow to start, so a thread keeps its last pool this long if no plugin has run in it.
+IDLE_SECONDS = 300
+_idle = threading.local()
 
 
 def usable_cores() -> int:
-    from joblib import cpu_count
+    from loky import cpu_count
 
     return cpu_count()
 
 
-class Parent(NamedTuple):
-    pid: int
-    lasting: bool  # whether the thread that starts the workers lasts as long as its process
-
-    @classmethod
-    def here(cls) -> "Parent":
-        return cls(os.getpid(), threading.current_thread() is threading.main_thread())
-
-
-def start_worker(parent: Parent, generation: str) -> None:
-    """Leave Ctrl-C to the parent, and never outlive it. A new `generation` gets new workers."""
-    from joblib.externals.loky import process_executor
-
-    def follow_parent() -> None:
-        while os.getppid() == parent.pid:
-            time.sleep(0.2)
-        os._exit(1)
-
-    # loky takes mapped tables for a leak, and would restart the worker with a warning.
-    process_executor._MAX_MEMORY_LEAK_SIZE = 2 << 30
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-    # That thread never runs while a plugin's C code holds the GIL. Linux can do the killing
-    # itself, but does so as soon as the thread that started this process ends.
-    if sys.platform == "linux" and parent.lasting:
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-
-
-def _wake() -> None:
+def _warm_up() -> None:
     from ..kernels.private_apis import ready_numba
     from ..observers import match_tallies  # noqa: F401
 
@@ -64,57 +34,62 @@ def _wake() -> None:
 
 
 class Workers:
-    """Plays chunks on several processes, and returns what they played in the order asked."""
+    """Plays chunks on several processes, and returns their results in the order asked."""
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._generation = ""
-        self._plugins: list[str] = []
-        self._waking: Generator[Any, None, None] | None = None
+        self._key = os.getpid(), count  # a forked child cannot use its parent's pool
+        self._plugins: set[str] = set()
+        self._pool: Any = None
+        self._unfinished: list[Future[Any]] = []
 
-    def expect(self, players: Sequence["Entrant"]) -> None:
-        """Workers left from an earlier run may hold an older copy of a user's module."""
-        self._plugins = sorted({player.name for player in players if not player.built_in})
-        if self._plugins:
-            self._generation = self._generation or uuid.uuid4().hex
+    def add_players(self, players: Sequence["Entrant"]) -> None:
+        """Plugins get new processes, which have today's folder, import path and modules."""
+        plugins = {player.name for player in players if not player.built_in}
+        if plugins and not self._plugins:
+            self.close()
+        self._plugins |= plugins
 
-    def _map(self, function: Any, tasks: Iterable[tuple[Any, ...]]) -> Generator[Any, None, None]:
-        from joblib import Parallel, delayed, parallel_config
-
-        start = {"initializer": start_worker, "initargs": (Parent.here(), self._generation)}
-        with parallel_config("loky", inner_max_num_threads=1, **start):
-            one_by_one: Any = {"return_as": "generator", "batch_size": 1, "max_nbytes": None}
-            parallel: Any = Parallel(self.count, **one_by_one)
-            return parallel(delayed(function)(*task) for task in tasks)
-
-    def wake(self) -> None:
+    def start(self) -> None:
         """Start the processes now, so that they load while this one gets ready."""
-        self._waking = self._waking or self._map(_wake, [()] * self.count)
+        if self._pool is not None:
+            return
+        key, self._pool = vars(_idle).pop("pool", (None, None))
+        if key == self._key and not self._plugins:
+            with suppress(BrokenProcessPool):  # one of them was killed while it was idle
+                self._submit(os.getpid).result()
+                return
+        self._pool = process_pool(self.count, _warm_up, IDLE_SECONDS)
+        self._submit(os.getpid)  # loky starts its processes at the first task
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future = self._pool.submit(function, *arguments)
+        self._unfinished = [*(one for one in self._unfinished if not one.done()), future]
+        return future
 
     def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
         from .chunks import play_chunk
 
-        played = None
         try:
-            list(self._waking or ())
-            played = self._map(play_chunk, ((chunk,) for chunk in chunks))
-            for one in played:  # noqa: UP028  (`yield from` would close it before abandon does)
-                yield one
+            self.start()
+            futures = (self._submit(play_chunk, chunk) for chunk in chunks)
+            for finished in finished_in_order(futures, self.count):
+                yield from (future.result() for future in finished)
         except BrokenProcessPool as error:
-            crashed = f", or was crashed by {' or '.join(self._plugins)}" * bool(self._plugins)
+            suspects = " or ".join(sorted(self._plugins))
+            crashed = f", or was crashed by {suspects}" if suspects else ""
             raise RunFailure(
                 f"A worker process died: it was killed or ran out of memory{crashed}."
             ) from error
-        finally:
-            abandon(played)
 
     def close(self) -> None:
-        abandon(self._waking)
-
-
-def abandon(results: Generator[Any, None, None] | None) -> None:
-    """Kill the workers if they are still busy. joblib would warn of the unused results."""
-    if results:
-        with warnings.catch_warnings(), suppress(BrokenProcessPool):
-            warnings.simplefilter("ignore")
-            results.close()
+        """Kill the processes if they are still busy. Otherwise let them end, or keep them."""
+        pool, self._pool = self._pool, None
+        if pool is None:
+            return
+        if not all(future.done() for future in self._unfinished):
+            pool.shutdown(kill_workers=True)
+        elif self._plugins:
+            pool.shutdown(wait=False)
+        else:
+            _idle.pool = self._key, pool

@@ -80,6 +80,7 @@ def dask(tmp_path_factory):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here, criblab):
     workers = dask.add_workers(2, ON_CLUSTER=str(here))
     plugin("def choose(cards, slot):\n    return cards[slot]", "my plugins/helpers.py")
@@ -135,6 +136,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here
     assert open_run("cut").games > 20_000
 
 
+@pytest.mark.slow
 def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here):
     dask.add_workers(1, ON_CLUSTER="yes")
     fault = "'ON_CLUSTER' in os.environ and __import__('nothing_here')"
@@ -163,6 +165,7 @@ def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here)
     assert said.endswith(f"was lost. To continue: criblab resume run --scheduler {dask.address}\n")
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_is_refused(dask, plugin, here):
     plugin("Name: criblab\nVersion: 0.0.1\n", "old/criblab-0.0.1.dist-info/METADATA")
     dask.add_workers(1, PYTHONPATH=str(here / "old"))

@@ -55,6 +55,7 @@ def living(processes):
     return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("blow", "workers", "status"),
     [("ctrl-c", 1, 130), ("ctrl-c", 2, 130), ("kill", 2, -9), ("dead worker", 2, 1)],
@@ -111,6 +112,7 @@ def test_the_first_games_are_stored_at_once(keep, here, monkeypatch):
     assert 0 < done == sum(part.played for part in parts.values()) < 2000
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux kills such a worker")
 @pytest.mark.parametrize("line", [[*MATCH, "--workers", "2"], ["check", "mine.py", "-n", "4000"]])
 def test_a_worker_that_is_stuck_in_c_code_ends_with_its_parent(line, plugin, here):
@@ -163,6 +165,7 @@ def test_a_report_of_the_wrong_file_is_put_right(criblab):
     assert "it is a file" in criblab("report", "run/manifest.json").err
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_last_checkpoint(criblab, here):
     arguments = ["match", "random", "schell", "--seed", "1", "--json", "--games"]
     unbroken = criblab(*arguments, 9000).json

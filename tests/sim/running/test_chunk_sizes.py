@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from criblab.reports import match
+from criblab.sim.running.chunk_sizes import CHUNK_SECONDS, ChunkSizer
 from criblab.sim.running.chunks import BATCH, SMALL_BATCH
-from criblab.sim.running.pace import CHUNK_SECONDS, Pace
 
 
 class Timed(NamedTuple):
@@ -20,11 +20,11 @@ class Timed(NamedTuple):
 
 
 def settled(player, compiling=0.0):
-    pace = Pace()
+    sizer = ChunkSizer()
     for chunk in range(20):
-        games = pace.size([player])
-        pace.note([player], games, player.seconds(games) + compiling * (chunk == 0), cut=False)
-    return pace.size([player])
+        games = sizer.size([player])
+        sizer.record([player], games, player.seconds(games) + compiling * (chunk == 0), last=False)
+    return sizer.size([player])
 
 
 @pytest.mark.parametrize("compiling", [0, 30])
@@ -54,15 +54,15 @@ def test_a_slow_player_still_reports_often(a_game, longest):
 
 
 def test_the_short_end_of_a_job_leaves_the_size_alone():
-    pace, players = Pace(), [Timed(0.01, 1e-4)]
-    pace.note(players, 1000, 0.1, cut=False)
-    size = pace.size(players)
-    pace.note(players, 2, 0.01, cut=True)
-    assert pace.size(players) == size > 1000
+    sizer, players = ChunkSizer(), [Timed(0.01, 1e-4)]
+    sizer.record(players, 1000, 0.1, last=False)
+    size = sizer.size(players)
+    sizer.record(players, 2, 0.01, last=True)
+    assert sizer.size(players) == size > 1000
 
 
 def test_chunks_stay_small_while_deals_are_kept(monkeypatch, tmp_path):
-    monkeypatch.setattr(Pace, "size", lambda *_: BATCH)
+    monkeypatch.setattr(ChunkSizer, "size", lambda *_: BATCH)
     done = [0]
     options = {"games": 20_000, "workers": 1, "progress": lambda games, _: done.append(games)}
     match("schell", "greedy", keep="deals", out=tmp_path / "run", seed=1, **options)

@@ -10,8 +10,8 @@ CHUNK_SECONDS = 0.3
 GROWTH = 32  # at most, from one chunk to the next
 
 
-class Pace:
-    """What each player's chunks have taken. No result depends on it."""
+class ChunkSizer:
+    """Sizes chunks by each player's timings. No result depends on the sizes."""
 
     def __init__(self) -> None:
         self._sizes: dict[Entrant, int] = {}
@@ -20,18 +20,18 @@ class Pace:
     def size(self, players: Sequence[Entrant]) -> int:
         return min(self._sizes.get(one, 1024 if one.built_in else 4) for one in players)
 
-    def note(self, players: Sequence[Entrant], games: int, seconds: float, cut: bool) -> None:
-        """A chunk that was `cut` short by the end of its job is no reason for smaller ones."""
+    def record(self, players: Sequence[Entrant], games: int, seconds: float, last: bool) -> None:
+        """The `last` chunk of a job may be cut short, which is no reason for smaller ones."""
         seconds = max(seconds, 1e-6)
         for one in players:
             self._quickest[one] = min(self._quickest.get(one, seconds), seconds)
-        # Any batch, however small, may cost as much as the quickest chunk. Until batches are full,
-        # a chunk gets some times that long, or it could shrink to nothing but that cost.
+        # The quickest chunk bounds the fixed cost of a batch. Until batches are full, a chunk may
+        # last several times that long, so that it does not shrink until it is all overhead.
         overhead = max(self._quickest[one] for one in players)
         longer = min(16 * overhead, 2 * overhead + 2)
         size = max(games * CHUNK_SECONDS / seconds, min(games * longer / seconds, BATCH), 1)
         size = int(min(size, GROWTH * games))
         size = size // BATCH * BATCH or size
         for one in players:
-            if not cut or size > self._sizes.get(one, 0):
+            if not last or size > self._sizes.get(one, 0):
                 self._sizes[one] = size

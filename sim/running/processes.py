@@ -1,0 +1,80 @@
+"""Starting worker processes, and keeping any pool of workers busy."""
+
+import ctypes
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from ..kernels.allocator import tune_malloc
+
+# The most results that are held, for each worker, while an earlier task is still running.
+BACKLOG = 64
+POLL_SECONDS = 0.1
+
+_PR_SET_PDEATHSIG = 1
+_THREADED_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
+_ENVIRONMENT = {
+    # The workers fill the cores already, so a library's threads would only compete with them.
+    **{f"{library}_NUM_THREADS": "1" for library in _THREADED_LIBRARIES},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # loky takes mapped tables for a leak, and would restart the worker with a warning.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(2 << 30),
+}
+
+
+def process_pool(size: int, initializer: Callable[[], None], idle: int | None = None) -> Any:
+    """A loky executor, whose processes end after `idle` seconds without work.
+
+    Only the thread that made it may use it, because on Linux its processes end with that thread.
+    """
+    from loky import ProcessPoolExecutor
+
+    start: Any = {"initializer": _initialize, "initargs": (os.getpid(), initializer)}
+    return ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
+
+
+def _initialize(parent: int, initializer: Callable[[], None]) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+
+    def watch_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch_parent, daemon=True).start()
+    # That thread never runs while a plugin's C code holds the GIL, but Linux can do the killing.
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    tune_malloc()
+    initializer()
+
+
+def finished_in_order(futures: Iterator[Any], workers: int) -> Iterator[list[Any]]:
+    """Lists of finished futures, loky's or Dask's, in the order in which they were submitted.
+
+    `futures` submits a task as it is advanced, which is only as far as keeps the workers busy.
+    """
+    pending, changed = deque[Any](), threading.Event()
+    while True:
+        changed.clear()
+        running = sum(not future.done() for future in pending)
+        room = min(2 * workers - running, BACKLOG * workers - len(pending))
+        for future in islice(futures, max(room, 0)):
+            pending.append(future)
+            future.add_done_callback(lambda _: changed.set())
+        if not pending:
+            return
+        finished = []
+        while pending and pending[0].done():
+            finished.append(pending.popleft())
+        if finished:
+            yield finished
+        else:
+            changed.wait(POLL_SECONDS)
