@@ -18,10 +18,10 @@ from ..sim.game.scoring import hand_score
 from ..sim.kernels.discarding import hand_totals, rank_totals, throw_slots
 from ..sim.kernels.show_tables import number
 from .baselines import schell_table
-from .board.model import FARTHEST
 from .champion import Champion, throw_chances
+from .champion.model import FARTHEST
 from .expert import Expert, throw_means
-from .playouts import DEALS, play_out
+from .rollouts import DEALS, play_out
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "win": ".2%", "win_error": ".2%"}

@@ -12,7 +12,7 @@ from ..sim.kernels.cache import cached_array
 from ..sim.kernels.compiled import int16, kernel
 from ..sim.kernels.discarding import rank_totals, throw_slots
 from ..sim.kernels.show_tables import rank_sets
-from .throws import ThrowTable
+from .throw_table import ThrowTable
 
 
 def _any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:

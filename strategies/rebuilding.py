@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sim.game.errors import InputError
-from .board import rebuild as champion
-from .board.tables import CHAMPION_FILE
-from .solver import rebuild as expert
-from .solver.exploitability import of_the_plain_equilibrium, reply_to_expert
-from .solver.tables import EXPERT_FILE, reading
+from .champion.tables import CHAMPION_FILE
+from .champion.training import rebuild as champion
+from .expert.tables import EXPERT_FILE, reading
+from .expert.training import rebuild as expert
+from .expert.training.exploitability import of_the_plain_equilibrium, reply_to_expert
 
 
 class Rebuilt(NamedTuple):

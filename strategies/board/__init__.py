@@ -1,1 +1,0 @@
-"""Playing the board: what lies behind `champion`."""

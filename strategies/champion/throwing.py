@@ -1,0 +1,328 @@
+"""Choosing a throw by its equity. Only those close enough to `expert`'s in points are valued."""
+
+from functools import partial
+from math import erfc, exp, pi, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from ...sim.game.rules import Rules
+from ...sim.kernels.compiled import inline, int16, kernel, uint16, uint32
+from ...sim.kernels.show_tables import PLACE, rank_points
+from ..expert import tables as expert
+from ..expert.throwing import ANY_THROW, CUTS, DEALT, JACK, KEEPS, POINT, THROWS, throw_points
+from .corner import CornerTables, value_throws
+from .equity import FIRST_ROW
+from .model import CORNER, FARTHEST, PEG_SHAPES, PEGGED, SHOWN, TOTALS, Model
+from .simd import LANES, Lanes, filled, larger, load, prefetch, store, total
+
+CRIB = 1 + PEG_SHAPES  # the lane of the first shape of the show
+ONLY = np.eye(LANES, dtype=np.float32)
+RANKS, EVERY_SUIT = ONLY[:13].sum(0), 15
+TIMES = np.arange(LANES, dtype=np.float32)  # quicker to look up than to convert
+SUITS_IN = np.bitwise_count(np.arange(EVERY_SUIT + 1)).astype(np.float32)
+LOWEST_BIT = np.zeros(37, np.uint8)  # powers of two leave different remainders by 37
+LOWEST_BIT[(1 << np.arange(len(THROWS))) % 37] = np.arange(len(THROWS))
+# A rival throw is valued if that is expected to gain this much equity.
+LEAST_GAIN = 8e-4
+# Throws that differ only in which card of a pair goes: the pair's first slot, and the two throws.
+# Unless a flush is at stake, the one with fewer points is no rival.
+_NUMBERS = {frozenset(throw): number for number, throw in enumerate(THROWS.tolist())}
+TWINS = np.array(
+    [
+        (slot, _NUMBERS[frozenset((slot, other))], _NUMBERS[frozenset((slot + 1, other))])
+        for slot, other in np.ndindex(DEALT - 1, DEALT)
+        if other not in (slot, slot + 1)
+    ]
+)
+NO_FLUSH = POINT // 2
+AHEAD = 4  # games, in fetching
+
+
+class ThrowTables(NamedTuple):
+    early: np.ndarray  # these two are from `equity.at_the_throw`
+    late: np.ndarray
+    pegs: np.ndarray  # [seat, ranks kept, lane]: the weights of the base and the play's shapes
+    shows: np.ndarray  # [seat, ranks thrown, starter, lane]: those of the show's shapes
+    cribs: np.ndarray  # [seat, ranks thrown, starter]: the first of those again, along the lanes
+    by_ranks: np.ndarray  # [ranks kept, starter]: the hand's points, likewise
+    usual: np.ndarray  # [seat]: net pegging and crib together, when their first weights are 0
+
+
+def weights_by_lane(model: Model) -> dict[str, np.ndarray]:
+    """The arrays of `ThrowTables` that do not depend on the stakes."""
+    net = np.subtract.outer(np.arange(PEGGED), np.arange(PEGGED))
+    pegging = (model.peg_shapes[:, 0, TOTALS] * net).sum((1, 2))
+    return {
+        "pegs": np.pad(model.peg_weights, [(0, 0), (0, 0), (1, LANES - CRIB)]) + ONLY[0],
+        "shows": np.pad(model.show_weights, [(0, 0), (0, 0), (0, 0), (CRIB, 0)]),
+        "cribs": model.show_weights[..., 0] @ ONLY[:13],
+        "by_ranks": rank_points() @ ONLY[:13],
+        "usual": pegging + model.show_shapes[:, 0].sum(1) @ np.arange(SHOWN) * [-1, 1],
+    }
+
+
+@inline
+def _cuts(cards: np.ndarray, suits: int) -> Lanes:
+    """By rank, how many cards of some suits could be cut. Each suit is a bit."""
+    cuts = SUITS_IN[uint32(suits)] * load(RANKS, (0,))
+    for slot in range(DEALT):
+        counted = TIMES[uint32(suits >> (cards[slot] & 3) & 1)]
+        cuts = cuts - counted * load(ONLY, (cards[slot] >> 2,))
+    return cuts
+
+
+@inline
+def _nobs(cards: np.ndarray) -> int:
+    """How many cuts would make nobs of one of the six cards."""
+    jacks, cuts = 0, 0
+    for slot in range(DEALT):
+        jacks |= (cards[slot] >> 2 == JACK) << (cards[slot] & 3)
+    for slot in range(DEALT):
+        cuts += 13 * (cards[slot] >> 2 == JACK) - (jacks >> (cards[slot] & 3) & 1)
+    return cuts
+
+
+@inline
+def _split(cards: np.ndarray, throw: int) -> tuple[int, int, int, int]:
+    """The numbers of the ranks kept and thrown, and the suits of a flush and of the jacks kept."""
+    kept, suits, jacks = 0, 0, 0
+    for place in range(4):
+        card = cards[uint32(KEEPS[throw, place])]
+        kept += PLACE[place, uint32(card >> 2)]
+        suits |= 1 << (card & 3)
+        jacks |= (card >> 2 == JACK) << (card & 3)
+    first, second = cards[uint32(THROWS[throw, 0])], cards[uint32(THROWS[throw, 1])]
+    thrown = uint32((first >> 2) + PLACE[1, uint32(second >> 2)])
+    return int(kept), thrown, int(suits if suits & (suits - 1) == 0 else 0), int(jacks)
+
+
+@inline
+def _over_the_cuts(
+    early: tuple[Lanes, Lanes],
+    late: tuple[np.ndarray, np.ndarray],
+    shows: np.ndarray,
+    spare: np.ndarray,
+) -> tuple[Lanes, Lanes]:
+    """Each shape's equity, summed over the cuts: plain, and by the weights of the show.
+
+    `spare` holds, by rank, the cuts and the need left. The second tables are for after his heels.
+    """
+    plain, by_show = filled(0), filled(0)
+    for rank in range(13):
+        heels = rank == JACK
+        row = load(late[1] if heels else late[0], (0, LANES * np.int64(spare[1, rank])))
+        worth = TIMES[spare[0, rank]] * ((early[1] if heels else early[0]) + row)
+        plain, by_show = plain + worth, by_show + worth * load(shows, (0, LANES * rank))
+    return plain, by_show
+
+
+@partial(kernel, _nrt=False)
+def _equities(
+    tables: ThrowTables,
+    rules: tuple[int, int, int],
+    hands: np.ndarray,
+    own_crib: np.ndarray,
+    needs: np.ndarray,
+    points: np.ndarray,
+    games: np.ndarray,
+    wanted: np.ndarray,
+    equities: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """Fill in `equities[k, throw]` for the throws that each of `games` has bits for in `wanted`."""
+    (heels, flush_of_four, flush_of_five), spare, cards = (
+        rules,
+        scratch[:2],
+        scratch[2].view(np.int8),
+    )
+    for k, game in enumerate(games):
+        soon = games[min(k + AHEAD, len(games) - 1)]
+        seat, own, other = (
+            np.int64(own_crib[soon]),
+            np.int64(needs[0, soon]),
+            np.int64(needs[1, soon]),
+        )
+        prefetch(tables.early, (seat, other, own))
+        for hand in range(0, 13, 2):
+            prefetch(tables.late, (seat, other, FIRST_ROW[uint32(own)] + max(own - hand, 0)))
+
+        seat, own, other = (
+            np.int64(own_crib[game]),
+            np.int64(needs[0, game]),
+            np.int64(needs[1, game]),
+        )
+        a, b = max(own - heels * seat, 0), max(other - heels * (1 - seat), 0)
+        early = load(tables.early, (seat, other, own)), load(tables.early, (seat, b, a))
+        late = tables.late[seat, other, FIRST_ROW[own] :], tables.late[seat, b, FIRST_ROW[a] :]
+        need = filled(own) - (own - a) * load(ONLY, (JACK,))
+        for slot in range(DEALT):
+            cards[slot] = hands[slot, game]
+        nobs = _nobs(cards)  # which `throw_points` leaves out
+        all_cuts, throws = _cuts(cards, EVERY_SUIT), np.int64(wanted[game])
+
+        while throws:
+            throw = LOWEST_BIT[uint32(throws & -throws) % 37]
+            throws &= throws - 1
+            (kept, thrown, flush, jacks), left = _split(cards, throw), EVERY_SUIT
+            plain, by_show, in_hand = filled(0), filled(0), filled(0)
+            while left:  # the starter's suits, together where they score alike
+                alike = left & flush if left & flush else left
+                alike = alike & jacks if alike & jacks else alike
+                left ^= alike
+                bonus = (flush_of_five if alike & flush else flush_of_four) if flush else 0
+                hand = load(tables.by_ranks, (kept,)) + (bonus + (alike & jacks != 0))
+                cuts = all_cuts if alike == EVERY_SUIT else _cuts(cards, alike)
+                store(spare, (0,), cuts)
+                store(spare, (1,), larger(need - hand, filled(0)))
+                sums = _over_the_cuts(early, late, tables.shows[uint32(seat), thrown], spare)
+                plain, by_show, in_hand = plain + sums[0], by_show + sums[1], in_hand + cuts * hand
+            # `expert` knows the mean crib better, with suits and all six cards out of the pack.
+            crib = points[throw, game] * (1 / POINT) + (nobs - total(in_hand)) * (1 / CUTS)
+            crib -= tables.pegs[uint32(seat), uint32(kept), 1] + tables.usual[uint32(seat)]
+            expected = total(all_cuts * load(tables.cribs, (seat, thrown))) * (1 / CUTS)
+            surplus = ((crib if seat else -crib) - expected) * load(ONLY, (CRIB,))
+            weights = load(tables.pegs, (seat, kept)) + surplus
+            equities[k, throw] = total(plain * weights + by_show) * (1 / CUTS)
+
+
+@kernel
+def _rivals(
+    leeway: np.ndarray,
+    hands: np.ndarray,
+    own_crib: np.ndarray,
+    needs: np.ndarray,
+    allowed: np.ndarray,
+    points: np.ndarray,
+    best: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The games in which the best throw has a rival, and a bit for each throw in the running."""
+    n = len(best)
+    least, wanted = np.empty(n, np.int16), np.zeros(n, np.uint16)
+    for i in range(n):
+        own, other = uint32(min(needs[0, i], FARTHEST + 1)), uint32(min(needs[1, i], FARTHEST + 1))
+        top = points[uint32(best[i]), i]
+        least[i] = max(top - leeway[uint32(own_crib[i]), own, other], -1 << 15)
+    for throw in range(len(THROWS)):
+        worth, bit = points[throw], uint16(1 << throw)
+        for i in range(n):
+            wanted[i] |= bit if worth[i] > int16(least[i]) else uint16(0)
+    for i in range(n):
+        wanted[i] &= allowed[i]
+    for slot, lower, higher in TWINS:
+        card, beside, a, b = hands[slot], hands[slot + 1], points[lower], points[higher]
+        first, second = uint16(1 << lower), uint16(1 << higher)
+        for i in range(n):
+            bits, lead = wanted[i], int16(a[i] - b[i])
+            alike = (int16(card[i] ^ beside[i]) < 4) & (int16(abs(lead)) < int16(NO_FLUSH))
+            both = uint16(bits & (first | second)) == uint16(first | second)
+            wanted[i] = uint16(bits ^ (second if lead >= 0 else first)) if alike & both else bits
+    games, found = np.empty(n, np.uint32), 0
+    for i in range(n):
+        bits = wanted[i]
+        games[uint32(found)] = i
+        found += bits & (bits - 1) != 0
+    return games[:found], wanted
+
+
+@kernel
+def _take_better(equities: np.ndarray, games: np.ndarray, best: np.ndarray) -> None:
+    for k, game in enumerate(games):
+        choice = best[game]
+        top = equities[k, uint32(choice)] + np.float32(1e-6)  # rounding must not decide
+        for throw in range(len(THROWS)):
+            choice = throw if equities[k, throw] > top else choice
+            top = max(top, equities[k, throw])
+        best[game] = choice
+
+
+class Hands:
+    """Sorted `cards[slot, game]` to throw from, with `scores[side, game]`, one's own first."""
+
+    def __init__(
+        self,
+        cards: np.ndarray,
+        own_crib: np.ndarray,
+        scores: np.ndarray,
+        allowed: np.ndarray,
+        rules: Rules,
+    ) -> None:
+        needs = np.int16(rules.target) - scores
+        self._facts = [
+            np.require(fact, requirements=["C", "W"]) for fact in (cards, own_crib, needs)
+        ]
+        self._allowed, self._rules = allowed, (rules.heels, *rules.flush_points())
+        by_ranks = expert.throw_values(True)
+        self.points, self._best = throw_points(cards, own_crib, allowed, by_ranks, rules)
+
+    def _value(
+        self,
+        tables: ThrowTables,
+        corner: CornerTables | None,
+        games: np.ndarray,
+        wanted: np.ndarray,
+    ) -> np.ndarray:
+        facts = *self._facts, self.points, games, wanted
+        equities = np.full((len(games), len(THROWS)), -np.inf, np.float32)
+        _equities(tables, self._rules, *facts, equities, np.empty((3, LANES), np.uint8))
+        some = np.flatnonzero(np.maximum(*self._facts[2]).take(games) <= CORNER)
+        if corner and len(some):
+            cards, own_crib, needs = (fact.take(games.take(some), -1) for fact in self._facts)
+            odds = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).odds
+            equities[some] = np.where(odds > -np.inf, np.tanh(odds), odds)
+        return equities
+
+    def equities(
+        self,
+        tables: ThrowTables,
+        corner: CornerTables | None = None,
+        wanted: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """[game, throw]: the equity of each throw with its bit in `wanted`; NaN past FARTHEST."""
+        wanted = self._allowed if wanted is None else wanted
+        near = np.flatnonzero(self._facts[2].max(0) <= FARTHEST).astype(np.uint32)
+        equities = np.full((len(wanted), len(THROWS)), np.nan, np.float32)
+        equities[near] = self._value(tables, corner, near, wanted.astype(np.uint16))
+        return equities
+
+    def choose(
+        self, tables: ThrowTables, corner: CornerTables | None, leeway: np.ndarray
+    ) -> np.ndarray:
+        """The number of the best throw among those within the leeway."""
+        best = self._best.copy()
+        games, wanted = _rivals(leeway, *self._facts, self._allowed, self.points, best)
+        _take_better(self._value(tables, corner, games, wanted), games, best)
+        return best
+
+
+def find_leeway(tables: ThrowTables, hands: int = 24) -> np.ndarray:
+    """[seat, own need, other's]: how far behind in points a throw may be and still be valued.
+
+    At each position, the equity between the best throws of some sample hands is fitted to the
+    points between them. The less the points explain, the wider the leeway. Past FARTHEST it is 0.
+    """
+    packs = np.random.RandomState(0).rand(hands, 52).argsort(1)  # a generator that never changes
+    needs = np.indices((FARTHEST, FARTHEST), np.int16).reshape(2, -1) + np.int16(1)
+    scores = np.int16(Rules().target) - needs
+    n, leeway = scores.shape[1], np.zeros((2, FARTHEST + 2, FARTHEST + 2), np.int32)
+    spreads = np.linspace(6, 0, 601)
+    gains = [exp(-z * z / 2) / sqrt(2 * pi) - z * erfc(z / sqrt(2)) / 2 for z in spreads]
+    for seat in (0, 1):
+        gaps, losses = [], []
+        for pack in packs:
+            cards = np.repeat(np.sort(pack[:DEALT]).astype(np.int16)[:, None], n, 1)
+            sample = Hands(cards, np.full(n, bool(seat)), scores, np.full(n, ANY_THROW), Rules())
+            points = sample.points[:, 0].astype(int)
+            top = np.unique(-points, return_index=True)[1][:3]
+            equities = sample.equities(tables, None, np.full(n, (1 << top).sum()))
+            gaps += list(points[top[0]] - points[top[1:]])
+            losses += list(equities[:, top[0]] - equities[:, top[1:]].T)
+        gap, loss = np.array(gaps, float), np.array(losses)
+        slope = np.maximum(gap @ loss / (gap @ gap), 1e-12)
+        error = np.sqrt(np.mean((loss - np.outer(gap, slope)) ** 2, 0)) + 1e-12
+        reach = np.interp(LEAST_GAIN / error, gains, spreads) * error / slope
+        leeway[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(FARTHEST, FARTHEST)
+    # Where pone could count out, a few hands have a far surer count than their best mean gives.
+    leeway[0, :PEGGED] *= 2
+    leeway[:, : CORNER + 1, : CORNER + 1] = 1 << 16
+    return leeway

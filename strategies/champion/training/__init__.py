@@ -1,0 +1,1 @@
+"""Learning `champion`'s model from self-play."""

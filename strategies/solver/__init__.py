@@ -1,1 +1,0 @@
-"""The solvers behind `expert`, and the format of their tables."""
