@@ -19,9 +19,9 @@ from ..sim.kernels.discarding import hand_totals, rank_totals, throw_slots
 from ..sim.kernels.show_tables import number
 from .baselines import schell_table
 from .champion import Champion, throw_chances
-from .champion.model import FARTHEST
+from .champion.model import MOST_NEEDED
 from .expert import Expert, throw_means
-from .rollouts import DEALS, play_out
+from .rollouts import ROLLOUTS, play_out
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "win": ".2%", "win_error": ".2%"}
@@ -30,12 +30,24 @@ _HEADINGS = {"win_error": "±"}
 
 @dataclass(frozen=True, repr=False)
 class Advice:
-    """Every throw from one hand. `options` has a row for each, the advised one first.
+    """Every throw from one hand, as `discard` ranks them. Printing it gives a table.
 
-    Its columns are the cards to `discard` and to `keep`; the mean points in `hand`, in the `crib`
-    (positive whoever owns it) and in `pegging` (one's own less the opponent's); their net `total`;
-    the hand's standard deviation over the cuts, `spread`, with its `least` and its `most`; and,
-    from a position, the chance to `win`, whose 95% interval is `win_error` either way.
+    Attributes:
+        cards: The hand, sorted.
+        dealer: Whether the crib is one's own.
+        start: The position, if one was given.
+        options: A row for each throw, the advised one first. Its columns are the cards to `discard`
+            and to `keep`; the mean points in `hand`, in the `crib` (positive whoever owns it) and
+            in `pegging` (one's own less the opponent's); their net `total`; the hand's standard
+            deviation over the cuts, `spread`, with its `least` and its `most`; and, from a
+            position, the chance to `win`, whose 95% interval is `win_error` either way.
+        notes: What the advice assumes, and where it is in doubt.
+
+    Example:
+        >>> from criblab.strategies import discard
+        >>> advice = discard("5H 5D 6C 7S KD 2C", dealer=True)
+        >>> advice.options["keep"][0].to_list()
+        ['5D', '5H', '6C', '7S']
     """
 
     cards: list[str]
@@ -45,6 +57,16 @@ class Advice:
     notes: list[str]
 
     def to_json(self) -> dict[str, Any]:
+        """The advice as plain data, as `criblab discard --json` prints it.
+
+        Returns:
+            The attributes by name, with `options` as a list of rows.
+
+        Example:
+            >>> from criblab.strategies import discard
+            >>> discard("5H 5D 6C 7S KD 2C", dealer=True).to_json()["options"][0]["discard"]
+            ['2C', 'KD']
+        """
         return vars(self) | {"options": self.options.to_dicts()}
 
     def __repr__(self) -> str:
@@ -59,15 +81,14 @@ class Advice:
             for row in rows
         ]
         crib = "your crib" if self.dealer else "the opponent's crib"
-        where = f" at {self.start}" * bool(self.start)
+        where = f" at {self.start}" if self.start else ""
         answer = f"From {' '.join(self.cards)}{where}, throw {rows[1]['discard']} to {crib}."
-        key = (
-            f"Mean points. Total is hand {'plus' if self.dealer else 'less'} crib"
-            f"{', plus net pegging' * ('pegging' in widths)}. Spread is the hand's standard "
-            "deviation."
-        )
+        total = f"hand {'plus' if self.dealer else 'less'} crib"
+        total += ", plus net pegging" if "pegging" in widths else ""
+        key = f"Mean points. Total is {total}. Spread is the hand's standard deviation."
         if "win_error" in widths:
-            key += f"\nWin is against champion, from {DEALS:,} deals a throw; ± is a 95% interval."
+            key += f"\nWin is against champion, from {ROLLOUTS:,} deals a throw; "
+            key += "± is a 95% interval."
         return "\n".join([answer, "", *lines, "", key, *(f"Note: {one}" for one in self.notes)])
 
 
@@ -89,6 +110,14 @@ def discard(
         dealer: Whether the crib is one's own. With `start` it may be left out.
         start: The position, such as `"100-91*"`: one's own score first, the star on the dealer.
         rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        An `Advice`, with the mean points of every throw and, from a position, its chance to win.
+
+    Example:
+        >>> from criblab.strategies import discard
+        >>> discard("5H 5D 6C 7S KD 2C", dealer=True).options["discard"][0].to_list()
+        ['2C', 'KD']
     """
     rules, written = load_rules(rules), read_cards(cards)
     hand = sorted(written.cards)
@@ -107,7 +136,7 @@ def discard(
     if position:
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
         win, error, best = found.chance[0].astype(float), [None] * len(means["hand"]), found.best[0]
-        if rules.target - min(position.scores) <= FARTHEST:
+        if rules.target - min(position.scores) <= MOST_NEEDED:
             win, error = play_out(hand, position, rules)
             if (win - error).max() > win[best] + error[best]:
                 notes.append(

@@ -1,7 +1,6 @@
 """The baselines. Results are calibrated on them, so their choices are fixed for good."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -12,11 +11,12 @@ from ..sim.kernels.cache import cached_array
 from ..sim.kernels.compiled import int16, kernel
 from ..sim.kernels.discarding import rank_totals, throw_slots
 from ..sim.kernels.show_tables import rank_sets
+from .table_files import DATA_FOLDER
 from .throw_table import ThrowTable
 
 
 def _any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    """A column that is true, chosen evenly, in each row."""
+    """For each row of `legal`, one of its true columns, all equally likely."""
     so_far = np.zeros(legal.T.shape, np.int8)
     for k, column in enumerate(legal.T):
         so_far[k] = so_far[k - 1] + column
@@ -24,7 +24,15 @@ def _any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 
 class Random(BatchStrategy):
-    """Any throw and any legal card, all equally likely."""
+    """Any throw and any legal card, all equally likely.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Random
+        >>> result = match(Random(), "schell", games=400, seed=1)
+        >>> result.win_rate[0].value < 0.2
+        True
+    """
 
     def discard(self, view: DiscardView) -> np.ndarray:
         return view.throws.take(_any_of(view.legal_throws, view.random()), axis=0)
@@ -35,7 +43,11 @@ class Random(BatchStrategy):
 
 @kernel
 def _most_points(points: np.ndarray) -> np.ndarray:
-    """The slot goes in the low bits, so that a tie falls to the later slot: the higher card."""
+    """The slot that pegs most in each game, from `points[slot, game]`.
+
+    The slot is packed below the points, so that one maximum finds it and the higher card wins a
+    tie.
+    """
     slots = np.empty(points.shape[1], np.int8)
     a, b, c, d = points[0], points[1], points[2], points[3]
     for i in range(len(slots)):
@@ -50,7 +62,15 @@ def _greedy_table(dealt: int) -> ThrowTable:
 
 
 class Greedy(BatchStrategy):
-    """Keeps the best mean hand, ignoring the crib; pegs the most it can now."""
+    """Keeps the best mean hand, ignoring the crib; pegs the most it can now.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Greedy
+        >>> result = match(Greedy(), "random", games=400, seed=1)
+        >>> result.win_rate[0].value > 0.8
+        True
+    """
 
     def discard(self, view: DiscardView) -> np.ndarray:
         return _greedy_table(view.rules.dealt).choose(view)
@@ -62,7 +82,7 @@ class Greedy(BatchStrategy):
 def schell_cribs() -> np.ndarray:
     """Schell's mean cribs in hundredths of a point: `[own crib, rank, rank]`, ace 0."""
     cribs = np.zeros((2, 13, 13), np.int32)
-    for line in (Path(__file__).parent / "data/schell.csv").read_text().splitlines()[2:]:
+    for line in (DATA_FOLDER / "schell.csv").read_text("utf-8").splitlines()[2:]:
         pair, own, opponents = line.split(",")
         a, b = map(RANK_LETTERS.index, pair)
         cribs[:, a, b] = cribs[:, b, a] = round(100 * float(opponents)), round(100 * float(own))
@@ -70,6 +90,7 @@ def schell_cribs() -> np.ndarray:
 
 
 def _schell_values(dealt: int) -> np.ndarray:
+    """The values of Schell's `ThrowTable`, in hundredths of a point."""
     cribs, thrown = schell_cribs(), rank_sets(dealt)[:, throw_slots(dealt)]
     if thrown.shape[2] == 1:
         # One card is worth the mean of its pairs, over the other 51 cards.
@@ -84,7 +105,15 @@ def schell_table(dealt: int) -> ThrowTable:
 
 
 class Schell(Greedy):
-    """As greedy, but counts the crib too, by Michael Schell's table of averages."""
+    """As greedy, but counts the crib too, by Michael Schell's table of averages.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Schell
+        >>> result = match(Schell(), "random", games=400, seed=1)
+        >>> result.win_rate[0].value > 0.8
+        True
+    """
 
     def discard(self, view: DiscardView) -> np.ndarray:
         return schell_table(view.rules.dealt).choose(view)

@@ -9,7 +9,15 @@ from ..sim import BatchStrategy, DiscardView, PlayView, ranks, values
 
 
 class Folk(BatchStrategy):
-    """Rules of thumb: never lead a five, leave 5 or 21, or throw a five to the other side."""
+    """Rules of thumb: never lead a five, leave 5 or 21, or throw a five to the other side.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Folk
+        >>> result = match(Folk(), "random", games=400, seed=1)
+        >>> result.win_rate[0].value > 0.8
+        True
+    """
 
     def discard(self, view: DiscardView) -> np.ndarray:
         thrown = view.hand[:, view.throws]  # (games, throws, cards)

@@ -1,4 +1,4 @@
-"""The yardstick of a review."""
+"""The player against whose choices `criblab review` measures another's."""
 
 import numpy as np
 

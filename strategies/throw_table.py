@@ -1,26 +1,26 @@
-"""Choosing the best throw exactly, at the price of one lookup for most hands."""
+"""The baselines' throw: a table look-up by ranks, valued in full only where suits could matter."""
 
 import numpy as np
 
 from ..sim.engine.views import DiscardView
-from ..sim.game.cards import JACK
+from ..sim.game.cards import JACK_INDEX
 from ..sim.game.rules import KEPT
 from ..sim.kernels.compiled import int8, int32, kernel, uint16, uint64
 from ..sim.kernels.discarding import kept_slots, number_hands, suit_totals, throw_slots
 from ..sim.kernels.gather import look_up, take
 from ..sim.kernels.show_tables import rank_sets
 
-# Marks a set of ranks whose best throw could turn on nobs.
+TILE = 256  # Hands are valued this many at a time, to stay in the fastest cache.
+# This is added to the best throw of a set of ranks if nobs could make another throw better.
 _UNSURE = 64
-_TILE = 256  # hands valued at a time, to stay in the fastest cache
 
 
 @kernel
 def _unsure(hands: np.ndarray, by_ranks: np.ndarray) -> np.ndarray:
-    """Whether suits could change each hand's throw: it holds four of one, or nobs could tip it."""
+    """Whether suits could change each throw: the hand has four of a suit, or nobs could tip it."""
     n = hands.shape[1]
     tally, unsure = np.zeros(n, np.uint16), np.empty(n, np.bool_)
-    # Four bits count each suit, and the third of them is set from four cards on.
+    # Each suit has a 4-bit counter, whose bit of value 4 is set once it has four cards.
     for slot in range(len(hands)):
         cards = hands[slot]
         for i in range(n):
@@ -36,11 +36,12 @@ def _value_in_full(
 ) -> np.ndarray:
     """The best throw of each hand, from its row of `shortfalls` and its `suit_totals`.
 
-    Shortfalls come four throws to a word, so that few loads turn rows into planes.
+    A shortfall is how far a throw is behind the best by ranks. Four are packed in a 64-bit word, so
+    gathering a hand's row takes four loads, and the rest vectorises across the hands.
     """
-    top, words = np.full(len(rows), -1 << 30, np.int32), np.empty((4, _TILE), np.uint64)
-    for start in range(0, len(rows), _TILE):
-        some, tops = rows[start : start + _TILE], top[start:]
+    top, words = np.full(len(rows), -1 << 30, np.int32), np.empty((4, TILE), np.uint64)
+    for start in range(0, len(rows), TILE):
+        some, tops = rows[start : start + TILE], top[start:]
         for k in range(len(some)):
             for quarter in range(4):
                 words[quarter, k] = shortfalls[some[k], quarter]
@@ -48,14 +49,14 @@ def _value_in_full(
             word, shift, suits = words[throw // 4], uint64(throw % 4 * 16), by_suits[throw, start:]
             for k in range(len(some)):
                 value = int32(int32(suits[k] * int32(point)) - uint16(word[k] >> shift))
-                # The throw rides in the low bits, so that the first of equals wins.
+                # The throw is packed below its value, so that the first of equals wins.
                 tops[k] = max(tops[k], int32(int32(value * 16) + int32(15 - throw)))
     return 15 - (top & 15)
 
 
 @kernel
 def _slots_of(best: np.ndarray, dealt: int) -> np.ndarray:
-    """The two slots of each throw: the lower steps up each time its partners run out."""
+    """The two slots of each numbered throw, in the order (0, 1), (0, 2) and so on."""
     slots = np.zeros((2, len(best)), np.int8)
     low, high, passed = slots[0], slots[1], 0
     for i in range(len(best)):
@@ -81,8 +82,9 @@ class ThrowTable:
         self.values.flags.writeable = False
         self.dealt = dealt = 6 if values.shape[2] == len(throw_slots(6)) else 5
         best = self.values.argmax(axis=2)
-        # Nobs is worth at most 12 cuts, and at least those that the hand's other cards leave.
-        jacks = rank_sets(dealt) == JACK - 1
+        # A jack makes nobs with at most 12 cuts, and with at least 13 - dealt. That bounds what
+        # nobs can gain each throw over the best one.
+        jacks = rank_sets(dealt) == JACK_INDEX
         keeps = (kept_slots(dealt) == np.arange(dealt)[:, None, None]).sum(axis=2)
         some = np.flatnonzero(jacks.any(axis=1))
         gained = (keeps - keeps.T[best[:, some], :, None]) * jacks[some, :, None]
@@ -90,7 +92,7 @@ class ThrowTable:
         rivals = self.values[:, some] + swing >= self.values[:, some].max(axis=2, keepdims=True)
         best[:, some] += _UNSURE * (rivals & (gained != 0).any(axis=2)).any(axis=2)
         self._by_ranks = best.astype(np.int8).ravel()
-        # Suits never make up a shortfall too great for 16 bits.
+        # Shortfalls are capped at 16 bits, because suits can never make up that much.
         shortfalls = np.zeros((*best.shape, 16), np.uint16)
         short = self.values.max(axis=2, keepdims=True) - self.values
         shortfalls[..., : values.shape[2]] = np.minimum(short, 0xFFFF)

@@ -1,4 +1,8 @@
-"""The player that plays to win."""
+"""The player that plays to win.
+
+`throwing` and `pegging` overrule `expert`'s choices by their equity. They read the arrays that
+`tables` works out from the `model`, which `training` learns from self-play.
+"""
 
 from typing import NamedTuple
 
@@ -11,10 +15,10 @@ from ...sim.game.series import Scale, parse_scale
 from ..expert import Expert, allowed_throws, throw_means
 from ..expert.throwing import ANY_THROW, THROWS
 from .equity import far_from_home
-from .model import FARTHEST
-from .pegging import heed_the_board, peg_out
-from .tables import Board, Stakes, shipped_board
-from .throwing import Hands
+from .model import MOST_NEEDED
+from .pegging import peg_out, play_for_position
+from .tables import Lookups, Stakes, shipped_lookups
+from .throwing import ThrowSearch
 
 
 def _knows_the_board(rules: Rules) -> bool:
@@ -24,9 +28,18 @@ def _knows_the_board(rules: Rules) -> bool:
 class Champion(Expert):
     """Throws and pegging for the best chance of winning from the position on the board.
 
-    The tables come from self-play; docs/champion.md describes them. Given a scale of
-    `game_points` for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`, it plays for
-    its own game points less the opponent's. `True` means 1/2/3.
+    The tables come from self-play; docs/champion.md describes them.
+
+    Args:
+        game_points: A scale for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`. It
+            then plays for its own game points less the opponent's. `True` means 1/2/3.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Champion
+        >>> result = match(Champion(), "random", games=400, seed=1)
+        >>> result.win_rate[0].value > 0.8
+        True
     """
 
     def __init__(self, game_points: str | Scale | bool = False) -> None:
@@ -54,37 +67,40 @@ class Champion(Expert):
             notes += ["champion follows these rules, but expects the scores of the standard game."]
         if len(set(self.game_points)) > 1 and not rules.skunk:
             notes += ["champion plays only to win, because these rules have no skunks."]
-        if rules.target > FARTHEST:
-            notes += [f"champion plays as expert until both sides are within {FARTHEST} of home."]
+        if rules.target > MOST_NEEDED:
+            notes += [
+                f"champion plays as expert until both sides are within {MOST_NEEDED} of home."
+            ]
         return " ".join(notes) or None
 
-    def _board(self, rules: Rules) -> Board:
-        return shipped_board(Stakes.under(rules, self.game_points))
+    def _lookups(self, rules: Rules) -> Lookups:
+        return shipped_lookups(Stakes.under(rules, self.game_points))
 
     def discard(self, view: DiscardView) -> np.ndarray:
         rules = view.rules
         if not _knows_the_board(rules):
             return super().discard(view)
-        hands = Hands(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
-        board = self._board(rules)
-        return THROWS.take(hands.choose(board.throwing, board.corner, board.leeway), 0)
+        hands = ThrowSearch(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
+        lookups = self._lookups(rules)
+        return THROWS.take(hands.choose(lookups.throwing, lookups.corner, lookups.beam_width), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
         slots = np.require(super().play(view), np.int8, ["C", "W"])
         peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
         return slots
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        places = super()._choose_places(view, games, rows)
+    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+        places = super()._choose_places(view, games, infosets)
         if _knows_the_board(view.rules):
-            board = self._board(view.rules)
-            tables = board.pegging, board.endgame, board.corner
-            heed_the_board(view, games, rows, places, *tables, skunks=bool(board.stakes.skunk))
+            lookups = self._lookups(view.rules)
+            tables = lookups.pegging, lookups.endgame, lookups.corner
+            skunks = bool(lookups.stakes.skunk)
+            play_for_position(view, games, infosets, places, *tables, skunks)
         return places
 
 
 class ThrowChances(NamedTuple):
-    chance: np.ndarray  # [hand, throw]: of winning, with throws in the order of `throw_means`
+    chance: np.ndarray  # [hand, throw]: the chance of winning, in the order of `throw_means`
     best: np.ndarray  # [hand]: the throw that `Champion` makes
 
 
@@ -100,14 +116,14 @@ def throw_chances(
         raise InputError(
             "Chances of winning are known only for two players, pone leading and showing first."
         )
-    board, own_crib = shipped_board(Stakes()), own_crib.astype(bool)
-    held, position = (np.ascontiguousarray(planes.T, np.int16) for planes in (cards, scores))
-    hands = Hands(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
-    tables = board.throwing, board.corner
-    best, equities = hands.choose(*tables, board.leeway), hands.equities(*tables)
+    lookups, own_crib = shipped_lookups(Stakes()), own_crib.astype(bool)
+    held, position = (np.ascontiguousarray(array.T, np.int16) for array in (cards, scores))
+    hands = ThrowSearch(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
+    tables = lookups.throwing, lookups.corner
+    best, equities = hands.choose(*tables, lookups.beam_width), hands.equities(*tables)
     needs = rules.target - scores
-    if (far := needs.max(1) > FARTHEST).any():
+    if (far := needs.max(1) > MOST_NEEDED).any():
         points = throw_means(cards[far], own_crib[far], rules).total
-        equities[far] = far_from_home(board.model, own_crib[far], needs[far], points)
+        equities[far] = far_from_home(lookups.model, own_crib[far], needs[far], points)
     equities = np.minimum(equities, np.take_along_axis(equities, best[:, None], 1))
     return ThrowChances(((1 + equities.astype(float)) / 2).clip(0, 1), best)

@@ -1,8 +1,10 @@
-"""The *corner* of the board: a deal that both sides start close to home.
+"""Learned corrections for the *corner*: a deal that both sides start within CORNER of home.
 
-There the other does not throw or peg as `expert` would, so the usual equity of a choice is only a
-*guess*. Self-play has learned what to add to it: by a table for throws, and a network for cards.
-They are added as *odds*, a scale without ends whose tanh is the equity.
+There a good opponent does not throw or peg as `expert` would, so the model's equity for a choice is
+only a prior. Self-play has learned a residual, as a table for throws and a network for cards. It is
+added on the logit scale:
+
+    equity = tanh(logit), where logit = artanh(SHRINKAGE * model's equity) + residual
 """
 
 from typing import NamedTuple
@@ -12,30 +14,30 @@ import numpy as np
 from ...sim.kernels.show_tables import number
 from ..expert import tables as expert
 from .endgame import EndgameTables
-from .features import CARD_CUES, THROWS_SHAPE, card_facts
-from .network import judge
+from .features import CARD_NETWORK, THROWS_SHAPE, card_features
+from .network import predict
 from .turns import Turns
 
-CAUTION = np.float32(0.98)  # no guess is taken for a certainty
-CERTAIN = np.float32(20)  # the odds of a card that is sure to peg out
+SHRINKAGE = np.float32(0.98)  # It keeps every prior's logit finite.
+CERTAIN_LOGIT = np.float32(20)  # A card that is sure to peg out has this logit.
 
 
 class CornerTables(NamedTuple):
-    corner_throws: np.ndarray  # of THROWS_SHAPE
-    corner_cards: np.ndarray  # the weights of a network with CARD_CUES
-    moves: np.ndarray  # from `next_moves`
+    corner_throws: np.ndarray  # the residuals, in THROWS_SHAPE
+    corner_cards: np.ndarray  # the weights of CARD_NETWORK
+    moves: np.ndarray  # from `node_features`
 
 
 class Choices(NamedTuple):
-    """Odds by `[game, choice]`, -inf where there is no such choice; and what led to them."""
+    """Logits by `[game, choice]`, -inf if illegal; and each legal choice's prior and features."""
 
-    odds: np.ndarray
-    guesses: np.ndarray  # these two have an entry for each choice that there is, in order
-    facts: np.ndarray
+    logits: np.ndarray
+    priors: np.ndarray
+    features: np.ndarray
 
 
-def _as_odds(equities: np.ndarray) -> np.ndarray:
-    return np.arctanh(CAUTION * equities.clip(-1, 1))
+def _as_logits(equities: np.ndarray) -> np.ndarray:
+    return np.arctanh(SHRINKAGE * equities.clip(-1, 1))
 
 
 def value_throws(
@@ -45,22 +47,26 @@ def value_throws(
     needs: np.ndarray,
     equities: np.ndarray,
 ) -> Choices:
-    """From the usual `equities[game, throw]`. The facts are places in `corner_throws`."""
+    """Correct the model's `equities[game, throw]`. A feature is an index into `corner_throws`."""
     first = np.ravel_multi_index((own_crib, *needs, 0), THROWS_SHAPE)
-    legal, odds = equities > -np.inf, equities.copy()
+    legal, logits = equities > -np.inf, equities.copy()
     places = (first[:, None] + expert.kept_hands().take(number(cards.T >> 2), 0))[legal]
-    guesses = _as_odds(equities[legal])
-    odds[legal] = guesses + tables.corner_throws.take(places)
-    return Choices(odds, guesses, places)
+    priors = _as_logits(equities[legal])
+    logits[legal] = priors + tables.corner_throws.take(places)
+    return Choices(logits, priors, places)
 
 
 def value_cards(
-    tables: CornerTables, endgame: EndgameTables, turns: Turns, games: np.ndarray, kinds: np.ndarray
+    tables: CornerTables,
+    endgame: EndgameTables,
+    turns: Turns,
+    games: np.ndarray,
+    clusters: np.ndarray,
 ) -> Choices:
-    """By the place of each card among those held."""
-    legal, facts, sure = card_facts(tables.moves, endgame, turns, games, kinds)
-    facts[:, 0] = guesses = _as_odds(facts[:, 0])
-    added = judge(CARD_CUES.network(tables.corner_cards), facts)
-    odds = np.full(legal.shape, -np.inf, np.float32)
-    odds[legal] = np.where(sure, CERTAIN, guesses + added)
-    return Choices(odds, guesses, facts)
+    """Value each card in `games`, by its place among those held."""
+    legal, features, sure = card_features(tables.moves, endgame, turns, games, clusters)
+    features[:, 0] = priors = _as_logits(features[:, 0])
+    added = predict(CARD_NETWORK.network(tables.corner_cards), features)
+    logits = np.full(legal.shape, -np.inf, np.float32)
+    logits[legal] = np.where(sure, CERTAIN_LOGIT, priors + added)
+    return Choices(logits, priors, features)

@@ -1,93 +1,104 @@
-"""Choosing a card near the end, where it matters just how many points come and in what order."""
+"""Choosing a card near the end, where it matters just how many points come and in what order.
+
+Each card's forecast of the play is carried through the show to an equity. Forecasts are
+approximate, so a first-order correction then makes their mean points agree with the exact margins.
+"""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.game.rules import KEPT
 from ...sim.kernels.compiled import inline, kernel, uint32
 from ...sim.kernels.show_tables import PLACE
-from ..expert.hands import HELD, MOVE_OF, RANKS, SETS
-from .forecasts import COUNTS, OTHERS_POINTS, OWN_POINTS, RACE, RACES, SURE
-from .model import DEFENCE, FARTHEST, NET, OFFENCE
-from .simd import LANES, filled, float32, load, prefetch, total
+from ..expert.hands import HAND_RANKS, MOVE_OF, SET_COUNTS
+from .forecasts import CERTAINTY, OTHERS_POINTS, OWN_POINTS, POINT_BINS, RACE, RACES
+from .model import DEFENCE, MOST_NEEDED, NET, OFFENCE
+from .simd import SIMD_WIDTH, float32, load, prefetch, reduce_sum, splat
 from .turns import Turns
 
-ZERO, ONE, PART = np.float32(0), np.float32(1), np.float32(1 / SURE)
-UNKNOWN = np.float32(-1000)  # a margin
-DOUBT = 0.02  # points by which another card must beat `expert`'s
-USUAL_LOSS = 0.5  # net points that another card is taken to cost, where its margin is unknown
-TRUST = 0.7  # in the margins for offence and defence, which aim at points and not at the goal
-# Unless a side is CLOSE to home, a card must be within these points in one of its margins.
-BEHIND, CLOSE = 0.15, 5
+ZERO, ONE, CHANCE_UNIT = np.float32(0), np.float32(1), np.float32(1 / CERTAINTY)
+UNKNOWN = np.float32(-1000)  # This stands for a margin that the tables do not hold.
+SWITCH_MARGIN = 0.02  # Another card must beat `expert`'s by this many points.
+DEFAULT_LOSS = 0.5  # A card with no known margin is taken to cost this many net points.
+# The margins for offence and defence are discounted, because they aim at points, not at winning.
+ONE_SIDED_WEIGHT = 0.7
+# A card is a candidate if one of its margins is within CANDIDATE_MARGIN of the chosen card's, or if
+# either side needs NEARLY_OUT or fewer.
+CANDIDATE_MARGIN, NEARLY_OUT = 0.15, 5
 ROUNDING = 1e-5
-FEWER = np.tri(COUNTS + 1, LANES, -1, np.float32) * PART  # [n]: picks the chances of under n points
-POINTS = FEWER[COUNTS] * np.arange(LANES, dtype=np.float32)
-AHEAD = 6  # games, in fetching
+# A dot product with row n gives the chance of fewer than n points.
+FEWER_THAN = np.tri(POINT_BINS + 1, SIMD_WIDTH, -1, np.float32) * CHANCE_UNIT
+POINT_WEIGHTS = FEWER_THAN[POINT_BINS] * np.arange(SIMD_WIDTH, dtype=np.float32)
+TURN_PREFETCH = 6  # Memory is prefetched this many games ahead.
 
 
 class EndgameTables(NamedTuple):
-    """Where a need is the last index it runs `backwards`."""
+    """The endgame's arrays. A last axis that is a need is stored `backwards`."""
 
     first_out: np.ndarray  # from `equity.counted_out`
     prizes: np.ndarray  # [loser's need]
     after: np.ndarray  # from `equity.after_the_play`
-    following: np.ndarray  # these three are from `outlooks`
+    next_node: np.ndarray  # from `forecasts`, like the next two
     first: np.ndarray
-    outlooks: np.ndarray
+    forecasts: np.ndarray
 
 
 def backwards(by_need: np.ndarray) -> np.ndarray:
-    """From FARTHEST down, and padded, so that lane n of a `load` is n points nearer home."""
-    padding = [(0, 0)] * (by_need.ndim - 1) + [(0, LANES)]
+    """The last axis reversed and padded, so that lane n of a `load` is n points nearer home."""
+    padding = [(0, 0)] * (by_need.ndim - 1) + [(0, SIMD_WIDTH)]
     return np.pad(by_need[..., ::-1], padding).astype(np.float32)
 
 
 @kernel
-def _rivals(turns: Turns, games: np.ndarray, margins: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """A bit for each place that might be better than the one chosen."""
-    rivals = np.zeros(len(games), np.uint8)
+def _candidates(
+    turns: Turns, games: np.ndarray, margins: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """For each game, a bit mask of the places that might be better than the one chosen."""
+    candidates = np.zeros(len(games), np.uint8)
     for k, i in enumerate(games):
-        usual, close = places[k], min(turns.needs[0, i], turns.needs[1, i]) <= CLOSE
-        for place in range(HELD):
+        usual, close = places[k], min(turns.needs[0, i], turns.needs[1, i]) <= NEARLY_OUT
+        for place in range(KEPT):
             ahead = margins[NET, k, place] - margins[NET, k, usual]
-            for aim in (OFFENCE, DEFENCE):
-                ahead = max(ahead, margins[aim, k, place] - margins[aim, k, usual])
-            near = (ahead > -BEHIND) & (margins[OFFENCE, k, place] > UNKNOWN)
-            rivals[k] |= ((close | near) & (place != usual)) << place
-    return rivals
+            for objective in (OFFENCE, DEFENCE):
+                ahead = max(ahead, margins[objective, k, place] - margins[objective, k, usual])
+            near = (ahead > -CANDIDATE_MARGIN) & (margins[OFFENCE, k, place] > UNKNOWN)
+            candidates[k] |= ((close | near) & (place != usual)) << place
+    return candidates
 
 
 @kernel
-def find_positions(following: np.ndarray, turns: Turns, games: np.ndarray) -> np.ndarray:
-    """Where each of `games` stands in the tree."""
-    positions = np.full(len(games), len(following) - 1, np.uint32)
+def find_nodes(next_node: np.ndarray, turns: Turns, games: np.ndarray) -> np.ndarray:
+    """The node of the tree that each of `games` has reached."""
+    nodes = np.full(len(games), len(next_node) - 1, np.uint32)
     for turn in range(len(turns.plays)):
         for k, i in enumerate(games):
             player = uint32(turns.played_by[turn, i] ^ turns.seat[i])
-            positions[k] = following[positions[k], player, uint32(turns.plays[turn, i] >> 2)]
-    return positions
+            nodes[k] = next_node[nodes[k], player, uint32(turns.plays[turn, i] >> 2)]
+    return nodes
 
 
 @kernel
-def find_rows(
-    tables: EndgameTables, turns: Turns, games: np.ndarray, positions: np.ndarray
+def forecast_rows(
+    tables: EndgameTables, turns: Turns, games: np.ndarray, nodes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """[game, place]: the outlook after each card, and what it pegs, or -1 if it is no choice."""
-    following, rows = tables.following, np.empty((len(games), HELD), np.uint32)
-    pegged = np.full((len(games), HELD), -1, np.int16)
+    """[game, place]: the forecast after each card, and what it pegs, or -1 if it is no choice."""
+    next_node, rows = tables.next_node, np.empty((len(games), KEPT), np.uint32)
+    pegged = np.full((len(games), KEPT), -1, np.int16)
     for k, i in enumerate(games):
         held, hand, last, place, seat = 0, 0, -1, 0, turns.seat[i]
-        for slot in range(HELD):
+        for slot in range(KEPT):
             rank = np.int64(turns.hand[slot, i] >> 2)
             hand += (rank >= 0) * PLACE[uint32(held), uint32(max(rank, 0))]
-            place = held if rank > last else place  # a pair shares the place of its first card
+            # Cards of one rank share the place of the first.
+            place = held if rank > last else place
             pegged[k, uint32(place)] = max(pegged[k, uint32(place)], turns.points[slot, i])
             held, last = held + (rank >= 0), max(rank, last)
-        for place in range(HELD):
+        for place in range(KEPT):
             at = uint32(held), uint32(hand), place
-            rest = MOVE_OF[at] - RANKS[at] * SETS[uint32(held - 1)]
-            rows[k, place] = tables.first[seat, following[positions[k], seat, RANKS[at]]] + rest
+            rest = MOVE_OF[at] - HAND_RANKS[at] * SET_COUNTS[uint32(held - 1)]
+            rows[k, place] = tables.first[seat, next_node[nodes[k], seat, HAND_RANKS[at]]] + rest
     return rows, pegged
 
 
@@ -95,30 +106,32 @@ def find_rows(
 def equity_of(
     tables: EndgameTables, row: int, show: tuple[int, int, int], own: int, other: int, hand: int
 ) -> float:
-    """The equity of an outlook, if the two players' further points are independent."""
-    outlooks, (seat, kind, crib), back = tables.outlooks, show, FARTHEST - other
+    """The equity of a forecast, if the two players' further points are independent."""
+    forecasts, (seat, cluster, crib), back = tables.forecasts, show, MOST_NEEDED - other
     if own <= 0:
         return float32(tables.prizes[uint32(back)])
     if other <= 0:
-        return float32(-tables.prizes[uint32(FARTHEST - own)])
-    mine = load(outlooks, (row, OWN_POINTS)) * load(FEWER, (min(own, COUNTS),))
-    theirs = load(outlooks, (row, OTHERS_POINTS)) * load(FEWER, (min(other, COUNTS),))
-    lost = total(mine * load(tables.prizes, (FARTHEST - own,)))
-    later = filled(0)
-    for points in range(COUNTS):
-        chance = np.float32(outlooks[row, OWN_POINTS + points] * (points < own))
-        later += chance * load(tables.after, (seat, kind, crib, max(own - points - hand, 0), back))
-    neither = total(theirs * (later * PART - lost * load(tables.first_out, (seat, kind, back))))
-    if min(own, other) >= COUNTS:
+        return float32(-tables.prizes[uint32(MOST_NEEDED - own)])
+    mine = load(forecasts, (row, OWN_POINTS)) * load(FEWER_THAN, (min(own, POINT_BINS),))
+    theirs = load(forecasts, (row, OTHERS_POINTS)) * load(FEWER_THAN, (min(other, POINT_BINS),))
+    lost = reduce_sum(mine * load(tables.prizes, (MOST_NEEDED - own,)))
+    later = splat(0)
+    for points in range(POINT_BINS):
+        chance = np.float32(forecasts[row, OWN_POINTS + points] * (points < own))
+        need = max(own - points - hand, 0)
+        later += chance * load(tables.after, (seat, cluster, crib, need, back))
+    first_out = load(tables.first_out, (seat, cluster, back))
+    neither = reduce_sum(theirs * (later * CHANCE_UNIT - lost * first_out))
+    if min(own, other) >= POINT_BINS:
         return neither
 
-    # Somebody may peg out. Each of the three ends has its chance, and its mean prize.
-    short, held = total(mine), total(theirs)
-    won = total(theirs * load(tables.prizes, (back,))) / held if held else ONE
+    # The play ends in one's own pegging out, the opponent's, or neither. Weigh each by its chance.
+    short, held = reduce_sum(mine), reduce_sum(theirs)
+    won = reduce_sum(theirs * load(tables.prizes, (back,))) / held if held else ONE
     lost = lost / short if short else ONE
     neither = neither / (held * short) if held * short else ZERO
     if own <= RACE[0] and other <= RACE[1]:
-        first = outlooks[row, uint32(RACES + (own - 1) * RACE[1] + other - 1)] * PART
+        first = forecasts[row, uint32(RACES + (own - 1) * RACE[1] + other - 1)] * CHANCE_UNIT
     else:
         first = (ONE - short) * (ONE - (ONE - held) * np.float32(own) / np.float32(own + other))
     goes_on = min(held * short, ONE - first)
@@ -126,17 +139,25 @@ def equity_of(
 
 
 @inline
-def _more_points(outlooks: np.ndarray, row: int, other_row: int, whose: int) -> float:
-    """How many more a player pegs in one outlook than in another, on average."""
-    chances = load(outlooks, (row, whose)) - load(outlooks, (other_row, whose))
-    return total(chances * load(POINTS, (0,)))
+def summarise(forecasts: np.ndarray, row: int, whose: int, need: int) -> tuple[float, float]:
+    """From a forecast, a player's chance of not pegging out, and mean points to come."""
+    chances = load(forecasts, (row, whose))
+    stays = reduce_sum(chances * load(FEWER_THAN, (min(need, POINT_BINS),)))
+    return stays, reduce_sum(chances * load(POINT_WEIGHTS, (0,)))
 
 
 @inline
-def _fetch(tables: EndgameTables, turns: Turns, game: int, kind: int, crib: int) -> None:
-    need, back = turns.needs[0, game] - turns.shown[game], FARTHEST - turns.needs[1, game]
-    for points in range(COUNTS):
-        prefetch(tables.after, (turns.seat[game], kind, crib, max(need - points, 0), back + 4))
+def _more_points(forecasts: np.ndarray, row: int, other_row: int, whose: int) -> float:
+    """How many more a player pegs in one forecast than in another, on average."""
+    chances = load(forecasts, (row, whose)) - load(forecasts, (other_row, whose))
+    return reduce_sum(chances * load(POINT_WEIGHTS, (0,)))
+
+
+@inline
+def _prefetch(tables: EndgameTables, turns: Turns, game: int, cluster: int, crib: int) -> None:
+    need, back = turns.needs[0, game] - turns.shown[game], MOST_NEEDED - turns.needs[1, game]
+    for points in range(POINT_BINS):
+        prefetch(tables.after, (turns.seat[game], cluster, crib, max(need - points, 0), back + 4))
 
 
 @partial(kernel, _nrt=False)
@@ -144,58 +165,55 @@ def _overrule(
     tables: EndgameTables,
     turns: Turns,
     games: np.ndarray,
-    kinds: np.ndarray,
+    clusters: np.ndarray,
     margins: np.ndarray,
     rows: np.ndarray,
     pegged: np.ndarray,
-    rivals: np.ndarray,
+    candidates: np.ndarray,
     places: np.ndarray,
     second_choice: bool,
 ) -> None:
-    """Each card's outlook gives its equity, and its exact margins put right the outlook's means."""
-    outlooks = tables.outlooks
+    """Overwrite `places` wherever a candidate has more equity, once corrected by its margins."""
+    forecasts = tables.forecasts
     for k, i in enumerate(games):
-        soon = min(k + AHEAD, len(games) - 1)
-        _fetch(tables, turns, games[soon], kinds[0, soon], kinds[1, soon])
-        for place in range(HELD):
-            prefetch(outlooks, (rows[soon, place] * (pegged[soon, place] >= 0),))
+        soon = min(k + TURN_PREFETCH, len(games) - 1)
+        _prefetch(tables, turns, games[soon], clusters[0, soon], clusters[1, soon])
+        for place in range(KEPT):
+            prefetch(forecasts, (rows[soon, place] * (pegged[soon, place] >= 0),))
         if second_choice:
             places[k] = pegged[k].argmax()
         if pegged[k, places[k]] < 0:
-            continue  # ruled out, and left for a second choice
+            continue  # `expert`'s card is ruled out, so a later second choice decides.
         usual, own, other = places[k], np.int64(turns.needs[0, i]), np.int64(turns.needs[1, i])
-        show, hand = (turns.seat[i], kinds[0, k], kinds[1, k]), np.int64(turns.shown[i])
-        its_row, its_points = rows[k, usual], pegged[k, usual]
-        its_equity = equity_of(tables, its_row, show, own - its_points, other, hand)
-        certain = tables.prizes[uint32(FARTHEST - other)] - ROUNDING
-        if its_equity >= certain:
+        show, hand = (turns.seat[i], clusters[0, k], clusters[1, k]), np.int64(turns.shown[i])
+        usual_row, usual_points = rows[k, usual], pegged[k, usual]
+        usual_equity = equity_of(tables, usual_row, show, own - usual_points, other, hand)
+        certain = tables.prizes[uint32(MOST_NEEDED - other)] - ROUNDING
+        if usual_equity >= certain:
             continue
-        # What a point is worth: to gain, to save, and either way.
-        gain = (
-            equity_of(tables, its_row, show, own - its_points - 2, other, hand) - its_equity
-        ) / 2
-        save = (
-            its_equity - equity_of(tables, its_row, show, own - its_points, other - 2, hand)
-        ) / 2
+        # The slopes of equity: for a point gained, and for a point denied to the opponent.
+        two_gained = equity_of(tables, usual_row, show, own - usual_points - 2, other, hand)
+        two_lost = equity_of(tables, usual_row, show, own - usual_points, other - 2, hand)
+        gain, save = (two_gained - usual_equity) / 2, (usual_equity - two_lost) / 2
         either, top = min(gain, save), ROUNDING
-        for place in range(HELD):
+        for place in range(KEPT):
             row, points = rows[k, place], pegged[k, place]
-            if (points < 0) | (place == usual) | (not rivals[k] >> place & 1):
+            if (points < 0) | (place == usual) | (not candidates[k] >> place & 1):
                 continue
             equity = equity_of(tables, row, show, own - points, other, hand)
-            gained = points - its_points + _more_points(outlooks, row, its_row, OWN_POINTS)
-            saved = _more_points(outlooks, its_row, row, OTHERS_POINTS)
+            gained = points - usual_points + _more_points(forecasts, row, usual_row, OWN_POINTS)
+            saved = _more_points(forecasts, usual_row, row, OTHERS_POINTS)
             if margins[OFFENCE, k, place] > UNKNOWN:
-                net = margins[NET, k, place] - margins[NET, k, usual] - DOUBT - gained - saved
+                net = margins[NET, k, place] - margins[NET, k, usual] - SWITCH_MARGIN
                 offence = margins[OFFENCE, k, place] - margins[OFFENCE, k, usual] - gained
                 defence = margins[DEFENCE, k, place] - margins[DEFENCE, k, usual] - saved
                 one_sided = (gain - either) * offence + (save - either) * defence
-                error = either * net + TRUST * one_sided
+                error = either * (net - gained - saved) + ONE_SIDED_WEIGHT * one_sided
             elif second_choice:
                 error = 0
             else:
-                error = -(gain + save) / 2 * max(gained + saved + USUAL_LOSS, 0)
-            better = np.inf if equity >= certain else equity + error - its_equity
+                error = -(gain + save) / 2 * max(gained + saved + DEFAULT_LOSS, 0)
+            better = np.inf if equity >= certain else equity + error - usual_equity
             if better > top:
                 top, places[k] = better, place
 
@@ -204,7 +222,7 @@ def play_the_endgame(
     tables: EndgameTables,
     turns: Turns,
     games: np.ndarray,
-    kinds: np.ndarray,
+    clusters: np.ndarray,
     margins: np.ndarray,
     places: np.ndarray,
     second_choice: bool,
@@ -213,11 +231,11 @@ def play_the_endgame(
 
     For a `second_choice` those places are ruled out, and every other card is valued.
     """
-    rivals = _rivals(turns, games, margins, places) | np.uint8(15 * second_choice)
-    some = np.flatnonzero(rivals)
+    candidates = _candidates(turns, games, margins, places) | np.uint8(15 * second_choice)
+    some = np.flatnonzero(candidates)
     games, chosen = games.take(some), places.take(some)
-    rows = find_rows(tables, turns, games, find_positions(tables.following, turns, games))
-    facts = games, kinds.take(some, 1), margins.take(some, 1), *rows
-    _overrule(tables, turns, *facts, rivals.take(some), chosen, second_choice)
+    rows = forecast_rows(tables, turns, games, find_nodes(tables.next_node, turns, games))
+    arguments = games, clusters.take(some, 1), margins.take(some, 1), *rows
+    _overrule(tables, turns, *arguments, candidates.take(some), chosen, second_choice)
     places[some] = chosen
     return places

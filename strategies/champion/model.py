@@ -1,65 +1,68 @@
 """What `champion` has learned of a deal from self-play.
 
-A *course* is the distribution of some scoring, in order. It is three squares of chances:
-`[TOTALS, own points, other's points]` at the end, `[OWN, n, other's points]` at the moment of
-reaching n points oneself, and `[OTHER, n, own points]` at the moment that the other does.
+A *scoring* is the distribution of the points in some part of a deal, and of their order. It is
+three square tables of chances: `[TOTALS, own points, other's points]` at the end, `[OWN, n, other's
+points]` at the moment of first reaching n points, and `[OTHER, n, own points]` at the moment that
+the opponent does.
 
-A distribution that depends on the cards is a base plus a weighted sum of a few *shapes*, or else
-the nearest of a few *kinds*. A chance of winning is linear in the distribution, so it can be
-worked out beforehand for each shape and each kind.
+A distribution that depends on the cards is compressed in one of two ways. It is a mean plus a
+weighted sum of a few *basis* distributions (principal components), or else the centroid of one of a
+few *clusters* (k-means). A chance of winning is linear in the distribution, so it can be worked out
+beforehand for each component and each centroid.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.game.rules import KEPT
 from ...sim.kernels.show_tables import number, rank_sets
-from ..expert.hands import HELD, SETS
+from ..expert.hands import SET_COUNTS
 
 TOTALS, OWN, OTHER = range(3)
-FARTHEST = 121  # the most points needed that the tables cover
-CORNER = 12  # a deal is in the corner if neither side starts it needing more
-# More than are ever counted, in the play, in a hand and in a deal. The rare excess is dropped.
+MOST_NEEDED = 121  # The tables cover needs up to this.
+CORNER = 12  # A deal is in the corner if neither side starts it needing more than this.
+# The tables' sizes for points in the play, in a hand and in a deal. The rare excess is dropped.
 PEGGED, SHOWN, SCORED = 16, 30, 64
-PEG_SHAPES, SHOW_SHAPES = 10, 5  # with the base, one to a lane
-HAND_KINDS, CRIB_KINDS = 16, 4
-NET, OFFENCE, DEFENCE = range(3)  # the aims of `margins`
-MARGIN_UNIT = 1 / 32  # of a point
+PEG_COMPONENTS, SHOW_COMPONENTS = 10, 5  # With the mean, they fill one SIMD vector.
+HAND_CLUSTERS, CRIB_CLUSTERS = 16, 4
+NET, OFFENCE, DEFENCE = range(3)  # These are the objectives that have margins.
+MARGIN_UNIT = 1 / 32  # Margins are stored in this fraction of a point.
 
-# A *glimpse* numbers the ranks that the other has played, from none to three of them.
-GLIMPSES = int(SETS[:HELD].sum())
+# The ranks that the opponent has revealed by playing them, from none to three, have one number.
+REVEALED_SETS = int(SET_COUNTS[:KEPT].sum())
 
 
-def _glimpses() -> np.ndarray:
-    following = np.full((GLIMPSES + 1, 14), GLIMPSES, np.uint16)
-    following[:, 13], following[0, :13] = np.arange(GLIMPSES + 1), 1 + np.arange(13)
-    for seen in range(1, HELD - 1):
-        first, sets = SETS[:seen].sum(), rank_sets(seen)
+def _next_revealed() -> np.ndarray:
+    table = np.full((REVEALED_SETS + 1, 14), REVEALED_SETS, np.uint16)
+    table[:, 13], table[0, :13] = np.arange(REVEALED_SETS + 1), 1 + np.arange(13)
+    for seen in range(1, KEPT - 1):
+        first, sets = SET_COUNTS[:seen].sum(), rank_sets(seen)
         for rank in range(13):
             joined = number(np.sort(np.insert(sets, 0, rank, axis=1)))
-            following[first : first + len(sets), rank] = first + len(sets) + joined
-    return following
+            table[first : first + len(sets), rank] = first + len(sets) + joined
+    return table
 
 
-# [glimpse, rank played, or 13 for none]: the next glimpse, which is GLIMPSES after the last card.
-NEXT_GLIMPSE = _glimpses()
+# [revealed, rank played or 13 for none]: the next number, or REVEALED_SETS after the last card.
+NEXT_REVEALED = _next_revealed()
 
 
 class Model(NamedTuple):
     """The shipped arrays. Seat 0 is pone and seat 1 the dealer."""
 
-    deal: np.ndarray  # the course of a whole deal for pone, when both ignore the score
-    edge: np.ndarray  # [pone's need, dealer's need]: what pone gains in a deal when both heed it
-    peg_shapes: np.ndarray  # [seat, base and shapes, course]
-    peg_weights: np.ndarray  # [seat, ranks kept, shape]; the first is the net points
-    show_shapes: np.ndarray  # [seat, base and shapes, other's hand, crib]
-    show_weights: np.ndarray  # [seat, ranks thrown, starter, shape]; the first is the crib's points
-    hands: np.ndarray  # [seat, kind, points]: the chances of the other's hand
-    hand_kinds: np.ndarray  # [seat, glimpse, whether it is of one suit, starter]
-    cribs: np.ndarray  # [seat, kind, points]
-    crib_kinds: np.ndarray  # [seat, ranks thrown, starter]
-    replies: np.ndarray  # [position in the tree, seat, rank or go]: relative counts of what is next
-    margin_gaps: np.ndarray  # these two are from `margins.find_margins`
-    margins: np.ndarray
-    corner_throws: np.ndarray  # these two are as in `corner.CornerTables`
-    corner_cards: np.ndarray
+    deal: np.ndarray  # the scoring of a whole deal for pone, when both ignore the score
+    correction: np.ndarray  # [pone's need, dealer's]: pone's gain when both play the board instead
+    peg_basis: np.ndarray  # [seat, mean or component]: a scoring of the play
+    peg_weights: np.ndarray  # [seat, ranks kept, component]; the first is the net points
+    show_basis: np.ndarray  # [seat, mean or component, other's hand, crib]
+    show_weights: np.ndarray  # [seat, ranks thrown, starter, component]; the first is crib points
+    hand_centroids: np.ndarray  # [seat, cluster, points]: the chances of the other's hand
+    hand_clusters: np.ndarray  # [seat, ranks revealed, whether they are of one suit, starter]
+    crib_centroids: np.ndarray  # [seat, cluster, points]
+    crib_clusters: np.ndarray  # [seat, ranks thrown, starter]
+    replies: np.ndarray  # [node, seat, rank or go]: relative counts of what is played next
+    margin_gaps: np.ndarray  # the infosets that have margins, delta-encoded
+    margins: np.ndarray  # [objective, place, entry], from `training.margins`
+    corner_throws: np.ndarray  # as in `corner.CornerTables`
+    corner_cards: np.ndarray  # as in `corner.CornerTables`

@@ -1,8 +1,11 @@
-"""A small neural network, which judges a choice from a row of *facts* about it.
+"""A small neural network: summed embeddings and two ReLU layers, with one output.
 
-The first few facts are amounts. The rest are whole numbers, read through sixteen *cues*: each cue
-names some facts, and has a row of weights for every combination of their values. Those rows are
-summed, and pass through two rectified layers to one number.
+A row of features starts with the dense ones, and the rest are categorical. Each of sixteen
+embedding tables is indexed by a cross of some categorical features:
+
+    first  = relu(dense @ W + the sum of the sixteen embeddings)    64 units
+    second = relu(first @ V + bias)                                 16 units
+    output = second @ u
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,43 +16,50 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sim.kernels.compiled import inline, kernel
-from .simd import LANES, Lanes, filled, float32, larger, load, positive, store, total
+from .simd import SIMD_WIDTH, Vector, load, maximum, reduce_sum, splat, store
 
-WIDTH = 4 * LANES  # of the first layer; the second has a unit to a lane
-BIAS, OUTPUT = WIDTH, WIDTH + 1  # rows of `Network.second`, after one for each unit of the first
-_SECOND_ROWS = -(-(OUTPUT + 1) * LANES // WIDTH)  # what that takes up of the weights
+HIDDEN_UNITS = 4 * SIMD_WIDTH  # The second layer has one SIMD vector of units.
+# `Network.second` has a row for each hidden unit, and then these two.
+BIAS, OUTPUT = HIDDEN_UNITS, HIDDEN_UNITS + 1
+# `Network.second` takes up this many rows of the one array that holds all the weights.
+_SECOND_ROWS = -(-(OUTPUT + 1) * SIMD_WIDTH // HIDDEN_UNITS)
 
 
 class Network(NamedTuple):
-    amounts: int
-    strides: np.ndarray  # [fact, cue], and last each cue's first row
-    paces: np.ndarray  # by cue: one with more rows meets each less often, and learns it faster
+    dense: int
+    strides: np.ndarray  # [feature, embedding]; the last row has each embedding's offset
+    learning_rates: np.ndarray  # by embedding: a larger one meets each row less, so learns faster
     first: np.ndarray
     second: np.ndarray
 
 
-class Cues:
-    """The shape of a network. `sizes` says how many values each whole-number fact can take."""
+class Architecture:
+    """The shape of a network.
 
-    def __init__(self, amounts: int, sizes: Mapping[str, int], cues: Sequence[str]) -> None:
-        self.amounts, self.sizes, self.facts = amounts, sizes, amounts + len(sizes)
-        self._rows = amounts
-        self._strides = np.zeros((self.facts + 1, LANES), np.float32)
-        for lane, cue in zip(range(LANES), map(str.split, cues), strict=True):
-            for place, name in enumerate(cue):
-                stride = prod(sizes[later] for later in cue[place + 1 :])
-                self._strides[amounts + list(sizes).index(name), lane] = stride
+    `sizes` has the number of values of each categorical feature, and each of `embeddings` names the
+    features that index it.
+    """
+
+    def __init__(self, dense: int, sizes: Mapping[str, int], embeddings: Sequence[str]) -> None:
+        self.dense, self.sizes, self.inputs = dense, sizes, dense + len(sizes)
+        self._rows = dense
+        self._strides = np.zeros((self.inputs + 1, SIMD_WIDTH), np.float32)
+        for lane, embedding in zip(range(SIMD_WIDTH), map(str.split, embeddings), strict=True):
+            for place, name in enumerate(embedding):
+                stride = prod(sizes[later] for later in embedding[place + 1 :])
+                self._strides[dense + list(sizes).index(name), lane] = stride
             self._strides[-1, lane] = self._rows
-            self._rows += prod(sizes[name] for name in cue)
-        self._paces = np.sqrt(np.diff(self._strides[-1], append=np.float32(self._rows))) / 8
+            self._rows += prod(sizes[name] for name in embedding)
+        self._rates = np.sqrt(np.diff(self._strides[-1], append=np.float32(self._rows))) / 8
 
     def network(self, weights: np.ndarray) -> Network:
-        second = weights[self._rows :].reshape(-1, LANES)
-        return Network(self.amounts, self._strides, self._paces, weights[: self._rows], second)
+        """Views of each layer's part of `weights`."""
+        second = weights[self._rows :].reshape(-1, SIMD_WIDTH)
+        return Network(self.dense, self._strides, self._rates, weights[: self._rows], second)
 
-    def untrained(self, rng: np.random.Generator) -> np.ndarray:
-        """The weights of a network that says 0 to everything."""
-        weights = (rng.random((self._rows + _SECOND_ROWS, WIDTH), np.float32) - 0.5) / 8
+    def initial_weights(self, rng: np.random.Generator) -> np.ndarray:
+        """Random weights, with an output layer of zeros."""
+        weights = (rng.random((self._rows + _SECOND_ROWS, HIDDEN_UNITS), np.float32) - 0.5) / 8
         second = self.network(weights).second
         second *= 4
         second[BIAS:] = 0
@@ -57,80 +67,41 @@ class Cues:
 
 
 @inline
-def _think(network: Network, facts: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Lanes:
-    """The second layer. The cues' `rows` and the first layer's `units` are filled in."""
-    first, second, found = network.first, network.second, load(network.strides, (len(facts),))
-    for fact in range(network.amounts, len(facts)):
-        found += facts[fact] * load(network.strides, (fact,))
+def forward(network: Network, features: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Vector:
+    """The second layer's activations. The embeddings' `rows` and first `units` are filled in."""
+    first, second, found = network.first, network.second, load(network.strides, (len(features),))
+    for feature in range(network.dense, len(features)):
+        found += features[feature] * load(network.strides, (feature,))
     store(rows, (0,), found)
-    for part in range(0, WIDTH, LANES):
-        sums = filled(0)
-        for fact in range(network.amounts):
-            sums += facts[fact] * load(first, (fact, part))
-        for cue in range(LANES):
-            sums += load(first, (rows[cue], part))
-        store(units, (part,), larger(sums, filled(0)))
-    even, odd = load(second, (BIAS,)), filled(0)  # two sums, which need not wait for each other
-    for unit in range(0, WIDTH, 2):
+    for part in range(0, HIDDEN_UNITS, SIMD_WIDTH):
+        sums = splat(0)
+        for feature in range(network.dense):
+            sums += features[feature] * load(first, (feature, part))
+        for embedding in range(SIMD_WIDTH):
+            sums += load(first, (rows[embedding], part))
+        store(units, (part,), maximum(sums, splat(0)))
+    even, odd = load(second, (BIAS,)), splat(0)  # Two sums can run in parallel.
+    for unit in range(0, HIDDEN_UNITS, 2):
         even += units[unit] * load(second, (unit,))
         odd += units[unit + 1] * load(second, (unit + 1,))
-    return larger(even + odd, filled(0))
+    return maximum(even + odd, splat(0))
 
 
 @partial(kernel, _nrt=False)
-def _judge(
-    network: Network, facts: np.ndarray, rows: np.ndarray, units: np.ndarray, out: np.ndarray
+def _predict(
+    network: Network, features: np.ndarray, rows: np.ndarray, units: np.ndarray, out: np.ndarray
 ) -> None:
     for choice in range(len(out)):
-        out[choice] = total(
-            _think(network, facts[choice], rows, units) * load(network.second, (OUTPUT,))
-        )
+        layer = forward(network, features[choice], rows, units)
+        out[choice] = reduce_sum(layer * load(network.second, (OUTPUT,)))
 
 
-def _scratch() -> tuple[np.ndarray, np.ndarray]:
-    return np.empty(LANES, np.uint32), np.empty(WIDTH, np.float32)
+def scratch_arrays() -> tuple[np.ndarray, np.ndarray]:
+    return np.empty(SIMD_WIDTH, np.uint32), np.empty(HIDDEN_UNITS, np.float32)
 
 
-def judge(network: Network, facts: np.ndarray) -> np.ndarray:
-    """What the network says of each row of `facts`."""
-    said = np.empty(len(facts), np.float32)
-    _judge(network, facts, *_scratch(), said)
-    return said
-
-
-@partial(kernel, _nrt=False)
-def _learn(
-    network: Network,
-    facts: np.ndarray,
-    guesses: np.ndarray,
-    equities: np.ndarray,
-    rate: float,
-    rows: np.ndarray,
-    units: np.ndarray,
-) -> None:
-    first, second = network.first, network.second
-    for choice in range(len(facts)):
-        its, output = facts[choice], load(second, (OUTPUT,))
-        layer = _think(network, its, rows, units)
-        step = float32(rate * (equities[choice] - np.tanh(guesses[choice] + total(layer * output))))
-        steps = step * output * positive(layer)
-        store(second, (OUTPUT,), output + step * layer)
-        store(second, (BIAS,), load(second, (BIAS,)) + steps)
-        for unit in range(WIDTH):  # each unit is replaced by its own step
-            weights = load(second, (unit,))
-            store(second, (unit,), weights + units[unit] * steps)
-            units[unit] = total(weights * steps) * float32(units[unit] > 0)
-        for part in range(0, WIDTH, LANES):
-            steps = load(units, (part,))
-            for fact in range(network.amounts):
-                store(first, (fact, part), load(first, (fact, part)) + its[fact] * steps)
-            for cue in range(LANES):
-                row = rows[cue], part
-                store(first, row, load(first, row) + network.paces[cue] * steps)
-
-
-def learn(
-    network: Network, facts: np.ndarray, guesses: np.ndarray, equities: np.ndarray, rate: float
-) -> None:
-    """Move tanh(guess + what the network says) towards each equity in turn, by logistic loss."""
-    _learn(network, facts, guesses, equities, rate, *_scratch())
+def predict(network: Network, features: np.ndarray) -> np.ndarray:
+    """The network's output for each row of `features`."""
+    outputs = np.empty(len(features), np.float32)
+    _predict(network, features, *scratch_arrays(), outputs)
+    return outputs

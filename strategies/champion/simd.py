@@ -1,7 +1,7 @@
-"""Sixteen floats as one value in a kernel, with `+`, `-` and `*` lane by lane.
+"""A SIMD vector of sixteen float32s for numba kernels, with `+`, `-` and `*` lane by lane.
 
-numba vectorises long loops along the games, but not short sums over a row that each game looks
-up for itself. LLVM fits these to whatever vector instructions there are, with the same results.
+numba vectorises long loops along the games, but not short sums over a row that each game looks up
+for itself. LLVM compiles these to whatever vector instructions there are, with the same results.
 """
 
 import operator
@@ -12,28 +12,29 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16
-Lanes = Any
-float32: Any = np.float32  # typed loosely, like the casts in `sim.compiled`
+SIMD_WIDTH = 16
+Vector = Any
+float32: Any = np.float32  # It is typed loosely, like the casts in `sim.kernels`.
 _intrinsic: Any = intrinsic
-_FLOATS, _PLACES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+_FLOATS = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
+_PLACES = ir.VectorType(ir.IntType(32), SIMD_WIDTH)
 
 
-class _LanesType(types.Type):
+class _VectorType(types.Type):
     pass
 
 
-_LANES = _LanesType("Lanes")
+_VECTOR = _VectorType("Float32x16")
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _FLOATS)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Of the lanes at `array[index]`, the first two arguments. Missing indices are 0."""
+    """A pointer to the vector at `array[index]`, the first two arguments. Missing indices are 0."""
     (kind, kinds, *_), (array, index, *_) = signature.args, arguments
     given = zip(cgutils.unpack_tuple(builder, index), kinds, strict=True)
     places = [context.cast(builder, place, its, types.intp) for place, its in given]
@@ -41,12 +42,12 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(kind)(context, builder, array)
     first = cgutils.get_item_pointer(context, builder, kind, array, places)
     return builder.bitcast(
-        first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer()
+        first, ir.VectorType(context.get_data_type(kind.dtype), SIMD_WIDTH).as_pointer()
     )
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _LANES:
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _VECTOR:
         return value
     number = context.cast(builder, value, kind, types.float32)
     first = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
@@ -61,20 +62,20 @@ def load(typing: Any, array: Any, index: Any) -> Any:
         row = builder.load(_address(context, builder, signature, arguments), align=1)
         return builder.uitofp(row, _FLOATS) if array.dtype == types.uint8 else row
 
-    return _LANES(array, index), generate
+    return _VECTOR(array, index), generate
 
 
 @_intrinsic
-def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write the lanes from `array[index]` on: to float32s, or rounded down to unsigned integers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         row = arguments[2]
         if array.dtype != types.float32:
-            row = builder.fptoui(row, ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES))
+            row = builder.fptoui(row, ir.VectorType(ir.IntType(array.dtype.bitwidth), SIMD_WIDTH))
         builder.store(row, _address(context, builder, signature, arguments), align=1)
 
-    return types.void(array, index, lanes), generate
+    return types.void(array, index, vector), generate
 
 
 @_intrinsic
@@ -86,51 +87,54 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         form = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
         fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
         address = builder.bitcast(_address(context, builder, signature, arguments), byte)
-        builder.call(fetch, [address, word(0), word(3), word(1)])  # data, to read, in every cache
+        # The arguments ask for a read, kept in every level of the data cache.
+        builder.call(fetch, [address, word(0), word(3), word(1)])
 
     return types.void(array, index), generate
 
 
 @_intrinsic
-def filled(typing: Any, number: Any) -> Any:
+def splat(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _as_lanes(context, builder, arguments[0], number)
+        return _as_vector(context, builder, arguments[0], number)
 
-    return _LANES(number), generate
+    return _VECTOR(number), generate
 
 
 @_intrinsic
-def larger(typing: Any, a: Any, b: Any) -> Any:
+def maximum(typing: Any, a: Any, b: Any) -> Any:
+    """The larger of each pair of lanes."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
-    return _LANES(a, b), generate
+    return _VECTOR(a, b), generate
 
 
 @_intrinsic
-def positive(typing: Any, lanes: Any) -> Any:
+def is_positive(typing: Any, vector: Any) -> Any:
     """1 in the lanes that are above zero, and 0 in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.uitofp(builder.fcmp_ordered(">", arguments[0], _FLOATS(None)), _FLOATS)
 
-    return _LANES(lanes), generate
+    return _VECTOR(vector), generate
 
 
 @_intrinsic
-def total(typing: Any, lanes: Any) -> Any:
-    """The sum of the lanes, by folding them in half."""
+def reduce_sum(typing: Any, vector: Any) -> Any:
+    """The sum of the lanes, added pairwise in a fixed order."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         [sums] = arguments
         for half in (8, 4, 2, 1):
-            opposite = _PLACES([lane ^ half for lane in range(LANES)])
+            opposite = _PLACES([lane ^ half for lane in range(SIMD_WIDTH)])
             sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, opposite))
         return builder.extract_element(sums, ir.IntType(32)(0))
 
-    return types.float32(lanes), generate
+    return types.float32(vector), generate
 
 
 def _define(instruction: str, *operators: Any) -> None:
@@ -138,15 +142,15 @@ def _define(instruction: str, *operators: Any) -> None:
     def apply(typing: Any, a: Any, b: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             given = zip(arguments, signature.args, strict=True)
-            return getattr(builder, instruction)(*(_as_lanes(context, builder, *x) for x in given))
+            return getattr(builder, instruction)(*(_as_vector(context, builder, *x) for x in given))
 
-        return _LANES(a, b), generate
+        return _VECTOR(a, b), generate
 
     def choose(a: Any, b: Any) -> Any:
         def lane_by_lane(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return lane_by_lane if _LANES in (a, b) else None
+        return lane_by_lane if _VECTOR in (a, b) else None
 
     for one in operators:
         overload(one, jit_options={"forceinline": True})(choose)

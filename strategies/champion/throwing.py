@@ -1,4 +1,9 @@
-"""Choosing a throw by its equity. Only those close enough to `expert`'s in points are valued."""
+"""Choosing a throw by its equity, summed over all 46 cuts.
+
+The search is pruned to a beam: only throws close enough to `expert`'s in mean points are valued. A
+SIMD vector holds either a number for each rank of starter, or an equity for each component of the
+`model`.
+"""
 
 from functools import partial
 from math import erfc, exp, pi, sqrt
@@ -6,27 +11,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.game.cards import JACK_INDEX
 from ...sim.game.rules import Rules
 from ...sim.kernels.compiled import inline, int16, kernel, uint16, uint32
 from ...sim.kernels.show_tables import PLACE, rank_points
 from ..expert import tables as expert
-from ..expert.throwing import ANY_THROW, CUTS, DEALT, JACK, KEEPS, POINT, THROWS, throw_points
+from ..expert.throwing import ANY_THROW, CUTS, DEALT, KEPT_SLOTS, POINT_UNITS, THROWS, throw_points
 from .corner import CornerTables, value_throws
 from .equity import FIRST_ROW
-from .model import CORNER, FARTHEST, PEG_SHAPES, PEGGED, SHOWN, TOTALS, Model
-from .simd import LANES, Lanes, filled, larger, load, prefetch, store, total
+from .model import CORNER, MOST_NEEDED, PEG_COMPONENTS, PEGGED, SHOWN, TOTALS, Model
+from .simd import SIMD_WIDTH, Vector, load, maximum, prefetch, reduce_sum, splat, store
 
-CRIB = 1 + PEG_SHAPES  # the lane of the first shape of the show
-ONLY = np.eye(LANES, dtype=np.float32)
-RANKS, EVERY_SUIT = ONLY[:13].sum(0), 15
-TIMES = np.arange(LANES, dtype=np.float32)  # quicker to look up than to convert
+CRIB_LANE = 1 + PEG_COMPONENTS  # The components of the show start at this lane.
+ONE_HOT = np.eye(SIMD_WIDTH, dtype=np.float32)
+RANK_MASK, EVERY_SUIT = ONE_HOT[:13].sum(0), 15
+AS_FLOAT = np.arange(SIMD_WIDTH, dtype=np.float32)  # A look-up is quicker than a conversion.
 SUITS_IN = np.bitwise_count(np.arange(EVERY_SUIT + 1)).astype(np.float32)
-LOWEST_BIT = np.zeros(37, np.uint8)  # powers of two leave different remainders by 37
+# The index of a bit, by its remainder on division by 37, which differs for each power of two.
+LOWEST_BIT = np.zeros(37, np.uint8)
 LOWEST_BIT[(1 << np.arange(len(THROWS))) % 37] = np.arange(len(THROWS))
-# A rival throw is valued if that is expected to gain this much equity.
-LEAST_GAIN = 8e-4
-# Throws that differ only in which card of a pair goes: the pair's first slot, and the two throws.
-# Unless a flush is at stake, the one with fewer points is no rival.
+# A throw is in the beam if valuing it is expected to gain this much equity.
+PRUNING_GAIN = 8e-4
+# Each row has a slot, and two throws that are the same by ranks if that slot and the next are a
+# pair. Unless their points differ by NO_FLUSH or more, only the better one is valued.
 _NUMBERS = {frozenset(throw): number for number, throw in enumerate(THROWS.tolist())}
 TWINS = np.array(
     [
@@ -35,40 +42,41 @@ TWINS = np.array(
         if other not in (slot, slot + 1)
     ]
 )
-NO_FLUSH = POINT // 2
-AHEAD = 4  # games, in fetching
+NO_FLUSH = POINT_UNITS // 2
+THROW_PREFETCH = 4  # Memory is prefetched this many games ahead.
 
 
 class ThrowTables(NamedTuple):
-    early: np.ndarray  # these two are from `equity.at_the_throw`
+    early: np.ndarray  # from `equity.at_the_throw`, like `late`
     late: np.ndarray
-    pegs: np.ndarray  # [seat, ranks kept, lane]: the weights of the base and the play's shapes
-    shows: np.ndarray  # [seat, ranks thrown, starter, lane]: those of the show's shapes
-    cribs: np.ndarray  # [seat, ranks thrown, starter]: the first of those again, along the lanes
-    by_ranks: np.ndarray  # [ranks kept, starter]: the hand's points, likewise
-    usual: np.ndarray  # [seat]: net pegging and crib together, when their first weights are 0
+    pegs: np.ndarray  # [seat, ranks kept, lane]: the weights of the mean and the play's components
+    shows: np.ndarray  # [seat, ranks thrown, starter, lane]: the weights of the show's components
+    cribs: np.ndarray  # [seat, ranks thrown, starter]: the crib's points less their mean
+    by_ranks: np.ndarray  # [ranks kept, starter]: the hand's points
+    usual: np.ndarray  # [seat]: the mean of net pegging and crib together
 
 
 def weights_by_lane(model: Model) -> dict[str, np.ndarray]:
     """The arrays of `ThrowTables` that do not depend on the stakes."""
     net = np.subtract.outer(np.arange(PEGGED), np.arange(PEGGED))
-    pegging = (model.peg_shapes[:, 0, TOTALS] * net).sum((1, 2))
+    pegging = (model.peg_basis[:, 0, TOTALS] * net).sum((1, 2))
+    pegs = np.pad(model.peg_weights, [(0, 0), (0, 0), (1, SIMD_WIDTH - CRIB_LANE)])
     return {
-        "pegs": np.pad(model.peg_weights, [(0, 0), (0, 0), (1, LANES - CRIB)]) + ONLY[0],
-        "shows": np.pad(model.show_weights, [(0, 0), (0, 0), (0, 0), (CRIB, 0)]),
-        "cribs": model.show_weights[..., 0] @ ONLY[:13],
-        "by_ranks": rank_points() @ ONLY[:13],
-        "usual": pegging + model.show_shapes[:, 0].sum(1) @ np.arange(SHOWN) * [-1, 1],
+        "pegs": pegs + ONE_HOT[0],
+        "shows": np.pad(model.show_weights, [(0, 0), (0, 0), (0, 0), (CRIB_LANE, 0)]),
+        "cribs": model.show_weights[..., 0] @ ONE_HOT[:13],
+        "by_ranks": rank_points() @ ONE_HOT[:13],
+        "usual": pegging + model.show_basis[:, 0].sum(1) @ np.arange(SHOWN) * [-1, 1],
     }
 
 
 @inline
-def _cuts(cards: np.ndarray, suits: int) -> Lanes:
+def _cuts(cards: np.ndarray, suits: int) -> Vector:
     """By rank, how many cards of some suits could be cut. Each suit is a bit."""
-    cuts = SUITS_IN[uint32(suits)] * load(RANKS, (0,))
+    cuts = SUITS_IN[uint32(suits)] * load(RANK_MASK, (0,))
     for slot in range(DEALT):
-        counted = TIMES[uint32(suits >> (cards[slot] & 3) & 1)]
-        cuts = cuts - counted * load(ONLY, (cards[slot] >> 2,))
+        counted = AS_FLOAT[uint32(suits >> (cards[slot] & 3) & 1)]
+        cuts = cuts - counted * load(ONE_HOT, (cards[slot] >> 2,))
     return cuts
 
 
@@ -77,9 +85,9 @@ def _nobs(cards: np.ndarray) -> int:
     """How many cuts would make nobs of one of the six cards."""
     jacks, cuts = 0, 0
     for slot in range(DEALT):
-        jacks |= (cards[slot] >> 2 == JACK) << (cards[slot] & 3)
+        jacks |= (cards[slot] >> 2 == JACK_INDEX) << (cards[slot] & 3)
     for slot in range(DEALT):
-        cuts += 13 * (cards[slot] >> 2 == JACK) - (jacks >> (cards[slot] & 3) & 1)
+        cuts += 13 * (cards[slot] >> 2 == JACK_INDEX) - (jacks >> (cards[slot] & 3) & 1)
     return cuts
 
 
@@ -88,10 +96,10 @@ def _split(cards: np.ndarray, throw: int) -> tuple[int, int, int, int]:
     """The numbers of the ranks kept and thrown, and the suits of a flush and of the jacks kept."""
     kept, suits, jacks = 0, 0, 0
     for place in range(4):
-        card = cards[uint32(KEEPS[throw, place])]
+        card = cards[uint32(KEPT_SLOTS[throw, place])]
         kept += PLACE[place, uint32(card >> 2)]
         suits |= 1 << (card & 3)
-        jacks |= (card >> 2 == JACK) << (card & 3)
+        jacks |= (card >> 2 == JACK_INDEX) << (card & 3)
     first, second = cards[uint32(THROWS[throw, 0])], cards[uint32(THROWS[throw, 1])]
     thrown = uint32((first >> 2) + PLACE[1, uint32(second >> 2)])
     return int(kept), thrown, int(suits if suits & (suits - 1) == 0 else 0), int(jacks)
@@ -99,21 +107,22 @@ def _split(cards: np.ndarray, throw: int) -> tuple[int, int, int, int]:
 
 @inline
 def _over_the_cuts(
-    early: tuple[Lanes, Lanes],
+    early: tuple[Vector, Vector],
     late: tuple[np.ndarray, np.ndarray],
     shows: np.ndarray,
     spare: np.ndarray,
-) -> tuple[Lanes, Lanes]:
-    """Each shape's equity, summed over the cuts: plain, and by the weights of the show.
+) -> tuple[Vector, Vector]:
+    """Each component's equity, summed over the cuts: unweighted, and by the show's weights.
 
-    `spare` holds, by rank, the cuts and the need left. The second tables are for after his heels.
+    `spare` holds, by rank, the cuts and the need left. The second of each pair of tables is for
+    after his heels.
     """
-    plain, by_show = filled(0), filled(0)
+    plain, by_show = splat(0), splat(0)
     for rank in range(13):
-        heels = rank == JACK
-        row = load(late[1] if heels else late[0], (0, LANES * np.int64(spare[1, rank])))
-        worth = TIMES[spare[0, rank]] * ((early[1] if heels else early[0]) + row)
-        plain, by_show = plain + worth, by_show + worth * load(shows, (0, LANES * rank))
+        heels = rank == JACK_INDEX
+        row = load(late[1] if heels else late[0], (0, SIMD_WIDTH * np.int64(spare[1, rank])))
+        worth = AS_FLOAT[spare[0, rank]] * ((early[1] if heels else early[0]) + row)
+        plain, by_show = plain + worth, by_show + worth * load(shows, (0, SIMD_WIDTH * rank))
     return plain, by_show
 
 
@@ -131,42 +140,33 @@ def _equities(
     scratch: np.ndarray,
 ) -> None:
     """Fill in `equities[k, throw]` for the throws that each of `games` has bits for in `wanted`."""
-    (heels, flush_of_four, flush_of_five), spare, cards = (
-        rules,
-        scratch[:2],
-        scratch[2].view(np.int8),
-    )
+    heels, flush_of_four, flush_of_five = rules
+    spare, cards = scratch[:2], scratch[2].view(np.int8)
     for k, game in enumerate(games):
-        soon = games[min(k + AHEAD, len(games) - 1)]
-        seat, own, other = (
-            np.int64(own_crib[soon]),
-            np.int64(needs[0, soon]),
-            np.int64(needs[1, soon]),
-        )
+        soon = games[min(k + THROW_PREFETCH, len(games) - 1)]
+        seat = np.int64(own_crib[soon])
+        own, other = np.int64(needs[0, soon]), np.int64(needs[1, soon])
         prefetch(tables.early, (seat, other, own))
         for hand in range(0, 13, 2):
             prefetch(tables.late, (seat, other, FIRST_ROW[uint32(own)] + max(own - hand, 0)))
 
-        seat, own, other = (
-            np.int64(own_crib[game]),
-            np.int64(needs[0, game]),
-            np.int64(needs[1, game]),
-        )
+        seat = np.int64(own_crib[game])
+        own, other = np.int64(needs[0, game]), np.int64(needs[1, game])
         a, b = max(own - heels * seat, 0), max(other - heels * (1 - seat), 0)
         early = load(tables.early, (seat, other, own)), load(tables.early, (seat, b, a))
         late = tables.late[seat, other, FIRST_ROW[own] :], tables.late[seat, b, FIRST_ROW[a] :]
-        need = filled(own) - (own - a) * load(ONLY, (JACK,))
+        need = splat(own) - (own - a) * load(ONE_HOT, (JACK_INDEX,))
         for slot in range(DEALT):
             cards[slot] = hands[slot, game]
-        nobs = _nobs(cards)  # which `throw_points` leaves out
+        nobs = _nobs(cards)  # `throw_points` leaves these out.
         all_cuts, throws = _cuts(cards, EVERY_SUIT), np.int64(wanted[game])
 
         while throws:
             throw = LOWEST_BIT[uint32(throws & -throws) % 37]
             throws &= throws - 1
             (kept, thrown, flush, jacks), left = _split(cards, throw), EVERY_SUIT
-            plain, by_show, in_hand = filled(0), filled(0), filled(0)
-            while left:  # the starter's suits, together where they score alike
+            plain, by_show, in_hand = splat(0), splat(0), splat(0)
+            while left:  # Each pass takes the suits of starter that score alike.
                 alike = left & flush if left & flush else left
                 alike = alike & jacks if alike & jacks else alike
                 left ^= alike
@@ -174,21 +174,22 @@ def _equities(
                 hand = load(tables.by_ranks, (kept,)) + (bonus + (alike & jacks != 0))
                 cuts = all_cuts if alike == EVERY_SUIT else _cuts(cards, alike)
                 store(spare, (0,), cuts)
-                store(spare, (1,), larger(need - hand, filled(0)))
+                store(spare, (1,), maximum(need - hand, splat(0)))
                 sums = _over_the_cuts(early, late, tables.shows[uint32(seat), thrown], spare)
                 plain, by_show, in_hand = plain + sums[0], by_show + sums[1], in_hand + cuts * hand
-            # `expert` knows the mean crib better, with suits and all six cards out of the pack.
-            crib = points[throw, game] * (1 / POINT) + (nobs - total(in_hand)) * (1 / CUTS)
+            # Shift the model's mean crib to `expert`'s, which allows for suits and all six cards.
+            mean = points[throw, game] * (1 / POINT_UNITS)
+            crib = mean + (nobs - reduce_sum(in_hand)) * (1 / CUTS)
             crib -= tables.pegs[uint32(seat), uint32(kept), 1] + tables.usual[uint32(seat)]
-            expected = total(all_cuts * load(tables.cribs, (seat, thrown))) * (1 / CUTS)
-            surplus = ((crib if seat else -crib) - expected) * load(ONLY, (CRIB,))
+            expected = reduce_sum(all_cuts * load(tables.cribs, (seat, thrown))) * (1 / CUTS)
+            surplus = ((crib if seat else -crib) - expected) * load(ONE_HOT, (CRIB_LANE,))
             weights = load(tables.pegs, (seat, kept)) + surplus
-            equities[k, throw] = total(plain * weights + by_show) * (1 / CUTS)
+            equities[k, throw] = reduce_sum(plain * weights + by_show) * (1 / CUTS)
 
 
 @kernel
-def _rivals(
-    leeway: np.ndarray,
+def _candidates(
+    beam_width: np.ndarray,
     hands: np.ndarray,
     own_crib: np.ndarray,
     needs: np.ndarray,
@@ -196,13 +197,14 @@ def _rivals(
     points: np.ndarray,
     best: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The games in which the best throw has a rival, and a bit for each throw in the running."""
+    """The games with more than one throw in the beam, and a bit mask of each game's beam."""
     n = len(best)
     least, wanted = np.empty(n, np.int16), np.zeros(n, np.uint16)
     for i in range(n):
-        own, other = uint32(min(needs[0, i], FARTHEST + 1)), uint32(min(needs[1, i], FARTHEST + 1))
+        own = uint32(min(needs[0, i], MOST_NEEDED + 1))
+        other = uint32(min(needs[1, i], MOST_NEEDED + 1))
         top = points[uint32(best[i]), i]
-        least[i] = max(top - leeway[uint32(own_crib[i]), own, other], -1 << 15)
+        least[i] = max(top - beam_width[uint32(own_crib[i]), own, other], -1 << 15)
     for throw in range(len(THROWS)):
         worth, bit = points[throw], uint16(1 << throw)
         for i in range(n):
@@ -229,14 +231,14 @@ def _rivals(
 def _take_better(equities: np.ndarray, games: np.ndarray, best: np.ndarray) -> None:
     for k, game in enumerate(games):
         choice = best[game]
-        top = equities[k, uint32(choice)] + np.float32(1e-6)  # rounding must not decide
+        top = equities[k, uint32(choice)] + np.float32(1e-6)  # Rounding must not decide.
         for throw in range(len(THROWS)):
             choice = throw if equities[k, throw] > top else choice
             top = max(top, equities[k, throw])
         best[game] = choice
 
 
-class Hands:
+class ThrowSearch:
     """Sorted `cards[slot, game]` to throw from, with `scores[side, game]`, one's own first."""
 
     def __init__(
@@ -248,9 +250,7 @@ class Hands:
         rules: Rules,
     ) -> None:
         needs = np.int16(rules.target) - scores
-        self._facts = [
-            np.require(fact, requirements=["C", "W"]) for fact in (cards, own_crib, needs)
-        ]
+        self._inputs = [np.require(a, requirements=["C", "W"]) for a in (cards, own_crib, needs)]
         self._allowed, self._rules = allowed, (rules.heels, *rules.flush_points())
         by_ranks = expert.throw_values(True)
         self.points, self._best = throw_points(cards, own_crib, allowed, by_ranks, rules)
@@ -262,14 +262,14 @@ class Hands:
         games: np.ndarray,
         wanted: np.ndarray,
     ) -> np.ndarray:
-        facts = *self._facts, self.points, games, wanted
+        arguments = *self._inputs, self.points, games, wanted
         equities = np.full((len(games), len(THROWS)), -np.inf, np.float32)
-        _equities(tables, self._rules, *facts, equities, np.empty((3, LANES), np.uint8))
-        some = np.flatnonzero(np.maximum(*self._facts[2]).take(games) <= CORNER)
+        _equities(tables, self._rules, *arguments, equities, np.empty((3, SIMD_WIDTH), np.uint8))
+        some = np.flatnonzero(np.maximum(*self._inputs[2]).take(games) <= CORNER)
         if corner and len(some):
-            cards, own_crib, needs = (fact.take(games.take(some), -1) for fact in self._facts)
-            odds = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).odds
-            equities[some] = np.where(odds > -np.inf, np.tanh(odds), odds)
+            cards, own_crib, needs = (array.take(games.take(some), -1) for array in self._inputs)
+            logits = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).logits
+            equities[some] = np.where(logits > -np.inf, np.tanh(logits), logits)
         return equities
 
     def equities(
@@ -278,40 +278,42 @@ class Hands:
         corner: CornerTables | None = None,
         wanted: np.ndarray | None = None,
     ) -> np.ndarray:
-        """[game, throw]: the equity of each throw with its bit in `wanted`; NaN past FARTHEST."""
+        """[game, throw]: the equity of each throw in the mask `wanted`; NaN past MOST_NEEDED."""
         wanted = self._allowed if wanted is None else wanted
-        near = np.flatnonzero(self._facts[2].max(0) <= FARTHEST).astype(np.uint32)
+        near = np.flatnonzero(self._inputs[2].max(0) <= MOST_NEEDED).astype(np.uint32)
         equities = np.full((len(wanted), len(THROWS)), np.nan, np.float32)
         equities[near] = self._value(tables, corner, near, wanted.astype(np.uint16))
         return equities
 
     def choose(
-        self, tables: ThrowTables, corner: CornerTables | None, leeway: np.ndarray
+        self, tables: ThrowTables, corner: CornerTables | None, beam_width: np.ndarray
     ) -> np.ndarray:
-        """The number of the best throw among those within the leeway."""
+        """The number of the best throw among those in the beam."""
         best = self._best.copy()
-        games, wanted = _rivals(leeway, *self._facts, self._allowed, self.points, best)
+        games, wanted = _candidates(beam_width, *self._inputs, self._allowed, self.points, best)
         _take_better(self._value(tables, corner, games, wanted), games, best)
         return best
 
 
-def find_leeway(tables: ThrowTables, hands: int = 24) -> np.ndarray:
+def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
     """[seat, own need, other's]: how far behind in points a throw may be and still be valued.
 
-    At each position, the equity between the best throws of some sample hands is fitted to the
-    points between them. The less the points explain, the wider the leeway. Past FARTHEST it is 0.
+    At each position, the equity between the best throws of some sample hands is regressed on the
+    points between them. The beam ends where a throw's expected improvement, with normal residuals,
+    falls to PRUNING_GAIN. Past MOST_NEEDED its width is 0.
     """
-    packs = np.random.RandomState(0).rand(hands, 52).argsort(1)  # a generator that never changes
-    needs = np.indices((FARTHEST, FARTHEST), np.int16).reshape(2, -1) + np.int16(1)
+    # numpy never changes this generator's stream, so the beam is the same everywhere.
+    packs = np.random.RandomState(0).rand(hands, 52).argsort(1)
+    needs = np.indices((MOST_NEEDED, MOST_NEEDED), np.int16).reshape(2, -1) + np.int16(1)
     scores = np.int16(Rules().target) - needs
-    n, leeway = scores.shape[1], np.zeros((2, FARTHEST + 2, FARTHEST + 2), np.int32)
+    n, beam_width = scores.shape[1], np.zeros((2, MOST_NEEDED + 2, MOST_NEEDED + 2), np.int32)
     spreads = np.linspace(6, 0, 601)
     gains = [exp(-z * z / 2) / sqrt(2 * pi) - z * erfc(z / sqrt(2)) / 2 for z in spreads]
     for seat in (0, 1):
-        gaps, losses = [], []
+        own_crib, gaps, losses = np.full(n, bool(seat)), [], []
         for pack in packs:
             cards = np.repeat(np.sort(pack[:DEALT]).astype(np.int16)[:, None], n, 1)
-            sample = Hands(cards, np.full(n, bool(seat)), scores, np.full(n, ANY_THROW), Rules())
+            sample = ThrowSearch(cards, own_crib, scores, np.full(n, ANY_THROW), Rules())
             points = sample.points[:, 0].astype(int)
             top = np.unique(-points, return_index=True)[1][:3]
             equities = sample.equities(tables, None, np.full(n, (1 << top).sum()))
@@ -320,9 +322,9 @@ def find_leeway(tables: ThrowTables, hands: int = 24) -> np.ndarray:
         gap, loss = np.array(gaps, float), np.array(losses)
         slope = np.maximum(gap @ loss / (gap @ gap), 1e-12)
         error = np.sqrt(np.mean((loss - np.outer(gap, slope)) ** 2, 0)) + 1e-12
-        reach = np.interp(LEAST_GAIN / error, gains, spreads) * error / slope
-        leeway[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(FARTHEST, FARTHEST)
-    # Where pone could count out, a few hands have a far surer count than their best mean gives.
-    leeway[0, :PEGGED] *= 2
-    leeway[:, : CORNER + 1, : CORNER + 1] = 1 << 16
-    return leeway
+        reach = np.interp(PRUNING_GAIN / error, gains, spreads) * error / slope
+        beam_width[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(MOST_NEEDED, MOST_NEEDED)
+    # Where pone could count out, a lower mean may be far surer to, so the beam is wider.
+    beam_width[0, :PEGGED] *= 2
+    beam_width[:, : CORNER + 1, : CORNER + 1] = 1 << 16
+    return beam_width

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sim.engine.views import PlayView
+from ...sim.game.rules import KEPT
 from ...sim.kernels.compiled import int8, kernel
 from ...sim.kernels.dealing import sort_cards
 from ...sim.kernels.showing import show_points
-from ..expert.hands import HELD
 
 
 class Turns(NamedTuple):
@@ -16,7 +16,7 @@ class Turns(NamedTuple):
 
     hand: np.ndarray
     points: np.ndarray
-    plays: np.ndarray  # so far, which is as many in every game
+    plays: np.ndarray  # the cards played so far, as many in every game
     played_by: np.ndarray
     starter: np.ndarray
     discards: np.ndarray
@@ -29,7 +29,7 @@ class Turns(NamedTuple):
 def _kept(hand: np.ndarray, plays: np.ndarray, played_by: np.ndarray) -> np.ndarray:
     """The four cards kept, in no order: each card played goes back to the first empty slot."""
     kept, spare = np.empty(hand.shape, np.int8), np.empty(hand.shape[1], np.int8)
-    for slot in range(HELD):
+    for slot in range(KEPT):
         cards, held = hand[slot], kept[slot]
         for i in range(len(spare)):
             held[i] = cards[i]
@@ -38,7 +38,7 @@ def _kept(hand: np.ndarray, plays: np.ndarray, played_by: np.ndarray) -> np.ndar
         for i in range(len(spare)):
             card = int8(cards[i])
             spare[i] = card if seats[i] == 0 else int8(-1)
-        for slot in range(HELD):
+        for slot in range(KEPT):
             held = kept[slot]
             for i in range(len(spare)):
                 card, there = spare[i], held[i]
@@ -47,7 +47,7 @@ def _kept(hand: np.ndarray, plays: np.ndarray, played_by: np.ndarray) -> np.ndar
 
 
 def read_turns(view: PlayView, active: int) -> Turns:
-    """`active` is any game in which it is one's turn."""
+    """The turns of a view. `active` is any game in which it is one's turn."""
     played = int((view.plays[active] >= 0).sum())
     hand, history = view.hand.T, (view.plays.T[:played], view.played_by.T[:played])
     kept = _kept(hand, *history)

@@ -1,4 +1,7 @@
-"""The player that makes the most points and ignores the score."""
+"""The player that makes the most points and ignores the score.
+
+`throwing` and `lookup` play from the arrays that `tables` reads, and `training` solves for them.
+"""
 
 from typing import NamedTuple
 
@@ -10,12 +13,12 @@ from ...sim.game.rules import Rules
 from ...sim.kernels.show_tables import number
 from ..baselines import Schell
 from . import lookup, tables
-from .policy import LOTS, USUAL, draw
-from .throwing import ANY_THROW, POINT, THROWS, best_throws, suit_means
+from .policy import DEFAULT_QUARTER, QUARTERS, sample_place
+from .throwing import ANY_THROW, POINT_UNITS, THROWS, best_throws, suit_means
 
 
 def allowed_throws(view: DiscardView) -> np.ndarray:
-    """A bit for each legal throw of each hand."""
+    """For each hand, a bit mask of its legal throws."""
     allowed = np.full(len(view), ANY_THROW)
     if view.narrowed:
         allowed[:] = view.legal_throws @ (1 << np.arange(len(THROWS)))
@@ -25,8 +28,18 @@ def allowed_throws(view: DiscardView) -> np.ndarray:
 class Expert(BatchStrategy):
     """Solved throws and pegging, for the most points in each deal whatever the score.
 
-    The tables come from self-play; docs/expert.md describes them. With `close_calls=False` it
-    pegs the plain equilibrium, which takes no notice of the starter or of its own throw.
+    The tables come from self-play; docs/expert.md describes them.
+
+    Args:
+        close_calls: Whether the starter and its own throw, which the opponent cannot hold, may tip
+            its choice of card. With `False` it pegs the plain equilibrium.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> from criblab.strategies import Expert
+        >>> result = match(Expert(), "random", games=400, seed=1)
+        >>> result.win_rate[0].value > 0.8
+        True
     """
 
     def __init__(self, close_calls: bool = True) -> None:
@@ -56,19 +69,22 @@ class Expert(BatchStrategy):
         slots, games = lookup.find_choices(view.points.T, view.active)
         if len(games):
             history = view.plays.T, view.played_by.T, view.count
-            rows = lookup.find_rows(tables.steps(), games, *history, view.hand.T)
-            places = self._choose_places(view, games, rows)
+            infosets = lookup.find_infosets(tables.transitions(), games, *history, view.hand.T)
+            places = self._choose_places(view, games, infosets)
             lookup.choose_slots(games, places, view.hand.T, view.points.T, slots)
         return slots
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """For each of `games`, the place of the card to play among those still held."""
-        # With close calls, the cards seen do the mixing.
-        lot = USUAL if self.close_calls else (view.random().take(games) * LOTS).astype(np.uint8)
-        places = draw(tables.table("lots").take(rows), lot)
+    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+        """For each of `games`, the index of the card to play among those still held."""
+        # The adjustments vary the play with the cards seen, so they need no random number.
+        quarter = DEFAULT_QUARTER
+        if not self.close_calls:
+            quarter = (view.random().take(games) * QUARTERS).astype(np.uint8)
+        places = sample_place(tables.table("policy").take(infosets), quarter)
         if self.close_calls:
-            calls, seen = (tables.marks(), tables.table("calls")), (view.starter, view.discards.T)
-            lookup.settle_close_calls(*calls, games, rows, *seen, places)
+            adjustments = (tables.bitmap(), tables.table("adjustments"))
+            seen = (view.starter, view.discards.T)
+            lookup.apply_adjustments(*adjustments, games, infosets, *seen, places)
         return places
 
 
@@ -76,8 +92,8 @@ class ThrowMeans(NamedTuple):
     """Mean points by `[hand, throw]`, with throws in the order (0, 1), (0, 2) and so on."""
 
     hand: np.ndarray
-    crib: np.ndarray  # positive, whoever owns it
-    pegging: np.ndarray  # one's own less the other's
+    crib: np.ndarray  # It is positive, whoever owns it.
+    pegging: np.ndarray  # It is one's own points less the opponent's.
     total: np.ndarray
     best: np.ndarray  # [hand]: the throw that `Expert` makes
 
@@ -87,9 +103,9 @@ def throw_means(cards: np.ndarray, own_crib: np.ndarray, rules: Rules) -> ThrowM
     ranks, own, pone_leads = number(cards >> 2), own_crib.astype(int), rules.leads == "pone"
     hand, crib = suit_means(cards, rules)
     hand += tables.hand_means()[ranks]
-    crib += tables.table("crib")[own, ranks] / POINT
+    crib += tables.table("crib")[own, ranks] / POINT_UNITS
     player = own if pone_leads else 1 - own
-    pegging = tables.table("pegging")[player[:, None], tables.kept_hands()[ranks]] / POINT
+    pegging = tables.table("pegging")[player[:, None], tables.kept_hands()[ranks]] / POINT_UNITS
     total = hand + (2 * own - 1)[:, None] * crib + pegging
     allowed, values = np.full(len(cards), ANY_THROW), tables.throw_values(pone_leads)
     best = best_throws(np.ascontiguousarray(cards.T, np.int16), own_crib, allowed, values, rules)

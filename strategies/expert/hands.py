@@ -1,19 +1,20 @@
-"""Hands as sets of ranks (0-12 here), numbered as in the show tables.
+"""Numbering the hands of the play, in which only ranks matter. Ranks here run from 0 to 12.
 
-A *move* is a rank to play together with the hand that it leaves: number
-`rank * SETS[held - 1] + rest`. Each way to play from each hand is one move, and the moves of one
-rank lie together, in the order of the hands that they leave.
+A hand is a multiset of ranks, numbered as in the show tables. A card's *place* is its index in the
+sorted hand. A *move* is a rank to play together with the hand that it leaves, and has the number
+`rank * SET_COUNTS[held - 1] + rest`. So the moves of one rank are contiguous, and form an array
+indexed by the next hand.
 """
 
 from math import comb
 
 import numpy as np
 
+from ...sim.game.rules import KEPT
 from ...sim.kernels.show_tables import number, rank_sets
 
-HELD = 4
-SETS = np.array([comb(12 + held, held) for held in range(HELD + 1)])
-MOST_HANDS, MOST_MOVES = int(SETS[HELD]), 13 * int(SETS[HELD - 1])
+SET_COUNTS = np.array([comb(12 + held, held) for held in range(KEPT + 1)])
+MOST_HANDS, MOST_MOVES = int(SET_COUNTS[KEPT]), 13 * int(SET_COUNTS[KEPT - 1])
 
 
 def rank_counts(ranks: np.ndarray) -> np.ndarray:
@@ -27,19 +28,19 @@ def ways_to_hold(ranks: np.ndarray) -> np.ndarray:
 
 
 def _tables() -> tuple[np.ndarray, ...]:
-    ranks = np.zeros((HELD + 1, MOST_HANDS, HELD), np.uint8)
+    ranks = np.zeros((KEPT + 1, MOST_HANDS, KEPT), np.uint8)
     repeats = np.zeros_like(ranks)
     move_of = np.zeros(ranks.shape, np.uint16)
-    hand_of = np.zeros((HELD + 1, MOST_MOVES), np.uint16)
-    choices = np.zeros((HELD + 1, 14, MOST_HANDS), np.uint8)
-    for held in range(1, HELD + 1):
+    hand_of = np.zeros((KEPT + 1, MOST_MOVES), np.uint16)
+    choices = np.zeros((KEPT + 1, 14, MOST_HANDS), np.uint8)
+    for held in range(1, KEPT + 1):
         sets = rank_sets(held).astype(int)
         ranks[held, : len(sets), :held] = sets
         for place in range(held):
             rank = sets[:, place]
             earlier = (sets[:, :place] == rank[:, None]).sum(1)
             rest = number(np.delete(sets, place, 1)) if held > 1 else 0
-            moves = rank * SETS[held - 1] + rest
+            moves = rank * SET_COUNTS[held - 1] + rest
             repeats[held, : len(sets), place] = earlier
             move_of[held, : len(sets), place] = moves
             hand_of[held, moves] = np.arange(len(sets))
@@ -47,7 +48,7 @@ def _tables() -> tuple[np.ndarray, ...]:
     return ranks, repeats, move_of, hand_of, choices
 
 
-# RANKS[held, hand, place] is sorted, and REPEATS counts the earlier cards of the same rank.
+# HAND_RANKS[held, hand, place] is sorted, and REPEATS counts the earlier cards of the same rank.
 # MOVE_OF[held, hand, place] and HAND_OF[held, move] lead from hands to moves and back.
-# CHOICES[held, fitting, hand] counts a hand's legal moves when the lowest `fitting` ranks fit.
-RANKS, REPEATS, MOVE_OF, HAND_OF, CHOICES = _tables()
+# LEGAL_MOVES[held, fitting, hand] counts a hand's legal moves when the lowest `fitting` ranks fit.
+HAND_RANKS, REPEATS, MOVE_OF, HAND_OF, LEGAL_MOVES = _tables()

@@ -1,6 +1,5 @@
 """The shipped tables: one compressed file, unpacked once into the cache and mapped from there."""
 
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,50 +9,28 @@ import numpy as np
 
 from ...sim.kernels.cache import cached_array
 from ...sim.kernels.show_tables import number, rank_points, rank_sets
+from ..table_files import DATA_FOLDER, checksum, load
 from .hands import rank_counts
-from .lookup import mark_rows
-from .policy import build_steps
-from .throwing import CUTS, DEALT, KEEPS, POINT, throw_table
+from .lookup import build_bitmap
+from .policy import build_transitions
+from .throwing import CUTS, DEALT, KEPT_SLOTS, POINT_UNITS, throw_table
 from .tree import Tree
 
-EXPERT_FILE = Path(__file__).parents[1] / "data" / "expert.npz"
-_files = [EXPERT_FILE]  # the last is the one read
-
-
-def save(path: Path, arrays: dict[str, np.ndarray]) -> None:
-    """Like `numpy.savez_compressed`, but far smaller, and equal arrays make equal files."""
-    draft = path.with_suffix(".part")
-    with zipfile.ZipFile(draft, "w") as archive:
-        for name, array in arrays.items():
-            member = zipfile.ZipInfo(f"{name}.npy")
-            member.compress_type = zipfile.ZIP_LZMA
-            with archive.open(member, "w") as file:
-                np.save(file, array)
-    draft.replace(path)
-
-
-@cache
-def _checksums() -> dict[str, int]:
-    with zipfile.ZipFile(_files[-1]) as archive:
-        return {Path(member.filename).stem: member.CRC for member in archive.infolist()}
-
-
-def _read(name: str) -> np.ndarray:
-    with np.load(_files[-1]) as archive:
-        return archive[name]
+EXPERT_FILE = DATA_FOLDER / "expert.npz"
+_files = [EXPERT_FILE]  # The last is the one in use; `reading` adds to it.
 
 
 # Each builder takes the file's version only so that a rebuilt file gets new cache entries.
 def _member(name: str, version: int) -> np.ndarray:
-    return _read(name)
+    return load(_files[-1], name)
 
 
-def _steps(version: int) -> np.ndarray:
-    return build_steps(shipped_tree())
+def _transitions(version: int) -> np.ndarray:
+    return build_transitions(shipped_tree())
 
 
-def _marks(version: int) -> np.ndarray:
-    return mark_rows(_read("call_gaps").cumsum(), len(table("lots")))
+def _bitmap(version: int) -> np.ndarray:
+    return build_bitmap(load(_files[-1], "adjusted_gaps").cumsum(), len(table("policy")))
 
 
 def _throw_values(pone_leads: int, version: int) -> np.ndarray:
@@ -61,14 +38,15 @@ def _throw_values(pone_leads: int, version: int) -> np.ndarray:
     return combine(table("crib"), pegging if pone_leads else pegging[::-1])
 
 
+@cache
 def version() -> int:
-    return sum(_checksums().values())
+    return checksum(_files[-1])
 
 
 @cache
 def table(name: str) -> np.ndarray:
-    """One of the arrays that `rebuild` made, read-only."""
-    return cached_array(_member, name, _checksums()[name])
+    """One of the arrays that `training.rebuild` made, read-only. docs/expert.md lists them."""
+    return cached_array(_member, name, version())
 
 
 @cache
@@ -77,18 +55,19 @@ def shipped_tree() -> Tree:
 
 
 @cache
-def steps() -> np.ndarray:
-    return cached_array(_steps, version())
+def transitions() -> np.ndarray:
+    return cached_array(_transitions, version())
 
 
 @cache
-def marks() -> np.ndarray:
-    return cached_array(_marks, version())
+def bitmap() -> np.ndarray:
+    """The infosets that have adjustments, from `build_bitmap`."""
+    return cached_array(_bitmap, version())
 
 
 @cache
 def throw_values(pone_leads: bool) -> np.ndarray:
-    """All that ranks decide about a throw, as a `throw_table`."""
+    """The value of each throw by ranks alone, as a `throw_table`."""
     return cached_array(_throw_values, int(pone_leads), version())
 
 
@@ -97,7 +76,7 @@ def reading(path: Path) -> Iterator[None]:
     """For a while, let this process play from another file, such as one just rebuilt."""
 
     def forget() -> None:
-        for remembered in (_checksums, table, shipped_tree, steps, marks, throw_values):
+        for remembered in (version, table, shipped_tree, transitions, bitmap, throw_values):
             remembered.cache_clear()
 
     _files.append(path)
@@ -112,7 +91,7 @@ def reading(path: Path) -> Iterator[None]:
 @cache
 def kept_hands() -> np.ndarray:
     """[six ranks, throw]: the number of the four ranks kept."""
-    return number(rank_sets(DEALT)[:, KEEPS])
+    return number(rank_sets(DEALT)[:, KEPT_SLOTS])
 
 
 @cache
@@ -125,4 +104,4 @@ def hand_means() -> np.ndarray:
 def combine(crib: np.ndarray, pegging: np.ndarray) -> np.ndarray:
     """Hand, crib and pegging together. `crib` and `pegging` are in units, and pone's come first."""
     signs = np.array([-1, 1])[:, None, None]
-    return throw_table(hand_means() + (signs * crib + pegging[:, kept_hands()]) / POINT)
+    return throw_table(hand_means() + (signs * crib + pegging[:, kept_hands()]) / POINT_UNITS)

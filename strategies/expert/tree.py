@@ -1,11 +1,12 @@
-"""The public tree of two-player pegging: all that an onlooker sees, by ranks alone.
+"""The public game tree of two-player pegging: all that an onlooker sees, by ranks alone.
 
-Player 0 leads (pone, in the standard game). Histories with the same future share one *position*,
-which keeps the tree small. What a player believes does depend on the history, so a table over
-histories is addressed by adding up `Tree.offsets` along the way.
+Player 0 leads (pone, in the standard game). Histories with the same future share one node, as in a
+transposition table, which keeps the tree small. Beliefs do depend on the history, so a table with
+entries for each history is laid out depth first, and addressed by adding up `Tree.offsets` on the
+way down.
 
-An *ending* is a position where no belief matters any more: each player has one card, or one of
-them has none and the other plays out in the best order.
+A leaf is a node at which beliefs no longer matter: each player has one card, or one has none and
+the other plays out alone in the best order.
 """
 
 from collections.abc import Iterable
@@ -14,25 +15,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.game.rules import KEPT
 from ...sim.game.scoring import peg_rank_points
-from .hands import HELD, MOVE_OF, RANKS, SETS
+from .hands import HAND_RANKS, MOVE_OF, SET_COUNTS
 
-GO = 13  # the action after the thirteen ranks
+GO = 13  # Actions 0 to 12 play that rank.
+ALL_RANKS = tuple(range(13))
 Pair = tuple[int, int]
 
 
 class Tree(NamedTuple):
-    """Arrays by position. Children come before their parents, so the opening lead is last."""
+    """Arrays indexed by node. Children come before their parents, so the root is last."""
 
-    child: np.ndarray  # [position, action], or -1
-    points: np.ndarray  # [position, action, player]
+    child: np.ndarray  # [node, action], or -1
+    points: np.ndarray  # [node, action, player]
     mover: np.ndarray
-    held: np.ndarray  # [position, player]
-    tally: np.ndarray  # the count
+    held: np.ndarray  # [node, player]
+    pile_count: np.ndarray
     lowest: np.ndarray  # the lowest rank that the mover can still hold, after a go
     fitting: np.ndarray  # how many ranks fit under 31
-    ending: np.ndarray  # where an ending starts in `ending_points`, or -1
-    ending_points: np.ndarray  # [side, start + other's hand * own hands + own hand, player]
+    leaf: np.ndarray  # where a leaf starts in `leaf_points`, or -1
+    leaf_points: np.ndarray  # [side, start + other's hand * own hands + own hand, player]
     solo: np.ndarray  # where a lone player's hands start in `solo_places`, or -1
     solo_places: np.ndarray  # the place in the sorted hand of the best card
 
@@ -41,54 +44,54 @@ class Tree(NamedTuple):
         return len(self.child) - 1
 
     def hands(self) -> np.ndarray:
-        """How many hands the mover may hold at each position, and 0 at endings."""
-        return SETS[self.movers_cards()] * (self.ending < 0)
+        """How many hands the mover may hold at each node, and 0 at leaves."""
+        return SET_COUNTS[self.movers_cards()] * (self.leaf < 0)
 
     def moves(self) -> np.ndarray:
-        """How many moves the mover has at each position, and 0 at endings."""
+        """How many moves the mover has at each node, and 0 at leaves."""
         ranks = np.maximum(self.fitting - self.lowest, 0)
-        return SETS[self.movers_cards() - 1] * ranks * (self.ending < 0)
+        return SET_COUNTS[self.movers_cards() - 1] * ranks * (self.leaf < 0)
 
     def movers_cards(self) -> np.ndarray:
         return self.held[np.arange(len(self.held)), self.mover]
 
     def sums(self, steps: np.ndarray) -> np.ndarray:
-        """For each of the `histories`, the sum of `steps[position, action]` on the way to it."""
+        """For each of the `histories`, the sum of `steps[node, action]` on the way to it."""
         below: dict[int, np.ndarray] = {}
-        for position in np.flatnonzero(self.ending < 0).tolist():
-            actions = enumerate(self.child[position].tolist())
-            later = [below[child] + steps[position, a] for a, child in actions if child in below]
-            below[position] = np.concatenate([[0], *later])
+        for node in np.flatnonzero(self.leaf < 0).tolist():
+            actions = enumerate(self.child[node].tolist())
+            later = [below[child] + steps[node, a] for a, child in actions if child in below]
+            below[node] = np.concatenate([[0], *later])
         return below[self.root]
 
     def movers_of_moves(self) -> np.ndarray:
-        """Whose each move is, in a table of moves by history."""
+        """The player who makes each move, in a table of moves by history."""
         histories = self.histories()
         return np.repeat(self.mover[histories].astype(np.int8), self.moves()[histories])
 
     def offsets(self, sizes: np.ndarray) -> np.ndarray:
-        """[position, action]: the step in a table that holds `sizes[position]` for each history."""
-        below = np.zeros(len(sizes) + 1, np.int64)  # the spare last entry serves child -1
-        for position in np.flatnonzero(self.ending < 0):
-            below[position] = sizes[position] + below[self.child[position]].sum()
+        """[node, action]: the distance to the child's entries, if a history has `sizes[node]`."""
+        below = np.zeros(len(sizes) + 1, np.int64)  # A child of -1 reads the last entry, 0.
+        for node in np.flatnonzero(self.leaf < 0):
+            below[node] = sizes[node] + below[self.child[node]].sum()
         subtrees = below[self.child]
         return (sizes[:, None] + subtrees.cumsum(1) - subtrees).astype(np.int32)
 
     def histories(self) -> np.ndarray:
-        """The position of each history short of an ending, in the order of such a table."""
+        """The node of each history short of a leaf, in depth-first order."""
         below: dict[int, np.ndarray] = {}
-        for position in np.flatnonzero(self.ending < 0).tolist():
-            later = [below[child] for child in self.child[position].tolist() if child in below]
-            below[position] = np.concatenate([[position], *later], dtype=np.int32)
+        for node in np.flatnonzero(self.leaf < 0).tolist():
+            later = [below[child] for child in self.child[node].tolist() if child in below]
+            below[node] = np.concatenate([[node], *later], dtype=np.int32)
         return below[self.root]
 
 
-class _Position(NamedTuple):
+class _State(NamedTuple):
     pile: tuple[int, ...]
     total: int
     held: Pair
     mover: int
-    alone: bool  # the other player has said go
+    alone: bool  # The other player has said go.
     lowest: Pair
 
     @property
@@ -96,11 +99,12 @@ class _Position(NamedTuple):
         return 13 if self.total <= 21 else 31 - self.total
 
     @property
-    def is_ending(self) -> bool:
+    def is_leaf(self) -> bool:
         return 0 in self.held or self.held == (1, 1)
 
     def key(self) -> tuple:
-        lowest = None if self.is_ending else self.lowest
+        """A key that is equal for states with the same future."""
+        lowest = None if self.is_leaf else self.lowest
         live = _live_cards(self.pile, sum(self.held))
         return live, self.total, self.held, self.mover, self.alone, lowest
 
@@ -119,12 +123,12 @@ def _with(pair: Pair, player: int, value: int) -> Pair:
     return (pair[0], value) if player else (value, pair[1])
 
 
-def _act(position: _Position, action: int) -> tuple[_Position, Pair]:
-    """The next position at which somebody holds a card, and each player's points on the way."""
-    pile, total, held, mover, alone, lowest = position
+def _act(state: _State, action: int) -> tuple[_State, Pair]:
+    """The next state at which somebody holds a card, and each player's points on the way."""
+    pile, total, held, mover, alone, lowest = state
     points = [0, 0]
     if action == GO:
-        lowest = _with(lowest, mover, max(lowest[mover], position.fitting))
+        lowest = _with(lowest, mover, max(lowest[mover], state.fitting))
     else:
         pile, total = (*pile, action + 1), total + min(action + 1, 10)
         held = _with(held, mover, held[mover] - 1)
@@ -138,73 +142,75 @@ def _act(position: _Position, action: int) -> tuple[_Position, Pair]:
             points[mover] += 1
             pile, total = (), 0
         mover, alone, passes = 1 - mover, not alone, False
-    return _Position(pile, total, held, mover, alone, lowest), (points[0], points[1])
+    return _State(pile, total, held, mover, alone, lowest), (points[0], points[1])
 
 
 class _Builder:
+    """Builds the tree depth first, and solves each leaf by backward induction."""
+
     def __init__(self, ranks: Iterable[int]) -> None:
         self.ranks = sorted(ranks)
         self.numbers: dict[tuple, int] = {}
         self.rows: list[tuple] = []
         self.played_out: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
-        self.endings: list[np.ndarray] = []
+        self.leaves: list[np.ndarray] = []
         self.solos: list[np.ndarray] = []
-        self.ending_size = self.solo_size = 0
+        self.leaf_size = self.solo_size = 0
 
-    def actions(self, position: _Position, lowest: int) -> list[int]:
-        ranks = [rank for rank in self.ranks if lowest <= rank < position.fitting]
-        return [*ranks, GO] if position.fitting < 13 else ranks
+    def actions(self, state: _State, lowest: int) -> list[int]:
+        ranks = [rank for rank in self.ranks if lowest <= rank < state.fitting]
+        return [*ranks, GO] if state.fitting < 13 else ranks
 
-    def play_out(self, position: _Position) -> tuple[np.ndarray, np.ndarray]:
-        """An ending's points [0's hand, 1's hand, player], and the best card of each hand."""
-        if not any(position.held):
+    def play_out(self, state: _State) -> tuple[np.ndarray, np.ndarray]:
+        """A leaf's points [0's hand, 1's hand, player], and the best card of each hand."""
+        if not any(state.held):
             return _NOTHING, _NOTHING
-        key = position.key()
+        key = state.key()
         if key not in self.played_out:
-            self.played_out[key] = self._play_out(position)
+            self.played_out[key] = self._play_out(state)
         return self.played_out[key]
 
-    def _play_out(self, position: _Position) -> tuple[np.ndarray, np.ndarray]:
-        mover = position.mover
-        held, others = position.held[mover], SETS[position.held[1 - mover]]
-        by_move = np.zeros((13, SETS[held - 1], others, 2), np.int8)
-        on_go = np.zeros((SETS[held], others, 2), np.int8)
-        for action in self.actions(position, 0):
-            after, points = _act(position, action)
+    def _play_out(self, state: _State) -> tuple[np.ndarray, np.ndarray]:
+        mover = state.mover
+        held, others = state.held[mover], SET_COUNTS[state.held[1 - mover]]
+        by_move = np.zeros((13, SET_COUNTS[held - 1], others, 2), np.int8)
+        on_go = np.zeros((SET_COUNTS[held], others, 2), np.int8)
+        for action in self.actions(state, 0):
+            after, points = _act(state, action)
             later = self.play_out(after)[0]
             target = on_go if action == GO else by_move[action]
             target[:] = (later.swapaxes(0, 1) if mover else later) + points
-        options = by_move.reshape(-1, others, 2)[MOVE_OF[held, : SETS[held], :held]]
-        legal = RANKS[held, : SETS[held], :held] < position.fitting
-        # Only a lone player has a choice here, and so the other has just the empty hand.
+        options = by_move.reshape(-1, others, 2)[MOVE_OF[held, : SET_COUNTS[held], :held]]
+        legal = HAND_RANKS[held, : SET_COUNTS[held], :held] < state.fitting
+        # At a leaf only a lone player has a choice, so the other's hand is number 0, the empty one.
         best = np.where(legal, options[:, :, 0, mover], -1).argmax(1)
         result = np.where(legal[:, :1, None], options[np.arange(len(best)), best], on_go)
         return result.swapaxes(0, 1) if mover else result, best
 
-    def add(self, position: _Position) -> int:
-        key = position.key()
+    def add(self, state: _State) -> int:
+        """The number of a state's node, which is added after all of its descendants."""
+        key = state.key()
         if key in self.numbers:
             return self.numbers[key]
-        lowest = 0 if position.is_ending else position.lowest[position.mover]
+        lowest = 0 if state.is_leaf else state.lowest[state.mover]
         child, points = [-1] * 14, [(0, 0)] * 14
-        if max(position.held) > 1:
-            for action in self.actions(position, lowest):
-                after, points[action] = _act(position, action)
+        if max(state.held) > 1:
+            for action in self.actions(state, lowest):
+                after, points[action] = _act(state, action)
                 if sum(after.held) > 1:
                     child[action] = self.add(after)
-        ending = solo = -1
-        if position.is_ending:
-            table, best = self.play_out(position)
-            self.endings.append(
-                np.stack([table.swapaxes(0, 1).reshape(-1, 2), table.reshape(-1, 2)])
-            )
-            ending, self.ending_size = self.ending_size, self.ending_size + table.size // 2
-            if 0 in position.held:
+        leaf = solo = -1
+        if state.is_leaf:
+            table, best = self.play_out(state)
+            by_side = table.swapaxes(0, 1).reshape(-1, 2), table.reshape(-1, 2)
+            self.leaves.append(np.stack(by_side))
+            leaf, self.leaf_size = self.leaf_size, self.leaf_size + table.size // 2
+            if 0 in state.held:
                 self.solos.append(best)
                 solo, self.solo_size = self.solo_size, self.solo_size + len(best)
-        facts = position.mover, position.held, position.total, lowest, position.fitting
+        fields = state.mover, state.held, state.total, lowest, state.fitting
         self.numbers[key] = len(self.rows)
-        self.rows.append((child, points, *facts, ending, solo))
+        self.rows.append((child, points, *fields, leaf, solo))
         return self.numbers[key]
 
 
@@ -212,15 +218,11 @@ _NOTHING = np.zeros((1, 1, 2), np.int8)
 
 
 @cache
-def build_tree(ranks: tuple[int, ...] = tuple(range(13))) -> Tree:
+def build_tree(ranks: tuple[int, ...] = ALL_RANKS) -> Tree:
     """The tree of a pack that has only these ranks (0-12); a few of them make a small game."""
     builder = _Builder(ranks)
-    builder.add(_Position((), 0, (HELD, HELD), 0, False, (0, 0)))
-    child, points, mover, held, tally, lowest, fitting, ending, solo = (
-        np.array(column, np.int32) for column in zip(*builder.rows, strict=True)
-    )
-    ending_points = np.concatenate(builder.endings, 1)
+    builder.add(_State((), 0, (KEPT, KEPT), 0, False, (0, 0)))
+    *columns, solo = (np.array(column, np.int32) for column in zip(*builder.rows, strict=True))
+    leaf_points = np.concatenate(builder.leaves, 1)
     solo_places = np.concatenate([np.zeros(0, int), *builder.solos]).astype(np.uint8)
-    return Tree(
-        child, points, mover, held, tally, lowest, fitting, ending, ending_points, solo, solo_places
-    )
+    return Tree._make([*columns, leaf_points, solo, solo_places])

@@ -25,7 +25,7 @@ def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
 
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
 def test_from_a_position_it_is_the_throw_that_champion_makes(start, monkeypatch):
-    monkeypatch.setattr("criblab.strategies.rollouts.DEALS", 300)
+    monkeypatch.setattr("criblab.strategies.rollouts.ROLLOUTS", 300)
     for deal in first_deals("champion", games=20, start=start):
         options = discard(deal["hands"][0], start=start).options
         assert options["discard"][0].to_list() == deal["discards"][0]

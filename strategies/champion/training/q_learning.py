@@ -1,8 +1,11 @@
-"""Learning the corner, from deals of self-play.
+"""Learning the corner from self-play, by Q-learning with eligibility traces (Q(lambda)).
 
-Each choice is moved towards the equity of its player's next one, and the last towards the result
-(Watkins's Q-learning, with traces). Choices are drawn with a leaning to the best, so that the two
-sides settle and do not go round in circles. The leaning grows as the rate of learning falls.
+The last choice of a deal is trained towards the result, and each earlier one towards
+
+    target = max Q(next) + TRACE_DECAY * (next target - Q(next choice made))
+
+where "next" is the same player's next turn. Choices are sampled by softmax, so that the two sides
+settle and do not cycle. The temperature and the learning rate are annealed together.
 """
 
 from collections.abc import Callable
@@ -14,142 +17,146 @@ from ....sim.engine.views import DiscardView, PlayView
 from ...expert import Expert
 from ...expert import tables as expert
 from ...expert.throwing import ANY_THROW, THROWS
-from ..corner import CERTAIN, Choices, CornerTables, value_cards, value_throws
+from ..corner import CERTAIN_LOGIT, Choices, CornerTables, value_cards, value_throws
 from ..equity import equity_after
-from ..features import CARD_CUES, THROW_CUES, THROWS_SHAPE, next_moves, throw_facts
+from ..features import CARD_NETWORK, THROWS_SHAPE, node_features
 from ..model import CORNER, Model
-from ..network import Network, judge, learn
-from ..pegging import size_up
-from ..tables import Board, Stakes
-from ..throwing import Hands
+from ..network import Network, predict
+from ..pegging import classify_turns
+from ..tables import Lookups, Stakes
+from ..throwing import ThrowSearch
 from ..turns import read_turns
-from .sampling import BATCH, play_deals
+from .backpropagation import train
+from .sampling import BATCH_SIZE, play_deals
+from .throw_features import THROW_NETWORK, throw_features
 
-# These two fall from the first figure to the second, by a like factor in each batch.
-RATES = 0.005, 0.0001
-SPREADS = 0.03, 0.004  # a choice this far behind in equity is drawn 1/e times as often
-CARRIED = 0.7  # the share of a choice's surprise that the choice before it learns from
-# So that bad choices get their values too, each player strays in one deal of STRAYS, with these
-# shares of random choices. The other learns from few of those deals, or it would expect blunders.
-STRAYS, RANDOM_THROWS, RANDOM_CARDS, HEEDED = 6, 0.5, 0.2, 0.1
-NEED_WEIGHTS = 1 / np.arange(5, 5 + CORNER)  # the smallest needs have the most to learn
-REFRESH = 8  # batches between one table of throws and the next
-GRAIN = 1 / 1024  # the tables are rounded to this, so that they compress
+# These two decay geometrically from the first figure to the second.
+LEARNING_RATES = 0.005, 0.0001
+TEMPERATURES = 0.03, 0.004  # A choice this far behind is sampled 1/e times as often.
+TRACE_DECAY = 0.7  # This is the lambda of Q(lambda).
+# So that bad choices get their values too, each player explores in one deal of EXPLORE_EVERY, with
+# these shares of random choices. Its opponent learns from only OFF_POLICY_SHARE of those deals, or
+# it would come to expect blunders.
+EXPLORE_EVERY, RANDOM_THROWS, RANDOM_CARDS, OFF_POLICY_SHARE = 6, 0.5, 0.2, 0.1
+NEED_WEIGHTS = 1 / np.arange(5, 5 + CORNER)  # The smallest needs have the most to learn.
+REFRESH_EVERY = 8  # The table of throws is remade after this many batches.
+QUANTUM = 1 / 1024  # The tables are rounded to this, so that they compress.
 
 
-class _Made(NamedTuple):
+class _Step(NamedTuple):
     """One choice in each of some games."""
 
     games: np.ndarray
-    facts: np.ndarray
-    guesses: np.ndarray
+    features: np.ndarray
+    priors: np.ndarray
     equities: np.ndarray
     best: np.ndarray  # the equity of the best choice that there was
 
 
-class _Lesson(NamedTuple):
-    facts: np.ndarray
-    guesses: np.ndarray
+class _Examples(NamedTuple):
+    features: np.ndarray
+    priors: np.ndarray
     equities: np.ndarray
 
 
-class _Learner(Expert):
+class _Agent(Expert):
     """Plays one seat in the corner, and remembers its choices in the last batch."""
 
-    def __init__(self, board: Board, rng: np.random.Generator) -> None:
+    def __init__(self, lookups: Lookups, rng: np.random.Generator) -> None:
         super().__init__()
-        self._board, self._rng = board, rng
+        self._lookups, self._rng = lookups, rng
 
-    def begin(self, tables: CornerTables, spread: float, straying: np.ndarray) -> None:
-        self._tables, self._spread, self._straying = tables, spread, straying
-        self._made: list[_Made] = []
+    def begin(self, tables: CornerTables, temperature: float, exploring: np.ndarray) -> None:
+        self._tables, self._temperature, self._exploring = tables, temperature, exploring
+        self._steps: list[_Step] = []
 
-    def _draw(self, games: np.ndarray, found: Choices, at_random: float) -> np.ndarray:
-        """By Gumbel's trick: the largest of the scaled equities, each with noise added."""
-        legal, equities, top = found.odds > -np.inf, np.tanh(found.odds), found.odds.max(1)
-        wild = self._straying[games] & (self._rng.random(len(games)) < at_random)
-        leaning = np.where(wild, 0, 1 / self._spread).astype(np.float32)[:, None]
+    def _sample(self, games: np.ndarray, found: Choices, epsilon: float) -> np.ndarray:
+        """Sample from the softmax by the Gumbel-max trick, and remember the choices."""
+        legal, equities, top = found.logits > -np.inf, np.tanh(found.logits), found.logits.max(1)
+        uniform = self._exploring[games] & (self._rng.random(len(games)) < epsilon)
+        sharpness = np.where(uniform, 0, 1 / self._temperature).astype(np.float32)[:, None]
         noise = -np.log(self._rng.standard_exponential(legal.shape, np.float32) + np.float32(1e-9))
-        open_ = np.where(top[:, None] == CERTAIN, found.odds == CERTAIN, legal)
-        drawn = np.where(open_, leaning * equities + noise, -np.inf).argmax(1)
+        allowed = np.where(top[:, None] == CERTAIN_LOGIT, found.logits == CERTAIN_LOGIT, legal)
+        drawn = np.where(allowed, sharpness * equities + noise, -np.inf).argmax(1)
         place = np.arange(len(games)) * legal.shape[1] + drawn
         entry = legal.cumsum().take(place) - 1
-        known = found.facts.take(entry, 0), found.guesses.take(entry)
-        self._made.append(_Made(games, *known, equities.take(place), np.tanh(top)))
+        known = found.features.take(entry, 0), found.priors.take(entry)
+        self._steps.append(_Step(games, *known, equities.take(place), np.tanh(top)))
         return drawn
 
     def discard(self, view: DiscardView) -> np.ndarray:
         cards, scores, n = view.hand.T, view.scores.T, len(view)
-        hands = Hands(cards, view.own_crib, scores, np.full(n, ANY_THROW), view.rules)
-        needs, usual = view.rules.target - scores, hands.equities(self._board.throwing)
+        hands = ThrowSearch(cards, view.own_crib, scores, np.full(n, ANY_THROW), view.rules)
+        needs, usual = view.rules.target - scores, hands.equities(self._lookups.throwing)
         found = value_throws(self._tables, cards, view.own_crib, needs, usual)
-        return THROWS.take(self._draw(np.arange(n), found, RANDOM_THROWS), 0)
+        return THROWS.take(self._sample(np.arange(n), found, RANDOM_THROWS), 0)
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        places, turns = super()._choose_places(view, games, rows), read_turns(view, games[0])
-        kinds, _, _, some = size_up(self._board.pegging, turns, games, CORNER)
-        games, kinds = games.take(some), kinds.take(some, 1)
-        found = value_cards(self._tables, self._board.endgame, turns, games, kinds)
-        places[some] = self._draw(games, found, RANDOM_CARDS)
+    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+        places, turns = super()._choose_places(view, games, infosets), read_turns(view, games[0])
+        clusters, _, _, some = classify_turns(self._lookups.pegging, turns, games, CORNER)
+        games, clusters = games.take(some), clusters.take(some, 1)
+        found = value_cards(self._tables, self._lookups.endgame, turns, games, clusters)
+        places[some] = self._sample(games, found, RANDOM_CARDS)
         return places
 
-    def lessons(self, results: np.ndarray, heeded: np.ndarray) -> list[_Lesson]:
-        """What each turn teaches in the `heeded` games, the throw first."""
-        targets, lessons = results.astype(np.float32), []
-        for made in reversed(self._made):
-            later = targets[made.games]
-            some = np.flatnonzero(heeded[made.games] & (made.equities < 1))
-            lessons.append(_Lesson(made.facts.take(some, 0), made.guesses[some], later[some]))
-            targets[made.games] = made.best + CARRIED * (later - made.equities)
-        return lessons[::-1]
+    def examples(self, results: np.ndarray, used: np.ndarray) -> list[_Examples]:
+        """The training examples from each turn of the `used` games, the throw first."""
+        targets, examples = results.astype(np.float32), []
+        for step in reversed(self._steps):
+            later = targets[step.games]
+            some = np.flatnonzero(used[step.games] & (step.equities < 1))
+            examples.append(_Examples(step.features.take(some, 0), step.priors[some], later[some]))
+            targets[step.games] = step.best + TRACE_DECAY * (later - step.equities)
+        return examples[::-1]
 
 
-class Practice:
+class CornerTrainer:
     """The corner's two networks, as they are being trained in a planned number of batches."""
 
     def __init__(self, batches: int, seed: int) -> None:
         self._rng, self._planned, self._played = np.random.default_rng(seed), batches, 0
-        self._cards, self._throws = CARD_CUES.untrained(self._rng), THROW_CUES.untrained(self._rng)
-        self._throw_facts, self._moves = throw_facts(), next_moves(expert.shipped_tree())
+        self._cards = CARD_NETWORK.initial_weights(self._rng)
+        self._throws = THROW_NETWORK.initial_weights(self._rng)
+        self._throw_features, self._moves = throw_features(), node_features(expert.shipped_tree())
 
     def _tables(self) -> CornerTables:
-        throws = judge(THROW_CUES.network(self._throws), self._throw_facts)
+        throws = predict(THROW_NETWORK.network(self._throws), self._throw_features)
         return CornerTables(throws.reshape(THROWS_SHAPE), self._cards, self._moves)
 
     def learned(self) -> dict[str, np.ndarray]:
         """The corner's arrays in a `Model`."""
-        throws, cards = (np.rint(table / GRAIN) * GRAIN for table in self._tables()[:2])
+        throws, cards = (np.rint(table / QUANTUM) * QUANTUM for table in self._tables()[:2])
         return {"corner_throws": throws, "corner_cards": cards}
 
-    def _now(self, start: float, end: float) -> float:
+    def _annealed(self, start: float, end: float) -> float:
         return start * (end / start) ** (self._played / self._planned)
 
-    def _teach(self, network: Network, lessons: list[_Lesson]) -> None:
-        columns = [np.concatenate(column) for column in zip(*lessons, strict=True)]
+    def _train(self, network: Network, examples: list[_Examples]) -> None:
+        columns = [np.concatenate(column) for column in zip(*examples, strict=True)]
         order = self._rng.permutation(len(columns[0]))
-        facts, guesses, equities = (column.take(order, 0) for column in columns)
-        learn(network, facts, guesses, equities, self._now(*RATES))
+        features, priors, equities = (column.take(order, 0) for column in columns)
+        train(network, features, priors, equities, self._annealed(*LEARNING_RATES))
 
     def play(self, model: Model, batches: int, seed: int, step: Callable[[], None]) -> None:
-        """Learn from some more batches. The model gives the guesses, and the next deal's worth."""
-        rng, board, tables = self._rng, Board(Stakes(), model), self._tables()
-        players = [_Learner(board, rng), _Learner(board, rng)]
+        """Train on more batches. The model gives the priors, and the equity after the deal."""
+        rng, lookups, tables = self._rng, Lookups(Stakes(), model), self._tables()
+        players = [_Agent(lookups, rng), _Agent(lookups, rng)]
         weights = NEED_WEIGHTS / NEED_WEIGHTS.sum()
-        needs = rng.choice(np.arange(1, CORNER + 1, dtype=np.int16), (2, BATCH), p=weights)
+        needs = rng.choice(np.arange(1, CORNER + 1, dtype=np.int16), (2, BATCH_SIZE), p=weights)
         deals = play_deals(players, np.tile(needs, batches), seed)
         for batch in range(1, batches + 1):
             step()
-            strays, throws, cards = rng.integers(STRAYS, size=BATCH), [], []
+            explorer, throws, cards = rng.integers(EXPLORE_EVERY, size=BATCH_SIZE), [], []
             for seat, player in enumerate(players):
-                player.begin(tables, self._now(*SPREADS), strays == seat)
-            results = equity_after(next(deals), board.equity)
+                player.begin(tables, self._annealed(*TEMPERATURES), explorer == seat)
+            results = equity_after(next(deals), lookups.equity)
             for seat, player in enumerate(players):
-                heeded = (strays != 1 - seat) | (rng.random(BATCH) < HEEDED)
-                throw, *turns = player.lessons(-results if seat else results, heeded)
-                throws.append(throw._replace(facts=self._throw_facts.take(throw.facts, 0)))
+                used = (explorer != 1 - seat) | (rng.random(BATCH_SIZE) < OFF_POLICY_SHARE)
+                throw, *turns = player.examples(-results if seat else results, used)
+                throws.append(throw._replace(features=self._throw_features.take(throw.features, 0)))
                 cards += turns
-            self._teach(THROW_CUES.network(self._throws), throws)
-            self._teach(CARD_CUES.network(self._cards), cards)
+            self._train(THROW_NETWORK.network(self._throws), throws)
+            self._train(CARD_NETWORK.network(self._cards), cards)
             self._played += 1
-            if batch % REFRESH == 0:
+            if batch % REFRESH_EVERY == 0:
                 tables = self._tables()

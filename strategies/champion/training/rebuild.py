@@ -12,53 +12,54 @@ from ....sim.game.rules import STANDARD, Rules
 from ...baselines import Random
 from ...expert import Expert
 from ...expert import tables as expert
-from ...expert.throwing import POINT
+from ...expert.throwing import POINT_UNITS
 from ...expert.training.rebuild import Progress
 from ...expert.tree import GO
+from ...table_files import save
 from .. import Champion
 from ..equity import NEEDS, equity_after
-from ..model import CRIB_KINDS, FARTHEST, HAND_KINDS, SCORED, Model
-from ..tables import Board, Stakes
-from .fitting import fit_kinds, fit_play, fit_show
-from .margins import AIMS, find_margins
-from .q_learning import Practice
-from .sampling import BATCH, Counts, count_courses, count_replies, play_deals
+from ..model import CRIB_CLUSTERS, HAND_CLUSTERS, MOST_NEEDED, SCORED, Model
+from ..tables import Lookups, Stakes
+from .fitting import fit_clusters, fit_play, fit_show
+from .margins import OBJECTIVES, find_margins
+from .q_learning import CornerTrainer
+from .sampling import BATCH_SIZE, Counts, count_replies, count_scorings, play_deals
 
 SEED = 121
-DEALS, DECISIONS, ROUNDS = 900 * BATCH, 700_000, 3
-BLUR = 1.5  # points, in smoothing the edge
-SHARP = 6  # needs up to this are too unlike their neighbours to be smoothed
-NEARBY = 15  # where both needs are up to this, the edge is played far more, and not smoothed
+DEALS, MARGIN_INFOSETS, ROUNDS = 900 * BATCH_SIZE, 700_000, 3
+SIGMA = 1.5  # The correction is smoothed by a Gaussian with this sigma, in points.
+UNSMOOTHED = 6  # Needs up to this are too unlike their neighbours to be smoothed.
+NEARBY = 15  # Where both needs are up to this, far more deals are played, and none smoothed.
 
 Step = Callable[[], None]
 
 
-class Pupil(Champion):
+class Trainee(Champion):
     """`Champion` with a model that is still being learned."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.board = Board(Stakes(), model)
+        self.lookups = Lookups(Stakes(), model)
 
-    def _board(self, rules: Rules) -> Board:
-        return self.board
+    def _lookups(self, rules: Rules) -> Lookups:
+        return self.lookups
 
 
 def _facing(player: BatchStrategy, seat: int, other: BatchStrategy) -> list[BatchStrategy]:
     return [other, player] if seat else [player, other]
 
 
-def watch_expert(deals: int, decisions: int, corner: dict[str, np.ndarray], step: Step) -> Model:
+def fit_model(deals: int, decisions: int, corner: dict[str, np.ndarray], step: Step) -> Model:
     """The model of a deal in which both ignore the score. It takes five passes of `deals`.
 
     To learn what every choice leads to, each seat in turn throws at random against `expert`, and
     then plays at random too.
     """
-    player, start = Expert(), np.broadcast_to(np.int16(FARTHEST), (2, deals))
+    player, start = Expert(), np.broadcast_to(np.int16(MOST_NEEDED), (2, deals))
     tree, whole = expert.shipped_tree(), np.zeros((1, 3, SCORED, SCORED), np.int32)
     for deal in play_deals([player, player], start, SEED):
         step()
-        count_courses(deal, 0, list(Phase), np.zeros(len(deal), np.int64), whole)
+        count_scorings(deal, 0, list(Phase), np.zeros(len(deal), np.int64), whole)
     replies, fits = np.zeros((len(tree.child), 2, GO + 1), np.int32), []
     for seat in (0, 1):
         counts = Counts(seat)
@@ -69,47 +70,40 @@ def watch_expert(deals: int, decisions: int, corner: dict[str, np.ndarray], step
         for deal in play_deals(_facing(Random(), seat, player), start, SEED + 2):
             step()
             count_replies(tree, deal, 1 - seat, replies)
-        fit = (
-            *fit_play(counts.pegging, expert.table("pegging")[seat] / POINT),
-            *fit_show(counts.shows),
-        )
-        fits.append(
-            (
-                *fit,
-                *fit_kinds(counts.hands, HAND_KINDS),
-                *fit_kinds(counts.shows.sum(2), CRIB_KINDS),
-            )
-        )
+        play = fit_play(counts.pegging, expert.table("pegging")[seat] / POINT_UNITS)
+        hands = fit_clusters(counts.hands, HAND_CLUSTERS)
+        cribs = fit_clusters(counts.shows.sum(2), CRIB_CLUSTERS)
+        fits.append((*play, *fit_show(counts.shows), *hands, *cribs))
     most = replies.max(-1, keepdims=True)
     replies = np.rint(replies * (255 / np.maximum(most, 255))).astype(np.uint8)
-    edge = np.zeros((FARTHEST + 1, FARTHEST + 1))
-    arrays = whole[0] / deals, edge, *map(np.array, zip(*fits, strict=True)), replies
+    correction = np.zeros((MOST_NEEDED + 1, MOST_NEEDED + 1))
+    arrays = whole[0] / deals, correction, *map(np.array, zip(*fits, strict=True)), replies
     arrays += find_margins(decisions, step)
     return Model(*(a.astype(np.float32) if a.dtype == float else a for a in arrays), **corner)
 
 
-def find_edge(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
-    """The `edge` of a model's own play.
+def find_correction(model: Model, deals: int, seed: int, step: Step) -> np.ndarray:
+    """A model's `correction`: what pone gains in a deal when both sides play the board.
 
-    The same deals are played from every position by two champions and by two experts, so that
-    most of the luck cancels.
+    The same deals are played from every position by two champions and by two experts. These common
+    random numbers cancel most of the luck.
     """
-    pupil, player, farther = Pupil(model), Expert(), np.maximum.outer(NEEDS, NEEDS)
+    trainee, player, farther = Trainee(model), Expert(), np.maximum.outer(NEEDS, NEEDS)
     turns = np.select([farther <= NEARBY, farther <= 3 * NEARBY], [80, 4], 1)[1:, 1:]
     positions = (np.indices(turns.shape, np.int16) + np.int16(1)).reshape(2, -1)
     needs = np.stack([np.resize(np.repeat(need, turns.ravel()), deals) for need in positions])
-    gains, played, equity = np.zeros(farther.shape), np.zeros(farther.shape), pupil.board.equity
-    both = (play_deals([one, one], needs, seed) for one in (pupil, player))
-    for heeding, ignoring in zip(*both, strict=True):
+    gains, played, equity = np.zeros(farther.shape), np.zeros(farther.shape), trainee.lookups.equity
+    both = (play_deals([one, one], needs, seed) for one in (trainee, player))
+    for deal, baseline in zip(*both, strict=True):
         step()
-        start = tuple(STANDARD.target - heeding.scores_at_deal[[PONE, DEALER]])
-        np.add.at(gains, start, equity_after(heeding, equity) - equity_after(ignoring, equity))
+        start = tuple(STANDARD.target - deal.scores_at_deal[[PONE, DEALER]])
+        np.add.at(gains, start, equity_after(deal, equity) - equity_after(baseline, equity))
         np.add.at(played, start, 1.0)
-    edge = gains / np.maximum(played, 1)
-    smooth, far, near = edge.copy(), slice(SHARP + 1, None), slice(1, SHARP + 1)
-    for part, blur in ((far, far), BLUR), ((near, far), (0, BLUR)), ((far, near), (BLUR, 0)):
-        smooth[part] = gaussian_filter(edge[part], blur, mode="nearest")
-    return np.where(farther <= NEARBY, edge, smooth).astype(np.float32)
+    correction = gains / np.maximum(played, 1)
+    smooth, far, near = correction.copy(), slice(UNSMOOTHED + 1, None), slice(1, UNSMOOTHED + 1)
+    for part, sigma in ((far, far), SIGMA), ((near, far), (0, SIGMA)), ((far, near), (SIGMA, 0)):
+        smooth[part] = gaussian_filter(correction[part], sigma, mode="nearest")
+    return np.where(farther <= NEARBY, correction, smooth).astype(np.float32)
 
 
 def rebuild(
@@ -119,8 +113,8 @@ def rebuild(
     rounds: int = ROUNDS,
 ) -> None:
     """Learn the model, improve its corner and win table in rounds of self-play, and write it."""
-    batches = -(-deals // BATCH)
-    done, total = 0, (5 + 2 * rounds) * batches + len(AIMS)
+    batches = -(-deals // BATCH_SIZE)
+    done, total = 0, (5 + 2 * rounds) * batches + len(OBJECTIVES)
 
     def stepping(stage: str) -> Step:
         def step() -> None:
@@ -130,14 +124,13 @@ def rebuild(
 
         return step
 
-    practice = Practice(rounds * batches, SEED)
-    model = watch_expert(
-        deals, DECISIONS, practice.learned(), stepping("Learning what cards lead to")
-    )
+    trainer = CornerTrainer(rounds * batches, SEED)
+    step = stepping("Learning what cards lead to")
+    model = fit_model(deals, MARGIN_INFOSETS, trainer.learned(), step)
     for turn in range(rounds):
-        practice.play(model, batches, SEED + 3 + rounds + turn, stepping("Practising the corner"))
-        model = model._replace(**practice.learned())
-        edge = find_edge(model, deals, SEED + 3 + turn, stepping("Playing the board"))
-        model = model._replace(edge=edge)
-    expert.save(path, model._asdict())
+        trainer.play(model, batches, SEED + 3 + rounds + turn, stepping("Training the corner"))
+        model = model._replace(**trainer.learned())
+        correction = find_correction(model, deals, SEED + 3 + turn, stepping("Playing the board"))
+        model = model._replace(correction=correction)
+    save(path, model._asdict())
     progress("Done", total, total)

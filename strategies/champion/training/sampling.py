@@ -13,19 +13,20 @@ from ....sim.game.rules import STANDARD
 from ....sim.kernels.compiled import kernel
 from ....sim.kernels.show_tables import number
 from ....sim.plugins.players import enter
-from ...expert.hands import MOST_HANDS, SETS
+from ...expert.hands import MOST_HANDS, SET_COUNTS
 from ...expert.tree import GO, Tree
-from ..model import GLIMPSES, NEXT_GLIMPSE, OTHER, OWN, PEGGED, SHOWN, TOTALS
+from ..model import NEXT_REVEALED, OTHER, OWN, PEGGED, REVEALED_SETS, SHOWN, TOTALS
 
-BATCH = 1 << 15
-POSITION = PONE, DEALER  # of each seat, in the engine
+BATCH_SIZE = 1 << 15
+POSITION = PONE, DEALER  # These are the engine's numbers for seats 0 and 1.
 
 
 def play_deals(players: Sequence[BatchStrategy], needs: np.ndarray, seed: int) -> Iterator[Deal]:
     """One deal from each of `needs[seat, deal]`, a batch at a time. Pone comes first in both."""
     setup = Setup(STANDARD, tuple(enter(players)), seed, duplicate=False)
-    for first in range(0, needs.shape[1], BATCH):
-        scores = (STANDARD.target - needs[::-1, first : first + BATCH]).astype(np.int16, order="C")
+    for first in range(0, needs.shape[1], BATCH_SIZE):
+        some = needs[::-1, first : first + BATCH_SIZE]
+        scores = (STANDARD.target - some).astype(np.int16, order="C")
         n = scores.shape[1]
         seated = np.repeat(np.array(POSITION, np.int8)[:, None], n, 1)
         deal = Deal(setup, make_batch(setup, first, n), 0, np.arange(n), seated, scores)
@@ -34,27 +35,27 @@ def play_deals(players: Sequence[BatchStrategy], needs: np.ndarray, seed: int) -
 
 
 @kernel
-def _count_courses(
-    groups: np.ndarray, scorers: np.ndarray, points: np.ndarray, courses: np.ndarray
+def _count_scorings(
+    groups: np.ndarray, scorers: np.ndarray, points: np.ndarray, scorings: np.ndarray
 ) -> None:
-    most, scores = courses.shape[-1] - 1, np.zeros(2, np.int64)
+    most, scores = scorings.shape[-1] - 1, np.zeros(2, np.int64)
     for i, group in enumerate(groups):
         scores[0] = scores[1] = 0
         for claim in range(len(points)):
             side = scorers[claim, i]
             for _ in range(min(points[claim, i], most - scores[side])):
                 scores[side] += 1
-                courses[group, OTHER if side else OWN, scores[side], scores[1 - side]] += 1
-        courses[group, TOTALS, scores[0], scores[1]] += 1
+                scorings[group, OTHER if side else OWN, scores[side], scores[1 - side]] += 1
+        scorings[group, TOTALS, scores[0], scores[1]] += 1
 
 
-def count_courses(
-    deal: Deal, seat: int, phases: Sequence[Phase], groups: np.ndarray, courses: np.ndarray
+def count_scorings(
+    deal: Deal, seat: int, phases: Sequence[Phase], groups: np.ndarray, scorings: np.ndarray
 ) -> None:
-    """Add the scoring in some phases, as a seat sees it, to `courses[group]`."""
+    """Add the scoring in some phases, as a seat sees it, to `scorings[group]`."""
     claims = [claim for claim in deal.claims if claim.phase in phases]
     scorers = np.array([claim.position != POSITION[seat] for claim in claims], np.int8)
-    _count_courses(groups, scorers, np.array([claim.points for claim in claims]), courses)
+    _count_scorings(groups, scorers, np.array([claim.points for claim in claims]), scorings)
 
 
 @kernel
@@ -62,15 +63,15 @@ def _count_replies(
     tree: Tree, seats: np.ndarray, ranks: np.ndarray, watched: int, replies: np.ndarray
 ) -> None:
     for i in range(ranks.shape[1]):
-        position, turn = len(tree.child) - 1, 0
-        while tree.ending[position] < 0:
-            mover, rank = tree.mover[position], ranks[turn, i]
-            action = rank if seats[turn, i] == mover and rank < tree.fitting[position] else GO
-            replies[position, mover, action] += mover == watched
-            position, turn = tree.child[position, action], turn + (action != GO)
-        if tree.held[position, watched] == 1:
+        node, turn = len(tree.child) - 1, 0
+        while tree.leaf[node] < 0:
+            mover, rank = tree.mover[node], ranks[turn, i]
+            action = rank if seats[turn, i] == mover and rank < tree.fitting[node] else GO
+            replies[node, mover, action] += mover == watched
+            node, turn = tree.child[node, action], turn + (action != GO)
+        if tree.held[node, watched] == 1:
             last = turn if seats[turn, i] == watched else turn + 1
-            replies[position, watched, ranks[last, i]] += 1
+            replies[node, watched, ranks[last, i]] += 1
 
 
 def count_replies(tree: Tree, deal: Deal, seat: int, replies: np.ndarray) -> None:
@@ -87,27 +88,27 @@ def _count_hands(
     hands: np.ndarray,
 ) -> None:
     for i in range(len(starter)):
-        glimpse, suits = 0, 0
+        revealed, suits = 0, 0
         for turn in range(len(cards)):
             if theirs[turn, i]:
-                hands[glimpse, int(suits & (suits - 1) == 0), starter[i] >> 2, points[i]] += 1
-                glimpse = NEXT_GLIMPSE[glimpse, cards[turn, i] >> 2]
+                hands[revealed, int(suits & (suits - 1) == 0), starter[i] >> 2, points[i]] += 1
+                revealed = NEXT_REVEALED[revealed, cards[turn, i] >> 2]
                 suits |= 1 << (cards[turn, i] & 3)
 
 
 class Counts:
-    """What comes of each hand that a seat keeps, each pair that it throws and each glimpse."""
+    """Counts of the points that follow each hand kept, pair thrown and set of ranks revealed."""
 
     def __init__(self, seat: int) -> None:
         self.seat = seat
         self.pegging = np.zeros((MOST_HANDS, 3, PEGGED, PEGGED), np.int32)
-        self.shows = np.zeros((SETS[2], 13, SHOWN, SHOWN), np.int32)
-        self.hands = np.zeros((GLIMPSES, 2, 13, SHOWN), np.int32)
+        self.shows = np.zeros((SET_COUNTS[2], 13, SHOWN, SHOWN), np.int32)
+        self.hands = np.zeros((REVEALED_SETS, 2, 13, SHOWN), np.int32)
 
     def add(self, deal: Deal) -> None:
         own, other = POSITION[self.seat], POSITION[1 - self.seat]
         kept, thrown = number(deal.kept[own].T >> 2), number(deal.discards[own].T >> 2)
-        count_courses(deal, self.seat, [Phase.PEGGING], kept, self.pegging)
+        count_scorings(deal, self.seat, [Phase.PEGGING], kept, self.pegging)
         hand, crib = deal.points[Phase.HAND, other], deal.points[Phase.CRIB, DEALER]
         np.add.at(self.shows, (thrown, deal.starter >> 2, hand, crib), np.int32(1))
         _count_hands(deal.plays, deal.played_by == other, deal.starter, hand, self.hands)

@@ -1,8 +1,14 @@
-"""Solving the play by discounted counterfactual regret minimisation (Brown and Sandholm, 2019).
+"""Solving the play by discounted counterfactual regret minimisation (DCFR).
+
+See Brown and Sandholm, "Solving Imperfect-Information Games via Discounted Regret Minimization"
+(2019). In iteration t, each move's cumulative regret grows by its counterfactual value less its
+infoset's. It is then multiplied by t^1.5 / (t^1.5 + 1) if positive, and by 1/2 if not. The
+iteration's policy is added to the cumulative policy with weight t^3. In the paper's terms, alpha is
+1.5, beta is 0 and gamma is 3.
 
 A *policy* is a float32 weight for every move after every history, for both players. Each hand
-chooses in proportion to its positive weights, or evenly if it has none, so regrets, their average
-and an unpacked table are all policies.
+chooses in proportion to its positive weights, or evenly if it has none (regret matching). So
+cumulative regrets, the cumulative policy and an unpacked table are all policies.
 """
 
 import os
@@ -12,19 +18,21 @@ from copy import copy
 
 import numpy as np
 
+from ....sim.game.rules import KEPT
 from ....sim.kernels.show_tables import rank_sets
-from ..hands import HELD, MOST_HANDS, MOST_MOVES, RANKS, REPEATS, SETS, rank_counts
+from ..hands import HAND_RANKS, MOST_HANDS, MOST_MOVES, REPEATS, SET_COUNTS, rank_counts
 from ..tree import Tree
-from .traversal import BEST, DEPTH, FOLLOW, FRAME, LEARN, TRACE, collect, spread, walk
+from . import traversal
+from .traversal import BEST_REPLY, EVALUATE, FRAME_SIZE, MAX_DEPTH, REACH, UPDATE
 
-_NO_RECORD = np.zeros(0, np.float32)
+_NO_OUTPUT = np.zeros(0, np.float32)
 
 
 def _ways_to_deal(unseen: np.ndarray) -> np.ndarray:
-    """[hand, hand]: the product, over the eight cards, of how many of that rank were left."""
-    left = (unseen - rank_counts(rank_sets(HELD))).T.astype(np.float32)
-    ways = np.maximum(unseen[RANKS[HELD]] - REPEATS[HELD], 0).prod(-1).astype(np.float32)
-    for ranks, repeats in zip(RANKS[HELD].T, REPEATS[HELD].T, strict=True):
+    """[hand, hand]: the number of ways to deal the eight ranks, in order, from `unseen`."""
+    left = (unseen - rank_counts(rank_sets(KEPT))).T.astype(np.float32)
+    ways = np.maximum(unseen[HAND_RANKS[KEPT]] - REPEATS[KEPT], 0).prod(-1).astype(np.float32)
+    for ranks, repeats in zip(HAND_RANKS[KEPT].T, REPEATS[KEPT].T, strict=True):
         ways = ways * np.maximum(left[ranks] - repeats[:, None], 0)
     return ways
 
@@ -33,7 +41,7 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below > 0, below, np.inf)
 
 
-class Pegging:
+class PeggingGame:
     """The play as a zero-sum game.
 
     `kept[player, hand]` is how often each player holds each hand. The two hands come from one
@@ -49,37 +57,38 @@ class Pegging:
         worth = np.array([weights[0], -weights[1]], np.float32)
         self._stake = 0.0
         self._gains = [(tree.points @ w).astype(np.float32) for w in (worth, -worth)]
-        self._payoffs = [tree.ending_points[0] @ worth, tree.ending_points[1] @ -worth]
+        self._payoffs = [tree.leaf_points[0] @ worth, tree.leaf_points[1] @ -worth]
         self._unseen = np.full(13, 4)
         self._ways = _ways_to_deal(self._unseen)
-        self.deal(kept)
+        self.set_kept(kept)
 
-    def deal(self, kept: np.ndarray) -> None:
+    def set_kept(self, kept: np.ndarray) -> None:
         """Change how often each hand is held."""
         self.kept = kept / kept.sum(1, keepdims=True)
         ways, factors = self._ways.astype(float), self.kept.copy()
-        for _ in range(50):  # scale rows and columns in turn until both margins are right
+        # Iterative proportional fitting makes both marginals match `kept`.
+        for _ in range(50):
             for side in (0, 1):
                 factors[side] = _ratio(self.kept[side], ways @ factors[1 - side])
         # Each hand's reach before the first card. Two hands meet as often as reach * ways * reach.
         self.reach = (factors / factors.mean(1, keepdims=True)).astype(np.float32)
 
-    def without(self, seen: Sequence[int]) -> "Pegging":
+    def without(self, seen: Sequence[int]) -> "PeggingGame":
         """The game once these ranks are known to be elsewhere: the starter, say, or a throw."""
         game = copy(self)
         game._unseen = self._unseen - rank_counts(np.array(seen))
         game._ways = _ways_to_deal(game._unseen)
         return game
 
-    def holding(self, player: int, chances: np.ndarray) -> "Pegging":
+    def holding(self, player: int, chances: np.ndarray) -> "PeggingGame":
         """The part of the game in which a player holds each hand with just these chances."""
         game = copy(self)
         game.reach = self.reach.copy()
         game.reach[player] = _ratio(chances, self._ways @ self.reach[1 - player])
         return game
 
-    def paying(self, stake: float) -> "Pegging":
-        """The game with one payoff whatever happens. With a stake of 1, values are chances."""
+    def constant_payoff(self, stake: float) -> "PeggingGame":
+        """The game with one payoff whatever happens. With a payoff of 1, values are chances."""
         game = copy(self)
         game._stake = stake
         game._gains = [np.zeros_like(self._gains[0])] * 2
@@ -93,7 +102,7 @@ class Pegging:
 
     def values(self, policy: np.ndarray, side: int, *, best: bool = False) -> np.ndarray:
         """The mean payoff of each of the side's hands, by the policy or by the `best` reply."""
-        totals = self.sweep(side, BEST if best else FOLLOW, policy)
+        totals = self.traverse(side, BEST_REPLY if best else EVALUATE, policy)
         return _ratio(totals, self._ways.astype(float) @ self.reach[1 - side])
 
     def value(self, policy: np.ndarray, side: int, *, best: bool = False) -> float:
@@ -109,43 +118,48 @@ class Pegging:
         The player believes that the other picks a legal rank at random with chance `tremble`.
         After a history that the other player never allows, the value is 0.
         """
-        totals = self.by_move(FOLLOW, policy, tremble)
-        weights = self.paying(1).by_move(FOLLOW, policy, tremble)
+        totals = self.by_move(EVALUATE, policy, tremble)
+        weights = self.constant_payoff(1).by_move(EVALUATE, policy, tremble)
         return np.divide(totals, weights, out=totals, where=weights > 0)
 
     def move_chances(self, policy: np.ndarray, tremble: float = 0) -> np.ndarray:
         """For every move, how often it is made in a deal."""
-        chances = self.by_move(TRACE, policy, tremble)
-        chances *= self.paying(1).by_move(FOLLOW, policy, tremble)
+        chances = self.by_move(REACH, policy, tremble)
+        chances *= self.constant_payoff(1).by_move(EVALUATE, policy, tremble)
         return chances / chances[:MOST_MOVES].sum()
 
     def by_move(self, mode: int, policy: np.ndarray, tremble: float) -> np.ndarray:
-        record = np.zeros(self.size, np.float32)
+        """What a traversal in this mode outputs for every move of both players."""
+        output = np.zeros(self.size, np.float32)
         for side in (0, 1):
-            self.sweep(side, mode, policy, record, tremble)
-        return record
+            self.traverse(side, mode, policy, output, tremble)
+        return output
 
-    def sweep(
+    def traverse(
         self,
         side: int,
         mode: int,
         policy: np.ndarray,
-        record: np.ndarray = _NO_RECORD,
+        output: np.ndarray = _NO_OUTPUT,
         tremble: float = 0,
         discount: float = 1,
-        emphasis: float = 1,
+        policy_weight: float = 1,
     ) -> np.ndarray:
-        """The side's counterfactual values from a `walk`, with a thread for each opening lead."""
-        tree, root, rests = self.tree, self.tree.root, SETS[HELD - 1]
-        slip, keep, stress = np.array([tremble, discount, emphasis], np.float32)
-        opening, frame = policy[:MOST_MOVES], np.zeros(FRAME, np.float32)
-        spare = np.zeros((2, MOST_HANDS), np.float32)
+        """The counterfactual value of each of the side's hands, with a thread for each lead.
+
+        `traversal` describes the modes, and what each adds to `output`.
+        """
+        tree, root, rests = self.tree, self.tree.root, SET_COUNTS[KEPT - 1]
+        epsilon, decay, weight = np.array([tremble, discount, policy_weight], np.float32)
+        opening, frame = policy[:MOST_MOVES], np.zeros(FRAME_SIZE, np.float32)
+        scratch = np.zeros((2, MOST_HANDS), np.float32)
         if side == 1:
-            spread(HELD, 0, 13, opening, slip, self.reach[0], frame, spare)
+            traversal.push_reach(KEPT, 0, 13, opening, epsilon, self.reach[0], frame, scratch)
 
         def after(lead: int) -> np.ndarray:
-            frames, unseen = np.zeros(DEPTH * FRAME, np.float32), self._unseen.astype(np.float32)
-            path, sums = np.zeros((DEPTH, 5), np.int64), np.zeros((DEPTH, 2), np.float32)
+            frames = np.zeros(MAX_DEPTH * FRAME_SIZE, np.float32)
+            unseen = self._unseen.astype(np.float32)
+            path, sums = np.zeros((MAX_DEPTH, 5), np.int64), np.zeros((MAX_DEPTH, 2), np.float32)
             if tree.child[root, lead] >= 0 and unseen[lead]:
                 reach = frame[lead * rests :][:rests] if side == 1 else self.reach[1]
                 frames[: len(reach)] = reach
@@ -153,39 +167,39 @@ class Pegging:
                 sums[1] = self._stake, unseen[lead]
                 unseen[lead] -= 1
                 game = tree, self.offsets, self._gains[side], self._payoffs[side]
-                task = side, mode, policy, record, slip, keep, stress
-                walk(*game, *task, unseen, path, sums, frames, spare.copy())
+                task = side, mode, policy, output, epsilon, decay, weight
+                traversal.depth_first(*game, *task, unseen, path, sums, frames, scratch.copy())
             return frames[MOST_HANDS : 2 * MOST_HANDS]
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             by_lead = np.array(list(pool.map(after, range(13))))
         if side == 1:
-            if mode in (LEARN, TRACE):
-                record[:MOST_MOVES] += stress * frame[:MOST_MOVES]
+            if mode in (UPDATE, REACH):
+                output[:MOST_MOVES] += weight * frame[:MOST_MOVES]
             return by_lead.sum(0)
         frame[:MOST_MOVES] = by_lead[:, :rests].ravel()
         values = np.zeros(MOST_HANDS, np.float32)
-        collect(HELD, 0, 13, opening, record[:MOST_MOVES], mode, keep, frame, values, spare)
+        out = output[:MOST_MOVES]
+        traversal.back_up(KEPT, 0, 13, opening, out, mode, decay, frame, values, scratch)
         return values
 
 
-class Solver:
-    """Self-play, whose `average` policy approaches an equilibrium.
+class DiscountedCFR:
+    """Self-play with alternating updates, whose `cumulative_policy` approaches an equilibrium.
 
-    Each player expects the other to slip with chance `tremble`. That gives every history a
-    sensible belief, and so sensible play, even after a card that no good player would choose.
+    Each player expects the other to play at random with chance `tremble`. That gives every history
+    a sensible belief, and so sensible play, even after a card that no good player would choose.
     """
 
-    def __init__(self, game: Pegging, tremble: float = 0) -> None:
+    def __init__(self, game: PeggingGame, tremble: float = 0) -> None:
         self.game, self.tremble, self.iterations = game, tremble, 0
-        self.regrets = np.zeros(game.size, np.float32)
-        self.average = np.zeros(game.size, np.float32)
+        self.cumulative_regret = np.zeros(game.size, np.float32)
+        self.cumulative_policy = np.zeros(game.size, np.float32)
 
     def iterate(self) -> None:
         self.iterations += 1
-        age = self.iterations
-        discount, emphasis = age**1.5 / (age**1.5 + 1), age**3
+        t = self.iterations
+        discount, policy_weight = t**1.5 / (t**1.5 + 1), t**3
+        totals = self.cumulative_regret, self.cumulative_policy
         for side in (0, 1):
-            self.game.sweep(
-                side, LEARN, self.regrets, self.average, self.tremble, discount, emphasis
-            )
+            self.game.traverse(side, UPDATE, *totals, self.tremble, discount, policy_weight)

@@ -7,18 +7,20 @@ from math import comb
 import numpy as np
 from scipy import sparse
 
+from ....sim.game.cards import JACK_INDEX
 from ....sim.game.rules import Rules
 from ....sim.kernels.show_tables import number, rank_points, rank_sets
 from ..hands import MOST_HANDS, rank_counts, ways_to_hold
-from ..tables import hand_means, kept_hands
-from ..throwing import ANY_THROW, CUTS, DEALT, JACK, THROWS, best_throws, suit_means
+from ..tables import kept_hands, shipped_tree, throw_values
+from ..throwing import ANY_THROW, CUTS, DEALT, THROWS, best_throws
+from ..tree import Tree
 
 PAIRS = comb(14, 2)
 
 
 @cache
 def every_hand() -> tuple[np.ndarray, np.ndarray]:
-    """All six-card hands up to renaming the suits, and how many hands each stands for."""
+    """All six-card hands up to suit isomorphism, and how many hands each stands for."""
     masks = np.arange(1 << 13, dtype=np.int16)
     hands, weights = [], []
     for lengths in combinations_with_replacement(range(DEALT + 1), 4):
@@ -53,6 +55,13 @@ def random_throws() -> np.ndarray:
     return np.repeat(dealt[:, None] / len(THROWS), len(THROWS), 1)
 
 
+def within_pack(tree: Tree, throws: np.ndarray) -> np.ndarray:
+    """`throws`, given that the six cards all have ranks that the tree has."""
+    in_pack = tree.child[tree.root, :13] >= 0
+    chance = comb(4 * in_pack.sum(), DEALT) / comb(52, DEALT)
+    return throws * in_pack[rank_sets(DEALT)].all(1)[:, None] / chance
+
+
 def kept_chances(throws: np.ndarray) -> np.ndarray:
     """[four ranks]: how often each is kept, from one player's `throw_chances`."""
     return np.bincount(kept_hands().ravel(), throws.ravel(), MOST_HANDS)
@@ -74,6 +83,12 @@ def seen_chances(throws: np.ndarray) -> np.ndarray:
             seen = number(np.sort([*ranks, starter]))
             chances[seen] += kept_chances(thrown * cuts[:, [starter]])
     return chances
+
+
+def seen_by_expert() -> np.ndarray:
+    """`seen_chances` for each seat, from the throws that `expert` makes."""
+    throws = within_pack(shipped_tree(), throw_chances(throw_values(True)))
+    return np.stack([seen_chances(own) for own in throws])
 
 
 @cache
@@ -105,7 +120,7 @@ def _crib_points() -> np.ndarray:
     """[own pair, other's pair, starter]: points by ranks, and mean nobs for the other's jacks."""
     own, other = np.broadcast_arrays(rank_sets(2)[:, None], rank_sets(2))
     cribs = number(np.sort(np.concatenate([own, other], -1)))
-    nobs = (other == JACK).sum(-1)[..., None] * (np.arange(13) != JACK) / 4
+    nobs = (other == JACK_INDEX).sum(-1)[..., None] * (np.arange(13) != JACK_INDEX) / 4
     return rank_points()[cribs] + nobs
 
 
@@ -128,20 +143,3 @@ def crib_means(others_throws: np.ndarray) -> np.ndarray:
     """[six ranks, throw]: the mean crib, with all six out of the pack; 0 for five of a kind."""
     means = np.take_along_axis(cribs_given(DEALT, others_throws), thrown_pairs(), 1)
     return means * (ways_to_hold(rank_sets(DEALT)) > 0)[:, None]
-
-
-def pair_table(others_throws: np.ndarray) -> np.ndarray:
-    """[pair]: the mean crib as books list it: two cards seen, nobs in and flushes left out."""
-    nobs = (rank_sets(2) == JACK).sum(1) * (12 - (rank_sets(2) != JACK).sum(1) / 4) / 50
-    return cribs_given(2, others_throws).diagonal() + nobs
-
-
-def best_against_random() -> tuple[float, float]:
-    """Over all deals, the best mean of hand less crib for pone and of hand plus crib for dealer."""
-    hands, weights = every_hand()
-    ranks = number(hands >> 2)
-    hand, crib = suit_means(hands, Rules())
-    hand += hand_means()[ranks]
-    crib += crib_means(random_throws())[ranks]
-    pone, dealer = (np.average((hand + sign * crib).max(1), weights=weights) for sign in (-1, 1))
-    return float(pone), float(dealer)

@@ -1,23 +1,32 @@
 """Making the tables of `expert` from nothing, by self-play."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from ...table_files import save
 from ..hands import MOST_HANDS
-from ..policy import pack, unpack
-from ..tables import EXPERT_FILE, combine, save
+from ..tables import combine
 from ..throwing import in_units
-from ..tree import build_tree
-from .adjustments import STEPS, find_close_calls
-from .cfr import Pegging, Solver
-from .discards import crib_means, kept_chances, random_throws, seen_chances, throw_chances
+from ..tree import ALL_RANKS, Tree, build_tree
+from .adjustments import ADJUSTMENT_STEPS, find_adjustments
+from .cfr import DiscountedCFR, PeggingGame
+from .discards import (
+    crib_means,
+    kept_chances,
+    random_throws,
+    seen_chances,
+    throw_chances,
+    within_pack,
+)
+from .packing import pack, unpack
 
 # Each player expects this share of the other's cards, and of their throws, to be picked at random.
 TREMBLE = 0.02
-CRIB_ROUNDS = 8  # between one solve of the play and the next
-LAST_ROUNDS = 2  # of the throws alone, once the play is fixed
+CRIB_ROUNDS = 8  # The throws are iterated this often between solves of the play.
+LAST_ROUNDS = 2  # These rounds settle the throws alone, once the play is fixed.
 
 Progress = Callable[[str, int, int], None]
 
@@ -25,8 +34,8 @@ Progress = Callable[[str, int, int], None]
 def settle_cribs(throws: np.ndarray, pegging: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Crib values, and the throws that they lead to, each nearly right against the other.
 
-    Best throws against best throws go round in circles, so what each side expects of the other
-    moves only part of the way, and less each time.
+    This is fictitious play. Best replies to best replies would cycle, so each side replies to a
+    running average of the other's throws, weighted towards the later ones.
     """
     expected = throws.copy()
     crib = in_units(np.stack([crib_means(other) for other in expected[::-1]]))
@@ -38,30 +47,32 @@ def settle_cribs(throws: np.ndarray, pegging: np.ndarray) -> tuple[np.ndarray, n
     return crib, throw_chances(combine(crib, pegging))
 
 
-def _slipping(throws: np.ndarray) -> np.ndarray:
+def _trembling(throws: np.ndarray) -> np.ndarray:
     return (1 - TREMBLE) * throws + TREMBLE * random_throws()
 
 
-def _kept(throws: np.ndarray) -> np.ndarray:
-    return np.stack([kept_chances(own) for own in throws])
+def _kept(tree: Tree, throws: np.ndarray) -> np.ndarray:
+    return np.stack([kept_chances(own) for own in within_pack(tree, throws)])
 
 
-def _pegging_values(game: Pegging, policy: np.ndarray) -> np.ndarray:
+def _pegging_values(game: PeggingGame, policy: np.ndarray) -> np.ndarray:
     return in_units(np.stack([game.values(policy, side) for side in (0, 1)]))
 
 
 def rebuild(
-    path: Path = EXPERT_FILE,
+    path: Path,
     progress: Progress = lambda stage, done, total: None,
     iterations: tuple[int, ...] = (10, 15, 20, 35, 30),
+    ranks: tuple[int, ...] = ALL_RANKS,
 ) -> None:
     """Solve the throws and the play in turn, and write the tables. Nothing in it is random.
 
     Each entry of `iterations` is a round: the throws settle, given what each hand pegs, and then
     the play is solved further for the hands now kept. Last, the throws settle on the play as it
     is shipped. `progress(stage, done, total)` is called before every step and once at the end.
+    With fewer `ranks`, the play is solved for a small pack of just those, which is far quicker.
     """
-    done, total = 0, sum(iterations) + len(iterations) + LAST_ROUNDS + STEPS + 2
+    done, total = 0, sum(iterations) + len(iterations) + LAST_ROUNDS + ADJUSTMENT_STEPS + 2
 
     def begin(stage: str) -> None:
         nonlocal done
@@ -69,35 +80,34 @@ def rebuild(
         done += 1
 
     begin("Building the tree of the play")
-    tree = build_tree()
+    tree = build_tree(ranks)
     throws = np.stack([random_throws()] * 2)
-    solver = Solver(Pegging(tree, _kept(_slipping(throws))), TREMBLE)
+    solver = DiscountedCFR(PeggingGame(tree, _kept(tree, _trembling(throws))), TREMBLE)
     crib, pegging = np.zeros(throws.shape, np.int16), np.zeros((2, MOST_HANDS), np.int16)
     for count in iterations:
         begin("Settling the throws")
         if solver.iterations:
-            pegging = _pegging_values(solver.game, solver.average)
+            pegging = _pegging_values(solver.game, solver.cumulative_policy)
         crib, throws = settle_cribs(throws, pegging)
-        solver.game.deal(_kept(_slipping(throws)))
+        solver.game.set_kept(_kept(tree, _trembling(throws)))
         for _ in range(count):
             begin("Solving the play")
             solver.iterate()
 
-    game, lots = solver.game, pack(tree, solver.average)
+    game, packed = solver.game, pack(tree, solver.cumulative_policy)
     del solver
     for _ in range(LAST_ROUNDS):
         begin("Settling the throws")
-        game.deal(_kept(throws))
-        pegging = _pegging_values(game, unpack(tree, lots))
+        game.set_kept(_kept(tree, throws))
+        pegging = _pegging_values(game, unpack(tree, packed))
         crib, throws = settle_cribs(throws, pegging)
-    game.deal(_kept(_slipping(throws)))
-    seen = np.stack([seen_chances(own) for own in _slipping(throws)])
-    gaps, calls = find_close_calls(
-        game, lots, TREMBLE, seen, lambda: begin("Weighing the close calls")
-    )
+    game.set_kept(_kept(tree, _trembling(throws)))
+    seen = np.stack([seen_chances(own) for own in within_pack(tree, _trembling(throws))])
+    step = partial(begin, "Adjusting for the cards seen")
+    gaps, adjustments = find_adjustments(game, packed, TREMBLE, seen, step)
 
     begin("Writing the tables")
-    arrays = {"crib": crib, "pegging": pegging, "kept": _kept(throws)}
-    arrays |= {"lots": lots, "call_gaps": gaps, "calls": calls}
+    arrays = {"crib": crib, "pegging": pegging, "kept": _kept(tree, throws)}
+    arrays |= {"policy": packed, "adjusted_gaps": gaps, "adjustments": adjustments}
     save(path, arrays | {f"tree_{field}": array for field, array in tree._asdict().items()})
     progress("Done", total, total)

@@ -17,22 +17,21 @@ from criblab.sim.game.series import game_points
 from criblab.sim.kernels.compiled import kernel
 from criblab.sim.kernels.show_tables import number
 from criblab.sim.plugins.setups import make_setup
-from criblab.strategies import Champion, Expert, Random, rebuild_tables, rebuilding
-from criblab.strategies.champion import endgame, throw_chances
-from criblab.strategies.champion import simd as lanes
-from criblab.strategies.champion.forecasts import COUNTS, OTHERS_POINTS, OWN_POINTS, SURE
-from criblab.strategies.champion.model import MARGIN_UNIT, NEXT_GLIMPSE, TOTALS, Model
-from criblab.strategies.champion.tables import Stakes, shipped_board, shipped_model
-from criblab.strategies.champion.throwing import Hands
+from criblab.strategies import Champion, Expert, Random, rebuild_tables, rebuilding, table_files
+from criblab.strategies.champion import endgame, simd, throw_chances
+from criblab.strategies.champion.forecasts import CERTAINTY, OTHERS_POINTS, OWN_POINTS, POINT_BINS
+from criblab.strategies.champion.model import MARGIN_UNIT, NEXT_REVEALED, TOTALS, Model
+from criblab.strategies.champion.tables import CHAMPION_FILE, Stakes, shipped_lookups, shipped_model
+from criblab.strategies.champion.throwing import ThrowSearch
 from criblab.strategies.champion.training import rebuild, sampling
 from criblab.strategies.champion.turns import read_turns
 from criblab.strategies.expert import tables as expert
-from criblab.strategies.expert.lookup import NEVER
+from criblab.strategies.expert.lookup import NO_MARGIN
 from criblab.strategies.expert.throwing import ANY_THROW, THROWS
 from criblab.strategies.expert.training.exploitability import Replies
 
 STANDARD = Rules()
-BOARD = shipped_board(Stakes())
+LOOKUPS = shipped_lookups(Stakes())
 
 
 def final_scores(players, games, **options):
@@ -55,7 +54,7 @@ def wins(players, games, **options):
 
 def deals_from(players, needs=(121, 121), batches=1):
     """Single deals, with pone first in the players and the needs."""
-    needs = np.broadcast_to(np.reshape(needs, (2, -1)), (2, batches * sampling.BATCH))
+    needs = np.broadcast_to(np.reshape(needs, (2, -1)), (2, batches * sampling.BATCH_SIZE))
     return list(sampling.play_deals(players, needs, seed=7))
 
 
@@ -69,13 +68,13 @@ def assert_unbiased(errors, allowance=0.0):
     assert abs(errors.mean()) < 4 * errors.std() / len(errors) ** 0.5 + allowance
 
 
-def test_lanes_do_what_numpy_does():
+def test_simd_vectors_do_what_numpy_does():
     @kernel
     def work(floats, small, out):
-        a, b = lanes.load(floats, (1, 3)), lanes.load(small, (2,))
-        lanes.prefetch(small, (0,))
-        lanes.store(out, (1,), lanes.larger(a, b) + 0.5)
-        return lanes.total(2 * a * b - (a + lanes.filled(3)) + lanes.positive(a - b))
+        a, b = simd.load(floats, (1, 3)), simd.load(small, (2,))
+        simd.prefetch(small, (0,))
+        simd.store(out, (1,), simd.maximum(a, b) + 0.5)
+        return simd.reduce_sum(2 * a * b - (a + simd.splat(3)) + simd.is_positive(a - b))
 
     rng, out = np.random.default_rng(1), np.zeros(18, np.uint8)
     floats, small = rng.random((2, 20), np.float32) * 255, rng.integers(256, size=18, dtype="u1")
@@ -101,26 +100,29 @@ def assert_calibrated(chances, points):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-def test_the_shipped_shapes_and_kinds_foretell_fresh_play(seat):
+def test_the_shipped_components_and_clusters_foretell_fresh_play(seat):
     model, players = shipped_model(), [Expert(), Expert()]
     players[seat] = Composed(Random(), players[seat])
     own, other, found = sampling.POSITION[seat], sampling.POSITION[1 - seat], []
     for deal in deals_from(players, batches=4):
         kept, thrown = (number(cards[own].T >> 2) for cards in (deal.kept, deal.discards))
         cut, theirs = deal.starter >> 2, deal.plays.T[other == deal.played_by.T].reshape(-1, 4)
-        glimpse, suits = 0, 0
+        revealed, suits = 0, 0
         for turn in range(3):  # after none, one, two or three of the other's cards
             seen = np.arange(len(deal)) % 4 > turn
-            glimpse = NEXT_GLIMPSE[glimpse, np.where(seen, theirs[:, turn] >> 2, 13)]
+            revealed = NEXT_REVEALED[revealed, np.where(seen, theirs[:, turn] >> 2, 13)]
             suits |= seen << (theirs[:, turn] & 3)
         suited = (np.bitwise_count(suits) < 2).astype(int)
-        pegs, cribs = model.peg_shapes[seat, :, TOTALS].sum(2), model.show_shapes[seat].sum(1)
+        pegs, cribs = model.peg_basis[seat, :, TOTALS].sum(2), model.show_basis[seat].sum(1)
         found += [
             (pegs[0] + model.peg_weights[seat, kept] @ pegs[1:], deal.points[Phase.PEGGING, own]),
             (cribs[0] + model.show_weights[seat, thrown, cut] @ cribs[1:], deal.points[-1, DEALER]),
-            (model.cribs[seat, model.crib_kinds[seat, thrown, cut]], deal.points[-1, DEALER]),
             (
-                model.hands[seat, model.hand_kinds[seat, glimpse, suited, cut]],
+                model.crib_centroids[seat, model.crib_clusters[seat, thrown, cut]],
+                deal.points[-1, DEALER],
+            ),
+            (
+                model.hand_centroids[seat, model.hand_clusters[seat, revealed, suited, cut]],
                 deal.points[Phase.HAND, other],
             ),
         ]
@@ -143,7 +145,9 @@ class Straying(Expert):
             entries = np.searchsorted(known, rows).clip(max=len(known) - 1)
             last = ((held >= 0) & (held < held[:, -1:])).sum(1)
             fits = (known[entries] == rows) & (view.count[games] <= 21)
-            fits &= (model.margins[:, last, entries] > NEVER + 1).all(0)  # not cut off at a byte
+            fits &= (model.margins[:, last, entries] > NO_MARGIN + 1).all(
+                0
+            )  # not cut off at a byte
             usual, places = places, np.where(fits, last, places).astype(np.uint8)
             gaps = model.margins[:, places, entries].astype(int) - model.margins[:, usual, entries]
             margins[:, games] = gaps * MARGIN_UNIT
@@ -164,7 +168,7 @@ def test_the_shipped_margins_are_what_another_card_costs(turn):
         assert_unbiased(gained - margins, 0.02)
 
 
-def test_the_outlooks_foretell_the_rest_of_the_play():
+def test_the_forecasts_foretell_the_rest_of_the_play():
     """At pone's last choice, that is. Earlier ones are for a player with a single aim."""
 
     class Noting(Expert):
@@ -173,19 +177,19 @@ def test_the_outlooks_foretell_the_rest_of_the_play():
             if (view.plays[games[0]] >= 0).sum() == 4:
                 last = np.flatnonzero((view.played_by[games] == 0).sum(1) == 2)
                 turns = read_turns(view, games[0])
-                positions = endgame.find_positions(BOARD.endgame.following, turns, games)
-                found = endgame.find_rows(BOARD.endgame, turns, games, positions)
+                positions = endgame.find_nodes(LOOKUPS.endgame.next_node, turns, games)
+                found = endgame.forecast_rows(LOOKUPS.endgame, turns, games, positions)
                 rows, pegged = (by_place[last, places[last]] for by_place in found)
-                self.games, self.outlooks = games[last], BOARD.endgame.outlooks[rows]
+                self.games, self.forecasts = games[last], LOOKUPS.endgame.forecasts[rows]
                 self.so_far = view.scores[self.games].T + np.outer([1, 0], pegged)
             return places
 
     [deal] = deals_from([player := Noting(), Expert()])
     at_the_end = deal.points[[Phase.HEELS, Phase.PEGGING]].sum(0)[[PONE, DEALER]][:, player.games]
     for first, points in zip((OWN_POINTS, OTHERS_POINTS), at_the_end - player.so_far, strict=True):
-        chances = player.outlooks[:, first : first + COUNTS] / SURE
+        chances = player.forecasts[:, first : first + POINT_BINS] / CERTAINTY
         assert np.allclose(chances.sum(1), 1)
-        told = chances @ np.arange(COUNTS)
+        told = chances @ np.arange(POINT_BINS)
         assert abs((points - told).mean()) < 0.1
         assert np.polyfit(told, points, 1)[0] == pytest.approx(1, abs=0.1)
 
@@ -196,7 +200,7 @@ def test_the_outlooks_foretell_the_rest_of_the_play():
 )
 def test_the_win_table_is_that_of_self_play(pone, dealer):
     won = wins(["champion"] * 2, 40_000, start=f"{pone}-{dealer}*", first_deal="fixed")
-    assert_unbiased(won - (1 + BOARD.equity[121 - pone, 121 - dealer]) / 2, 0.003)
+    assert_unbiased(won - (1 + LOOKUPS.equity[121 - pone, 121 - dealer]) / 2, 0.003)
 
 
 @pytest.mark.parametrize("rules", [STANDARD, Rules(flush="pub", heels=5), Rules(target=181)])
@@ -220,7 +224,7 @@ def test_the_best_throw_is_the_one_made(rules):
     dealer, scores, chances = map(np.concatenate, zip(*told, strict=True))
     # Over all hands, the chance after the throw is that of the position.
     own, other = rules.target - scores[near := scores.min(1) >= rules.target - 121].T
-    equity = np.where(dealer[near], -BOARD.equity[other, own], BOARD.equity[own, other])
+    equity = np.where(dealer[near], -LOOKUPS.equity[other, own], LOOKUPS.equity[own, other])
     assert rules.heels != 2 or abs((2 * chances[near] - 1 - equity).mean()) < 0.01
 
 
@@ -235,11 +239,11 @@ def test_chances_run_on_smoothly_past_the_tables():
 
 def test_little_is_lost_by_valuing_only_some_throws():
     cards, own_crib, scores = random_positions(20_000, farthest=40)
-    hands = Hands(
+    hands = ThrowSearch(
         cards.T, own_crib, scores.T.astype(np.int16), np.full(20_000, ANY_THROW), STANDARD
     )
-    tables = BOARD.throwing, BOARD.corner
-    equities, made = hands.equities(*tables), hands.choose(*tables, BOARD.leeway)
+    tables = LOOKUPS.throwing, LOOKUPS.corner
+    equities, made = hands.equities(*tables), hands.choose(*tables, LOOKUPS.beam_width)
     assert (equities.max(1) - equities[np.arange(20_000), made]).mean() / 2 < 0.0002
 
 
@@ -462,29 +466,32 @@ def test_there_are_no_chances_where_it_does_not_know_the_board():
         throw_chances(*random_positions(1), Rules(leads="dealer"))
 
 
+@pytest.mark.slow
 def test_rebuilding_in_brief(criblab, here, monkeypatch):
-    """The solving, which takes minutes, is copied from the shipped tables; the learning is real."""
+    """The learning is real. The solving takes minutes, so test_rebuild.py does it in small."""
     shipped = shipped_model()
     monkeypatch.setattr(
         rebuilding.expert, "rebuild", lambda to, _: shutil.copy(expert.EXPERT_FILE, to)
     )
     monkeypatch.setattr(rebuilding, "reply_to_expert", lambda _: Replies((0, 0), (-1, 1.25)))
-    monkeypatch.setattr(rebuilding, "of_the_plain_equilibrium", lambda: 0.25)
+    monkeypatch.setattr(rebuilding, "plain_exploitability", lambda: 0.25)
     monkeypatch.setattr(
         rebuild, "find_margins", lambda *_: (shipped.margin_gaps[:9], shipped.margins[..., :9])
     )
     monkeypatch.setattr(
-        rebuild, "rebuild", partial(rebuild.rebuild, deals=4 * sampling.BATCH, rounds=1)
+        rebuild, "rebuild", partial(rebuild.rebuild, deals=4 * sampling.BATCH_SIZE, rounds=1)
     )
     ran = criblab("rebuild", "--out", "new/tables")
     assert "expert.npz: the same as" in ran.out
     assert "champion.npz: not the same as" in ran.out
     assert "0.125 points a deal, and 0.250 without" in ran.out
     assert "Playing the board" in ran.err
-    with np.load(here / "new/tables/champion.npz") as archive:
-        pupil = rebuild.Pupil(Model(**archive))
-    assert pupil.board.equity[121, 121] == pytest.approx(BOARD.equity[121, 121], abs=0.02)
-    assert wins([pupil, "expert"], 40_000).mean() > 0.505
+    file = here / "new/tables/champion.npz"
+    with np.load(file) as new, np.load(CHAMPION_FILE) as released:
+        assert new.files == released.files
+    trainee = rebuild.Trainee(Model(*(table_files.load(file, name) for name in Model._fields)))
+    assert trainee.lookups.equity[121, 121] == pytest.approx(LOOKUPS.equity[121, 121], abs=0.02)
+    assert wins([trainee, "expert"], 40_000).mean() > 0.505
 
 
 def test_rebuilding_needs_somewhere_to_write(criblab, here):
@@ -497,7 +504,7 @@ def test_rebuilding_needs_somewhere_to_write(criblab, here):
 
 
 def test_another_file_of_experts_is_read_only_for_a_while(tmp_path):
-    expert.save(tmp_path / "other.npz", {"pegging": np.arange(3)})
+    table_files.save(tmp_path / "other.npz", {"pegging": np.arange(3)})
     with expert.reading(tmp_path / "other.npz"):
         assert expert.table("pegging").tolist() == [0, 1, 2]
     assert expert.table("pegging").shape == (2, 1820)

@@ -11,15 +11,16 @@ from criblab.sim.game.scoring import peg_rank_points
 from criblab.strategies import Champion
 from criblab.strategies.champion import throw_chances
 from criblab.strategies.champion.equity import equity_after
-from criblab.strategies.champion.features import CARD_CUES, THROW_CUES, card_facts, throw_facts
+from criblab.strategies.champion.features import CARD_NETWORK, card_features
 from criblab.strategies.champion.model import CORNER
-from criblab.strategies.champion.pegging import size_up
-from criblab.strategies.champion.tables import Board, Stakes, shipped_board, shipped_model
-from criblab.strategies.champion.training.q_learning import Practice
-from criblab.strategies.champion.training.sampling import BATCH, play_deals
+from criblab.strategies.champion.pegging import classify_turns
+from criblab.strategies.champion.tables import Lookups, Stakes, shipped_lookups, shipped_model
+from criblab.strategies.champion.training.q_learning import CornerTrainer
+from criblab.strategies.champion.training.sampling import BATCH_SIZE, play_deals
+from criblab.strategies.champion.training.throw_features import THROW_NETWORK, throw_features
 from criblab.strategies.champion.turns import read_turns
 
-BOARD = shipped_board(Stakes())
+LOOKUPS = shipped_lookups(Stakes())
 
 
 class Swapped(Champion):
@@ -27,20 +28,20 @@ class Swapped(Champion):
 
     def __init__(self, corner):
         super().__init__()
-        self.board = Board(Stakes())
-        self.board.corner = corner
+        self.lookups = Lookups(Stakes())
+        self.lookups.corner = corner
 
-    def _board(self, rules):
-        return self.board
+    def _lookups(self, rules):
+        return self.lookups
 
 
-def anywhere(farthest, deals=BATCH):
+def anywhere(farthest, deals=BATCH_SIZE):
     return np.random.default_rng(5).integers(1, farthest + 1, (2, deals))
 
 
 def pones_wins(players, needs):
     deals = play_deals(players, needs, seed=7)
-    return np.concatenate([(1 + equity_after(deal, BOARD.equity)) / 2 for deal in deals])
+    return np.concatenate([(1 + equity_after(deal, LOOKUPS.equity)) / 2 for deal in deals])
 
 
 def edge(one, other, needs):
@@ -48,28 +49,28 @@ def edge(one, other, needs):
     return (pones_wins([one, other], needs) - pones_wins([other, one], needs)).mean() / 2
 
 
-def assert_within_their_sizes(facts, cues):
-    """Nothing checks this in play, where a fact too large would read another cue's weights."""
-    numbers = facts[:, cues.amounts :]
+def assert_within_their_sizes(features, embeddings):
+    """Nothing checks this in play, where too large a feature would read another table's rows."""
+    numbers = features[:, embeddings.dense :]
     assert (numbers == numbers.round()).all()
-    assert ((numbers >= 0) & (numbers < list(cues.sizes.values()))).all()
+    assert ((numbers >= 0) & (numbers < list(embeddings.sizes.values()))).all()
 
 
-def test_the_facts_of_every_throw_fit_their_cues():
-    assert_within_their_sizes(throw_facts(), THROW_CUES)
+def test_the_features_of_every_throw_fit_their_embeddings():
+    assert_within_their_sizes(throw_features(), THROW_NETWORK)
 
 
-def test_the_facts_of_a_card_are_those_on_the_table():
+def test_the_features_of_a_card_are_those_on_the_table():
     checked = Counter()
 
     class Checking(Champion):
         def _choose_places(self, view, games, rows):
             turns = read_turns(view, games[0])
-            kinds, _, _, some = size_up(BOARD.pegging, turns, games, CORNER)
-            asked = turns, games.take(some), kinds.take(some, 1)
-            legal, facts, _ = card_facts(BOARD.corner.moves, BOARD.endgame, *asked)
-            assert_within_their_sizes(facts, CARD_CUES)
-            for k, place, row in zip(*legal.nonzero(), facts[:300], strict=False):
+            clusters, _, _, some = classify_turns(LOOKUPS.pegging, turns, games, CORNER)
+            asked = turns, games.take(some), clusters.take(some, 1)
+            legal, features, _ = card_features(LOOKUPS.corner.moves, LOOKUPS.endgame, *asked)
+            assert_within_their_sizes(features, CARD_NETWORK)
+            for k, place, row in zip(*legal.nonzero(), features[:300], strict=False):
                 check(view, games[some[k]], place, row)
             return super()._choose_places(view, games, rows)
 
@@ -78,7 +79,7 @@ def test_the_facts_of_a_card_are_those_on_the_table():
             cards = np.hstack([field[game] for field in fields])
             return (cards[cards >= 0] // 4 + 1).tolist()
 
-        told = dict(zip(CARD_CUES.sizes, row[CARD_CUES.amounts :], strict=True))
+        told = dict(zip(CARD_NETWORK.sizes, row[CARD_NETWORK.dense :], strict=True))
         held = ranks(view.hand)
         pile = [*ranks(view.pile), held.pop(place)]
         count, (own, other) = sum(min(rank, 10) for rank in pile), 121 - view.scores[game]
@@ -110,7 +111,7 @@ def test_its_chances_at_the_throw_come_true(needs, seat):
             return super().discard(view)
 
     players = [Telling(), Telling()]
-    won = abs(seat - pones_wins(players, np.tile(np.c_[list(needs)], BATCH)))
+    won = abs(seat - pones_wins(players, np.tile(np.c_[list(needs)], BATCH_SIZE)))
     assert players[seat].told.mean() == pytest.approx(won.mean(), abs=0.015)
     assert np.polyfit(players[seat].told, won, 1)[0] == pytest.approx(1, abs=0.15)
 
@@ -126,17 +127,18 @@ def test_it_keeps_no_hand_that_only_beats_an_opponent_blind_to_the_score():
     assert told.chance.max() == pytest.approx(won, abs=0.06)
 
 
-def test_the_corner_wins_more_than_the_guesses_alone():
+def test_the_corner_wins_more_than_the_priors_alone():
     assert edge(Champion(), Swapped(None), anywhere(4)) > 0.02
 
 
-def test_a_little_practice_already_helps():
-    practice = Practice(12, seed=1)
-    practice.play(shipped_model(), 12, 1, lambda: None)
-    learned = Swapped(BOARD.corner._replace(**practice.learned()))
+@pytest.mark.slow
+def test_a_little_training_already_helps():
+    trainer = CornerTrainer(12, seed=1)
+    trainer.play(shipped_model(), 12, 1, lambda: None)
+    learned = Swapped(LOOKUPS.corner._replace(**trainer.learned()))
     assert edge(learned, Swapped(None), anywhere(4)) > 0.007
 
 
 @pytest.mark.parametrize(("skunk", "used"), [(31, True), (CORNER + 1, True), (CORNER, False)])
 def test_the_corner_is_not_used_where_it_could_hold_a_skunk(skunk, used):
-    assert (Board(Stakes.under(Rules(skunk=skunk), (1, 2, 3))).corner is not None) == used
+    assert (Lookups(Stakes.under(Rules(skunk=skunk), (1, 2, 3))).corner is not None) == used

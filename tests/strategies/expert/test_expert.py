@@ -13,16 +13,17 @@ from criblab.sim.engine.batches import play_batch
 from criblab.sim.engine.deal import DEALER, PONE, Phase
 from criblab.sim.engine.setup import Setup
 from criblab.sim.engine.views import DiscardView, PlayView
+from criblab.sim.game.cards import JACK_INDEX
 from criblab.sim.game.scoring import peg_rank_points
 from criblab.sim.kernels.show_tables import number, rank_points, rank_sets
 from criblab.sim.plugins.players import enter
+from criblab.strategies import table_files
 from criblab.strategies.baselines import Random
 from criblab.strategies.expert import Expert, lookup, tables, throw_means
-from criblab.strategies.expert import policy as lots
 from criblab.strategies.expert.hands import rank_counts, ways_to_hold
-from criblab.strategies.expert.throwing import JACK, POINT, THROWS, suit_means
-from criblab.strategies.expert.training import discards
-from criblab.strategies.expert.training.cfr import Pegging
+from criblab.strategies.expert.throwing import POINT_UNITS, THROWS, suit_means
+from criblab.strategies.expert.training import discards, packing
+from criblab.strategies.expert.training.cfr import PeggingGame
 
 STANDARD = Rules()
 
@@ -65,16 +66,33 @@ def throws():
 
 @pytest.fixture(scope="module")
 def game():
-    return Pegging(tables.shipped_tree(), tables.table("kept"))
+    return PeggingGame(tables.shipped_tree(), tables.table("kept"))
 
 
 @pytest.fixture(scope="module")
 def policy(game):
-    return lots.unpack(game.tree, tables.table("lots"))
+    return packing.unpack(game.tree, tables.table("policy"))
+
+
+def pair_table(others_throws):
+    """[pair]: the mean crib as books list it: two cards seen, nobs in and flushes left out."""
+    nobs = (rank_sets(2) == JACK_INDEX).sum(1) * (12 - (rank_sets(2) != JACK_INDEX).sum(1) / 4) / 50
+    return discards.cribs_given(2, others_throws).diagonal() + nobs
+
+
+def best_against_random():
+    """Over all deals, the best mean of hand less crib for pone and of hand plus crib for dealer."""
+    hands, weights = discards.every_hand()
+    ranks = number(hands >> 2)
+    hand, crib = suit_means(hands, Rules())
+    hand += tables.hand_means()[ranks]
+    crib += discards.crib_means(discards.random_throws())[ranks]
+    pone, dealer = (np.average((hand + sign * crib).max(1), weights=weights) for sign in (-1, 1))
+    return float(pone), float(dealer)
 
 
 def test_best_throws_against_random_match_orner():
-    pone, dealer = discards.best_against_random()
+    pone, dealer = best_against_random()
     assert (round(dealer, 3), round(pone, 3)) == (13.301, 3.918)  # Lance Orner, cribbage-analysis
 
 
@@ -109,11 +127,11 @@ def test_shipped_cribs_are_those_of_the_shipped_throws(throws):
         chance = throws[1 - own % 2, other, thrown] * choose[left, counts[other]].prod(1)
         chance = (chance / dealt[other])[:, None] * (left - counts[other])
         theirs = sixes[other[:, None], THROWS[thrown]]
-        nobs = (theirs == JACK).sum(1)[:, None] * (np.arange(13) != JACK) / 4
+        nobs = (theirs == JACK_INDEX).sum(1)[:, None] * (np.arange(13) != JACK_INDEX) / 4
         for throw, shipped in zip(THROWS, tables.table("crib")[own % 2, number(hand)], strict=True):
             crib = np.sort(np.column_stack([theirs, np.tile(hand[throw], (len(theirs), 1))]))
             mean = np.average(rank_points()[number(crib)] + nobs, weights=chance)
-            assert shipped / POINT == pytest.approx(mean, abs=0.005)
+            assert shipped / POINT_UNITS == pytest.approx(mean, abs=0.005)
 
 
 def test_shipped_hands_are_those_of_the_shipped_throws(throws):
@@ -127,22 +145,25 @@ def test_cribs_are_near_hessels_when_pegging_is_left_out(own):
         rows = list(csv.reader(file))[2:]
     pairs = [number(np.sort(["A23456789TJQK".index(rank) for rank in row[0]])) for row in rows]
     unpegged = tables.combine(tables.table("crib"), 0 * tables.table("pegging"))
-    ours = discards.pair_table(discards.throw_chances(unpegged)[1 - own])[pairs]
+    ours = pair_table(discards.throw_chances(unpegged)[1 - own])[pairs]
     assert abs(ours - [float(row[2 - own]) for row in rows]).mean() < 0.1
 
 
-def test_shipped_lots_are_near_an_equilibrium(game, policy):
+@pytest.mark.slow
+def test_the_shipped_policy_is_near_an_equilibrium(game, policy):
     assert 0 < game.exploitability(policy) < 0.02
 
 
-def test_shipped_pegging_values_are_those_of_the_shipped_lots(game, policy):
+@pytest.mark.slow
+def test_shipped_pegging_values_are_those_of_the_shipped_policy(game, policy):
     """Nothing is sampled. The values are against the hands kept one round before the last."""
     for side in (0, 1):
-        errors = game.values(policy, side) - tables.table("pegging")[side] / POINT
+        errors = game.values(policy, side) - tables.table("pegging")[side] / POINT_UNITS
         assert abs(errors) @ game.kept[side] < 0.005
         assert abs(errors @ game.kept[side]) < 0.002
 
 
+@pytest.mark.slow
 def test_the_engine_pegs_what_the_solver_expects(game, policy):
     deal = play([Expert(close_calls=False)] * 2, 100_000, Rules(target=60)).first
     pegged = net_pegging(deal)
@@ -159,8 +180,8 @@ class Lookups(Random):
 
     def play(self, view):
         games = np.flatnonzero(view.active & ((view.hand >= 0).sum(1) > 1)).astype(np.uint32)
-        facts = view.plays.T, view.played_by.T, view.count, view.hand.T
-        rows = lookup.find_rows(tables.steps(), games, *facts)
+        history = view.plays.T, view.played_by.T, view.count, view.hand.T
+        rows = lookup.find_infosets(tables.transitions(), games, *history)
         own = np.where(view.played_by == 0, view.plays, -1)
         kept = np.sort(np.column_stack([view.hand, own]))[games, -4:] >> 2
         others_out = (view.played_by == 1).sum(1)[games] == 4
@@ -178,7 +199,7 @@ def lookups():
 
 def test_every_history_leads_to_a_row_of_the_right_player_and_hand(lookups):
     rows, is_dealer, kept, others_out = lookups[:4]
-    players, hands = lots.holders(tables.shipped_tree(), rows[~others_out])
+    players, hands = packing.infoset_hands(tables.shipped_tree(), rows[~others_out])
     assert np.array_equal(players, is_dealer[~others_out])
     assert np.array_equal(hands, kept[~others_out])
 
@@ -200,20 +221,25 @@ def test_a_player_left_alone_plays_the_best_order(lookups):
     assert len(rows) > 200
     for row, hand, pile in zip(rows, hands, piles, strict=True):
         hand, pile = ((cards[cards >= 0] // 4 + 1).tolist() for cards in (hand, pile))
-        assert best(pile, hand, hand[tables.table("lots")[row] & 3]) == best(pile, hand)
+        assert best(pile, hand, hand[tables.table("policy")[row] & 3]) == best(pile, hand)
 
 
-def test_close_calls_are_found_and_added_up():
-    rng, calls = np.random.default_rng(5), tables.table("calls")
-    call_rows, some = tables.table("call_gaps").cumsum(), rng.integers(len(calls), size=5000)
-    rows = np.concatenate([call_rows[some], np.setdiff1d(call_rows[some] + 1, call_rows)])
+def test_adjustments_are_found_and_added_up():
+    rng, adjustments = np.random.default_rng(5), tables.table("adjustments")
+    adjusted, some = (
+        tables.table("adjusted_gaps").cumsum(),
+        rng.integers(len(adjustments), size=5000),
+    )
+    rows = np.concatenate([adjusted[some], np.setdiff1d(adjusted[some] + 1, adjusted)])
     seen, places = (
         rng.integers(52, size=(3, len(rows)), dtype=np.int16),
         np.full(len(rows), 9, "u1"),
     )
     games, rows = np.arange(len(rows), dtype=np.uint32), rows.astype(np.uint32)
-    lookup.settle_close_calls(tables.marks(), calls, games, rows, seen[0], seen[1:], places)
-    worth = calls[some, lookup.MARGIN] + calls[some, seen[:, : len(some)] >> 2].sum(0)
+    lookup.apply_adjustments(tables.bitmap(), adjustments, games, rows, seen[0], seen[1:], places)
+    worth = adjustments[some, lookup.BASE_MARGIN] + adjustments[
+        some, seen[:, : len(some)] >> 2
+    ].sum(0)
     assert np.array_equal(worth[np.arange(len(some)), places[: len(some)]], worth.max(1))
     assert (places[len(some) :] == 9).all()
 
@@ -236,7 +262,7 @@ def test_expert_makes_the_throw_with_the_best_total(rules):
         made = np.take_along_axis(hands, THROWS[means.best], 1)
         assert np.array_equal(made, np.sort(deal.discards[position].T))
         shortfall = means.total.max(1) - means.total[np.arange(len(hands)), means.best]
-        assert shortfall.max() <= 2 / POINT
+        assert shortfall.max() <= 2 / POINT_UNITS
 
 
 def test_the_leader_pegs_the_same_when_the_dealer_leads():
@@ -295,9 +321,8 @@ def test_close_calls_must_be_true_or_false():
 
 
 def test_equal_arrays_make_equal_files(tmp_path):
-    arrays = {"lots": np.arange(1000, dtype=np.uint8)}
+    arrays = {"policy": np.arange(1000, dtype=np.uint8)}
     for name in "ab":
-        tables.save(tmp_path / f"{name}.npz", arrays)
+        table_files.save(tmp_path / f"{name}.npz", arrays)
     assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
-    with np.load(tmp_path / "a.npz") as saved:
-        assert np.array_equal(saved["lots"], arrays["lots"])
+    assert np.array_equal(table_files.load(tmp_path / "a.npz", "policy"), arrays["policy"])

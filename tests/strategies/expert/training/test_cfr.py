@@ -11,12 +11,13 @@ from scipy.optimize import linprog
 
 from criblab.sim.game.scoring import peg_rank_points
 from criblab.sim.kernels.show_tables import number, rank_sets
-from criblab.strategies.expert.hands import MOST_HANDS, MOST_MOVES, RANKS
-from criblab.strategies.expert.lookup import MARGIN
-from criblab.strategies.expert.policy import EVERY_LOT, owners, pack, undrawn, unpack
-from criblab.strategies.expert.training.adjustments import STEPS, find_close_calls
-from criblab.strategies.expert.training.cfr import Pegging, Solver
+from criblab.strategies.expert.hands import HAND_RANKS, MOST_HANDS, MOST_MOVES
+from criblab.strategies.expert.lookup import BASE_MARGIN
+from criblab.strategies.expert.policy import EVERY_QUARTER
+from criblab.strategies.expert.training.adjustments import ADJUSTMENT_STEPS, find_adjustments
+from criblab.strategies.expert.training.cfr import DiscountedCFR, PeggingGame
 from criblab.strategies.expert.training.exploitability import reply_to
+from criblab.strategies.expert.training.packing import move_infosets, pack, purify, unpack
 from criblab.strategies.expert.tree import build_tree
 
 PACK = (4, 5, 6, 10)
@@ -104,14 +105,14 @@ def small_game(weights=(1, 1)):
     kept = np.zeros((2, MOST_HANDS))
     liking = np.random.default_rng(1).uniform(0.2, 1, (2, len(HANDS)))
     kept[:, [hand_number(hand) for hand in HANDS]] = liking * [ways(hand) for hand in HANDS]
-    return Pegging(build_tree(tuple(rank - 1 for rank in PACK)), kept, weights)
+    return PeggingGame(build_tree(tuple(rank - 1 for rank in PACK)), kept, weights)
 
 
 def solve(game, tremble=0.0, iterations=200):
-    solver = Solver(game, tremble)
+    solver = DiscountedCFR(game, tremble)
     for _ in range(iterations):
         solver.iterate()
-    return solver.average
+    return solver.cumulative_policy
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +125,7 @@ def solved(game):
     return solve(game, tremble=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weights", [(1, 1), (1, 0.25)])
 def test_solver_finds_the_value_of_the_linear_programme(every_play, weights):
     game = small_game(weights)
@@ -134,6 +136,49 @@ def test_solver_finds_the_value_of_the_linear_programme(every_play, weights):
     assert -value - 1e-5 <= game.value(policy, 1, best=True) <= -value + 3e-3
 
 
+def test_exploitability_falls_with_iterations(game):
+    found = [game.exploitability(solve(game, iterations=count)) for count in (2, 10, 50)]
+    assert found[0] > 3 * found[1] > 9 * found[2] > 0
+
+
+def best_reply_to_lowest_first(every_play, chances, side):
+    """By brute force. The opponent plays its lowest card, or the best order once it is alone."""
+    payoffs = Counter()
+    for hands, endings in every_play.items():
+        worst = {}
+        for choices, points in endings:
+            own, theirs = choices[side], choices[1 - side]
+            contested = tuple(rank for history, rank in theirs if len(history) < len(own[-1][0]))
+            if contested == hands[1 - side][: len(contested)]:
+                worst[own] = min(worst.get(own, 99), points[side] - points[1 - side])
+        for own, payoff in worst.items():
+            payoffs[hands[side], own] += chances[tuple(map(hand_number, hands))] * payoff
+
+    def best(lines, turn):
+        if turn == 4:
+            return sum(payoffs[line] for line in lines)
+        by_infoset = defaultdict(lambda: defaultdict(list))
+        for hand, own in lines:
+            history, rank = own[turn]
+            by_infoset[hand, history][rank].append((hand, own))
+        return sum(max(best(one, turn + 1) for one in r.values()) for r in by_infoset.values())
+
+    return best(list(payoffs), 0)
+
+
+@pytest.mark.slow
+def test_a_best_reply_wins_what_brute_force_does_from_a_bad_policy(game, every_play):
+    expected = [best_reply_to_lowest_first(every_play, game.chances(), side) for side in (0, 1)]
+    lowest_first = np.zeros_like(pack(game.tree, np.zeros(game.size, np.float32)))
+    seen = np.zeros((2, len(rank_sets(3)), MOST_HANDS))
+    seen[:, hand_number((13, 13, 13))] = game.kept  # Kings tell nothing about this pack.
+    unadjusted = np.zeros(0, int), np.zeros((0, BASE_MARGIN + 1, 4), np.int8)
+    assert reply_to(game, lowest_first, *unadjusted, seen).best == pytest.approx(expected, abs=1e-4)
+    exploitability = game.exploitability(unpack(game.tree, lowest_first))
+    assert exploitability == pytest.approx(np.mean(expected), abs=1e-4)
+    assert exploitability > 1
+
+
 def test_hands_meet_as_if_dealt_from_one_pack():
     kept = np.zeros((2, MOST_HANDS))
     dealt = np.zeros((MOST_HANDS, MOST_HANDS))
@@ -141,7 +186,7 @@ def test_hands_meet_as_if_dealt_from_one_pack():
         kept[:, hand_number(a)] = ways(a)
         for b in HANDS:
             dealt[hand_number(a), hand_number(b)] = ways(a) * ways(b, a)
-    chances = Pegging(small_game().tree, kept).chances()
+    chances = PeggingGame(small_game().tree, kept).chances()
     assert np.allclose(chances, dealt / dealt.sum(), rtol=1e-4, atol=0)
 
 
@@ -157,18 +202,18 @@ def test_seen_cards_come_out_of_the_pack(game, solved):
 def test_moves_are_made_as_often_as_hands_are_held(game, solved):
     leads = game.move_chances(solved)[:MOST_MOVES]
     assert np.allclose(
-        np.bincount(owners(game.tree)[0][:MOST_MOVES], leads), game.kept[0], atol=1e-6
+        np.bincount(move_infosets(game.tree)[0][:MOST_MOVES], leads), game.kept[0], atol=1e-6
     )
     values = game.move_values(solved)[:MOST_MOVES]
     assert leads @ values == pytest.approx(game.value(solved, 0), abs=1e-4)
 
 
-def test_lots_round_a_policy_to_quarters(game, solved):
-    lots, rows = pack(game.tree, solved), owners(game.tree)[0]
-    rounded, totals = unpack(game.tree, lots), np.bincount(rows, solved)[rows]
+def test_packing_rounds_a_policy_to_quarters(game, solved):
+    packed, rows = pack(game.tree, solved), move_infosets(game.tree)[0]
+    rounded, totals = unpack(game.tree, packed), np.bincount(rows, solved)[rows]
     errors = abs(rounded - solved / np.maximum(totals, 1e-30))[totals > 0]
     assert 0.1 < errors.max() <= 3 / 16  # the most that largest remainders can be out
-    assert np.array_equal(pack(game.tree, rounded), lots)
+    assert np.array_equal(pack(game.tree, rounded), packed)
 
 
 def test_a_tremble_prepares_for_an_opponent_who_plays_at_random(game):
@@ -190,11 +235,12 @@ def seen_at_random(game):
     return seen
 
 
+@pytest.mark.slow
 def test_close_calls_beat_the_plain_equilibrium(game, solved):
-    lots, seen, steps = pack(game.tree, solved), seen_at_random(game), []
-    gaps, calls = find_close_calls(game, lots, 0.01, seen, lambda: steps.append(1))
-    replies = reply_to(game, lots, gaps.cumsum(), calls, seen)
-    assert len(steps) == STEPS
+    packed, seen, steps = pack(game.tree, solved), seen_at_random(game), []
+    gaps, adjustments = find_adjustments(game, packed, 0.01, seen, lambda: steps.append(1))
+    replies = reply_to(game, packed, gaps.cumsum(), adjustments, seen)
+    assert len(steps) == ADJUSTMENT_STEPS
     assert sum(replies.equilibrium) / 2 < -0.03
     assert replies.best[0] > replies.equilibrium[0]
     assert replies.best[1] > replies.equilibrium[1]
@@ -202,14 +248,14 @@ def test_close_calls_beat_the_plain_equilibrium(game, solved):
 
 def test_reply_to_close_calls_is_the_best_reply_to_the_play_they_make(game, solved):
     # Kings are not in this pack, so seeing three tells nothing. Here they make pone lead high.
-    lots, kings = pack(game.tree, solved), hand_number((13, 13, 13))
+    packed, kings = pack(game.tree, solved), hand_number((13, 13, 13))
     seen = np.zeros((2, len(rank_sets(3)), MOST_HANDS))
     seen[:, kings] = game.kept
     rows = np.arange(MOST_HANDS)
-    highest = (RANKS[4] == RANKS[4, :, 3:]).argmax(1)
-    calls = np.zeros((MOST_HANDS, MARGIN + 1, 4), np.int8)
-    calls[:, MARGIN, 0], calls[rows, 12, highest] = 2, 1
-    played = undrawn(lots)
-    played[rows] = highest * EVERY_LOT
+    highest = (HAND_RANKS[4] == HAND_RANKS[4, :, 3:]).argmax(1)
+    adjustments = np.zeros((MOST_HANDS, BASE_MARGIN + 1, 4), np.int8)
+    adjustments[:, BASE_MARGIN, 0], adjustments[rows, 12, highest] = 2, 1
+    played = purify(packed)
+    played[rows] = highest * EVERY_QUARTER
     expected = [game.value(unpack(game.tree, played), side, best=True) for side in (0, 1)]
-    assert reply_to(game, lots, rows, calls, seen).best == pytest.approx(expected, abs=1e-4)
+    assert reply_to(game, packed, rows, adjustments, seen).best == pytest.approx(expected, abs=1e-4)

@@ -1,0 +1,51 @@
+"""Reading and writing the `.npz` files that hold the players' tables."""
+
+import zipfile
+from collections.abc import Mapping
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+import numpy as np
+
+DATA_FOLDER = files("criblab.strategies") / "data"
+# The arrays whose name in a file differs from their name in the code.
+_STORED_AS = {
+    "policy": "lots",
+    "adjustments": "calls",
+    "adjusted_gaps": "call_gaps",
+    "tree_pile_count": "tree_tally",
+    "tree_leaf": "tree_ending",
+    "tree_leaf_points": "tree_ending_points",
+    "correction": "edge",
+    "peg_basis": "peg_shapes",
+    "show_basis": "show_shapes",
+    "hand_centroids": "hands",
+    "hand_clusters": "hand_kinds",
+    "crib_centroids": "cribs",
+    "crib_clusters": "crib_kinds",
+}
+
+
+def load(file: Traversable, name: str) -> np.ndarray:
+    """One array of a file."""
+    with file.open("rb") as stream, np.load(stream) as archive:
+        return archive[_STORED_AS.get(name, name)]
+
+
+def checksum(file: Traversable) -> int:
+    """A number that changes with any array in the file, found without unpacking them."""
+    with file.open("rb") as stream, zipfile.ZipFile(stream) as archive:
+        return sum(member.CRC for member in archive.infolist())
+
+
+def save(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    """Like `numpy.savez_compressed`, but far smaller, and equal arrays make equal files."""
+    draft = path.with_suffix(".part")
+    with zipfile.ZipFile(draft, "w") as archive:
+        for name, array in arrays.items():
+            member = zipfile.ZipInfo(f"{_STORED_AS.get(name, name)}.npy")
+            member.compress_type = zipfile.ZIP_LZMA
+            with archive.open(member, "w") as file:
+                np.save(file, array)
+    draft.replace(path)
