@@ -18,9 +18,9 @@ from ..sim.plugins.setups import make_setup
 from ..sim.running.chunks import Chunk, play_chunk
 from ..sim.storage.runs import Part
 from . import Estimate, compare, match, tournament
-from .match_statistics import MatchStatistics
-from .studies.standings import Standings
-from .wording import percent
+from .render.wording import percent
+from .studies.match.statistics import MatchStatistics
+from .studies.tournament.statistics import Standings
 
 LONG_SEED = 2**40
 RIVALS, SELF_PLAY = ("schell", "greedy"), ("schell", "schell")

@@ -138,7 +138,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Try plugins for legality, reproducibility, hidden state and speed."""
-    from ..reports.studies.checking import checks
+    from ..reports.studies.check.plan import checks
 
     found = []
     with output.plugins_kept_off_stdout():

@@ -42,7 +42,7 @@ def close() -> None:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    from ..reports.text import printable
+    from ..reports.render.text import printable
 
     encoding = stream.encoding or "utf-8"
     print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)

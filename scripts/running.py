@@ -49,7 +49,7 @@ class Display:
         if self.as_json:
             output.say_json(result.to_json())
         else:
-            from ..reports.terminal import renderable
+            from ..reports.render.terminal import renderable
 
             output.say_rich(renderable(result))
 

@@ -12,10 +12,10 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from criblab.reports import figures, match
-from criblab.reports.figures.lettering import labels
-from criblab.reports.match_leads import chances_by_lead
-from criblab.reports.page.images import quiet_fonts
-from criblab.reports.palette import colour
+from criblab.reports.render.images import quiet_fonts
+from criblab.reports.render.labels import labels
+from criblab.reports.render.palette import colour
+from criblab.reports.studies.match.leads import chances_by_lead
 from criblab.sim import InputError, Player, Rules, Series
 
 LONG = "submissions/Bartholomew_Featherstonehaugh.py:VeryCareful(risk=0.{})"

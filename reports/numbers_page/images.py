@@ -1,0 +1,84 @@
+"""The page's images, and the README's."""
+
+from io import BytesIO
+
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from PIL import Image
+
+from ..render import style
+from ..render.images import image
+from ..stats.jackknife import percentage_points
+from ..studies.dealer import figures as dealer
+from ..studies.dealer import published
+from ..studies.match.figures import outcomes, scores
+from ..studies.match.result import MatchResult
+from ..studies.tournament import figures as tournament
+from .runs import SOLVED, STRONGEST, Runs, lent
+
+
+@style.styled
+def _match(result: MatchResult) -> Figure:
+    sheet = style.Plot((9, 3.3), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08, wspace=0.06))
+    left, right = sheet.subplots(1, 2, width_ratios=(2, 3))
+    outcomes.dealer_advantage(result, left)
+    scores.final_scores(result, right)
+    sheet.suptitle(result.findings[0], x=0.012, ha="left", size=13, weight="bold")
+    return sheet
+
+
+@style.styled
+def _first_dealer(runs: Runs) -> Figure:
+    rates = {name: one.first_dealer_win_rate for name, one in runs.self_play.items()}
+    ax = style.axes(None, style.rows_height(len(rates)) - 0.3)
+    style.intervals(
+        ax, list(rates), list(rates.values()), percent=True, reference=0.5, reference_name="even"
+    )
+    people = published.BY_CLASS.values()
+    span = ax.axvspan(min(people), max(people), color=style.FAINT, lw=0, zorder=0)
+    ax.set_xlim(right=max(ax.get_xlim()[1], max(people) + 0.003))
+    style.legend(ax, [(span, "people online, by class (Cribbage Pro)")], pad=1.2)
+    ax.set_xlabel("First dealer's win rate between equals")
+    return style.figure_of(ax)
+
+
+@style.styled
+def _halves(runs: Runs) -> Figure:
+    names, gains, shades = [], [], []
+    for learner, result in runs.halves.items():
+        names, gains, shades = [*names, learner], [*gains, None], [*shades, style.INK]
+        for half, phase in ("discarding", "hand"), ("pegging", "pegging"):
+            won = result.head_to_head[lent(learner)[half], learner]
+            names.append(half)
+            gains.append(percentage_points(won._make(end - 0.5 for end in won)))
+            shades.append(style.PHASE_COLOURS[phase])
+    ax = style.axes(None, 0.9 + 0.26 * len(names))
+    style.intervals(ax, names, gains, shades, signed=True, reference=0, blank="")
+    widths = [gain.value if gain else 0 for gain in gains]
+    ax.barh(range(len(names)), widths, 0.62, color=shades, alpha=0.45, lw=0, zorder=1.5)
+    for row in range(0, len(names), 3):
+        ax.get_yticklabels()[row].set_fontweight("bold")
+        ax.get_ygridlines()[row].set_visible(False)
+    ax.set_xlabel(f"Wins gained from {SOLVED}'s play\n(percentage points)")
+    return style.figure_of(ax)
+
+
+def _small(figure: Figure) -> bytes:
+    """A plot has few colours, and as a palette they take a third of the bytes."""
+    drawn = Image.open(BytesIO(image(figure, "png", dpi=130))).convert("RGB")
+    few = drawn.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    few.save(out := BytesIO(), "png", optimize=True)
+    return out.getvalue()
+
+
+def pictures(runs: Runs) -> dict[str, bytes]:
+    """Each as a PNG, by name."""
+    figures = {
+        "match": _match(runs.match),
+        "first-dealer": _first_dealer(runs),
+        "targets": dealer.advantage_by_target(runs.deal),
+        "final-scores": scores.final_scores(runs.self_play[STRONGEST]),
+        "halves": _halves(runs),
+        "ladder": tournament.head_to_head(runs.ladder),
+    }
+    return {name: _small(figure) for name, figure in figures.items()}

@@ -1,0 +1,118 @@
+"""The page's tables, and those of its sentences that depend on how the games fell."""
+
+from collections.abc import Iterator, Mapping
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ...sim.game.rules import PRESET_SUMMARIES, STANDARD
+from ...sim.observers.tally_names import FAR_FROM_TARGET
+from ...sim.storage.runs import our_version
+from ..render.wording import counted, listed, percent, show
+from ..studies.dealer import published
+from ..studies.dealer import words as dealer_words
+from ..studies.shared.result import TextTable
+from .runs import SOLVED, STRONGEST, YARDSTICK, Runs, lent
+
+
+def _markdown(rows: TextTable) -> str:
+    """Every cell is our own text, so nothing is escaped."""
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _first_dealer(runs: Runs) -> Iterator[list[str]]:
+    yield ["both players", "first dealer wins", "deals a game", "games"]
+    for name, one in runs.self_play.items():
+        figures = percent(one.first_dealer_win_rate), show(one.deals_per_game)
+        yield [f"`{name}`", *figures, f"{one.games:,}"]
+    for source, rate in published.FIRST_DEALER_WINS.items():
+        deals = published.DEALS_PER_GAME.get(source)
+        yield [f"people ({source})", f"{100 * rate:g}%", f"about {deals}" if deals else "", ""]
+
+
+def _points(runs: Runs) -> Iterator[list[str]]:
+    stats = runs.deal._stats
+    yield ["points a deal", "dealer", "pone", "dealer's edge", "published: dealer, pone"]
+    for item, known in published.POINTS.items():
+        ours = (show(stats.points(item, position)) for position in (0, 1))
+        theirs = f"{known.dealer:.1f}{f', {known.pone:.1f}' * bool(known.pone)} ({known.source})"
+        yield [item, *ours, show(stats.edge(item), signed=True), theirs]
+
+
+def _skunks(runs: Runs) -> Iterator[list[str]]:
+    seats = "first dealer skunked", "first pone skunked"
+    yield ["both players", "games ending in a skunk", *seats, "double skunks", "stink hole"]
+    for name, one in runs.self_play.items():
+        by_seat = map(one._stats.skunks_taken_at, one._stats.sides)
+        rates = one.skunk_rate, *by_seat, one.double_skunk_rate, one.stink_hole_rate
+        yield [f"`{name}`", *map(percent, rates)]
+
+
+def _halves(runs: Runs) -> Iterator[list[str]]:
+    yield ["player", f"with `{SOLVED}`'s discarding", "with its pegging", "with both", "worth more"]
+    for learner, result in runs.halves.items():
+        entrants, above = lent(learner), result._standings.clear_of
+        rates = (percent(result.head_to_head[name, learner]) for name in entrants.values())
+        pairs = ("discarding", "pegging"), ("pegging", "discarding")
+        more = next((a for a, b in pairs if entrants[b] in above(entrants[a])), "cannot tell")
+        yield [f"`{learner}`", *rates, more]
+
+
+def _variants(runs: Runs) -> Iterator[list[str]]:
+    yield ["preset", "game", "even share", "first dealer wins", "losers skunked", "deals a game"]
+    for name, one in runs.variants.items():
+        even = f"{100 / one.rules.sides:.3g}%"
+        rates = map(percent, (one.first_dealer_win_rate, one.skunk_rate))
+        yield [f"`{name}`", PRESET_SUMMARIES[name], even, *rates, show(one.deals_per_game)]
+
+
+def _ladder(runs: Runs, speeds: Mapping[str, float]) -> Iterator[list[str]]:
+    ladder, timed = runs.ladder, ["games per CPU-second"] if speeds else []
+    yield ["player", f"wins against `{YARDSTICK}`", "rating (Elo)", *timed, "clearly above"]
+    for name, rating in ladder.ratings.items():
+        below = ", ".join(f"`{other}`" for other in ladder._standings.clear_of(name))
+        wins = percent(ladder.head_to_head.get((name, YARDSTICK)))
+        speed = [f"{float(f'{speeds[name]:.2g}'):,.0f}" if name in speeds else "–" for _ in timed]
+        yield [f"`{name}`", wins, show(rating, signed=True), *speed, below or "–"]
+
+
+def _top_two(runs: Runs) -> str:
+    wins, beats = runs.ladder.head_to_head[STRONGEST, SOLVED], runs.ladder._standings.beats
+    said = f"`{STRONGEST}` wins {percent(wins)} of its games against `{SOLVED}`"
+    if {(STRONGEST, SOLVED), (SOLVED, STRONGEST)} & beats:
+        return f"{said}, a difference that holds."
+    return f"{said}, which these games cannot tell from an even share."
+
+
+def page(runs: Runs, speeds: Mapping[str, float]) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__ or ""),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+    )
+    tables = {
+        "first_dealer": _first_dealer(runs),
+        "points": _points(runs),
+        "skunks": _skunks(runs),
+        "halves": _halves(runs),
+        "variants": _variants(runs),
+        "ladder": _ladder(runs, speeds),
+    }
+    classes = [f"{100 * rate:.1f}% ({name})" for name, rate in published.BY_CLASS.items()]
+    return templates.get_template("numbers.md").render(
+        runs=runs,
+        tables={name: _markdown(list(rows)) for name, rows in tables.items()},
+        timed=bool(speeds),
+        top_two=_top_two(runs),
+        deal=dealer_words.asides(runs.deal._stats),
+        classes=listed(classes),
+        published=published,
+        rules=STANDARD,
+        far=FAR_FROM_TARGET,
+        version=our_version(),
+        strongest=STRONGEST,
+        solved=SOLVED,
+        yardstick=YARDSTICK,
+        percent=percent,
+        counted=counted,
+    )

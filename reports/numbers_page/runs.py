@@ -1,0 +1,138 @@
+"""The runs behind the page. Each is an ordinary stored run, in a folder of its own."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...sim.game.errors import InputError
+from ...sim.game.rules import PRESETS
+from ...sim.running.options import RunOptions
+from ...sim.storage import store
+from ..studies.dealer.plan import built_ins, dealer
+from ..studies.dealer.result import DealerResult
+from ..studies.match.plan import match
+from ..studies.match.result import MatchResult
+from ..studies.shared.running import resume
+from ..studies.tournament.plan import tournament
+from ..studies.tournament.result import TournamentResult
+
+STRONGEST = "champion"
+# It ignores the score, so its board map is exact, and either half of its play stands alone.
+SOLVED = "expert"
+# It plays every preset in its own way, and never changes.
+YARDSTICK = "schell"
+# The opponents that are lent one half of the solved player's game.
+LEARNERS = ("random", "greedy", YARDSTICK)
+FEWEST_GAMES = 200
+
+
+class Planned(NamedTuple):
+    play: Callable[..., Any]
+    players: list[str]  # as the stored run lists them
+    games: int
+
+
+@dataclass(frozen=True)
+class Runs:
+    games: int
+    seed: int
+    results: dict[str, Any]
+
+    def _under(self, prefix: str) -> dict[str, Any]:
+        found = ((*name.partition("/"), result) for name, result in self.results.items())
+        return {name: result for start, _, name, result in found if start == prefix}
+
+    @property
+    def ladder(self) -> TournamentResult:
+        return self.results["ladder"]
+
+    @property
+    def deal(self) -> DealerResult:
+        return self.results["deal"]
+
+    @property
+    def match(self) -> MatchResult:
+        return self.results["match"]
+
+    @property
+    def self_play(self) -> dict[str, MatchResult]:
+        """In the order of the ladder."""
+        return {name: self.results[f"self-play/{name}"] for name in self.ladder.ratings}
+
+    @property
+    def halves(self) -> dict[str, TournamentResult]:
+        return self._under("halves")
+
+    @property
+    def variants(self) -> dict[str, MatchResult]:
+        return {"standard": self.self_play[YARDSTICK]} | self._under("variants")
+
+
+def lent(learner: str) -> dict[str, str]:
+    """The learner with the solved player's discarding, with its pegging, and with both."""
+    return {"discarding": f"{SOLVED}+{learner}", "pegging": f"{learner}+{SOLVED}", "both": SOLVED}
+
+
+def plan(games: int) -> dict[str, Planned]:
+    """By folder. The longest run comes last, so that any fault shows early."""
+
+    def share(parts: int) -> int:
+        return max(games // parts, FEWEST_GAMES)
+
+    def playing(study: Callable[..., Any], players: list[str], parts: int, **how: Any) -> Planned:
+        opponent = [how["against"]] if "against" in how else []
+        return Planned(partial(study, *players, **how), [*players, *opponent], share(parts))
+
+    everyone = built_ins(PRESETS["standard"])
+    planned = {
+        "match": playing(match, [YARDSTICK, "greedy"], 10),
+        "ladder": playing(tournament, everyone, 100),
+        "deal": playing(dealer, [SOLVED], 25, ladder=[]),
+    }
+    for name in LEARNERS:
+        planned[f"halves/{name}"] = playing(tournament, [*lent(name).values()], 100, against=name)
+    for name, rules in PRESETS.items():
+        if name != "standard":
+            seats = [YARDSTICK] * rules.players
+            planned[f"variants/{name}"] = playing(match, seats, 25, rules=rules)
+    for name in sorted(everyone, key=lambda name: name == STRONGEST):
+        planned[f"self-play/{name}"] = playing(match, [name] * 2, 1 if name == STRONGEST else 25)
+    return planned
+
+
+def _is_stored(folder: Path, planned: Planned, seed: int) -> bool:
+    """Whether the folder holds this run, or the start of it. Any other run is refused."""
+    if not (folder / store.MANIFEST).exists():
+        return False
+    run = store.load_run(folder)
+    if run.seed != seed:
+        why = f"the seed {run.seed}"
+    elif [player.spec for player in run.players] != planned.players:
+        why = "other players"
+    elif run.games > planned.games:
+        why = "more games"
+    else:
+        return True
+    raise InputError(
+        f"{folder} holds a run with {why}. Choose another folder, or replace it with --overwrite."
+    )
+
+
+def play(games: int, seed: int, out: Path, overwrite: bool, options: RunOptions) -> Runs:
+    """Play what the folder `out` still lacks."""
+    planned, results = plan(games), {}
+    # All at the start, so that a run cut short never leaves old games beside new.
+    for name in planned if overwrite else ():
+        with store.locked(out / name):
+            store.clear(out / name)
+    stored = {name for name, one in planned.items() if _is_stored(out / name, one, seed)}
+    for k, (name, one) in enumerate(planned.items(), 1):
+        logging.getLogger("criblab").info(f"Run {k} of {len(planned)}: {out / name}")
+        if name in stored:
+            results[name] = resume(out / name, one.games, **options)
+        else:
+            results[name] = one.play(games=one.games, seed=seed, **options | {"out": out / name})
+    return Runs(games, seed, results)

@@ -1,0 +1,1 @@
+"""Showing a result: the page, the terminal, and the style of figures."""

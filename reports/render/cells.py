@@ -1,0 +1,71 @@
+"""A frame as text for a page, and as CSV that a spreadsheet cannot take for formulas."""
+
+import re
+from math import isfinite
+from typing import Any
+
+import polars as pl
+
+from ..stats.estimates import Estimate
+from ..studies.shared.result import TextTable
+from .wording import show
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        if column == "published":
+            return f"{value:.1f}"
+        if column == "share":
+            return f"{value:.2%}" if value >= 5e-5 or not value else "<0.01%"
+        return f"{value:z,.0f}" if isfinite(value) and abs(value) >= 1000 else f"{value:z.4g}"
+    if isinstance(value, list):
+        return ", ".join(_cell(column, item) for item in value)
+    # These columns hold our own names. Any other may hold a user's, which must stay as it is.
+    return str(value).replace("_", " ") if column in ("statistic", "rule") else str(value)
+
+
+def text_table(table: pl.DataFrame, percent: bool = False) -> TextTable:
+    """Headings and rows, with `value`, `low` and `high` as one cell."""
+    estimated = set(Estimate._fields) <= set(table.columns)
+    hidden = {"partial", "low", "high"} if estimated else {"partial"}
+    columns = [name for name in table.columns if name not in hidden]
+
+    def cell(row: dict[str, Any], column: str) -> str:
+        if not (estimated and column == "value"):
+            return _cell(column, row[column])
+        numbers = [row[name] for name in Estimate._fields]
+        if None in numbers:
+            return _cell("share" if percent else column, numbers[0])
+        return show(Estimate(*numbers), "%" * percent)
+
+    def heading(column: str) -> str:
+        words = "estimate" if estimated and column == "value" else column.replace("_", " ")
+        return words[:1].upper() + words[1:]
+
+    rows = ([cell(row, column) for column in columns] for row in table.iter_rows(named=True))
+    return [list(map(heading, columns)), *rows]
+
+
+def _inert(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def csv_text(table: pl.DataFrame) -> str:
+    """Text that starts as a formula does gets an apostrophe before it. Numbers stay numbers."""
+
+    def safe(column: pl.Series) -> pl.Series:
+        name = _inert(column.name)
+        if not (column.dtype.is_nested() or column.dtype in (pl.String, pl.Categorical, pl.Enum)):
+            return column.alias(name)
+        cells = [None if item is None else _inert(_cell("", item)) for item in column.to_list()]
+        return pl.Series(name, cells, pl.String)
+
+    return pl.DataFrame([safe(column) for column in table]).write_csv(quote_style="non_numeric")

@@ -1,0 +1,144 @@
+"""Bradley-Terry ratings, the gaps that hold, and cycles, as pure functions of tallies.
+
+Every pairing plays the same packs, so their results are correlated. Each pack belongs to one block,
+the same in every pairing. Blocks are independent, and their spread gives the whole covariance.
+"""
+
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.special import expit, stdtr, stdtrit
+
+from .estimates import Estimate
+
+BLOCKS = 128
+ELO = 400 / log(10)
+ERROR_RATE = 0.05
+# Variance, in wins, added to each entrant's: where no pair of games has differed yet, the interval
+# still leaves room for three that do.
+_UNSEEN = 1.5**2
+
+
+class Pairings(NamedTuple):
+    """For each pairing its two entrants, and by block its games and the first entrant's wins."""
+
+    entrants: np.ndarray  # [pairing, 2]
+    games: np.ndarray  # [pairing, block]
+    wins: np.ndarray
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.wins - self.games * (self.wins.sum(1) / self.games.sum(1))[:, None]
+
+
+class Ratings(NamedTuple):
+    """On the Elo scale."""
+
+    values: np.ndarray
+    covariance: np.ndarray
+    freedom: int
+
+    def _estimate(self, value: float, variance: float) -> Estimate:
+        half = float(stdtrit(self.freedom, 0.975)) * max(variance, 0) ** 0.5
+        return Estimate(float(value), float(value - half), float(value + half))
+
+    def rating(self, entrant: int) -> Estimate:
+        return self._estimate(self.values[entrant], self.covariance[entrant, entrant])
+
+    @property
+    def _gap_variances(self) -> np.ndarray:
+        own = self.covariance.diagonal()
+        return own[:, None] + own - 2 * self.covariance
+
+    def gaps(self) -> dict[tuple[int, int], tuple[Estimate, bool]]:
+        """Each gap, the higher rated first, and whether it holds after Holm's correction."""
+        order, variances = np.argsort(-self.values, kind="stable"), self._gap_variances
+        high, low = (order[places] for places in np.triu_indices(len(order), 1))
+        sizes, spread = self.values[high] - self.values[low], variances[high, low]
+        held = holm(2 * stdtr(self.freedom, -sizes / np.sqrt(spread)))
+        return {
+            (int(a), int(b)): (self._estimate(size, variance), bool(holds))
+            for a, b, size, variance, holds in zip(high, low, sizes, spread, held, strict=True)
+        }
+
+
+def fit(pairings: Pairings, count: int, anchor: int | None = None) -> Ratings:
+    """The ratings of `count` entrants, all linked by pairings: averaging 0, or with `anchor` at 0.
+
+    The covariance is the sandwich estimate, which holds even if no ratings fit the results exactly.
+    """
+    first, second = pairings.entrants.T
+    sides = np.zeros((len(first), count))
+    sides[np.arange(len(first)), first], sides[np.arange(len(first)), second] = 1, -1
+    opponents = abs(sides).sum(axis=0)
+    # Each entrant is given one drawn game in all, so that one who never loses has a rating.
+    share = 1 / np.minimum(opponents[first], opponents[second])
+    games, wins = pairings.games.sum(1) + share, pairings.wins.sum(1) + share / 2
+    strength, inverse = np.zeros(count), np.eye(count)
+    for _ in range(200):
+        expected = expit(sides @ strength)
+        information = sides.T @ (sides * (games * expected * (1 - expected))[:, None])
+        inverse = np.linalg.pinv(information, 1e-13, hermitian=True)
+        step = inverse @ (sides.T @ (wins - games * expected))
+        strength += step / max(1, abs(step).max())
+        if abs(step).max() < 1e-10:
+            break
+    blocks = int(np.count_nonzero(pairings.games.sum(axis=0)))
+    scores = sides.T @ pairings.residuals
+    spread = scores @ scores.T * blocks / max(blocks - 1, 1)
+    # In a one-sided pairing, no more can be unseen than independent games would vary by.
+    unseen = np.minimum(_UNSEEN * share, games * expit(sides @ strength) * expit(-sides @ strength))
+    spread += sides.T @ (sides * unseen[:, None])
+    origin = np.eye(count) - (1 / count if anchor is None else np.eye(count)[anchor])
+    to_elo = ELO * origin @ inverse
+    return Ratings(
+        (ELO * origin @ strength).round(9), to_elo @ spread @ to_elo.T, max(blocks - 1, 1)
+    )
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Which of many tests pass, with a 5% chance at most that any passes wrongly."""
+    order, passed = np.argsort(p_values), np.zeros(len(p_values), bool)
+    passed[order] = np.logical_and.accumulate(
+        p_values[order] * np.arange(len(order), 0, -1) <= ERROR_RATE
+    )
+    return passed
+
+
+def clear_wins(pairings: Pairings) -> list[tuple[int, int]]:
+    """The winner and the loser of each pairing that is decided after Holm's correction."""
+    ahead = pairings.wins.sum(1) - pairings.games.sum(1) / 2
+    freedom = np.maximum(np.count_nonzero(pairings.games, axis=1) - 1, 1)
+    variance = (pairings.residuals**2).sum(1) * (freedom + 1) / freedom + _UNSEEN
+    held = holm(2 * stdtr(freedom, -abs(ahead) / np.sqrt(variance)))
+    pairs = np.where(ahead[:, None] > 0, pairings.entrants, pairings.entrants[:, ::-1])
+    return [(winner, loser) for winner, loser in pairs[held].tolist()]
+
+
+def cycles(wins: Sequence[tuple[int, int]], count: int) -> list[list[int]]:
+    """A shortest ring, each beating the next, through every entrant who is in one."""
+    beats = np.zeros((count, count))
+    for winner, loser in wins:
+        beats[winner, loser] = 1
+    steps, before = shortest_path(beats, unweighted=True, return_predecessors=True)
+    rings: list[list[int]] = []
+    for start in range(count):
+        closers = [k for k in range(count) if beats[k, start] and np.isfinite(steps[start, k])]
+        if closers and not any(start in ring for ring in rings):
+            ring = [min(closers, key=steps[start].__getitem__)]
+            while ring[0] != start:
+                ring.insert(0, int(before[start, ring[0]]))
+            rings.append(ring)
+    return rings
+
+
+def linked(pairs: Sequence[tuple[int, int]], count: int) -> list[int]:
+    """The largest set of entrants that the pairings link, who can be rated on one scale."""
+    met = np.zeros((count, count))
+    for first, second in pairs:
+        met[first, second] = 1
+    groups = connected_components(met, directed=False)[1]
+    return np.flatnonzero(groups == np.bincount(groups).argmax()).tolist() if pairs else []

@@ -1,0 +1,113 @@
+"""Intervals that hold however often one looks at them, and the verdict that they give.
+
+They are Robbins's normal-mixture confidence sequence with the variance estimated: the asymptotic
+form of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas. All are pure functions of tallies.
+"""
+
+from collections.abc import Iterator
+from math import inf, log, sqrt
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...sim.observers.tallies import Moments
+from .estimates import Estimate, Z, ratio
+
+Verdict = Literal["better", "worse", "equivalent", "undecided"]
+
+# The kinds of luck that `luck` measures: all in wins but the last.
+CONTROLS = ("hands", "cut", "late_hands", "late_cut", "rehearsal", "rehearsed_cut", "points")
+ERROR_RATE = 0.05
+# The mixture's weight, in groups. The intervals are at their tightest at about ten times this.
+MIXTURE = 200
+# With fewer groups than this, neither a variance nor a fit to the luck is trusted for a verdict.
+FIRST_LOOK = 100
+# A large difference between the two games of a pair, in points; in wins it is 1.
+POINTS_SWING = 20
+
+
+class Mean(NamedTuple):
+    """A mean of `size` things, and the sum over the groups of its squared residuals."""
+
+    value: float
+    size: float
+    groups: int
+    squares: float
+
+    def anytime(self, swing: float, limits: tuple[float, float] = (-inf, inf)) -> Estimate:
+        """The interval. A few groups that differ by `swing` are added to those seen, because
+        players who seldom differ may not have done so yet."""
+        n, (least, most) = self.groups, limits
+        reach = sqrt((n + MIXTURE) / n * log((n + MIXTURE) / MIXTURE / ERROR_RATE**2))
+        half = reach * sqrt(self.squares + (Z * swing) ** 2) / self.size
+        value = min(max(self.value, least), most)
+        return Estimate(value, max(value - half, least), min(value + half, most))
+
+
+def looks() -> Iterator[int]:
+    """The numbers of groups after which the rule is applied. No chunk or worker affects them."""
+    groups = FIRST_LOOK
+    while True:
+        yield groups
+        groups += groups // 5
+
+
+def per_game(moments: Moments, name: str, adjusted: bool = False) -> Mean:
+    """The mean of a count; if `adjusted`, less the part that least squares puts down to luck."""
+    total, games, n, squares = ratio(moments, name, "games")
+    raw = Mean(total / games, games, n, squares * n / max(n - 1, 1))
+    if not adjusted or n < FIRST_LOOK or not squares:
+        return raw
+    used = [moments.names.index(one) for one in (name, *CONTROLS)]
+    products = moments.products.astype(object)
+    sums = products[0, used]
+    spread = (products[np.ix_(used, used)] * n - np.outer(sums, sums)).astype(float) / n
+    scale = np.sqrt(np.maximum(spread.diagonal()[1:], 1))
+    luck, with_luck = sums[1:].astype(float) / scale, spread[0, 1:] / scale
+    inverse = np.linalg.pinv(spread[1:, 1:] / np.outer(scale, scale), 1e-9, hermitian=True)
+    slopes = inverse @ with_luck
+    left = max(squares - slopes @ with_luck, 0) / (n - 1 - len(CONTROLS))
+    # The second term is the price of having fitted the slopes.
+    squares = left * (n + luck @ inverse @ luck)
+    return Mean(float(total - slopes @ luck) / games, games, n, float(squares))
+
+
+def win_rate(moments: Moments, adjusted: bool = False) -> Estimate:
+    return per_game(moments, "won", adjusted).anytime(1, (0.0, 1.0))
+
+
+def lead(moments: Moments, target: int, adjusted: bool = False) -> Estimate:
+    """The first side's final score less the other's."""
+    return per_game(moments, "lead", adjusted).anytime(POINTS_SWING, (-target, target))
+
+
+def variance_reduction(moments: Moments, adjusted: bool) -> float | None:
+    """How many independent games one of these is worth; None while there is too little to tell."""
+    wins, games, groups, squares = per_game(moments, "won", adjusted)
+    enough = groups >= FIRST_LOOK and squares > Z**2
+    return games * wins * (1 - wins) / squares if enough else None
+
+
+def verdict(moments: Moments, margin: float) -> Verdict:
+    """What the luck-adjusted win rate shows of the first side."""
+    _, low, high = win_rate(moments, adjusted=True)
+    if moments.total("groups") < FIRST_LOOK:
+        return "undecided"
+    if low > 0.5 or high < 0.5:
+        return "better" if low > 0.5 else "worse"
+    return "equivalent" if 0.5 - margin < low and high < 0.5 + margin else "undecided"
+
+
+def gap_per_deal(deals: Moments, role: str, phase: str, sides: tuple[str, str]) -> Estimate | None:
+    """One side's points a deal in a role less the other's; None unless both have had the role."""
+    residual, gap = 0, 0.0
+    for sign, side in zip((1, -1), sides, strict=True):
+        points, count = (deals.weights(f"{item}/{role}/{side}") for item in (phase, "deals"))
+        above, below, _, _ = ratio(deals, points, count)
+        if not below:
+            return None
+        gap += sign * above / below
+        residual = residual + sign * (points - count * (above / below)) / below
+    _, _, groups, squares = ratio(deals, np.asarray(residual), "groups")
+    swing = POINTS_SWING / 4 / deals.total(f"deals/{role}/{sides[0]}")
+    return Mean(gap, 1, groups, squares * groups / max(groups - 1, 1)).anytime(swing)

@@ -1,0 +1,1 @@
+"""A check: is a plugin fit to be entered?"""

@@ -1,0 +1,1 @@
+"""A comparison: is one strategy better than another?"""

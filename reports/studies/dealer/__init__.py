@@ -1,0 +1,1 @@
+"""The dealer study: what is the deal worth?"""

@@ -1,0 +1,106 @@
+"""The matches that make up a dealer study. All are dealt the same cards."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+
+from ....sim.engine.entrants import Entrant
+from ....sim.engine.setup import Setup
+from ....sim.game.notation import Position
+from ....sim.game.rules import STANDARD, Rules
+from ....sim.observers.tally_names import FAR_FROM_TARGET
+from ....sim.storage.runs import Run
+
+MAIN, BASELINE = "main", "baseline"
+# The rules that say whether pone or the dealer goes first.
+ORDERS = ("leads", "shows_first")
+# The advantage rises and falls with the target. These catch its crests as well as its troughs.
+TARGETS = (31, 46, 61, 76, 91, 106, 121, 181)
+HEAD_STARTS = range(1, 6)
+# The recursion's time and memory grow with the square of the target.
+LONGEST_MAP = 361
+# What the dealer and pone still need, from mid-game down to who pegs out first.
+_SAMPLE_NEEDS = ((91, 81), (61, 61), (36, 26), (26, 16), (16, 8), (8, 10), (4, 6), (3, 2))
+
+
+class DealerPlan:
+    """Each match's name and setup, from the run's settings alone."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.rules, self.player = run, run.rules, run.players[0]
+        self.level = self.rules.replace(head_start=0)
+        self.ladder = run.players
+        self.mapped = self.rules.sides == 2 and self.rules.target <= LONGEST_MAP
+
+    def games(self, name: str) -> int:
+        games = self.run.games
+        if name in (MAIN, self.sample):
+            return games
+        return max(games // (100 if name.startswith("grid/") else 20), min(games, 500))
+
+    @property
+    def sample(self) -> str:
+        """The match whose deals are sampled. A very short game has none far from its target."""
+        return MAIN if self.rules.target - self.rules.head_start >= FAR_FROM_TARGET else "deals"
+
+    @property
+    def targets(self) -> dict[int, str]:
+        return {
+            target: MAIN if self.level.replace(target=target) == self.rules else f"target/{target}"
+            for target in sorted({*TARGETS, self.rules.target})
+        }
+
+    @property
+    def head_starts(self) -> dict[int, str]:
+        given = {points: f"head_start/{points}" for points in HEAD_STARTS}
+        names = {0: self.targets[self.rules.target]} | given
+        return {points: name for points, name in names.items() if points < self.rules.target}
+
+    @property
+    def checks(self) -> dict[Position, str]:
+        target = self.rules.target
+        needs = [pair for pair in _SAMPLE_NEEDS if max(pair) <= target] or [(target, target)]
+        starts = [Position((target - dealer, target - pone), 0) for dealer, pone in needs]
+        return {start: f"check/{_plain(start)}" for start in starts if self.mapped}
+
+    @cached_property
+    def grid(self) -> dict[Position, str]:
+        step = self.run.settings["grid"]
+        scores = range(0, self.rules.target, step) if step else ()
+        starts = [Position(pair, 0) for pair in product(scores, scores)]
+        return {start: f"grid/{_plain(start)}" for start in starts}
+
+    def rung(self, player: Entrant) -> tuple[str, str | None]:
+        """A player's match against itself, and that against the strategy being studied."""
+        if player == self.player:
+            return MAIN, None
+        return f"skill/{player.name}", f"against/{player.name}" if self.rules.sides == 2 else None
+
+    def _self_play(self, rules: Rules, start: Position | None = None) -> Setup:
+        return Setup(rules, (self.player,) * rules.players, self.run.seed, start=start)
+
+    def setups(self) -> Iterator[tuple[str, Setup]]:
+        """In the order of play, so that a study cut short has its headline."""
+        rules, level, seed = self.rules, self.level, self.run.seed
+        yield MAIN, self._self_play(rules)
+        changed = {self.sample: level.replace(target=STANDARD.target)}
+        # The first games of the main match again, to set game for game against each change.
+        changed[BASELINE] = rules
+        for rule in ORDERS:
+            other = "dealer" if getattr(rules, rule) == "pone" else "pone"
+            changed[rule] = rules.replace(**{rule: other})
+        changed |= {name: level.replace(head_start=h) for h, name in self.head_starts.items()}
+        changed |= {name: level.replace(target=t) for t, name in self.targets.items()}
+        yield from ((name, self._self_play(one)) for name, one in changed.items() if name != MAIN)
+        yield from ((name, self._self_play(level, start)) for start, name in self.checks.items())
+        for player in self.ladder:
+            alone, against = self.rung(player)
+            if alone != MAIN:
+                yield alone, Setup(rules, (player,) * rules.players, seed)
+            if against:
+                yield against, Setup(rules, (player, self.player) * (rules.players // 2), seed)
+        yield from ((name, self._self_play(level, start)) for start, name in self.grid.items())
+
+
+def _plain(start: Position) -> str:
+    return "-".join(map(str, start.scores))

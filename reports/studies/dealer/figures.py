@@ -1,0 +1,213 @@
+"""What the deal is worth."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ....sim.game.errors import InputError
+from ...render import style
+from ...stats.estimates import Estimate
+from ...stats.jackknife import percentage_points
+from ..match.words import place_names
+from .result import DealerResult
+from .words import items, published_points
+
+MOST_HEAD_START = 10
+_OURS = style.colour(0)
+
+
+def _rows(
+    ax: Axes | None, rows: dict[str, Any], title: str, colours: Any = _OURS, **how: Any
+) -> Axes:
+    ax = style.axes(ax, style.rows_height(len(rows)))
+    style.intervals(ax, list(rows), list(rows.values()), colours, **how)
+    ax.set_xlabel(title)
+    return ax
+
+
+def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, Estimate]:
+    return {name: percentage_points(one) for name, one in differences.items() if one}
+
+
+@style.styled
+def wins_by_seat(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The share of games won from each seat."""
+    stats = result._stats
+    rows = dict(zip(place_names(stats.main.setup), result.win_rate_by_seat, strict=True))
+    ax = _rows(ax, rows, "Games won", percent=True, reference=stats.even, reference_name="even")
+    return style.figure_of(ax)
+
+
+@style.styled
+def edge_per_deal(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The dealer's points a deal less an opponent's, by phase, beside published figures."""
+    lines, known = items(result.rules), published_points(result.rules)
+    rows = {style.label(item, 12): result._stats.edge(item) for item in lines}
+    ax = _rows(ax, rows, "Dealer's edge (points a deal)", signed=True, reference=0)
+    if known:
+        edges = [one.dealer - one.pone for one in known.values()]
+        places = [lines.index(item) for item in known]
+        [theirs] = ax.plot(edges, places, "D", mfc="none", mec=style.INK, ms=8, zorder=4)
+        [ours] = ax.plot([], [], "o", color=_OURS)
+        low, high = ax.get_xlim()
+        ax.set_xlim(min(low, min(edges) - 0.4), max(high, max(edges) + 0.4))
+        style.legend(ax, [(ours, "simulated"), (theirs, "published")])
+    return style.figure_of(ax)
+
+
+def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
+    """`chances[dealer's score, pone's score]`, at every `step`-th score."""
+    ax = style.axes(ax, 4.5)
+    low, high = -step / 2, (len(chances) - 0.5) * step
+    image = ax.imshow(
+        chances.T,
+        style.DIVERGING,
+        vmin=0,
+        vmax=1,
+        origin="lower",
+        extent=(low, high, low, high),
+        interpolation="none",
+    )
+    bar = ax.figure.colorbar(image, ax=ax, shrink=0.8, label="Dealer's chance of winning")
+    style.percent_axis(bar.ax.yaxis)
+    ax.set(xlabel="Dealer's score", ylabel="Pone's score")
+    style.whole_axis(ax.xaxis)
+    style.whole_axis(ax.yaxis)
+    return ax
+
+
+@style.styled
+def board_map(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The dealer's chance from every score against every score, by backward recursion."""
+    if not (board := result._stats.board):
+        raise InputError("This study has no board map.")
+    chances = board.values[..., 0]
+    ax = _map(ax, chances, 1)
+    levels = [level for level in (0.1, 0.3, 0.5, 0.7, 0.9) if chances.min() < level < chances.max()]
+    if levels:
+        widths = [1.3 if level == 0.5 else 0.5 for level in levels]
+        shades = [style.INK if 0.2 < level < 0.8 else "white" for level in levels]
+        lines = ax.contour(chances.T, levels, colors=shades, linewidths=widths)
+        ax.clabel(lines, fmt="{:.0%}".format, fontsize=style.SMALL)
+    return style.figure_of(ax)
+
+
+@style.styled
+def simulated_map(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The dealer's share of the games played out from each position of the study's grid."""
+    stats, step = result._stats, result._run.settings["grid"]
+    if not step:
+        raise InputError("This study has no simulated grid: run it with one, such as --grid 10.")
+    chances = np.full([-(-result.rules.target // step)] * 2, np.nan)
+    for start, chance in stats.simulated(stats.plan.grid).items():
+        chances[start.scores[0] // step, start.scores[1] // step] = chance.value
+    ax = _map(ax, chances, step)
+    ax.set_facecolor(style.GREY)  # not played yet, which must not read as even
+    return style.figure_of(ax)
+
+
+@style.styled
+def board_checks(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The board map less direct simulation, at the sample positions."""
+    rows = _in_percentage_points({str(c.position): c.difference for c in result._stats.checks})
+    title = "Map less simulation (percentage points)"
+    return style.figure_of(_rows(ax, rows, title, signed=True, reference=0))
+
+
+def _both_ways(
+    ax: Axes | None, curve: dict[int, Estimate], simulated: dict[int, Estimate], even: float
+) -> Axes:
+    ax, key = style.axes(ax, 3.2), []
+    if curve:
+        key.append((style.band(ax, list(curve), list(curve.values()), _OURS), "from the board map"))
+    if simulated:
+        key.append((_dots(ax, list(simulated), list(simulated.values())), "played out"))
+    if curve:
+        style.legend(ax, key)
+    style.reference_line(ax, even, "even", vertical=False)
+    style.percent_axis(ax.yaxis)
+    ax.set_ylabel("First dealer's win rate")
+    ax.grid(axis="y")
+    return ax
+
+
+def _dots(ax: Axes, x: list[int], estimates: list[Estimate]) -> Any:
+    value, low, high = np.array(estimates).T
+    ax.vlines(x, low, high, color=style.INK, lw=1.2, zorder=3)
+    return ax.plot(x, value, "o", color=style.INK, ms=4, zorder=3)[0]
+
+
+@style.styled
+def advantage_by_target(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate against the score that wins."""
+    stats = result._stats
+    # The wild swings of a game of one deal would flatten the rest.
+    shortest = min(result.rules.target, 21)
+    curve = {target: one for target, one in stats.target_curve().items() if target >= shortest}
+    ax = _both_ways(ax, curve, stats.simulated(stats.plan.targets), stats.even)
+    ax.set_xlabel("Target (points)")
+    if max(stats.plan.targets) < 250:
+        ax.set_xticks(range(31, max(stats.plan.targets) + 1, 30))
+    return style.figure_of(ax)
+
+
+@style.styled
+def head_start(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate against the head start given to the others."""
+    stats = result._stats
+    curve = {h: one for h, one in stats.head_start_curve().items() if h <= MOST_HEAD_START}
+    ax = _both_ways(ax, curve, stats.simulated(stats.plan.head_starts), stats.even)
+    ax.set_xlabel("Head start (points)")
+    style.whole_axis(ax.xaxis, 11)
+    return style.figure_of(ax)
+
+
+@style.styled
+def order_of_play(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """What the first pone's win rate gains from pone's leading, and from pone's showing first."""
+    worth = result._stats.worth_to_pone
+    rows = _in_percentage_points({"leading": worth("leads"), "showing first": worth("shows_first")})
+    title = "Wins gained (percentage points)"
+    return style.figure_of(_rows(ax, rows, title, signed=True, reference=0))
+
+
+@style.styled
+def advantage_by_skill(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate when each player of the ladder meets itself."""
+    stats, entered = result._stats, [player.name for player in result._run.players]
+    rungs = stats.ladder()
+    names = style.labels([rung.player for rung in rungs])
+    ax = _rows(
+        ax,
+        {name: rung.first_dealer_win_rate for name, rung in zip(names, rungs, strict=True)},
+        "First dealer's win rate",
+        colours=[style.colour(entered.index(rung.player)) for rung in rungs],
+        percent=True,
+        reference=stats.even,
+        reference_name="even",
+    )
+    return style.figure_of(ax)
+
+
+@style.styled
+def advantage_over_series(result: DealerResult, ax: Axes | None = None) -> Figure:
+    """The first dealer's chance of taking a series, by its length and the passing of the deal."""
+    lines: dict[tuple[str, str], dict[int, Estimate]] = {}
+    for series, chance in result._stats.series.items():
+        scale = "/".join(map(str, series.scale))
+        lines.setdefault((scale, series.next_deal), {})[series.goal] = chance
+    ax, key = style.axes(ax, 3.4), []
+    for (scale, next_deal), chances in sorted(lines.items(), key=lambda line: line[0][0]):
+        shade, loser = _OURS if scale == "1/1/1" else style.INK, next_deal == "loser"
+        look = {"marker": "o", "ms": 3.5} if loser else {"marker": "s", "mfc": "none", "ls": ":"}
+        line = style.band(ax, list(chances), list(chances.values()), shade, **look)
+        key.append((line, f"{scale}, {'loser deals' if loser else 'alternating'}"))
+    style.legend(ax, key)
+    style.reference_line(ax, result._stats.even, "even", vertical=False)
+    style.percent_axis(ax.yaxis)
+    style.whole_axis(ax.xaxis, 11)
+    ax.set(xlabel="Game points that take the series", ylabel="Series won by the first dealer")
+    ax.grid(axis="y")
+    return style.figure_of(ax)

@@ -1,0 +1,97 @@
+"""What is the deal worth?"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Unpack
+
+from ....sim.engine.entrants import Entrant
+from ....sim.engine.setup import Setup, choose_seed
+from ....sim.game.errors import InputError
+from ....sim.game.notation import parse_count, whole_number
+from ....sim.game.rule_files import RulesLike, load_rules
+from ....sim.game.rules import Rules
+from ....sim.plugins.loading import load_strategy, prepare, registered
+from ....sim.plugins.players import enter
+from ....sim.running.options import RunOptions, while_loading
+from ....sim.storage.runs import Run
+from ..shared.budgets import usual_games
+from ..shared.running import conduct
+from .result import DealerResult
+
+MOST_CELLS_A_SIDE = 121
+
+
+def dealer(
+    strategy: Any = "schell",
+    *,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    ladder: Sequence[Any] | None = None,
+    grid: int | None = None,
+    **options: Unpack[RunOptions],
+) -> DealerResult:
+    """Take the first dealer's advantage apart, with one strategy in every seat.
+
+    Args:
+        strategy: Any player that `match` takes.
+        games: The games of the main match; 100M give the win rate to ±0.01 percentage points.
+            Each side question gets a twentieth as many. By default, from 5M for the quickest
+            built-ins down to 200k for a plugin.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`.
+        ladder: The other players whose advantage is measured, to show how it moves with skill.
+            By default, every built-in; `[]` for none.
+        grid: Also simulate the board from every `grid`-th score, with a hundredth of `games` from
+            each position. For players who look at the score, the board map is an approximation
+            and this is not.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+    """
+    rules, seed = load_rules(rules), choose_seed(seed)
+    wanted = None if games is None else parse_count(games)
+    step = None if grid is None else _grid_step(grid, rules)
+    rungs = built_ins(rules) if ladder is None else [ladder] if isinstance(ladder, str) else ladder
+    with while_loading(options):
+        studied, *others = enter([strategy, *rungs])
+        if ladder is None:
+            others = [player for player in others if player.name != studied.name]
+        players = _distinct(studied, others)
+        for player in players:
+            Setup(rules, (player,) * rules.players, seed)
+            prepare(player.name, player.strategy(), rules)
+    wanted = wanted or _default_games(players, rules)
+    run = Run("dealer", rules, players, seed, wanted, {"grid": step})
+    return conduct(DealerResult, run, options)
+
+
+def _default_games(players: list[Entrant], rules: Rules) -> int:
+    """A plugin on the ladder plays a tenth of the games. More seats or holes take longer."""
+    games = min(usual_games(players[:1]), 10 * usual_games(players))
+    return games // (1 if rules.players == 2 else 2) // -(-rules.target // 121)
+
+
+def built_ins(rules: Rules) -> list[str]:
+    """Those that can play these rules."""
+    names = []
+    for name, point in registered().items():
+        if point.module.startswith("criblab."):
+            with suppress(InputError):
+                prepare(name, load_strategy(name), rules)
+                names.append(name)
+    return names
+
+
+def _distinct(studied: Entrant, ladder: list[Entrant]) -> list[Entrant]:
+    players = [studied, *(player for player in ladder if player != studied)]
+    names = [player.name for player in players]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"The ladder has {name} twice: each player needs a name of its own.")
+    return players
+
+
+def _grid_step(step: int, rules: Rules) -> int:
+    if rules.sides > 2:
+        raise InputError(f"A grid of positions is for two sides, and {rules} has {rules.sides}.")
+    finest = -(-rules.target // MOST_CELLS_A_SIDE)
+    return whole_number(step, "The grid's step", finest, rules.target)

@@ -1,0 +1,230 @@
+"""Every figure of a dealer study, from its tallies. What has not been played yet is left out."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ....sim.game.notation import Position
+from ....sim.game.series import SCALES, Series
+from ....sim.observers.tally_names import PHASES
+from ....sim.storage.runs import Part, Run
+from ...stats.estimates import Estimate
+from ...stats.jackknife import Replicates, divide, resample, share
+from ...stats.series import series_chances
+from ..match.statistics import MOST_POINTS, MatchStatistics
+from .design import BASELINE, MAIN, TARGETS, DealerPlan
+
+# The weight of each phase in each line of the table of points.
+ITEMS = {phase: np.eye(len(PHASES))[k] for k, phase in enumerate(PHASES)}
+ITEMS |= {"total": np.ones(len(PHASES)), "pegging with heels": ITEMS["heels"] + ITEMS["pegging"]}
+SERIES_SCALE = "1/2/3"
+
+K = TypeVar("K")
+
+
+class Check(NamedTuple):
+    """The dealer's chance from one position, found both ways."""
+
+    position: Position
+    recursion: Estimate
+    simulation: Estimate
+    difference: Estimate  # these intervals hold for all the positions at once
+
+
+class Rung(NamedTuple):
+    player: str
+    first_dealer_win_rate: Estimate
+    edge_per_deal: Estimate | None
+    win_rate_against: Estimate | None  # against the strategy being studied
+    first_dealer_win_rate_against: Estimate | None  # in that same match
+
+
+class DealerStatistics:
+    """A `place` counts clockwise from the first dealer, and a `position` from a deal's dealer."""
+
+    def __init__(self, run: Run) -> None:
+        self.plan, self.rules = DealerPlan(run), run.rules
+        self.parts: dict[str, Part] = {name: p for name, p in run.parts.items() if p.played}
+        self.main = MatchStatistics(self.parts[MAIN])
+        self.even = 1 / self.rules.sides
+
+    def wins(self, name: str = MAIN, place: int = 0) -> Estimate:
+        part = self.parts[name]
+        return share(int(part.tallies["ends"][:, place].sum()), part.played)
+
+    def simulated(self, names: dict[K, str]) -> dict[K, Estimate]:
+        """The dealer's win rate in each of some matches."""
+        return {key: self.wins(name) for key, name in names.items() if name in self.parts}
+
+    def _ends(self, name: str) -> Replicates:
+        ends = resample(self.parts[name].tallies["ends"])
+        return Replicates(divide(ends, ends.sum(axis=(0, 1, 2))), self.parts[name].played)
+
+    def _wins(self, name: str, place: int = 0) -> Replicates:
+        ends = self._ends(name)
+        return ends._replace(values=ends.values[place].sum(axis=(0, 1)))
+
+    def skunks_given(self, place: int, double: bool = False) -> Estimate:
+        """The share of games that a place wins with some opponent skunked."""
+        if (self.rules.double_skunk_line if double else self.rules.skunk_line) < 0:
+            return Estimate(0.0, 0.0, 0.0)
+        part = self.parts[MAIN]
+        return share(int(part.tallies["ends"][:, place, :, 1 + double :].sum()), part.played)
+
+    def _points(self, name: str, item: str, positions: np.ndarray) -> Replicates | None:
+        part = self.parts.get(name)
+        if not part or not part.tallies["sampled"].any():
+            return None
+        points = resample(ITEMS[item] @ part.tallies["points"] @ positions)
+        return Replicates(divide(points, resample(part.tallies["sampled"])), part.played)
+
+    def _in_points(self, points: Replicates | None, item: str, signed: bool) -> Estimate | None:
+        most = self.rules.heels if item == "heels" else 2 * MOST_POINTS
+        return points and points.estimate((-most * signed, most), step=min(most, 2))
+
+    def points(self, item: str, position: int) -> Estimate | None:
+        """A position's points a deal; None where only the dealer can have any."""
+        if position and item in ("heels", "crib"):
+            return None
+        points = self._points(self.plan.sample, item, np.eye(self.rules.players)[position])
+        return self._in_points(points, item, signed=False)
+
+    def edge(self, item: str = "total", name: str | None = None) -> Estimate | None:
+        """The points a deal of the dealer's side, less the mean of the other sides'."""
+        sides = self.rules.sides
+        weights = np.where(np.arange(self.rules.players) % sides, -1 / (sides - 1), 1)
+        points = self._points(name or self.plan.sample, item, weights)
+        return self._in_points(points, item, signed=item not in ("heels", "crib"))
+
+    def _both_orders(self, rule: str) -> tuple[str, str] | None:
+        """The match in which pone goes first, and that in which the dealer does."""
+        if rule not in self.parts:
+            return None
+        return (BASELINE, rule) if getattr(self.rules, rule) == "pone" else (rule, BASELINE)
+
+    def worth_to_pone(self, rule: str) -> Estimate | None:
+        """What the first pone's win rate gains when pone, not the dealer, goes first all game."""
+        pair = self._both_orders(rule)
+        return pair and self._wins(pair[0], 1).gap(self._wins(pair[1], 1))
+
+    def lead_in_points(self) -> Estimate | None:
+        """What leading adds to pone's points a deal, net of the dealer's."""
+        players, sides = np.arange(self.rules.players), self.rules.sides
+        net = (players % sides == 1) * 1.0 - (players % sides == 0)
+        points = [self._points(name, "total", net) for name in self._both_orders("leads") or ()]
+        if not (points and points[0] and points[1]):
+            return None
+        return self._in_points(points[0].less(points[1]), "total", signed=True)
+
+    @cached_property
+    def _by_need(self) -> Replicates | None:
+        part = self.parts.get(self.plan.sample)
+        if not (self.plan.mapped and part and part.tallies["totals"].sum(axis=0).ravel()[1:].any()):
+            return None
+        from ...stats.board import dealer_chances  # late, because it brings in numba
+
+        size = max(self.rules.target, *TARGETS)
+        chances = dealer_chances(part.tallies["totals"], part.tallies["strides"], size)
+        return Replicates(chances, part.played)
+
+    @cached_property
+    def board(self) -> Replicates | None:
+        """The dealer's chance at the start of a deal, by `[dealer's score, pone's score]`."""
+        by_score = slice(self.rules.target - 1, None, -1)
+        return self._by_need and self._by_need.at(by_score, by_score)
+
+    def target_curve(self) -> dict[int, Estimate]:
+        if not (chances := self._by_need):
+            return {}
+        level = np.arange(len(chances.values))
+        return dict(enumerate(_estimates(chances.at(level, level)), 1))
+
+    def head_start_curve(self) -> dict[int, Estimate]:
+        return dict(enumerate(_estimates(self.board.at(0)))) if self.board else {}
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        board, planned = self.board, self.plan.checks
+        return [
+            Check(
+                start,
+                (mapped := board.at(*start.scores)).estimate(),
+                self.wins(name),
+                mapped.gap(self._wins(name), looks=len(planned)),
+            )
+            for start, name in planned.items()
+            if board and name in self.parts
+        ]
+
+    @cached_property
+    def looks_at_score(self) -> bool:
+        """Whether the strategy was seen to play the same cards differently at different scores."""
+        openings: dict[int, set[bytes]] = {}
+        for start, name in self.plan.checks.items():
+            # Where heels can win the game, nobody is asked to play on.
+            if name in self.parts and start.scores[0] + self.rules.heels < self.rules.target:
+                part = self.parts[name]
+                openings.setdefault(part.played, set()).add(part.tallies["opening"].tobytes())
+        return any(len(seen) > 1 for seen in openings.values())
+
+    @property
+    def map_is_exact(self) -> bool:
+        return self.board is not None and not self.looks_at_score
+
+    def fair_head_start(self) -> Estimate | None:
+        """Where the first dealer's chance falls to an even share; None if beyond those tried.
+
+        The interval runs from where the curve's lower bound gets there to where its upper does.
+        """
+        simulated = self.simulated(self.plan.head_starts)
+        curve = self.head_start_curve() if self.map_is_exact else simulated
+        if 0 not in curve:
+            return None
+        lines = np.array(list(curve.values())).T
+        value, low, high = (_crossing(list(curve), line, self.even) for line in lines)
+        if value is None or low is None:
+            return None
+        return Estimate(value, low, self.rules.target - 1.0 if high is None else high)
+
+    def ladder(self) -> list[Rung]:
+        """From the weakest up, where skill was measured."""
+        rungs = []
+        for player in self.plan.ladder:
+            alone, against = self.plan.rung(player)
+            if alone in self.parts:
+                met = MatchStatistics(self.parts[against]) if against in self.parts else None
+                edge = self.edge(name=None if alone == MAIN else alone)
+                measured = met and met.win_rate(0), met and met.win_rate_at(0)
+                rungs.append(Rung(player.name, self.wins(alone), edge, *measured))
+        return sorted(rungs, key=lambda rung: (rung.win_rate_against or [self.even])[0])
+
+    @cached_property
+    def series(self) -> dict[Series, Estimate]:
+        """The chance that the first game's first dealer takes each kind of series."""
+        return dict(self._series())
+
+    def _series(self) -> Iterator[tuple[Series, Estimate]]:
+        ends, goals = self._ends(MAIN), range(1, 12 if self.rules.sides == 2 else 6)
+        for next_deal in "loser", "alternate":
+            for scale in ["1/1/1", *[SERIES_SCALE] * (self.rules.skunk_line >= 0)]:
+                chances = series_chances(ends.values, SCALES[scale], next_deal)
+                for goal in goals:
+                    by_games = scale == "1/1/1" and self.rules.sides == 2
+                    length = {"best_of": 2 * goal - 1} if by_games else {"first_to": goal}
+                    series = Series(**length, scale=scale, next_deal=next_deal)
+                    yield series, ends._replace(values=chances(goal)[0]).estimate()
+
+
+def _estimates(figures: Replicates) -> list[Estimate]:
+    return [Estimate(*row) for row in figures.bounds().tolist()]
+
+
+def _crossing(points: list[int], chances: np.ndarray, even: float) -> float | None:
+    """Where a line through some points first comes down to `even`."""
+    below = np.flatnonzero(chances <= even)
+    if not len(below):
+        return None
+    last_two = [below[0], max(below[0] - 1, 0)]
+    return float(np.interp(even, chances[last_two], np.take(points, last_two)))

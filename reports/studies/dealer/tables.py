@@ -1,0 +1,103 @@
+"""A dealer study's statistics as polars frames."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ...stats.estimates import Estimate
+from ..match.words import place_names
+from ..shared.result import estimate_table
+from .design import ORDERS
+from .statistics import DealerStatistics
+from .words import items, published_points, role_names
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+def dealer_tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
+    """Those that have rows."""
+    plan, scores = stats.plan, ["dealer_score", "pone_score"]
+    targets = _both_ways(stats.target_curve(), stats.simulated(plan.targets))
+    head_starts = _both_ways(stats.head_start_curve(), stats.simulated(plan.head_starts))
+    grid = [(*start.scores, chance) for start, chance in stats.simulated(plan.grid).items()]
+    tables = {
+        "seats": estimate_table(["seat", "statistic"], _seats(stats)),
+        "points": _with_published(["item", "role"], _points(stats)),
+        "edge": _with_published(["item"], _edge(stats)),
+        "board": _board(stats),
+        "board_checks": estimate_table(["position", "method"], _checks(stats)),
+        "grid": estimate_table(scores, grid),
+        "targets": estimate_table(["target", "method"], targets),
+        "head_starts": estimate_table(["head_start", "method"], head_starts),
+        "order": estimate_table(["rule", "statistic"], _order(stats)),
+        "skill": estimate_table(["player", "statistic"], _skill(stats)),
+        "series": estimate_table(["first_to", "scale", "next_deal"], _series(stats)),
+    }
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _seats(stats: DealerStatistics) -> Rows:
+    for place, seat in enumerate(place_names(stats.main.setup)):
+        yield seat, "win_rate", stats.wins(place=place)
+        for kind, double in ("skunks", False), ("double_skunks", True):
+            yield seat, f"{kind}_given", stats.skunks_given(place, double)
+            yield seat, f"{kind}_taken", stats.main.skunks_taken_at(place, double)
+
+
+def _with_published(labels: list[str], rows: Rows) -> pl.DataFrame:
+    table = estimate_table(["published", "source", *labels], rows)
+    if table["published"].null_count() == len(table):
+        return table.drop("published", "source")
+    return table.select(*labels, *Estimate._fields, "published", "source")
+
+
+def _points(stats: DealerStatistics) -> Rows:
+    for item in items(stats.rules):
+        known = published_points(stats.rules).get(item)
+        for position, role in enumerate(role_names(stats.rules)):
+            theirs = (known[position], known.source) if known else (None, None)
+            yield *theirs, item, role, stats.points(item, position)
+
+
+def _edge(stats: DealerStatistics) -> Rows:
+    for item in items(stats.rules):
+        known = published_points(stats.rules).get(item)
+        theirs = (round(known.dealer - known.pone, 1), known.source) if known else (None, None)
+        yield *theirs, item, stats.edge(item)
+
+
+def _board(stats: DealerStatistics) -> pl.DataFrame:
+    if not stats.board:
+        return pl.DataFrame()
+    bounds = stats.board.bounds()
+    dealer, pone = np.indices(bounds.shape[:2]).reshape(2, -1)
+    chances = dict(zip(Estimate._fields, bounds.reshape(-1, 3).T, strict=True))
+    return pl.DataFrame({"dealer_score": dealer, "pone_score": pone} | chances)
+
+
+def _checks(stats: DealerStatistics) -> Rows:
+    for check in stats.checks:
+        for method in "recursion", "simulation", "difference":
+            yield str(check.position), method, getattr(check, method)
+
+
+def _both_ways(recursion: dict[int, Estimate], simulation: dict[int, Estimate]) -> Rows:
+    for method, chances in ("recursion", recursion), ("simulation", simulation):
+        yield from ((at, method, chance) for at, chance in chances.items())
+
+
+def _order(stats: DealerStatistics) -> Rows:
+    yield from ((rule, "win_rate_gained", stats.worth_to_pone(rule)) for rule in ORDERS)
+    yield "leads", "points_gained_per_deal", stats.lead_in_points()
+
+
+def _skill(stats: DealerStatistics) -> Rows:
+    for rung in stats.ladder():
+        yield from ((rung.player, name, getattr(rung, name)) for name in rung._fields[1:])
+
+
+def _series(stats: DealerStatistics) -> Rows:
+    for series, chance in stats.series.items():
+        yield series.goal, "/".join(map(str, series.scale)), series.next_deal, chance

@@ -1,0 +1,208 @@
+"""A dealer study in sentences and in short tables."""
+
+from collections.abc import Iterator
+
+from ....sim.game.rules import STANDARD, Rules
+from ....sim.game.series import Series
+from ....sim.observers.tally_names import PHASES
+from ...render.wording import counted, listed, percent, show
+from ...stats.estimates import Estimate
+from ...stats.jackknife import percentage_points
+from ..match.words import place_names
+from ..shared.result import TextTable
+from . import published
+from .design import BASELINE, LONGEST_MAP
+from .published import Published
+from .statistics import DealerStatistics
+
+
+def role_names(rules: Rules) -> list[str]:
+    """The players of one deal, clockwise from its dealer."""
+    if rules.players == 2:
+        return ["dealer", "pone"]
+    opposite = ["partner" if rules.partners else "opposite"] * (rules.players == 4)
+    return ["dealer", "dealer's left", *opposite, "dealer's right"]
+
+
+def published_points(rules: Rules) -> dict[str, Published]:
+    """Nothing, unless a deal is played and scored as it was for them."""
+    same = ("players", "flush", "heels", "leads")
+    return published.POINTS if all(getattr(rules, r) == getattr(STANDARD, r) for r in same) else {}
+
+
+def items(rules: Rules) -> list[str]:
+    """The lines of a table of points."""
+    return [*PHASES, "total", *["pegging with heels"] * bool(published_points(rules))]
+
+
+def _in_points(difference: Estimate, signed: bool = True) -> str:
+    return show(percentage_points(difference), signed=signed)
+
+
+def _answer(stats: DealerStatistics) -> str:
+    wins, who = stats.wins(), place_names(stats.main.setup)[0]
+    said = f"With {stats.plan.player.name} in every seat, the {who} wins {percent(wins)} of games"
+    if not wins.excludes(stats.even):
+        return f"{said}, which these games cannot tell from an even share."
+    more = "more" if wins.value > stats.even else "less"
+    return f"{said}, {more} than an even share of {stats.even:.0%}."
+
+
+def _skunks(stats: DealerStatistics) -> Iterator[str]:
+    if stats.rules.skunk_line >= 0:
+        yield (
+            f"The first dealer wins with a skunk in {percent(stats.skunks_given(0))} of games, "
+            f"and is skunked in {percent(stats.main.skunks_taken_at(0))}."
+        )
+
+
+def _edge(stats: DealerStatistics) -> Iterator[str]:
+    if total := stats.edge():
+        parts = listed([f"{phase} {show(stats.edge(phase), signed=True)}" for phase in PHASES])
+        over = {2: "pone", 4: "the other side" if stats.rules.partners else ""}
+        rival = over.get(stats.rules.players) or "the average opponent"
+        yield f"In each deal the dealer gains {show(total)} points on {rival}: {parts}."
+
+
+def _targets(stats: DealerStatistics) -> Iterator[str]:
+    rates = stats.target_curve() if stats.map_is_exact else stats.simulated(stats.plan.targets)
+    if 61 in rates and 121 in rates:
+        yield (
+            f"{'By the board map, t' if stats.map_is_exact else 'T'}he first dealer wins "
+            f"{percent(rates[61])} of games to 61, "
+            f"and {percent(rates[121])} of games to 121."
+        )
+
+
+def _head_start(stats: DealerStatistics) -> Iterator[str]:
+    fair, tried = stats.fair_head_start(), stats.simulated(stats.plan.head_starts)
+    who = "pone" if stats.rules.players == 2 else "each other side"
+    if fair and fair.high == 0:
+        yield "From level scores, the first dealer has no advantage for a head start to make up."
+    elif fair and fair.low == 0:
+        yield f"These games cannot tell whether {who} needs a head start."
+    elif fair:
+        rates = stats.head_start_curve() if stats.map_is_exact else tried
+        whole = round(fair.value)
+        yield (
+            f"With a head start of {counted(whole, 'point')} for {who}, the first dealer wins "
+            f"{percent(rates[whole])}. Read between whole points, {show(fair)} would give an even "
+            "share."
+        )
+    elif tried and (most := max(tried)):
+        yield (
+            f"With a head start of {counted(most, 'point')} for {who}, the most that was tried, "
+            f"the first dealer wins {percent(tried[most])}."
+        )
+
+
+def _order(stats: DealerStatistics) -> Iterator[str]:
+    who = "the first pone" if stats.rules.players == 2 else "the first dealer's left"
+    for rule, doing in ("leads", "leads"), ("shows_first", "shows first"):
+        if worth := stats.worth_to_pone(rule):
+            said = f"The rule that pone {doing}, and not the dealer,"
+            if worth.excludes(0):
+                verb, size = ("gains", worth) if worth.value > 0 else ("costs", _negated(worth))
+                yield f"{said} {verb} {who} {_in_points(size, False)} percentage points of wins."
+            else:
+                yield (
+                    f"{said} makes no clear difference to {who}: "
+                    f"{_in_points(worth)} percentage points of wins."
+                )
+
+
+def _negated(estimate: Estimate) -> Estimate:
+    return Estimate(-estimate.value, -estimate.high, -estimate.low)
+
+
+def _series(stats: DealerStatistics) -> Iterator[str]:
+    if stats.rules.sides == 2:
+        yield (
+            f"The first dealer of a best of 7 takes it {percent(stats.series[Series(best_of=7)])} "
+            "of the time, the same whether the loser deals next or the deal alternates."
+        )
+    else:
+        loser, alternate = (
+            percent(stats.series[Series(first_to=3, next_deal=way)])
+            for way in ("loser", "alternate")
+        )
+        yield (
+            f"The first dealer of a race to 3 games takes it {loser} of the time when the lowest "
+            f"scorer deals next, and {alternate} when the deal goes round."
+        )
+
+
+def _map_verdict(stats: DealerStatistics) -> Iterator[str]:
+    if checks := stats.checks:
+        off = [check for check in checks if check.difference.excludes(0)]
+        places = counted(len(checks), "sample position")
+        worst = max(off or checks, key=lambda check: abs(check.difference.value))
+        gap = f"{_in_points(worst.difference)} percentage points, from {worst.position}"
+        if off:
+            found = f"differs from direct simulation at {len(off)} of {places}"
+        else:
+            found = f"shows no clear difference from direct simulation at {places}"
+        yield f"The board map {found}; the largest gap is {gap}."
+
+
+def findings(stats: DealerStatistics) -> Iterator[str]:
+    """The map is mentioned only where it fails."""
+    yield _answer(stats)
+    for sentences in _edge, _skunks, _head_start:
+        yield from sentences(stats)
+    if any(check.difference.excludes(0) for check in stats.checks):
+        yield from _map_verdict(stats)
+
+
+def asides(stats: DealerStatistics) -> dict[str, list[str]]:
+    """What each side question found, by the name of its table."""
+    said = {"board_checks": _map_verdict, "targets": _targets, "head_starts": _head_start}
+    said |= {"order": _order, "series": _series}
+    return {name: list(sentences(stats)) for name, sentences in said.items()}
+
+
+def notes(stats: DealerStatistics) -> Iterator[str]:
+    if stats.looks_at_score:
+        offer = "" if stats.plan.grid else " To simulate from each position instead, add --grid 10."
+        yield (
+            f"{stats.plan.player.name} plays differently at different scores, so the board map and "
+            f"the curves drawn from it are approximations.{offer}"
+        )
+    if not stats.plan.mapped and BASELINE in stats.parts:
+        why = "is for two sides" if stats.rules.sides > 2 else f"stops at a target of {LONGEST_MAP}"
+        yield f"There is no board map, which {why}. Targets and head starts were simulated."
+
+
+def summary(stats: DealerStatistics) -> list[TextTable]:
+    tables = [_seats(stats), *[_points(stats)] * bool(stats.edge())]
+    known = [f"{100 * rate:g}% ({by})" for by, rate in published.FIRST_DEALER_WINS.items()]
+    if stats.rules == STANDARD:
+        tables.insert(1, [["", ""], ["Published, for people", ", ".join(known)]])
+    return tables
+
+
+def _seats(stats: DealerStatistics) -> TextTable:
+    places, rules = stats.main.sides, stats.rules
+    rows = [["", *place_names(stats.main.setup)]]
+    rows.append(["Games won", *(percent(stats.wins(place=place)) for place in places)])
+    for name, line, double in (
+        ("skunk", rules.skunk_line, False),
+        ("double skunk", rules.double_skunk_line, True),
+    ):
+        if line >= 0:
+            given = (percent(stats.skunks_given(place, double)) for place in places)
+            taken = (percent(stats.main.skunks_taken_at(place, double)) for place in places)
+            rows += [[f"Won by a {name}", *given], [f"Lost by a {name}", *taken]]
+    return rows
+
+
+def _points(stats: DealerStatistics) -> TextTable:
+    roles, known = role_names(stats.rules), published_points(stats.rules)
+    rows = [["Points a deal", *roles, "dealer's edge", *["published edge"] * bool(known)]]
+    for item in items(stats.rules):
+        ours = [show(stats.points(item, position)) for position in range(len(roles))]
+        rows.append([item.capitalize(), *ours, show(stats.edge(item), signed=True)])
+        if known:
+            one = known.get(item)
+            rows[-1].append(f"{one.dealer - one.pone:+.1f} ({one.source})" if one else "")
+    return rows

@@ -1,0 +1,1 @@
+"""A match: who wins, and how."""

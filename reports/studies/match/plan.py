@@ -1,0 +1,81 @@
+"""Playing a match."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from ....sim.game.cards import Card
+from ....sim.game.errors import InputError
+from ....sim.game.fixed_cards import read_fixed_cards
+from ....sim.game.notation import Cards, parse_count
+from ....sim.game.rule_files import RulesLike, load_rules
+from ....sim.game.series import Series
+from ....sim.plugins.setups import make_setup
+from ....sim.running.options import RunOptions, while_loading
+from ....sim.storage.row_files import parse_keep
+from ....sim.storage.runs import Run
+from ....sim.storage.writing import options_json
+from ..shared.running import conduct
+from .result import MatchResult
+
+
+def match(
+    *players: Any,
+    games: int | float | str = 1_000_000,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    duplicate: bool = True,
+    first_deal: str = "rotate",
+    start: str | None = None,
+    hands: Cards | Sequence[Cards] = (),
+    starter: Card | str | None = None,
+    series: Series | None = None,
+    keep: str | Sequence[str] = (),
+    **options: Unpack[RunOptions],
+) -> MatchResult:
+    """Play full games between some players, one a seat; under `partners`, one a side will do.
+
+    A player is text as on the command line (`"schell"`, `"mine.py:Careful(risk=0.3)"`), an object
+    or class with `discard` and `play`, a pair `(discarder, pegger)`, or a `Player`.
+
+    Args:
+        games: How many, as a number or as `"10M"`; rounded up to whole duplicate groups. With
+            `series`, the number of series.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`.
+        duplicate: Play each sequence of deals once in every seating, or else deal afresh.
+        first_deal: `"rotate"`, `"cut"`, or `"fixed"`: the first player deals first, or with
+            `start` always has the first score.
+        start: A position such as `"100-91*"`. Each player takes each role in turn.
+        hands: Cards fixed for the first deal: one hand, held by the first score of `start`, or a
+            hand for each seat. Any cards left out are dealt.
+        starter: The first deal's starter.
+        series: Play series of games, and not single ones.
+        keep: `"games"`, `"deals"` or both: store a row for each, for `result.rows`.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+    """
+    wanted = parse_count(games, "series" if series else "games")
+    kept = parse_keep(keep)
+    if kept and options.get("out") is None:
+        raise InputError("Kept rows go in the run's folder, so --keep needs --out.")
+    rules = load_rules(rules)
+    fixed = read_fixed_cards(hands, starter, rules)
+    with while_loading(options):
+        setup = make_setup(
+            players,
+            seed=seed,
+            rules=rules,
+            duplicate=duplicate,
+            first_deal=first_deal,
+            start=start,
+            hands=fixed.hands,
+            starter=fixed.starter,
+            series=series,
+        )
+    settings = {
+        "setup": options_json(setup),
+        "keep": kept,
+        "suits_made_up": fixed.suits_made_up,
+    }
+    kind = "series" if series else "match"
+    run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
+    return conduct(MatchResult, run, options)

@@ -1,0 +1,170 @@
+"""Every rate and mean of one set of games, from the tallies that a match keeps."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ....sim.game.series import Scale
+from ....sim.observers.tallies import Moments
+from ....sim.observers.tally_names import DEAL_ITEMS
+from ....sim.storage.runs import Part
+from ...stats.estimates import Counts, Estimate, mean, rate
+
+NEVER = Estimate(0.0, 0.0, 0.0)
+# No item of a deal comes to more, nor a whole deal to twice as much.
+MOST_POINTS = 60
+
+
+def _known(estimate: Estimate | None) -> Estimate:
+    assert estimate is not None, "a part with tallies has games"
+    return estimate
+
+
+class MatchStatistics:
+    """Sides are in the players' order. A `place` counts clockwise from the first dealer, place 0.
+
+    A `side` or `place` of "*" means all of them together.
+    """
+
+    def __init__(self, part: Part) -> None:
+        self.part, self.setup, self.rules = part, part.setup, part.setup.rules
+        self.moments: Moments = part.tallies["games"]
+        self.games = self.moments.total("games")
+        self.sides = range(self.rules.sides)
+
+    @property
+    def self_play(self) -> bool:
+        return len(set(self.setup.players)) == 1
+
+    @property
+    def seats_follow_skill(self) -> bool:
+        """Whether the first deal goes with one player, or to the weaker."""
+        series = self.setup.series
+        return self.setup.first_deal == "fixed" or bool(series and series.next_deal == "loser")
+
+    def _rate(self, events: Counts, trials: Counts = "games") -> Estimate:
+        return _known(rate(self.moments, events, trials))
+
+    def _mean(self, total: Counts, limits: tuple[float, float], per: Counts = "games") -> Estimate:
+        return _known(mean(self.moments, total, per, limits))
+
+    def _count(self, pattern: str) -> np.ndarray:
+        return self.moments.weights(pattern)
+
+    @cached_property
+    def _losers(self) -> np.ndarray:
+        return self._count("games") * (self.rules.sides - 1)
+
+    def win_rate(self, side: int) -> Estimate:
+        return self._rate(f"won/{side}/*")
+
+    def win_rate_at(self, place: int, side: int | str = "*") -> Estimate | None:
+        """None if that side never sat there."""
+        return rate(self.moments, f"won/{side}/{place}", f"sat/{side}/{place}")
+
+    def lead(self, side: int, other: int) -> Estimate:
+        """One side's win rate less another's."""
+        wins = self._count(f"won/{side}/*")
+        decided = wins + self._count(f"won/{other}/*")
+        if not (share := rate(self.moments, wins, decided)):
+            return Estimate(0.0, -1.0, 1.0)
+        scale = self.moments.products[0] @ decided / self.games
+        return Estimate(*(scale * (2 * value - 1) for value in share))
+
+    def _skunks(self, double: bool, events: str, trials: Counts = "games") -> Estimate:
+        line = self.rules.double_skunk_line if double else self.rules.skunk_line
+        return (
+            NEVER if line < 0 else self._rate(f"{'double' if double else 'skunk'}_{events}", trials)
+        )
+
+    def skunk_rate(self, double: bool = False) -> Estimate:
+        """The share of losing sides skunked. Skunks include double skunks."""
+        return self._skunks(double, "taken/*", self._losers)
+
+    def skunks_given(self, side: int, double: bool = False) -> Estimate:
+        """The share of games that a side wins with some opponent skunked."""
+        return self._skunks(double, f"given/{side}")
+
+    def skunks_taken(self, side: int, double: bool = False) -> Estimate:
+        return self._skunks(double, f"taken/{side}")
+
+    def skunks_taken_at(self, place: int, double: bool = False) -> Estimate:
+        return self._skunks(double, f"taken_at/{place}")
+
+    def stink_hole_rate(self, side: int | None = None) -> Estimate:
+        """The share of losing sides, or of one side's games, that end one point short."""
+        if side is None:
+            return self._rate("stink_hole/*", self._losers)
+        return self._rate(f"stink_hole/{side}")
+
+    def won_in(self, phase: str) -> Estimate:
+        return self._rate(f"won_in/{phase}")
+
+    def deals_per_game(self) -> Estimate:
+        longest = len(self.part.tallies["game_lengths"]) - 1
+        return self._mean("deals", (1, max(2 * longest, self.rules.target / 6)))
+
+    def final_score(self, side: int) -> Estimate:
+        return self._mean(f"score/{side}", (0, self.rules.target))
+
+    def winning_margin(self) -> Estimate:
+        """How far the losing sides end behind the winner."""
+        behind = self._count("games") * self.rules.target * self.rules.sides - self._count(
+            "score/*"
+        )
+        return self._mean(behind, (1, self.rules.target), self._losers)
+
+    def margin(self, side: int) -> Estimate:
+        """A side's final score less the mean of the others'."""
+        ahead = self._count(f"score/{side}") * self.rules.sides - self._count("score/*")
+        return self._mean(ahead, (-self.rules.target, self.rules.target), self._losers)
+
+    def game_points(self, side: int, scale: Scale) -> Estimate:
+        """A side's game points a game."""
+        win, skunk, double = scale
+        points = win * self._count(f"won/{side}/*")
+        points += (skunk - win) * self._count(f"skunk_given/{side}")
+        points += (double - skunk) * self._count(f"double_given/{side}")
+        return self._mean(points, (0, double))
+
+    def series_win_rate(self, side: int) -> Estimate:
+        return self._rate(f"series_won/{side}", "series")
+
+    def games_per_series(self) -> Estimate:
+        assert self.setup.series
+        most = self.rules.sides * (self.setup.series.goal - 1) + 1
+        return self._mean("games", (1, most), "series")
+
+    def points_per_deal(
+        self, role: str, phase: str = "total", player: int | str = "*"
+    ) -> Estimate | None:
+        """As "dealer" or "pone", over the deals that start far from the target; None if none do."""
+        deals: Moments = self.part.tallies["deals"]
+        played = deals.weights(f"deals/{role}/{player}")
+        points = deals.weights(f"{'*' if phase == 'total' else phase}/{role}/{player}")
+        total = points - played if phase == "total" else points
+        most = self.rules.heels if phase == "heels" else MOST_POINTS * (1 + (phase == "total"))
+        return mean(deals, total, played, (0, most))
+
+    def deal_histogram(self, role: str, phase: str, player: int) -> np.ndarray:
+        """How many of those deals gave the player each number of points."""
+        return self.part.tallies["deal_points"][DEAL_ITEMS.index((role, phase)), player]
+
+    def muggins(self, what: str, player: int) -> Estimate | None:
+        """Points "missed" or "taken" a game; None if nobody overlooks any."""
+        moments, most = self.part.tallies.get("muggins"), self.rules.target
+        players, sides = self.setup.players, self.rules.sides
+        theirs = any(one.overlook for k, one in enumerate(players) if (k - player) % sides)
+        can_take = theirs and self.rules.muggins and players[player].notice
+        if moments and not (can_take if what == "taken" else players[player].overlook):
+            return NEVER
+        return moments and mean(moments, f"{what}/{player}", "games", (0, most))
+
+    def convergence(self) -> Iterator[tuple[int, Estimate, list[Estimate]]]:
+        """As the games accumulate: their number, the first dealer's win rate and each side's."""
+        names = ("groups", "games", "first", *map(str, self.sides))
+        for products in np.cumsum(self.part.tallies["snapshots"].astype(object), axis=0):
+            so_far = Moments(names, products)
+            first, *sides = (_known(rate(so_far, name)) for name in names[2:])
+            yield so_far.total("games"), first, sides

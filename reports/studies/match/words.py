@@ -1,0 +1,206 @@
+"""A match in sentences and in a short table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....sim.engine.setup import Setup
+from ....sim.game.rules import Rules
+from ....sim.game.series import parse_scale
+from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
+from ...render.wording import counted, listed, percent, show
+from ...stats.estimates import Estimate
+from ..shared.result import TextTable
+from .statistics import MatchStatistics
+
+
+def place_names(setup: Setup) -> list[str]:
+    """The roles at the start of a game, clockwise from the first dealer."""
+    sides, start = setup.rules.sides, setup.start
+    if sides == 2:
+        names = ["dealer", "pone"] if start else ["first dealer", "first pone"]
+        names = [f"{name}'s side" for name in names] if setup.rules.partners else names
+    else:
+        names = ["dealer" if start else "first dealer", "dealer's left"]
+        names += ["dealer's right"] if sides == 3 else ["player opposite", "dealer's right"]
+    if start:
+        for place in range(sides):
+            side = (start.dealer + place) % sides
+            held = " and ".join(filter(None, setup.hands[side::sides]))
+            names[place] += f" on {start.scores[side]}" + f" with {held}" * bool(held)
+    return names
+
+
+def role_name(role: str, rules: Rules) -> str:
+    """With three or four players, the tallies' "pone" is anyone but the dealer."""
+    return "non-dealer" if role == "pone" and rules.players > 2 else role
+
+
+def racers(record: dict[str, Any], rules: Rules) -> list[int]:
+    """The side that each score of a game record belongs to."""
+    return [player % rules.sides for player in record["seating"][: rules.sides]]
+
+
+def _first_place(setup: Setup) -> int:
+    """The place of the first score, counted from the dealer."""
+    return -setup.first_dealer % setup.rules.sides
+
+
+def _fixed_seat(setup: Setup) -> str:
+    first = setup.side_names[0]
+    if setup.start:
+        return f"{first} always the {place_names(setup)[_first_place(setup)]}"
+    return f"{first} always dealing first" + " in a series' first game" * bool(setup.series)
+
+
+def _answer(stats: MatchStatistics) -> str:
+    setup, names = stats.setup, stats.setup.side_names
+    win_rate = stats.series_win_rate if setup.series else stats.win_rate
+    rates = [win_rate(side) for side in stats.sides]
+    played = (
+        counted(stats.part.played, "series", "series")
+        if setup.series
+        else counted(stats.games, "game")
+    )
+    best = max(stats.sides, key=lambda side: rates[side].value)
+    others = listed([name for side, name in enumerate(names) if side != best])
+    won = f"{names[best]} won {percent(rates[best])} of {played}"
+    if setup.first_deal == "fixed":
+        return f"With {_fixed_seat(setup)}, {won}."
+    if len(names) == 2:
+        if rates[best].excludes(0.5):
+            return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
+        return f"No difference shows between {listed(names)}: {won}."
+    if not setup.series and all(stats.lead(best, s).low > 0 for s in stats.sides if s != best):
+        return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
+    return f"{won}, the most" + (
+        "." if setup.series else ", but is not clearly ahead of all the others."
+    )
+
+
+def _position(stats: MatchStatistics) -> str:
+    start, place = stats.setup.start, _first_place(stats.setup)
+    who, chance = place_names(stats.setup)[place], percent(stats.win_rate_at(place))
+    return f"From {start}, the {who} wins {chance} of {counted(stats.games, 'game')}."
+
+
+def _first_deal(stats: MatchStatistics) -> str:
+    first, even = stats.win_rate_at(0), 1 / stats.rules.sides
+    assert first
+    won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
+    if stats.seats_follow_skill:
+        return f"{won}."
+    if not first.excludes(even):
+        return f"{won}, which these games cannot tell from an even share."
+    return f"{won}, {'more' if first.value > even else 'less'} than an even share of {even:.0%}."
+
+
+def _skunks(stats: MatchStatistics) -> str:
+    said = f"The loser is skunked {percent(stats.skunk_rate())} of the time"
+    if stats.rules.sides > 2:
+        said = said.replace("The loser", "A loser")
+    if stats.rules.double_skunk_line >= 0:
+        said += f", and double-skunked {percent(stats.skunk_rate(double=True))}"
+    return f"{said}."
+
+
+def findings(stats: MatchStatistics) -> Iterator[str]:
+    setup, self_play = stats.setup, stats.self_play
+    if setup.start:
+        yield _position(stats)
+    elif self_play:
+        yield f"With {setup.players[0].name} in every seat, t{_first_deal(stats)[1:]}"
+    if not self_play:
+        yield _answer(stats)
+    if not (setup.start or self_play):
+        yield _first_deal(stats)
+    if setup.series:
+        yield f"A series, {setup.series}, lasts {show(stats.games_per_series())} games."
+    if stats.rules.skunk_line >= 0:
+        yield _skunks(stats)
+    lasts = f"A game lasts {show(stats.deals_per_game())} {'more ' * bool(setup.start)}deals"
+    yield f"{lasts}, and is won by {show(stats.winning_margin())} points on average."
+    dealer, pone = stats.points_per_deal("dealer"), stats.points_per_deal("pone")
+    if dealer and pone:
+        other = "pone" if stats.rules.players == 2 else "each other player"
+        yield f"In a deal, the dealer scores {show(dealer)} points and {other} {show(pone)}."
+
+
+def notes(stats: MatchStatistics) -> Iterator[str]:
+    """What the figures do not show, and settings that were given but could do nothing."""
+    setup, rules = stats.setup, stats.rules
+    if setup.starter:
+        yield f"The first starter was always {setup.starter}."
+    if rules.muggins and not setup.overlooks:
+        yield "No player overlooks any points, so muggins changes nothing: see --overlook."
+    if not rules.muggins and any(player.notice != 1 for player in setup.players):
+        yield "Muggins is off, so the rates of noticing change nothing: see --set muggins=true."
+    for kind, margin in ("skunk", rules.skunk), ("double skunk", rules.double_skunk):
+        if margin > rules.target:
+            yield f"No game to {rules.target} is won by {margin}, so there is no {kind}."
+            break
+    if stats.points_per_deal("dealer") is None:
+        yield (
+            f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "
+            "so there are no figures per deal."
+        )
+
+
+def method(stats: MatchStatistics) -> Iterator[str]:
+    setup = stats.setup
+    begin = setup.start and f"Games were played from the position {setup.start}"
+    first = {
+        "rotate": "The players took each seat in turn",
+        "cut": "The players cut for the first deal",
+        "fixed": f"{setup.side_names[0]} always had the first seat",
+    }[setup.first_deal]
+    series = setup.series and f"Each series was {setup.series}"
+    yield " ".join(f"{said}." for said in (begin, first, series) if said)
+    if stats.points_per_deal("dealer"):
+        yield (
+            f"Points a deal are taken over the deals that began with every side {FAR_FROM_TARGET} "
+            "or more from the target. A game's last deal is cut short, and leaving out just that "
+            "one would bias the rest."
+        )
+
+
+def _side_rows(stats: MatchStatistics) -> Iterator[tuple[str, list[str]]]:
+    setup, sides = stats.setup, stats.sides
+
+    def each(rates: Iterator[Estimate | None]) -> list[str]:
+        return [percent(one) for one in rates]
+
+    if setup.series:
+        yield "Series won", each(map(stats.series_win_rate, sides))
+        scale = parse_scale(setup.series.scale)
+        yield "Game points a game", [show(stats.game_points(side, scale)) for side in sides]
+    yield "Games won", each(map(stats.win_rate, sides))
+    for place, name in enumerate(place_names(setup)):
+        yield f"  as {name}", each(stats.win_rate_at(place, side) for side in sides)
+    if stats.rules.skunk_line >= 0:
+        yield "Skunked", each(map(stats.skunks_taken, sides))
+    if stats.rules.double_skunk_line >= 0:
+        yield "Double-skunked", each(stats.skunks_taken(side, double=True) for side in sides)
+    yield "Mean margin", [show(stats.margin(side), signed=True) for side in sides]
+
+
+def summary(stats: MatchStatistics) -> list[TextTable]:
+    setup = stats.setup
+    tables = [[["", *setup.side_names], *([label, *row] for label, row in _side_rows(stats))]]
+    if setup.overlooks:
+        players = range(stats.rules.players)
+        rows = [
+            [f"Points {w} a game", *(show(stats.muggins(w, k)) for k in players)]
+            for w in ("missed", "taken")
+        ]
+        tables.append([["", *setup.player_names], *rows])
+    places = place_names(setup)[: 1 if stats.rules.sides == 2 else None]
+    overall = [[f"Wins as {name}", percent(stats.win_rate_at(k))] for k, name in enumerate(places)]
+    if stats.rules.skunk_line >= 0:
+        overall.append(["Losers skunked", percent(stats.skunk_rate())])
+    overall += [
+        ["Losers in the stink hole", percent(stats.stink_hole_rate())],
+        ["Winning margin", show(stats.winning_margin())],
+        ["Deals a game", show(stats.deals_per_game())],
+        *([f"Won by {phase}", percent(stats.won_in(phase))] for phase in PHASES),
+    ]
+    return [*tables, [["", ""], *overall]]

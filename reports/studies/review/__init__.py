@@ -1,0 +1,1 @@
+"""A review: where does a strategy lose points?"""

@@ -1,0 +1,1 @@
+"""A sweep: a match at each value of one rule or parameter."""

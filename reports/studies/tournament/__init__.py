@@ -1,0 +1,1 @@
+"""A tournament: which of many strategies is best?"""

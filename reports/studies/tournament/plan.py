@@ -1,0 +1,135 @@
+"""Which is best? A round robin on shared cards."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ....sim.engine.entrants import Entrant
+from ....sim.engine.setup import choose_seed, numbered
+from ....sim.game.errors import CriblabError, InputError
+from ....sim.game.notation import parse_count
+from ....sim.game.rule_files import RulesLike
+from ....sim.game.rules import Rules
+from ....sim.game.series import Scale, parse_scale
+from ....sim.plugins.players import Player, enter
+from ....sim.running.isolation import Isolation, PluginFailure
+from ....sim.running.options import RunOptions, check_options, while_loading
+from ....sim.running.workers import usable_cores
+from ....sim.storage.runs import Run
+from ..shared.grids import grid_players
+from ..shared.pairings import two_sided
+from ..shared.running import conduct
+from ..shared.trials import admit, at_home, name_given
+from .result import TournamentResult
+from .tallies import too_few_left
+
+# Unless the games are given, about this many are shared among the pairings.
+GAMES_OF_BUILT_INS, GAMES_WITH_PLUGINS = 1_000_000, 200_000
+FEWEST_GAMES, MOST_GAMES = 200, 200_000
+MOST_ENTRANTS = 1000
+
+
+def tournament(
+    *players: Any,
+    games: int | float | str | None = None,
+    grid: Mapping[str, Iterable[Any] | str] | None = None,
+    against: Any = None,
+    keep_going: bool = False,
+    scale: Scale | str = "1/2/3",
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    **options: Unpack[RunOptions],
+) -> TournamentResult:
+    """Play everyone against everyone on the same cards, and rate them.
+
+    Players are given as to `match`.
+
+    Args:
+        games: For each pairing. By default from 200 to 200,000, the fewer the more pairings.
+        grid: Enter the first player at each combination of these values: `{"risk": [0, 0.5]}`.
+        against: Play each entrant against this one opponent only, whose rating is 0.
+        keep_going: Drop an entrant that fails, and say why. Plugins then run only in other
+            processes, with a time limit of 5 seconds unless another is given.
+        scale: Game points for a win, a skunk and a double skunk.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`, with two sides.
+        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+    """
+    check_options(options)
+    rules, seed, scale = two_sided(rules, "tournament"), choose_seed(seed), parse_scale(scale)
+    wanted, field = None if games is None else parse_count(games), _field(players, grid, against)
+    refused: dict[str, str] = {}
+    if keep_going:
+        entrants, refused = _admit(field, rules, seed, options)
+        if against is not None and (why := refused.get(field[-1].name or "")):
+            raise InputError(f"The opponent cannot play: {why}")
+        if len(entrants) < 2:
+            raise CriblabError(too_few_left(refused))
+    else:
+        with while_loading(options):
+            entrants = [enter([player])[0] for player in field]
+    entrants = [replace(entrant, original=k) for k, entrant in enumerate(entrants)]
+    settings = {
+        "against": against is not None,
+        "keep_going": bool(keep_going),
+        "scale": "/".join(map(str, scale)),
+        "refused": refused,
+    }
+    wanted = wanted or _usual_games(entrants, against is not None)
+    run = Run("tournament", rules, entrants, seed, wanted, settings)
+    return conduct(TournamentResult, run, options)
+
+
+def _identity(player: Player) -> tuple[Any, ...]:
+    source = player.strategy
+    written = isinstance(source, str | os.PathLike)
+    key = os.path.normpath(os.fspath(source).strip()) if written else id(source)
+    return key, player.name, player.overlook, player.notice
+
+
+def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any) -> list[Player]:
+    """Everyone who is to play, each with a name of its own, and any common opponent last."""
+    if grid is not None and players:
+        players = [*grid_players(players[0], grid), *players[1:]]
+    given = [*players, *([] if against is None else [against])]
+    field = [one if isinstance(one, Player) else Player(one) for one in given]
+    if against is not None:  # `*.py --against model.py` names the opponent twice
+        field = [*(one for one in field if _identity(one) != _identity(field[-1])), field[-1]]
+    if not 2 <= len(field) <= MOST_ENTRANTS:
+        raise InputError(
+            f"A tournament needs from two to {MOST_ENTRANTS:,} different players, not {len(field)}."
+        )
+    times = Counter(map(_identity, field))
+    for player in field:
+        if times[_identity(player)] > 1:
+            raise InputError(
+                f"{name_given(player)} is entered twice: leave one out, or name them apart."
+            )
+    names = numbered([name_given(player) for player in field])
+    return [replace(player, name=name) for player, name in zip(field, names, strict=True)]
+
+
+def _admit(
+    field: Sequence[Player], rules: Rules, seed: int, options: RunOptions
+) -> tuple[list[Entrant], dict[str, str]]:
+    """Those who load and pass the preflight, and why each of the others did not."""
+    entrants, refused = [], {}
+    with Isolation(options.get("workers") or usable_cores(), options.get("time_limit")) as apart:
+        tasks = [((), (player, os.getcwd(), rules, seed, apart.limit)) for player in field]
+        for player, answer in zip(field, apart.map(admit, tasks), strict=True):
+            name = name_given(player)
+            if isinstance(answer, PluginFailure):
+                refused[name] = str(answer) if str(answer).startswith(name) else f"{name}: {answer}"
+            else:
+                entrants.append(at_home(answer, player))
+    return entrants, refused
+
+
+def _usual_games(entrants: Sequence[Entrant], against: bool) -> int:
+    """A round number, which depends on no machine's speed."""
+    pairings = len(entrants) - 1 if against else len(entrants) * (len(entrants) - 1) // 2
+    built_in = all(entrant.built_in for entrant in entrants)
+    each = (GAMES_OF_BUILT_INS if built_in else GAMES_WITH_PLUGINS) // pairings
+    return min(max(int(float(f"{each:.1g}")), FEWEST_GAMES), MOST_GAMES)

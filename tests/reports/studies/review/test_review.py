@@ -1,0 +1,176 @@
+from math import hypot
+
+import numpy as np
+import pytest
+
+from criblab.reports import Interrupted, match, open_run, resume, review
+from criblab.reports.stats.estimates import mean
+from criblab.sim import InputError, Player, Rules, replay
+from criblab.strategies import discard
+
+LEADS_FIVES = """
+    from pathlib import Path
+
+    Path("loaded").touch()
+
+    def discard(view):
+        return view.ask("expert")
+
+    def play(view):
+        fives = [card for card in view.legal if card.rank == 5]
+        return fives[0] if fives and not view.plays else view.ask("expert")
+"""
+
+GIVES_FIVES = """
+    def discard(view):
+        fives = [card for card in view.hand if card.rank == 5]
+        return fives[:2] if fives[1:] and not view.own_crib else view.ask("expert")
+
+    def play(view):
+        return view.ask("expert")
+"""
+
+
+def reviewed(strategy, games=2000, seed=1, **options):
+    return review(strategy, games=games, seed=seed, workers=1, **options)
+
+
+def half(estimate):
+    return (estimate.high - estimate.low) / 2
+
+
+@pytest.mark.parametrize("rules", ["standard", "pub", Rules(leads="dealer")])
+def test_expert_loses_nothing(rules):
+    result = reviewed("expert", rules=rules)
+    assert result.tables["losses"]["value"].to_list() == [0] * 9
+    assert result.mistakes.is_empty()
+    assert "loses nothing" in result.findings[0]
+
+
+@pytest.mark.parametrize("strategy", ["schell", "random"])
+def test_the_loss_is_the_gap_to_expert_in_direct_play(strategy):
+    lost = reviewed(strategy, 20_000).points_lost["total"]["both"]
+    played = match(strategy, "expert", games=100_000, seed=2, workers=1)
+    deals = played._run.parts["match"].tallies["deals"]
+
+    def net(role, other):
+        scorers = f"{role}/0", f"{other}/1"
+        own, theirs = (deals.weights(f"*/{k}") - deals.weights(f"deals/{k}") for k in scorers)
+        return mean(deals, own - theirs, f"deals/{role}/0")
+
+    # Role by role, because the weaker player has fewer of the early cribs.
+    dealer, pone = net("dealer", "pone"), net("pone", "dealer")
+    gap, error = -(dealer.value + pone.value) / 2, hypot(half(dealer), half(pone)) / 2
+    assert error < 0.05 * gap
+    assert lost.value == pytest.approx(gap, abs=1.5 * hypot(half(lost), error))
+
+
+def test_each_half_answers_for_its_own_loss():
+    throws, cards = (reviewed(one).points_lost for one in ("schell+expert", "expert+schell"))
+    assert throws["discarding"]["both"].low > 0 == throws["pegging"]["both"].value
+    assert cards["pegging"]["both"].low > 0 == cards["discarding"]["both"].value
+
+
+def test_intervals_are_as_wide_as_the_runs_differ():
+    runs = [reviewed("greedy", 100, seed).points_lost for seed in range(40)]
+    for decision in "discarding", "pegging":
+        losses = [run[decision]["both"] for run in runs]
+        spread = np.std([loss.value for loss in losses], ddof=1)
+        assert np.mean(list(map(half, losses))) == pytest.approx(1.98 * spread, rel=0.3)
+
+
+def test_a_planted_lead_is_found_and_no_other(plugin):
+    result = reviewed(plugin(LEADS_FIVES), 1000)
+    [found] = result.mistakes.to_dicts()
+    assert (found["decision"], found["role"], found["habit"]) == ("pegging", "pone", "leads 5")
+    assert found["chosen"][0] == "5" != found["better"][0]
+    lost = result.points_lost["pegging"]
+    assert (lost["dealer"].value, lost["pone"].value) == (0, pytest.approx(found["value"]))
+
+
+def test_a_planted_throw_is_found_with_the_advice_for_its_hand(plugin):
+    result = reviewed(plugin(GIVES_FIVES), 300)
+    [found] = result.mistakes.to_dicts()
+    assert (found["role"], found["habit"]) == ("pone", "throws 5-5")
+    assert found["value"] == pytest.approx(result.points_lost["discarding"]["pone"].value)
+    assert (
+        found["better"].split()
+        == discard(found["hand"], dealer=False).options["discard"][0].to_list()
+    )
+
+
+def test_examples_happened_in_the_games_that_they_name(here):
+    mistakes = reviewed("random", 10_000, out="run").to_json()["mistakes"]
+    assert any(one["example"]["pile"] for one in mistakes)
+    assert {one["decision"] for one in mistakes} == {"discarding", "pegging"}
+    for mistake in mistakes:
+        example = mistake["example"]
+        [record] = replay("run", example["game"])
+        seat, deal = record["players"].index("random"), record["deals"][example["deal"] - 1]
+        assert (deal["dealer"] == seat) == (mistake["role"] == "dealer")
+        assert set(example["better"]) < set(example["hand"]) <= set(deal["hands"][seat])
+        if mistake["decision"] == "discarding":
+            assert deal["discards"][seat] == example["chosen"]
+        else:
+            laid = " ".join(card for _, card in deal["plays"])
+            assert " ".join(example["pile"] + example["chosen"]) in laid
+
+
+def test_the_summary_has_the_worst_first_whatever_the_decision():
+    result = reviewed("folk", 20_000)
+    worst = result.mistakes.row(0, named=True)
+    assert worst["decision"] == "pegging"
+    assert worst["habit"] in result.findings[1]
+    assert worst["habit"] in result._summary()[1][1][0]
+
+
+def test_a_run_that_is_stopped_resumed_and_extended_ends_as_an_unbroken_one(here):
+    def stop(done, planned):
+        raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as stopped:
+        reviewed("random", 2000, out="run", progress=stop)
+    assert "Examples are found when the run is finished." in stopped.value.result.notes
+    assert "Partial run" in stopped.value.result.report().read_text()
+    assert resume("run", workers=1).to_json() == reviewed("random", 2000).to_json()
+    assert resume("run", 3001, workers=1).to_json() == reviewed("random", 3001).to_json()
+
+
+def test_workers_change_nothing():
+    shared = review("schell", games=5000, seed=1, workers=2)
+    assert shared.to_json() == reviewed("schell", 5000).to_json()
+
+
+def test_the_command_stores_a_run_whose_report_runs_no_plugin(criblab, plugin, here):
+    options = "--games", 1000, "--seed", 1, "--workers", 1, "--out", "run", "--json"
+    found = criblab("review", plugin(LEADS_FIVES), *options).json
+    assert found["points_lost"]["pegging"]["pone"]["low"] > 0
+    (here / "loaded").unlink()
+    assert criblab("report", "run").status == 0
+    assert "As pone, leads 5" in (here / "run/report.html").read_text()
+    stored = open_run("run")
+    assert stored.to_json() == found
+    assert "leads 5" in stored._repr_html_()
+    assert list(stored.figures()) == ["points_lost", "costliest_plays"]
+    assert not (here / "loaded").exists()
+
+
+@pytest.mark.parametrize("games", [1, 2, 10])
+def test_a_few_games_still_give_a_report(games, criblab):
+    assert (
+        criblab("review", "random", "--games", games, "--json", "--report").json["games"] == games
+    )
+
+
+@pytest.mark.parametrize(
+    ("strategy", "rules", "cause"),
+    [
+        ("schell", "three", "two players"),
+        ("schell", Rules(target=31), "45 or more"),
+        (Player("schell", overlook=0.1), "standard", "overlook"),
+        ("shell", "standard", "schell"),
+    ],
+)
+def test_what_cannot_be_judged_is_refused(strategy, rules, cause):
+    with pytest.raises(InputError, match=cause):
+        reviewed(strategy, rules=rules)
