@@ -1,5 +1,7 @@
 from .numbers_page.writing import numbers as numbers
 from .stats.estimates import Estimate as Estimate
+from .stored import open_run as open_run
+from .stored import resume as resume
 from .studies.check.plan import check as check
 from .studies.compare.plan import compare as compare
 from .studies.compare.result import CompareResult as CompareResult
@@ -11,8 +13,6 @@ from .studies.review.plan import review as review
 from .studies.review.result import ReviewResult as ReviewResult
 from .studies.shared.result import Result as Result
 from .studies.shared.running import Interrupted as Interrupted
-from .studies.shared.running import open_run as open_run
-from .studies.shared.running import resume as resume
 from .studies.sweep.plan import sweep as sweep
 from .studies.sweep.result import SweepResult as SweepResult
 from .studies.tournament.plan import tournament as tournament

@@ -20,7 +20,7 @@ from ..sim.storage.runs import Part
 from . import Estimate, compare, match, tournament
 from .render.wording import percent
 from .studies.match.statistics import MatchStatistics
-from .studies.tournament.statistics import Standings
+from .studies.tournament.statistics import TournamentStatistics
 
 LONG_SEED = 2**40
 RIVALS, SELF_PLAY = ("schell", "greedy"), ("schell", "schell")
@@ -39,7 +39,7 @@ FIGURES: dict[str, Callable[[MatchStatistics], Any]] = {
 
 @cache
 def long_run(players: tuple[str, str], games: int) -> MatchStatistics:
-    return match(*players, games=games, seed=LONG_SEED, workers=1)._stats
+    return match(*players, games=games, seed=LONG_SEED, workers=1).statistics
 
 
 def _share(hits: Sequence[Any]) -> float:
@@ -89,8 +89,8 @@ def rating_coverage(games: int, seeds: int, long: int) -> dict[str, float]:
     """How often ratings and gaps hold the truth, and how often equals are told apart."""
     field = [*RIVALS, "folk", *(Player(ERRATIC, name=name) for name in "ab")]
 
-    def standings(games: int, seed: int) -> Standings:
-        return tournament(*field, games=games, seed=seed, workers=1)._standings
+    def standings(games: int, seed: int) -> TournamentStatistics:
+        return tournament(*field, games=games, seed=seed, workers=1).statistics
 
     truth = {name: rating.value for name, rating in standings(long, LONG_SEED).ratings.items()}
     truth["a"] = truth["b"] = (truth["a"] + truth["b"]) / 2

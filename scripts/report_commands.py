@@ -31,7 +31,7 @@ def report(
     ] = None,
 ) -> None:
     """Write a stored run's report, figures or tables, without playing again."""
-    from ..reports.render.writing import write_stored
+    from ..reports.stored import write_stored
 
     for path in write_stored(folder, format, out):
         output.say(f"Wrote {path}")

@@ -8,13 +8,13 @@ from PIL import Image
 
 from ..render import style
 from ..render.images import image
-from ..stats.jackknife import percentage_points
+from ..stats.estimates import percentage_points
 from ..studies.dealer import figures as dealer
 from ..studies.dealer import published
 from ..studies.match.figures import outcomes, scores
 from ..studies.match.result import MatchResult
 from ..studies.tournament import figures as tournament
-from .runs import SOLVED, STRONGEST, Runs, lent
+from .runs import SOLVED, STRONGEST, Runs, hybrids
 
 
 @style.styled
@@ -45,10 +45,10 @@ def _first_dealer(runs: Runs) -> Figure:
 @style.styled
 def _halves(runs: Runs) -> Figure:
     names, gains, shades = [], [], []
-    for learner, result in runs.halves.items():
-        names, gains, shades = [*names, learner], [*gains, None], [*shades, style.INK]
+    for baseline, result in runs.halves.items():
+        names, gains, shades = [*names, baseline], [*gains, None], [*shades, style.INK]
         for half, phase in ("discarding", "hand"), ("pegging", "pegging"):
-            won = result.head_to_head[lent(learner)[half], learner]
+            won = result.head_to_head[hybrids(baseline)[half], baseline]
             names.append(half)
             gains.append(percentage_points(won._make(end - 0.5 for end in won)))
             shades.append(style.PHASE_COLOURS[phase])

@@ -7,11 +7,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...sim.game.rules import PRESET_SUMMARIES, STANDARD
 from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ...sim.storage.runs import our_version
+from ..render.sections import TextTable
 from ..render.wording import counted, listed, percent, show
-from ..studies.dealer import published
-from ..studies.dealer import words as dealer_words
-from ..studies.shared.result import TextTable
-from .runs import SOLVED, STRONGEST, YARDSTICK, Runs, lent
+from ..studies.dealer import published, words
+from .runs import REFERENCE, SOLVED, STRONGEST, Runs, hybrids
 
 
 def _markdown(rows: TextTable) -> str:
@@ -31,11 +30,11 @@ def _first_dealer(runs: Runs) -> Iterator[list[str]]:
 
 
 def _points(runs: Runs) -> Iterator[list[str]]:
-    stats = runs.deal._stats
+    stats = runs.deal.statistics
     yield ["points a deal", "dealer", "pone", "dealer's edge", "published: dealer, pone"]
     for item, known in published.POINTS.items():
         ours = (show(stats.points(item, position)) for position in (0, 1))
-        theirs = f"{known.dealer:.1f}{f', {known.pone:.1f}' * bool(known.pone)} ({known.source})"
+        theirs = f"{known.dealer:.1f}{f', {known.pone:.1f}' if known.pone else ''} ({known.source})"
         yield [item, *ours, show(stats.edge(item), signed=True), theirs]
 
 
@@ -43,19 +42,19 @@ def _skunks(runs: Runs) -> Iterator[list[str]]:
     seats = "first dealer skunked", "first pone skunked"
     yield ["both players", "games ending in a skunk", *seats, "double skunks", "stink hole"]
     for name, one in runs.self_play.items():
-        by_seat = map(one._stats.skunks_taken_at, one._stats.sides)
+        by_seat = map(one.statistics.skunks_taken_at, one.statistics.sides)
         rates = one.skunk_rate, *by_seat, one.double_skunk_rate, one.stink_hole_rate
         yield [f"`{name}`", *map(percent, rates)]
 
 
 def _halves(runs: Runs) -> Iterator[list[str]]:
     yield ["player", f"with `{SOLVED}`'s discarding", "with its pegging", "with both", "worth more"]
-    for learner, result in runs.halves.items():
-        entrants, above = lent(learner), result._standings.clear_of
-        rates = (percent(result.head_to_head[name, learner]) for name in entrants.values())
+    for baseline, result in runs.halves.items():
+        entrants, above = hybrids(baseline), result.statistics.clear_of
+        rates = (percent(result.head_to_head[name, baseline]) for name in entrants.values())
         pairs = ("discarding", "pegging"), ("pegging", "discarding")
         more = next((a for a, b in pairs if entrants[b] in above(entrants[a])), "cannot tell")
-        yield [f"`{learner}`", *rates, more]
+        yield [f"`{baseline}`", *rates, more]
 
 
 def _variants(runs: Runs) -> Iterator[list[str]]:
@@ -68,16 +67,16 @@ def _variants(runs: Runs) -> Iterator[list[str]]:
 
 def _ladder(runs: Runs, speeds: Mapping[str, float]) -> Iterator[list[str]]:
     ladder, timed = runs.ladder, ["games per CPU-second"] if speeds else []
-    yield ["player", f"wins against `{YARDSTICK}`", "rating (Elo)", *timed, "clearly above"]
+    yield ["player", f"wins against `{REFERENCE}`", "rating (Elo)", *timed, "clearly above"]
     for name, rating in ladder.ratings.items():
-        below = ", ".join(f"`{other}`" for other in ladder._standings.clear_of(name))
-        wins = percent(ladder.head_to_head.get((name, YARDSTICK)))
+        below = ", ".join(f"`{other}`" for other in ladder.statistics.clear_of(name))
+        wins = percent(ladder.head_to_head.get((name, REFERENCE)))
         speed = [f"{float(f'{speeds[name]:.2g}'):,.0f}" if name in speeds else "–" for _ in timed]
         yield [f"`{name}`", wins, show(rating, signed=True), *speed, below or "–"]
 
 
 def _top_two(runs: Runs) -> str:
-    wins, beats = runs.ladder.head_to_head[STRONGEST, SOLVED], runs.ladder._standings.beats
+    wins, beats = runs.ladder.head_to_head[STRONGEST, SOLVED], runs.ladder.statistics.beats
     said = f"`{STRONGEST}` wins {percent(wins)} of its games against `{SOLVED}`"
     if {(STRONGEST, SOLVED), (SOLVED, STRONGEST)} & beats:
         return f"{said}, a difference that holds."
@@ -104,7 +103,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},
         timed=bool(speeds),
         top_two=_top_two(runs),
-        deal=dealer_words.asides(runs.deal._stats),
+        deal=words.findings_by_table(runs.deal.statistics),
         classes=listed(classes),
         published=published,
         rules=STANDARD,
@@ -112,7 +111,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         version=our_version(),
         strongest=STRONGEST,
         solved=SOLVED,
-        yardstick=YARDSTICK,
+        reference=REFERENCE,
         percent=percent,
         counted=counted,
     )

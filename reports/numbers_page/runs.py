@@ -11,11 +11,11 @@ from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS
 from ...sim.running.options import RunOptions
 from ...sim.storage import store
+from ..stored import resume
 from ..studies.dealer.plan import built_ins, dealer
 from ..studies.dealer.result import DealerResult
 from ..studies.match.plan import match
 from ..studies.match.result import MatchResult
-from ..studies.shared.running import resume
 from ..studies.tournament.plan import tournament
 from ..studies.tournament.result import TournamentResult
 
@@ -23,10 +23,10 @@ STRONGEST = "champion"
 # It ignores the score, so its board map is exact, and either half of its play stands alone.
 SOLVED = "expert"
 # It plays every preset in its own way, and never changes.
-YARDSTICK = "schell"
-# The opponents that are lent one half of the solved player's game.
-LEARNERS = ("random", "greedy", YARDSTICK)
-FEWEST_GAMES = 200
+REFERENCE = "schell"
+# The opponents that are each given one half of the solved player's game.
+BASELINES = ("random", "greedy", REFERENCE)
+FEWEST_GAMES_A_RUN = 200
 
 
 class Planned(NamedTuple):
@@ -68,19 +68,19 @@ class Runs:
 
     @property
     def variants(self) -> dict[str, MatchResult]:
-        return {"standard": self.self_play[YARDSTICK]} | self._under("variants")
+        return {"standard": self.self_play[REFERENCE]} | self._under("variants")
 
 
-def lent(learner: str) -> dict[str, str]:
-    """The learner with the solved player's discarding, with its pegging, and with both."""
-    return {"discarding": f"{SOLVED}+{learner}", "pegging": f"{learner}+{SOLVED}", "both": SOLVED}
+def hybrids(baseline: str) -> dict[str, str]:
+    """The baseline with the solved player's discarding, with its pegging, and with both."""
+    return {"discarding": f"{SOLVED}+{baseline}", "pegging": f"{baseline}+{SOLVED}", "both": SOLVED}
 
 
 def plan(games: int) -> dict[str, Planned]:
     """By folder. The longest run comes last, so that any fault shows early."""
 
     def share(parts: int) -> int:
-        return max(games // parts, FEWEST_GAMES)
+        return max(games // parts, FEWEST_GAMES_A_RUN)
 
     def playing(study: Callable[..., Any], players: list[str], parts: int, **how: Any) -> Planned:
         opponent = [how["against"]] if "against" in how else []
@@ -88,15 +88,17 @@ def plan(games: int) -> dict[str, Planned]:
 
     everyone = built_ins(PRESETS["standard"])
     planned = {
-        "match": playing(match, [YARDSTICK, "greedy"], 10),
+        "match": playing(match, [REFERENCE, "greedy"], 10),
         "ladder": playing(tournament, everyone, 100),
         "deal": playing(dealer, [SOLVED], 25, ladder=[]),
     }
-    for name in LEARNERS:
-        planned[f"halves/{name}"] = playing(tournament, [*lent(name).values()], 100, against=name)
+    for name in BASELINES:
+        planned[f"halves/{name}"] = playing(
+            tournament, [*hybrids(name).values()], 100, against=name
+        )
     for name, rules in PRESETS.items():
         if name != "standard":
-            seats = [YARDSTICK] * rules.players
+            seats = [REFERENCE] * rules.players
             planned[f"variants/{name}"] = playing(match, seats, 25, rules=rules)
     for name in sorted(everyone, key=lambda name: name == STRONGEST):
         planned[f"self-play/{name}"] = playing(match, [name] * 2, 1 if name == STRONGEST else 25)

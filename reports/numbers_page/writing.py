@@ -1,7 +1,8 @@
 """Cribbage by the numbers, from the runs to the files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Unpack
 
 from ...sim.engine.setup import choose_seed
 from ...sim.game.notation import parse_count
@@ -18,28 +19,30 @@ def numbers(
     *,
     games: int | float | str = "100M",
     seed: int = 1,
-    out: Folder = "runs/numbers",
-    overwrite: bool = False,
     speeds: Mapping[str, float] | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[RunOptions],
 ) -> list[Path]:
-    """Write "Cribbage by the numbers" and its images, and return their paths, the page first.
+    """Write "Cribbage by the numbers" and its images.
 
     Args:
         docs: The folder for `numbers.md` and `images/`. Files of the same names are replaced.
         games: For the strongest player against itself; 100M give the first dealer's win rate to
             ±0.01 percentage points. Every other run is scaled with it.
         seed: Decides every card.
-        out: Where the runs are stored. Those already there are finished or extended, and not
-            played again.
-        overwrite: Discard those runs first, as is needed once a player has changed.
         speeds: Each player's games per CPU-second, from the benchmark, for the ladder.
-        workers, scheduler, progress: As for `match`. Progress starts again with each run.
+        options: See `RunOptions`. The runs are stored under `out`, by default `runs/numbers`, and
+            those already there are finished or extended. `overwrite` discards them first, as is
+            needed once a player has changed. Progress starts again with each run.
+
+    Returns:
+        The paths that were written, the page first.
+
+    Example:
+        >>> from criblab.reports import numbers
+        >>> page, *images = numbers("manual", games="1M")  # doctest: +SKIP
     """
-    options = RunOptions(workers=workers, scheduler=scheduler, progress=progress)
     check_options(options)
+    out, overwrite = options.pop("out", None) or "runs/numbers", options.pop("overwrite", False)
     wanted, seed, folder = parse_count(games), choose_seed(seed), as_folder(docs)
     make_folder(folder / "images")
     runs = play(wanted, seed, as_folder(out), overwrite, options)

@@ -1,13 +1,14 @@
 """A frame as text for a page, and as CSV that a spreadsheet cannot take for formulas."""
 
 import re
+from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
 import polars as pl
 
 from ..stats.estimates import Estimate
-from ..studies.shared.result import TextTable
+from .sections import TextTable, grid
 from .wording import show
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
@@ -44,7 +45,7 @@ def text_table(table: pl.DataFrame, percent: bool = False) -> TextTable:
         numbers = [row[name] for name in Estimate._fields]
         if None in numbers:
             return _cell("share" if percent else column, numbers[0])
-        return show(Estimate(*numbers), "%" * percent)
+        return show(Estimate(*numbers), "%" if percent else "")
 
     def heading(column: str) -> str:
         words = "estimate" if estimated and column == "value" else column.replace("_", " ")
@@ -69,3 +70,12 @@ def csv_text(table: pl.DataFrame) -> str:
         return pl.Series(name, cells, pl.String)
 
     return pl.DataFrame([safe(column) for column in table]).write_csv(quote_style="non_numeric")
+
+
+def count_rows(table: pl.DataFrame, of: str, by: Sequence[str], heading: str) -> TextTable:
+    """Histograms side by side, without the rows that are empty in all of them."""
+    parts = table.partition_by(by, as_dict=True)
+    columns = zip(*(part["count"] for part in parts.values()), strict=True)
+    rows = zip(next(iter(parts.values()))[of], columns, strict=True)
+    shown = ((str(value), (f"{n:,}" for n in counts)) for value, counts in rows if any(counts))
+    return grid(heading, [", ".join(map(str, key)) for key in parts], shown)

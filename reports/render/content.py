@@ -7,9 +7,9 @@ from ...sim.engine.entrants import Entrant
 from ...sim.engine.setup import numbered
 from ...sim.game.rules import Rules
 from ...sim.plugins.loading import registered
-from ..studies.shared.result import Result, TextTable
 from .cells import text_table
-from .sections import Section
+from .reportable import Reportable
+from .sections import Section, TextTable
 from .wording import counted
 
 MOST_ROWS, PRINTED_ROWS = 300, 16
@@ -37,14 +37,16 @@ def shown(section: Section) -> Shown:
     return Shown(section, rows[: MOST_ROWS + 1], note * (total > MOST_ROWS))
 
 
-def byline(result: Result) -> str:
+def byline(result: Reportable) -> str:
     return f"{counted(result.games, 'game')} · rules {result.rules} · seed {result.seed}"
 
 
-def warning(result: Result) -> str:
-    return result.partial * (
+def warning(result: Reportable) -> str:
+    return (
         "Partial run: it stopped before its end, and everything here is from the "
         f"{counted(result.games, 'game')} played by then."
+        if result.partial
+        else ""
     )
 
 
@@ -57,7 +59,7 @@ def _halves(spec: str) -> str:
 
 
 def _describe(player: Entrant) -> str:
-    about = player.about[:LONGEST_ABOUT] + "…" * (len(player.about) > LONGEST_ABOUT)
+    about = player.about[:LONGEST_ABOUT] + ("…" if len(player.about) > LONGEST_ABOUT else "")
     said = [about.rstrip(".") or _halves(player.spec or "")]
     if player.spec != player.name:
         said.append(f"Entered as {player.spec or 'a Python object'}")
@@ -69,9 +71,9 @@ def _describe(player: Entrant) -> str:
     return " ".join(f"{sentence}." for sentence in said if sentence)
 
 
-def players(result: Result) -> list[tuple[str, str]]:
+def players(result: Reportable) -> list[tuple[str, str]]:
     """Each player's name, and what it is."""
-    entrants = result._run.players
+    entrants = result.run.players
     return list(zip(numbered([p.name for p in entrants]), map(_describe, entrants), strict=True))
 
 
@@ -83,8 +85,8 @@ def rules_table(rules: Rules) -> TextTable:
     return [["Rule", "Setting", "Meaning"], *rows]
 
 
-def reproducing(result: Result) -> str:
-    run = result._run
+def reproducing(result: Reportable) -> str:
+    run = result.run
     said = f"Played by criblab {run.version} with the seed {run.seed}. "
     if any(player.spec is None for player in run.players):
         return said + (

@@ -50,7 +50,9 @@ def label(text: str, width: int = 18, lines: int = 2) -> str:
         rows.append(row[:after] if after > len(row) // 3 else row)
         rest = rest[len(rows[-1]) :].lstrip()
     shown = "\n".join([*map(str.rstrip, rows), _shorten(rest, width)]).replace("$", r"\$")
-    return "\u200b" * shown.startswith("_") + shown  # a legend skips what starts with "_"
+    return (
+        "\u200b" if shown.startswith("_") else ""
+    ) + shown  # a legend skips what starts with "_"
 
 
 def labels(names: Sequence[str], width: int = 18, lines: int = 2) -> list[str]:

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..studies.shared.result import Result, TextTable
 from . import content
 from .cells import csv_text
-from .sections import Section
+from .reportable import Reportable
+from .sections import Section, TextTable
 from .text import one_line, printable
 
 # With the text and the tables, a page then stays under 3 MB.
@@ -63,17 +63,17 @@ def _templates(html: bool) -> Environment:
     return templates
 
 
-def page_html(result: Result) -> str:
+def page_html(result: Reportable) -> str:
     from .images import data_address, embedded
 
-    sections, figures, downloads = result._sections(), {}, {}
+    sections, figures, downloads = result.sections(), {}, {}
     room = FIGURE_BYTES // max(1, sum(one.figure is not None for one in sections))
     for one in sections:
         if one.figure:
             figure = one.figure()
             width, height = (round(110 * inches) for inches in figure.get_size_inches())
             figures[one.name] = {"src": embedded(figure, room), "width": width, "height": height}
-        address = data_address(csv_text(result._labelled(one.table)).encode(), "text/csv")
+        address = data_address(csv_text(one.table).encode(), "text/csv")
         if len(address) <= DOWNLOAD_BYTES // len(sections):
             downloads[one.name] = address
     page = _templates(html=True).get_template("report.html")
@@ -81,12 +81,12 @@ def page_html(result: Result) -> str:
     return page.render(result=result, sections=shown, figures=figures, downloads=downloads)
 
 
-def page_markdown(result: Result, sections: list[Section], images: Mapping[str, str]) -> str:
+def page_markdown(result: Reportable, sections: list[Section], images: Mapping[str, str]) -> str:
     """`images` has the path of each section's figure, from the page."""
     links = {name: Markup(quote(path)) for name, path in images.items()}
     page = _templates(html=False).get_template("report.md")
     return page.render(result=result, sections=list(map(content.shown, sections)), figures=links)
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Reportable) -> str:
     return _templates(html=True).get_template("notebook.html").render(result=result)

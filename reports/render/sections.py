@@ -1,14 +1,21 @@
-"""One piece of a report: a figure, how to read it, and its table."""
+"""The pieces of a report: a section has a figure, how to read it, and its table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..stats.estimates import Estimate
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
+
+
+# Rows of text, the first being the headings.
+TextTable = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -22,4 +29,31 @@ class Section:
     figure: Callable[[], Figure] | None = None
     percent: bool = False  # whether the table's estimates are rates
     # The table as the page shows it, headings first, where the frame's own layout reads badly.
-    rows: list[list[str]] | None = None
+    rows: TextTable | None = None
+
+
+def figure_section(
+    result: object,
+    draw: Callable[..., Figure],
+    title: str,
+    caption: str,
+    table: pl.DataFrame,
+    rows: TextTable | None = None,
+    percent: bool = False,
+) -> Section:
+    """A section that is named for its figure."""
+    return Section(draw.__name__, title, caption, table, partial(draw, result), percent, rows)
+
+
+def grid(
+    corner: str, columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]
+) -> TextTable:
+    return [[corner, *columns], *([label, *cells] for label, cells in rows)]
+
+
+def estimate_table(labels: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
+    """A frame from rows of labels and then an estimate. Rows without one are left out."""
+    import polars as pl
+
+    full = [(*row[:-1], *map(float, row[-1])) for row in rows if row[-1] is not None]
+    return pl.DataFrame(full, schema=[*labels, *Estimate._fields], orient="row")

@@ -1,4 +1,4 @@
-"""One look for every figure. `outcomes.win_rates` is the model to follow.
+"""One look for every figure. A match's `win_rates` is the model to follow.
 
 A figure is `WIDTH` inches wide, so that its type can still be read at the width of a phone. It has
 no title, because the page gives it one. Every name from a user goes through `label` or `labels`.
@@ -6,11 +6,10 @@ no title, because the page gives it one. Every name from a user goes through `la
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from math import ceil, isfinite
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, get_args
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -32,6 +31,7 @@ __all__ = ["FAINT", "GREY", "INK", "PHASE_COLOURS", "colour", "label", "labels"]
 
 P = ParamSpec("P")
 
+FIRST_COLOUR = colour(0)
 WIDTH = 5.2
 SMALL = 9  # points: the least that a phone can show
 # For a chance or an edge: the second player's colour, through white at even, to the first's.
@@ -80,7 +80,7 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
     def in_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
         result: Any = args[0] if args else kwargs.get("result")
         _check_kind(draw, result)
-        run = getattr(result, "_run", None)
+        run = getattr(result, "run", None)
         names = "".join(player.name for player in run.players) if run else ""
         settings: Any = _SETTINGS | {"font.family": families(names)}
         with mpl.rc_context(settings):
@@ -98,9 +98,11 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
 
 def _check_kind(draw: Callable[..., Figure], result: object) -> None:
-    wanted = re.findall(r"\w*Result\b", str(draw.__annotations__.get("result")))
-    if wanted and not any(kind.__name__ in wanted for kind in type(result).__mro__):
-        raise InputError(f"{draw.__name__} draws a {wanted[0]}, not a {type(result).__name__}.")
+    """A figure's annotation, such as `Result[MatchStatistics]`, says which study it draws."""
+    for wanted in get_args(draw.__annotations__.get("result")):
+        if not isinstance(getattr(result, "statistics", None), wanted):
+            name = wanted.__name__.replace("Statistics", "Result")
+            raise InputError(f"{draw.__name__} draws a {name}, not a {type(result).__name__}.")
 
 
 def axes(ax: Axes | None, height: float = 3.0) -> Axes:
@@ -132,6 +134,20 @@ def panels(ax: Axes | None, rows: int, columns: int = 1, height: float = 4.0) ->
 def figure_of(ax: Axes) -> Figure:
     figure: Any = ax.figure
     return figure.figure  # the whole figure, where the axes are in a subfigure
+
+
+def interval_plot(
+    ax: Axes | None,
+    rows: Mapping[str, Estimate | None],
+    xlabel: str,
+    colours: Sequence[str] | str = FIRST_COLOUR,
+    **how: Any,
+) -> Axes:
+    """`intervals` as a whole plot, of the height that its rows need."""
+    ax = axes(ax, rows_height(len(rows)))
+    intervals(ax, list(rows), list(rows.values()), colours, **how)
+    ax.set_xlabel(xlabel)
+    return ax
 
 
 def rows_height(rows: int) -> float:
@@ -251,7 +267,7 @@ def intervals(
             span = max(one.low, least - room), min(one.high, most + room)
             ax.plot(span, [row, row], color=shade, lw=2.2, solid_capstyle="butt", zorder=2)
             ax.plot(one.value, row, "o", color=shade, mew=0, ms=6, zorder=3)
-        beside(ax, row, show(one, "%" * percent, signed) if one else blank)
+        beside(ax, row, show(one, "%" if percent else "", signed) if one else blank)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.45, -0.55)
     ax.spines["left"].set_visible(False)
@@ -265,8 +281,9 @@ def intervals(
         reference_line(ax, reference, reference_name)
 
 
-def nothing_to_draw(ax: Axes, why: str) -> Figure:
+def nothing_to_draw(ax: Axes | None, why: str) -> Figure:
     """Say why, where a figure would have been."""
+    ax = axes(ax, 1)
     ax.set_axis_off()
     ax.text(0.5, 0.5, why, ha="center", va="center", color=GREY, transform=ax.transAxes)
     return figure_of(ax)

@@ -26,7 +26,7 @@ def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str
         return "–"
     value, low, high = (number * (100 if unit == "%" else 1) for number in estimate)
     half = (high - low) / 2
-    places, sign = decimals(half), "+" * signed
+    places, sign = decimals(half), "+" if signed else ""
     shown = f"{value:{sign}z.{places}f}{unit}"
     if not half or not isfinite(half):
         return shown

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...sim.game.errors import InputError, unknown
 from ...sim.storage.store import Folder, as_folder, write_atomically
-from ..studies.shared.result import Result
 from .cells import csv_text
 from .markup import page_html, page_markdown
+from .reportable import Reportable
 from .sections import Section
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
@@ -30,11 +30,13 @@ def _write(folder: Path, name: str, format: str, content: str | bytes) -> Path:
     return path
 
 
-def _images(result: Result, sections: list[Section], format: str) -> Iterator[tuple[str, bytes]]:
+def _images(
+    result: Reportable, sections: list[Section], format: str
+) -> Iterator[tuple[str, bytes]]:
     from .images import image
     from .labels import undrawable
 
-    lacking = undrawable("".join(player.name for player in result._run.players))
+    lacking = undrawable("".join(player.name for player in result.run.players))
     if lacking and format != "svg":
         logging.getLogger("criblab").warning(
             f"No font here has the letters {lacking[:20]}, so they are boxes in these images. "
@@ -45,7 +47,7 @@ def _images(result: Result, sections: list[Section], format: str) -> Iterator[tu
             yield one.name, image(one.figure(), format, outlines=not lacking)
 
 
-def _tables(result: Result, format: str) -> Iterator[tuple[str, str | bytes]]:
+def _tables(result: Reportable, format: str) -> Iterator[tuple[str, str | bytes]]:
     for name, table in result.tables.items():
         if format == "parquet":
             table.write_parquet(out := BytesIO())
@@ -54,27 +56,27 @@ def _tables(result: Result, format: str) -> Iterator[tuple[str, str | bytes]]:
             yield name, csv_text(table) if format == "csv" else table.write_json()
 
 
-def _format(format: str, known: tuple[str, ...]) -> str:
+def parse_format(format: str, known: tuple[str, ...]) -> str:
     word = str(format).lower().lstrip(".")
     if (word := {"markdown": "md", "htm": "html"}.get(word, word)) not in known:
         raise unknown("format", format, known)
     return word
 
 
-def export(result: Result, folder: Folder, format: str) -> list[Path]:
-    format = _format(format, IMAGES + TABLES)
+def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
+    format = parse_format(format, IMAGES + TABLES)
     make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
-    files = _images(result, result._sections(), format) if drawn else _tables(result, format)
+    files = _images(result, result.sections(), format) if drawn else _tables(result, format)
     return [_write(folder, name, format, content) for name, content in files]
 
 
-def write_report(result: Result, path: Folder) -> Path:
+def write_report(result: Reportable, path: Folder) -> Path:
     path = as_folder(path)
     if path.is_dir():
         path /= "report.html"
     try:
-        format = _format(path.suffix, PAGES)
+        format = parse_format(path.suffix, PAGES)
     except InputError:
         raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
     make_folder(path.parent)
@@ -82,35 +84,10 @@ def write_report(result: Result, path: Folder) -> Path:
         write_atomically(path, page_html(result))
         return path
     make_folder(folder := path.with_name(f"{path.stem}-figures"))
-    sections = result._sections()
+    sections = result.sections()
     images = {
         name: f"{folder.name}/{_write(folder, name, 'png', content).name}"
         for name, content in _images(result, sections, "png")
     }
     write_atomically(path, page_markdown(result, sections, images))
     return path
-
-
-def write_stored(folder: Folder, format: str | None, out: Folder | None) -> list[Path]:
-    """What `criblab report` does: one format of a stored run, in its folder or at `out`."""
-    from ..studies.shared.running import open_run
-
-    given = as_folder(out) if out else None
-    named = given and given.suffix.lower() in (".md", ".markdown") and "md"
-    format = _format(format or named or "html", PAGES + IMAGES + TABLES)
-    result, home = open_run(folder), as_folder(folder)
-    if format not in PAGES:
-        kind = "figures" if format in IMAGES else "tables"
-        return result.export(given or home / f"report-{kind}", format)
-    path = given or home
-    if path.is_dir() or not path.suffix:
-        path /= f"report.{format}"
-    elif (format == "md") != bool(named):
-        raise InputError(f"The format is {format}, so the name must end in .{format}, not {path}.")
-    elif (kind := path.suffix.lower()[1:]) in IMAGES + TABLES:
-        each = "figure" if kind in IMAGES else "table"
-        raise InputError(
-            f"A report's name ends in .html or .md, unlike {path}. For a file of each {each}, "
-            f"give --format {kind} and a folder."
-        )
-    return [result.report(path)]

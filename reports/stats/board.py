@@ -11,7 +11,7 @@ from .jackknife import divide, resample
 
 
 @kernel
-def _work_back(totals: np.ndarray, outright: np.ndarray, size: int) -> np.ndarray:
+def _backward_recursion(totals: np.ndarray, outright: np.ndarray, size: int) -> np.ndarray:
     rows, columns, replicates = totals.shape
     # `next_pone[a, b]` is the same side's chance with the same needs, once the deal has passed.
     dealer, next_pone = np.zeros((size, size, replicates)), np.zeros((size, size, replicates))
@@ -43,4 +43,4 @@ def dealer_chances(totals: np.ndarray, strides: np.ndarray, size: int) -> np.nda
     deals = ended.sum(axis=(0, 1))
     outright = resample(strides).cumsum(axis=0).cumsum(axis=1)
     shares = (np.ascontiguousarray(divide(counts, deals)) for counts in (ended, outright))
-    return _work_back(*shares, size)
+    return _backward_recursion(*shares, size)

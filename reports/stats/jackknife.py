@@ -1,6 +1,6 @@
-"""Intervals for anything computed from tallies, by leaving out one fold of the games at a time.
+"""The grouped jackknife: intervals for any function of tallies, leaving out one fold at a time.
 
-A game's fold goes by its cards. So folds are independent even where several matches share their
+A game's pack decides its fold. So folds are independent even where several matches share their
 cards, and the interval of a difference between two such matches gains from the sharing.
 """
 
@@ -8,10 +8,9 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from ...sim.observers.tallies import Moments
-from .estimates import Estimate, rate
+from .confidence import DEFAULT_LEVEL, Level
+from .estimates import Estimate
 
 FOLDS = 20
 
@@ -33,48 +32,37 @@ class Replicates(NamedTuple):
 
     values: np.ndarray
     groups: int
+    level: Level = DEFAULT_LEVEL
 
     def at(self, *index: int | slice | np.ndarray) -> "Replicates":
-        return Replicates(self.values[index], self.groups)
+        return self._replace(values=self.values[index])
 
     def less(self, other: "Replicates") -> "Replicates":
-        return Replicates(self.values - other.values, min(self.groups, other.groups))
+        return Replicates(self.values - other.values, min(self.groups, other.groups), self.level)
 
     def bounds(
-        self, limits: tuple[float, float] = (0, 1), step: float = 1, looks: int = 1
+        self, limits: tuple[float, float] = (0, 1), step: float = 1, comparisons: int = 1
     ) -> np.ndarray:
         """`[..., 3]`: each figure with the ends of its jackknife interval.
 
         Something too rare to have been seen shows no variance, so the interval also allows for as
-        many groups as chance could have hidden, each worth `step`. With several `looks`, the
-        intervals of that many figures hold all at once (Bonferroni).
+        many groups as chance could have hidden, each worth `step`. With several
+        `comparisons`, the intervals of that many figures hold all at once (Bonferroni).
         """
-        value, folds, tail = self.values[..., 0], min(self.groups, FOLDS), 0.025 / looks
+        value, folds = self.values[..., 0], min(self.groups, FOLDS)
         half = np.full_like(value, inf)
         if folds > 1:
             error = self.values[..., 1 : folds + 1].std(axis=-1) * np.sqrt(folds - 1)
-            unseen = step * (1 - tail ** (1 / self.groups))
-            half = np.hypot(stdtrit(folds - 1, 1 - tail) * error, unseen)
+            unseen = step * self.level.unseen_share(self.groups, comparisons)
+            half = np.hypot(self.level.t(folds - 1, comparisons) * error, unseen)
         half = np.where(np.isnan(half), inf, half)
         return np.clip(np.stack([value, value - half, value + half], axis=-1), *limits)
 
     def estimate(
-        self, limits: tuple[float, float] = (0, 1), step: float = 1, looks: int = 1
+        self, limits: tuple[float, float] = (0, 1), step: float = 1, comparisons: int = 1
     ) -> Estimate:
-        return Estimate(*map(float, self.bounds(limits, step, looks)))
+        return Estimate(*map(float, self.bounds(limits, step, comparisons)))
 
-    def gap(self, other: "Replicates", looks: int = 1) -> Estimate:
+    def gap(self, other: "Replicates", comparisons: int = 1) -> Estimate:
         """One rate less another."""
-        return self.less(other).estimate((-1, 1), looks=looks)
-
-
-def share(events: int, games: int) -> Estimate:
-    """A rate over independent games."""
-    counts = Moments(("groups", "events"), np.array([[games, events], [events, events]]))
-    estimate = rate(counts, "events", "groups")
-    assert estimate
-    return estimate
-
-
-def percentage_points(difference: Estimate) -> Estimate:
-    return Estimate(*(100 * end for end in difference))
+        return self.less(other).estimate((-1, 1), comparisons=comparisons)

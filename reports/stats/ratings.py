@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
-from scipy.special import expit, stdtr, stdtrit
+from scipy.special import expit, stdtr
 
+from .confidence import DEFAULT_LEVEL, Level
 from .estimates import Estimate
 
 BLOCKS = 128
 ELO = 400 / log(10)
-ERROR_RATE = 0.05
 # Variance, in wins, added to each entrant's: where no pair of games has differed yet, the interval
 # still leaves room for three that do.
 _UNSEEN = 1.5**2
@@ -40,9 +40,10 @@ class Ratings(NamedTuple):
     values: np.ndarray
     covariance: np.ndarray
     freedom: int
+    level: Level = DEFAULT_LEVEL
 
     def _estimate(self, value: float, variance: float) -> Estimate:
-        half = float(stdtrit(self.freedom, 0.975)) * max(variance, 0) ** 0.5
+        half = self.level.t(self.freedom) * max(variance, 0) ** 0.5
         return Estimate(float(value), float(value - half), float(value + half))
 
     def rating(self, entrant: int) -> Estimate:
@@ -58,14 +59,16 @@ class Ratings(NamedTuple):
         order, variances = np.argsort(-self.values, kind="stable"), self._gap_variances
         high, low = (order[places] for places in np.triu_indices(len(order), 1))
         sizes, spread = self.values[high] - self.values[low], variances[high, low]
-        held = holm(2 * stdtr(self.freedom, -sizes / np.sqrt(spread)))
+        held = holm(2 * stdtr(self.freedom, -sizes / np.sqrt(spread)), self.level)
         return {
             (int(a), int(b)): (self._estimate(size, variance), bool(holds))
             for a, b, size, variance, holds in zip(high, low, sizes, spread, held, strict=True)
         }
 
 
-def fit(pairings: Pairings, count: int, anchor: int | None = None) -> Ratings:
+def fit(
+    pairings: Pairings, count: int, anchor: int | None = None, level: Level = DEFAULT_LEVEL
+) -> Ratings:
     """The ratings of `count` entrants, all linked by pairings: averaging 0, or with `anchor` at 0.
 
     The covariance is the sandwich estimate, which holds even if no ratings fit the results exactly.
@@ -95,25 +98,25 @@ def fit(pairings: Pairings, count: int, anchor: int | None = None) -> Ratings:
     origin = np.eye(count) - (1 / count if anchor is None else np.eye(count)[anchor])
     to_elo = ELO * origin @ inverse
     return Ratings(
-        (ELO * origin @ strength).round(9), to_elo @ spread @ to_elo.T, max(blocks - 1, 1)
+        (ELO * origin @ strength).round(9), to_elo @ spread @ to_elo.T, max(blocks - 1, 1), level
     )
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Which of many tests pass, with a 5% chance at most that any passes wrongly."""
+def holm(p_values: np.ndarray, level: Level = DEFAULT_LEVEL) -> np.ndarray:
+    """Which of many tests pass, with a chance of at most `level.alpha` that any passes wrongly."""
     order, passed = np.argsort(p_values), np.zeros(len(p_values), bool)
     passed[order] = np.logical_and.accumulate(
-        p_values[order] * np.arange(len(order), 0, -1) <= ERROR_RATE
+        p_values[order] * np.arange(len(order), 0, -1) <= level.alpha
     )
     return passed
 
 
-def clear_wins(pairings: Pairings) -> list[tuple[int, int]]:
+def clear_wins(pairings: Pairings, level: Level = DEFAULT_LEVEL) -> list[tuple[int, int]]:
     """The winner and the loser of each pairing that is decided after Holm's correction."""
     ahead = pairings.wins.sum(1) - pairings.games.sum(1) / 2
     freedom = np.maximum(np.count_nonzero(pairings.games, axis=1) - 1, 1)
     variance = (pairings.residuals**2).sum(1) * (freedom + 1) / freedom + _UNSEEN
-    held = holm(2 * stdtr(freedom, -abs(ahead) / np.sqrt(variance)))
+    held = holm(2 * stdtr(freedom, -abs(ahead) / np.sqrt(variance)), level)
     pairs = np.where(ahead[:, None] > 0, pairings.entrants, pairings.entrants[:, ::-1])
     return [(winner, loser) for winner, loser in pairs[held].tolist()]
 

@@ -11,13 +11,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...sim.observers.tallies import Moments
-from .estimates import Estimate, Z, ratio
+from .confidence import DEFAULT_LEVEL, Level
+from .estimates import Estimate, ratio
 
 Verdict = Literal["better", "worse", "equivalent", "undecided"]
 
-# The kinds of luck that `luck` measures: all in wins but the last.
+# The kinds of luck that a comparison measures: all in wins but the last.
 CONTROLS = ("hands", "cut", "late_hands", "late_cut", "rehearsal", "rehearsed_cut", "points")
-ERROR_RATE = 0.05
 # The mixture's weight, in groups. The intervals are at their tightest at about ten times this.
 MIXTURE = 200
 # With fewer groups than this, neither a variance nor a fit to the luck is trusted for a verdict.
@@ -34,12 +34,14 @@ class Mean(NamedTuple):
     groups: int
     squares: float
 
-    def anytime(self, swing: float, limits: tuple[float, float] = (-inf, inf)) -> Estimate:
+    def confidence_sequence(
+        self, swing: float, level: Level, limits: tuple[float, float] = (-inf, inf)
+    ) -> Estimate:
         """The interval. A few groups that differ by `swing` are added to those seen, because
         players who seldom differ may not have done so yet."""
         n, (least, most) = self.groups, limits
-        reach = sqrt((n + MIXTURE) / n * log((n + MIXTURE) / MIXTURE / ERROR_RATE**2))
-        half = reach * sqrt(self.squares + (Z * swing) ** 2) / self.size
+        reach = sqrt((n + MIXTURE) / n * log((n + MIXTURE) / MIXTURE / level.alpha**2))
+        half = reach * sqrt(self.squares + (level.z * swing) ** 2) / self.size
         value = min(max(self.value, least), most)
         return Estimate(value, max(value - half, least), min(value + half, most))
 
@@ -72,25 +74,30 @@ def per_game(moments: Moments, name: str, adjusted: bool = False) -> Mean:
     return Mean(float(total - slopes @ luck) / games, games, n, float(squares))
 
 
-def win_rate(moments: Moments, adjusted: bool = False) -> Estimate:
-    return per_game(moments, "won", adjusted).anytime(1, (0.0, 1.0))
+def win_rate(moments: Moments, adjusted: bool = False, level: Level = DEFAULT_LEVEL) -> Estimate:
+    return per_game(moments, "won", adjusted).confidence_sequence(1, level, (0.0, 1.0))
 
 
-def lead(moments: Moments, target: int, adjusted: bool = False) -> Estimate:
+def lead(
+    moments: Moments, target: int, adjusted: bool = False, level: Level = DEFAULT_LEVEL
+) -> Estimate:
     """The first side's final score less the other's."""
-    return per_game(moments, "lead", adjusted).anytime(POINTS_SWING, (-target, target))
+    points = per_game(moments, "lead", adjusted)
+    return points.confidence_sequence(POINTS_SWING, level, (-target, target))
 
 
-def variance_reduction(moments: Moments, adjusted: bool) -> float | None:
+def variance_reduction(
+    moments: Moments, adjusted: bool, level: Level = DEFAULT_LEVEL
+) -> float | None:
     """How many independent games one of these is worth; None while there is too little to tell."""
     wins, games, groups, squares = per_game(moments, "won", adjusted)
-    enough = groups >= FIRST_LOOK and squares > Z**2
+    enough = groups >= FIRST_LOOK and squares > level.z**2
     return games * wins * (1 - wins) / squares if enough else None
 
 
-def verdict(moments: Moments, margin: float) -> Verdict:
+def verdict(moments: Moments, margin: float, level: Level = DEFAULT_LEVEL) -> Verdict:
     """What the luck-adjusted win rate shows of the first side."""
-    _, low, high = win_rate(moments, adjusted=True)
+    _, low, high = win_rate(moments, adjusted=True, level=level)
     if moments.total("groups") < FIRST_LOOK:
         return "undecided"
     if low > 0.5 or high < 0.5:
@@ -98,7 +105,9 @@ def verdict(moments: Moments, margin: float) -> Verdict:
     return "equivalent" if 0.5 - margin < low and high < 0.5 + margin else "undecided"
 
 
-def gap_per_deal(deals: Moments, role: str, phase: str, sides: tuple[str, str]) -> Estimate | None:
+def gap_per_deal(
+    deals: Moments, role: str, phase: str, sides: tuple[str, str], level: Level = DEFAULT_LEVEL
+) -> Estimate | None:
     """One side's points a deal in a role less the other's; None unless both have had the role."""
     residual, gap = 0, 0.0
     for sign, side in zip((1, -1), sides, strict=True):
@@ -110,4 +119,5 @@ def gap_per_deal(deals: Moments, role: str, phase: str, sides: tuple[str, str]) 
         residual = residual + sign * (points - count * (above / below)) / below
     _, _, groups, squares = ratio(deals, np.asarray(residual), "groups")
     swing = POINTS_SWING / 4 / deals.total(f"deals/{role}/{sides[0]}")
-    return Mean(gap, 1, groups, squares * groups / max(groups - 1, 1)).anytime(swing)
+    squares = squares * groups / max(groups - 1, 1)
+    return Mean(gap, 1, groups, squares).confidence_sequence(swing, level)

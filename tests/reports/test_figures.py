@@ -75,7 +75,7 @@ def test_the_race_passes_through_the_score_after_every_deal(rules):
 
 
 def test_lead_intervals_are_no_narrower_than_those_that_respect_the_groups(result):
-    deal, lead, games, chance = next(chances_by_lead(result._stats))
+    deal, lead, games, chance = next(chances_by_lead(result.statistics))
     exact = result.first_dealer_win_rate
     assert (deal, lead, games, chance.value) == (1, 0, 2000, exact.value)
     assert chance.low < exact.low and exact.high < chance.high
@@ -83,7 +83,7 @@ def test_lead_intervals_are_no_narrower_than_those_that_respect_the_groups(resul
 
 def test_a_figure_with_nothing_to_show_says_why_and_is_left_out_of_the_report():
     result = play(games=10, rules=Rules(target=30, skunk=0, double_skunk=0))
-    drawn = [one.name for one in result._sections()]
+    drawn = [one.name for one in result.sections()]
     for name, why in {
         "skunk_rates": "no skunks",
         "muggins": "Nobody overlooked",
@@ -127,7 +127,7 @@ def test_nothing_is_clipped_and_no_plot_is_squeezed_out(case):
 
 def test_figures_go_into_the_axes_given_and_change_no_setting(result):
     settings = dict(mpl.rcParams.copy())
-    for name in (one.name for one in result._sections() if one.figure):
+    for name in (one.name for one in result.sections() if one.figure):
         own = Figure()
         ax, other = own.subplots(1, 2)
         assert getattr(figures, name)(result, ax) is own
@@ -151,7 +151,7 @@ def test_a_notebook_can_show_a_figure(result):
 
 
 def test_a_partial_runs_figure_says_so(result):
-    partial = type(result)(replace(result._run, finished=False))
+    partial = type(result)(replace(result.run, finished=False))
     assert figures.win_rates(partial).get_suptitle() == "Partial run: 2,000 games"
     assert not figures.win_rates(result).get_suptitle()
 

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from textwrap import indent
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
@@ -16,38 +15,13 @@ from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
 from ....sim.running.runner import first_games
-from ...render.wording import counted
-from ..shared.trials import at_home, name_given, play_for, sparring
+from ..shared.entrants import name_given
+from ..shared.trials import play_for, trial_setup, with_recipe
+from .result import Checked
 
 # A slow plugin plays only as many of its games as fit in this time.
-SECONDS = 3.0
+TRIAL_SECONDS = 3.0
 _COMPARED_GAMES = 8
-
-Trial = Literal["loading", "legality", "reproducibility", "hidden state"]
-
-
-@dataclass(frozen=True)
-class Checked:
-    """One plugin's trials. `failed` is the first that it failed, and `problem` says how."""
-
-    name: str
-    failed: Trial | None = None
-    problem: str | None = None
-    games: int = 0  # played without a fault
-    games_per_second: float | None = None  # of one processor's time, against `random`
-
-    @property
-    def ok(self) -> bool:
-        return self.failed is None
-
-    def __str__(self) -> str:
-        if self.problem:
-            return f"FAILED  {self.name}: {self.failed}\n{indent(self.problem, ' ' * 8)}"
-        pace = float(f"{self.games_per_second:.2g}")
-        return (
-            f"ok      {self.name}: {counted(self.games, 'legal game')}, reproducible, "
-            f"no hidden state seen; about {pace:,.10g} games a second"
-        )
 
 
 def check(
@@ -60,10 +34,19 @@ def check(
     """Try each player, in another process, and say what is wrong with it. Nothing it does raises.
 
     Args:
+        players: Any that `match` takes.
         games: How many to play against `random`, or as many as take about three seconds.
         seed: Decides every card.
         rules: A preset's name, a TOML file or a `Rules`.
         time_limit: The seconds allowed for one decision: 5 unless given.
+
+    Returns:
+        For each player, whether it is `ok`, and if not which trial `failed` and the `problem`.
+
+    Example:
+        >>> from criblab.reports import check
+        >>> [one.ok for one in check("greedy", games=20)]
+        [True]
     """
     return list(checks(players, games, seed, rules, time_limit))
 
@@ -80,11 +63,11 @@ def checks(
         for player in players:
             name = name_given(player)
             try:
-                entrant = at_home(one.call(_load, (), (player, os.getcwd())), player)
+                entrant = with_recipe(one.call(_load, (), (player, os.getcwd())), player)
             except PluginFailure as error:
                 yield Checked(name, "loading", str(error))
             else:
-                yield _try(name, sparring(entrant, rules, seed), wanted, one, another)
+                yield _try(name, trial_setup(entrant, rules, seed), wanted, one, another)
 
 
 def _load(player: Any, folder: str) -> Entrant:
@@ -105,8 +88,8 @@ def _try(name: str, setup: Setup, games: int, one: Isolation, another: Isolation
 
     try:
         unsound = run(_unsound)
-        played, pace = run(play_for, games, SECONDS)
-        found = Checked(name, games=played, games_per_second=pace)
+        played, speed = run(play_for, games, TRIAL_SECONDS)
+        found = Checked(name, games=played, games_per_second=speed)
         if unsound:
             trial = "hidden state" if unsound.keeps_state else "reproducibility"
             return replace(found, failed=trial, problem=str(unsound))

@@ -4,15 +4,30 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...render import style
-from .result import CompareResult
+from ..shared.result import Result
+from .statistics import CompareStatistics
 
 
 @style.styled
-def sequential_path(result: CompareResult, ax: Axes | None = None) -> Figure:
-    """The first player's win rate at each look, in the interval that the stopping rule watches."""
+def sequential_path(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
+    """The first player's win rate at each look, in the interval that the stopping rule watches.
+
+    Args:
+        result: From `compare`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import compare, figures
+        >>> result = compare("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.sequential_path(result)
+    """
+    stats = result.statistics
     ax, shade = style.axes(ax, 3.3), style.colour(0)
-    games, raw, adjusted = zip(*result._path, strict=True)
-    margin = ax.axhspan(0.5 - result.margin, 0.5 + result.margin, color=style.FAINT, lw=0)
+    games, raw, adjusted = zip(*stats.path, strict=True)
+    margin = ax.axhspan(0.5 - stats.margin, 0.5 + stats.margin, color=style.FAINT, lw=0)
     [played] = ax.plot(games, [rate.value for rate in raw], ".:", color=style.GREY, lw=1.1)
     line = style.band(ax, games, adjusted, shade)
     last = adjusted[-1]
@@ -21,38 +36,66 @@ def sequential_path(result: CompareResult, ax: Axes | None = None) -> Figure:
     # The first looks of a long run are so wide that they would flatten its end.
     late = adjusted[-20:]
     low, high = min(0.5, *(one.low for one in late)), max(0.5, *(one.high for one in late))
-    room = max(0.06 * (high - low), 1.2 * result.margin)
+    room = max(0.06 * (high - low), 1.2 * stats.margin)
     ax.set_ylim(low - room, high + room)
     style.reference_line(ax, 0.5, "even", vertical=False)
     style.games_axis(ax)
     style.percent_axis(ax.yaxis)
-    ax.set_ylabel(f"Games won by\n{style.label(result.players[0], 26, 1)}")
+    ax.set_ylabel(f"Games won by\n{style.label(stats.players[0], 26, 1)}")
     style.legend(ax, [(line, "luck-adjusted"), (played, "as played"), (margin, "margin")])
     return style.figure_of(ax)
 
 
 @style.styled
-def edge_sources(result: CompareResult, ax: Axes | None = None) -> Figure:
-    """The first player's points a deal less the second's, by role and by phase."""
-    sources = result._sources
+def edge_sources(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
+    """The first player's points a deal less the second's, by role and by phase.
+
+    Args:
+        result: From `compare`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import compare, figures
+        >>> result = compare("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.edge_sources(result)
+    """
+    stats = result.statistics
+    sources = stats.sources
     ax = style.axes(ax, style.rows_height(max(len(sources), 1)) + 0.2)
     if sources:
         names = [f"{phase.capitalize()} as {role}" for role, phase in sources]
         gaps = list(sources.values())
         shades = [style.colour(g.value < 0) if g.excludes(0) else style.GREY for g in gaps]
         style.intervals(ax, names, gaps, shades, signed=True, reference=0, reference_name="even")
-    a, b = style.labels(result.players, 16, 1)
+    a, b = style.labels(stats.players, 16, 1)
     ax.set_xlabel(f"Points a deal:\n{a} less {b}")
     return style.figure_of(ax)
 
 
 @style.styled
-def edge_by_half(result: CompareResult, ax: Axes | None = None) -> Figure:
-    """The first player's edge in wins and in points: whole, and from each half of its play."""
-    if not result._halves:
-        return style.nothing_to_draw(style.axes(ax, 1), "The halves were not played apart.")
-    rows = {"Whole": (result.adjusted_win_rate, result.points_per_game)}
-    rows |= {f"{name.capitalize()} alone": half for name, half in result._halves.items()}
+def edge_by_half(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
+    """The first player's edge in wins and in points: whole, and from each half of its play.
+
+    Args:
+        result: From `compare`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import compare, figures
+        >>> result = compare("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.edge_by_half(result)
+    """
+    stats = result.statistics
+    if not stats.halves:
+        return style.nothing_to_draw(ax, "The halves were not played apart.")
+    rows = {"Whole": (stats.adjusted_win_rate, stats.points_per_game)}
+    rows |= {f"{name.capitalize()} alone": half for name, half in stats.halves.items()}
     wins, points = zip(*rows.values(), strict=True)
     upper, lower = style.panels(ax, 2, 1, 1.8 + 0.7 * len(rows))
     names, shade = list(rows), style.colour(0)

@@ -1,19 +1,30 @@
 """Is mine better? Playing two strategies until the answer is known."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from numbers import Real
-from typing import Any, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
+from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import choose_seed, numbered
-from ....sim.game.errors import InputError
+from ....sim.engine.time_limits import time_limit
+from ....sim.game.errors import InputError, PluginError
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.plugins.players import enter
+from ....sim.plugins.specs import read_spec
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
-from ..shared.pairings import two_sided
-from ..shared.running import conduct
+from ...stats import sequential
+from ..shared.entrants import pairing, two_sided
+from ..shared.running import Study, run_study
 from .result import CompareResult
+from .statistics import CompareStatistics
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
 
 
 def compare(
@@ -30,9 +41,11 @@ def compare(
 ) -> CompareResult:
     """Play `a` against `b` until it is better, worse or equivalent, or the games run out.
 
-    Players are given as to `match`. Between equals, a winner is named at most 5% of the time.
+    Between equals, a winner is named no more often than a confidence interval misses.
 
     Args:
+        a: The player in question: any that `match` takes.
+        b: The player that it is measured against.
         margin: They are equivalent if the win rate is this near one half: 0.005 is half a
             percentage point.
         games: The most to play before answering "undecided".
@@ -41,7 +54,16 @@ def compare(
             takes three times the games.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `CompareResult`.
+
+    Example:
+        >>> from criblab.reports import compare
+        >>> result = compare("schell", "random", games=400, seed=1)
+        >>> result.verdict
+        'better'
     """
     check_options(options)
     rules, seed, most = two_sided(rules, "comparison"), choose_seed(seed), parse_count(games)
@@ -57,4 +79,65 @@ def compare(
     names = numbered([player.name for player in players])
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]
     settings = {"margin": float(margin), "min_games": least, "split": bool(split)}
-    return conduct(CompareResult, Run("compare", rules, players, seed, most, settings), options)
+    return run_study(COMPARE, Run("compare", rules, players, seed, most, settings), options)
+
+
+def play(runner: Runner) -> None:
+    """Play the two until the stopping rule is met, and then each half of the first."""
+    from ....sim.observers.match_tallies import DealTally
+    from ....sim.running.runner import Job
+    from .tallies import LuckTally
+
+    run = runner.run
+    setup = pairing(run.rules, run.seed, *run.players)
+    limit, path = setup.whole_groups(run.games), run.state.setdefault("path", [])
+    for look, groups in enumerate(sequential.looks()):
+        games = min(groups * setup.group, limit)
+        # Asked for even after the stop, so that a resumed run's players are checked.
+        runner.play(Job("match", setup, games, (LuckTally, DealTally)))
+        if groups * setup.group > limit:
+            break  # not a look of the path, which a run with a higher limit must share
+        if look == len(path):
+            stats = CompareStatistics(run)
+            rates = [list(stats.win_rate), list(stats.adjusted_win_rate)]
+            stopped = stats.verdict != "undecided" and games >= run.settings["min_games"]
+            run.state = run.state | {"path": (path := [*path, [games, *rates]]), "stopped": stopped}
+        if run.state.get("stopped"):
+            break
+    if run.settings["split"] and "unsplit" not in run.state:
+        _play_halves(runner)
+
+
+def _play_halves(runner: Runner) -> None:
+    """A player whose pegging needs its own discard's notes cannot be split, which is no fault."""
+    from ....sim.running.preflight import IrreproduciblePlugin
+    from ....sim.running.runner import Job
+    from .tallies import LuckTally
+
+    run = runner.run
+    (a, b), games = run.players, run.parts["match"].played
+    with time_limit(runner.options.get("time_limit")):
+        halves = {"discarding": _mixed(a, b, like=b), "pegging": _mixed(b, a, like=b)}
+    setups = {name: pairing(run.rules, run.seed, half, b) for name, half in halves.items()}
+    try:
+        runner.play(*(Job(name, setup, games, (LuckTally,), 1) for name, setup in setups.items()))
+    except (PluginError, IrreproduciblePlugin) as error:
+        run.state["unsplit"] = str(error).splitlines()[0]
+        run.parts = {"match": run.parts["match"]}
+
+
+def _half(player: Entrant, which: int) -> Any:
+    assert player.recipe
+    if player.spec is None:
+        return player.recipe.source
+    return str(read_spec(player.spec, Path(player.recipe.folder))[which])
+
+
+def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
+    """One's throws with the other's pegging, and the muggins rates of `like`."""
+    [mixed] = enter([(_half(discarder, 0), _half(pegger, -1))], discarder.folder or pegger.folder)
+    name = mixed.spec or f"{discarder.name}+{pegger.name}"
+    return replace(mixed, name=name, original=2, overlook=like.overlook, notice=like.notice)
+
+
+COMPARE = Study(play, CompareResult)

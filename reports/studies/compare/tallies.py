@@ -27,7 +27,7 @@ from ....sim.plugins.setups import make_setup
 from ...stats.sequential import CONTROLS
 from .valuation import FARTHEST, valuation
 
-# Most games turn on a deal that begins with a side this near home, so such a deal is rehearsed:
+# Most games turn on a deal that begins with a side this near home, so such a deal is rolled out:
 # played by a fixed reference player, with the real cards and with some other packs.
 LATE, OTHER_PACKS = 26, 4
 # No game's pack has a key with any of these top bits set.
@@ -118,7 +118,7 @@ class _RealThrowsFirst(BatchStrategy):
         return slots
 
 
-def _rehearse(deal: Deal, games: np.ndarray) -> Deal:
+def _roll_out(deal: Deal, games: np.ndarray) -> Deal:
     """Some games of a deal as the reference plays them: after the real throws, from the real
     hands, and then from each other pack."""
     setup = replace(_reference(deal.rules), seed=deal.setup.seed)
@@ -127,21 +127,21 @@ def _rehearse(deal: Deal, games: np.ndarray) -> Deal:
     seats = np.repeat(np.arange(deal.rules.players, dtype=np.int8)[:, None], len(packs), axis=1)
     scores = np.zeros((2, len(packs)), np.int16)
     batch = Batch(packs, packs, seats, seats[0], scores)
-    rehearsal = Deal(setup, batch, deal.number, np.arange(len(packs)), seats, scores)
+    rollout = Deal(setup, batch, deal.number, np.arange(len(packs)), seats, scores)
     reference = setup.players[0].strategy()
     real = zip(deal.hands.take(games, 2), deal.discards.take(games, 2), strict=True)
-    play_deal(rehearsal, [Composed(_RealThrowsFirst(reference, *one), reference) for one in real])
-    return rehearsal
+    play_deal(rollout, [Composed(_RealThrowsFirst(reference, *one), reference) for one in real])
+    return rollout
 
 
-def _rehearsed_luck(deal: Deal, games: np.ndarray, to_go: np.ndarray) -> list[np.ndarray]:
+def _rollout_luck(deal: Deal, games: np.ndarray, to_go: np.ndarray) -> list[np.ndarray]:
     """How much better the real hands did for the reference than the other packs, which have the
     same distribution; and the luck of the real cut, after the reference's pegging."""
-    board, rehearsal, n = valuation(deal.rules.dealt).pegged, _rehearse(deal, games), len(games)
-    pegged = rehearsal.points[Phase.PEGGING].reshape(-1, 2, len(rehearsal)).sum(0, dtype=np.int16)
+    board, rollout, n = valuation(deal.rules.dealt).pegged, _roll_out(deal, games), len(games)
+    pegged = rollout.points[Phase.PEGGING].reshape(-1, 2, len(rollout)).sum(0, dtype=np.int16)
     left = np.tile(to_go.take(games, 1), 2 + OTHER_PACKS) - pegged
     dealer_out, pone_out = left <= 0
-    chance = _over_cuts(board, left, _shows(rehearsal), rehearsal.hands, rehearsal.starter)[0]
+    chance = _over_cuts(board, left, _shows(rollout), rollout.hands, rollout.starter)[0]
     chance = np.where(dealer_out | pone_out, dealer_out * (1 - pone_out / 2), chance)
     _, real, *others = chance.reshape(-1, n)
     cut = _exact_cut_luck(deal, games, board, left[:, :n]) * ~(dealer_out | pone_out)[:n]
@@ -160,10 +160,10 @@ def luck_of(deal: Deal) -> np.ndarray:
         grade, side = value.grade.take(number_hands(dealt)), position % 2
         hands += value.dealt[side].take(square * value.dealt.shape[-1] + grade)
         points += (grade - value.mean_grade) * (1 - 2 * side)
-    late, rehearsed = to_go.min(axis=0) <= LATE, np.zeros((2, len(deal)))
+    late, rolled_out = to_go.min(axis=0) <= LATE, np.zeros((2, len(deal)))
     if len(games := np.flatnonzero(late)):
-        rehearsed[:, games] = _rehearsed_luck(deal, games, to_go)
-    return np.array([hands * ~late, cut * ~late, hands * late, cut * late, *rehearsed, points])
+        rolled_out[:, games] = _rollout_luck(deal, games, to_go)
+    return np.array([hands * ~late, cut * ~late, hands * late, cut * late, *rolled_out, points])
 
 
 @kernel

@@ -23,12 +23,12 @@ LONGEST_MAP = 361
 _SAMPLE_NEEDS = ((91, 81), (61, 61), (36, 26), (26, 16), (16, 8), (8, 10), (4, 6), (3, 2))
 
 
-class DealerPlan:
+class DealerDesign:
     """Each match's name and setup, from the run's settings alone."""
 
     def __init__(self, run: Run) -> None:
         self.run, self.rules, self.player = run, run.rules, run.players[0]
-        self.level = self.rules.replace(head_start=0)
+        self.no_head_start = self.rules.replace(head_start=0)
         self.ladder = run.players
         self.mapped = self.rules.sides == 2 and self.rules.target <= LONGEST_MAP
 
@@ -46,7 +46,9 @@ class DealerPlan:
     @property
     def targets(self) -> dict[int, str]:
         return {
-            target: MAIN if self.level.replace(target=target) == self.rules else f"target/{target}"
+            target: MAIN
+            if self.no_head_start.replace(target=target) == self.rules
+            else f"target/{target}"
             for target in sorted({*TARGETS, self.rules.target})
         }
 
@@ -81,25 +83,31 @@ class DealerPlan:
 
     def setups(self) -> Iterator[tuple[str, Setup]]:
         """In the order of play, so that a study cut short has its headline."""
-        rules, level, seed = self.rules, self.level, self.run.seed
+        rules, no_head_start, seed = self.rules, self.no_head_start, self.run.seed
         yield MAIN, self._self_play(rules)
-        changed = {self.sample: level.replace(target=STANDARD.target)}
+        changed = {self.sample: no_head_start.replace(target=STANDARD.target)}
         # The first games of the main match again, to set game for game against each change.
         changed[BASELINE] = rules
         for rule in ORDERS:
             other = "dealer" if getattr(rules, rule) == "pone" else "pone"
             changed[rule] = rules.replace(**{rule: other})
-        changed |= {name: level.replace(head_start=h) for h, name in self.head_starts.items()}
-        changed |= {name: level.replace(target=t) for t, name in self.targets.items()}
+        changed |= {
+            name: no_head_start.replace(head_start=h) for h, name in self.head_starts.items()
+        }
+        changed |= {name: no_head_start.replace(target=t) for t, name in self.targets.items()}
         yield from ((name, self._self_play(one)) for name, one in changed.items() if name != MAIN)
-        yield from ((name, self._self_play(level, start)) for start, name in self.checks.items())
+        yield from (
+            (name, self._self_play(no_head_start, start)) for start, name in self.checks.items()
+        )
         for player in self.ladder:
             alone, against = self.rung(player)
             if alone != MAIN:
                 yield alone, Setup(rules, (player,) * rules.players, seed)
             if against:
                 yield against, Setup(rules, (player, self.player) * (rules.players // 2), seed)
-        yield from ((name, self._self_play(level, start)) for start, name in self.grid.items())
+        yield from (
+            (name, self._self_play(no_head_start, start)) for start, name in self.grid.items()
+        )
 
 
 def _plain(start: Position) -> str:

@@ -8,23 +8,13 @@ from matplotlib.figure import Figure
 
 from ....sim.game.errors import InputError
 from ...render import style
-from ...stats.estimates import Estimate
-from ...stats.jackknife import percentage_points
+from ...stats.estimates import Estimate, percentage_points
 from ..match.words import place_names
-from .result import DealerResult
+from ..shared.result import Result
+from .statistics import DealerStatistics
 from .words import items, published_points
 
 MOST_HEAD_START = 10
-_OURS = style.colour(0)
-
-
-def _rows(
-    ax: Axes | None, rows: dict[str, Any], title: str, colours: Any = _OURS, **how: Any
-) -> Axes:
-    ax = style.axes(ax, style.rows_height(len(rows)))
-    style.intervals(ax, list(rows), list(rows.values()), colours, **how)
-    ax.set_xlabel(title)
-    return ax
 
 
 def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, Estimate]:
@@ -32,25 +22,53 @@ def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, 
 
 
 @style.styled
-def wins_by_seat(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The share of games won from each seat."""
-    stats = result._stats
-    rows = dict(zip(place_names(stats.main.setup), result.win_rate_by_seat, strict=True))
-    ax = _rows(ax, rows, "Games won", percent=True, reference=stats.even, reference_name="even")
+def wins_by_seat(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The share of games won from each seat.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.wins_by_seat(result)
+    """
+    stats = result.statistics
+    rows = {seat: stats.wins(place=k) for k, seat in enumerate(place_names(stats.main.setup))}
+    ax = style.interval_plot(
+        ax, rows, "Games won", percent=True, reference=stats.even, reference_name="even"
+    )
     return style.figure_of(ax)
 
 
 @style.styled
-def edge_per_deal(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The dealer's points a deal less an opponent's, by phase, beside published figures."""
+def edge_per_deal(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The dealer's points a deal less an opponent's, by phase, beside published figures.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.edge_per_deal(result)
+    """
     lines, known = items(result.rules), published_points(result.rules)
-    rows = {style.label(item, 12): result._stats.edge(item) for item in lines}
-    ax = _rows(ax, rows, "Dealer's edge (points a deal)", signed=True, reference=0)
+    rows = {style.label(item, 12): result.statistics.edge(item) for item in lines}
+    ax = style.interval_plot(ax, rows, "Dealer's edge (points a deal)", signed=True, reference=0)
     if known:
         edges = [one.dealer - one.pone for one in known.values()]
         places = [lines.index(item) for item in known]
         [theirs] = ax.plot(edges, places, "D", mfc="none", mec=style.INK, ms=8, zorder=4)
-        [ours] = ax.plot([], [], "o", color=_OURS)
+        [ours] = ax.plot([], [], "o", color=style.FIRST_COLOUR)
         low, high = ax.get_xlim()
         ax.set_xlim(min(low, min(edges) - 0.4), max(high, max(edges) + 0.4))
         style.legend(ax, [(ours, "simulated"), (theirs, "published")])
@@ -79,9 +97,22 @@ def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
 
 
 @style.styled
-def board_map(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The dealer's chance from every score against every score, by backward recursion."""
-    if not (board := result._stats.board):
+def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The dealer's chance from every score against every score, by backward recursion.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.board_map(result)
+    """
+    if not (board := result.statistics.board):
         raise InputError("This study has no board map.")
     chances = board.values[..., 0]
     ax = _map(ax, chances, 1)
@@ -95,13 +126,26 @@ def board_map(result: DealerResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def simulated_map(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The dealer's share of the games played out from each position of the study's grid."""
-    stats, step = result._stats, result._run.settings["grid"]
+def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The dealer's share of the games played out from each position of the study's grid.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], grid=60, seed=1)
+        >>> figure = figures.simulated_map(result)
+    """
+    stats, step = result.statistics, result.run.settings["grid"]
     if not step:
         raise InputError("This study has no simulated grid: run it with one, such as --grid 10.")
     chances = np.full([-(-result.rules.target // step)] * 2, np.nan)
-    for start, chance in stats.simulated(stats.plan.grid).items():
+    for start, chance in stats.simulated(stats.design.grid).items():
         chances[start.scores[0] // step, start.scores[1] // step] = chance.value
     ax = _map(ax, chances, step)
     ax.set_facecolor(style.GREY)  # not played yet, which must not read as even
@@ -109,11 +153,24 @@ def simulated_map(result: DealerResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def board_checks(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The board map less direct simulation, at the sample positions."""
-    rows = _in_percentage_points({str(c.position): c.difference for c in result._stats.checks})
+def board_checks(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The board map less direct simulation, at the sample positions.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.board_checks(result)
+    """
+    rows = _in_percentage_points({str(c.position): c.difference for c in result.statistics.checks})
     title = "Map less simulation (percentage points)"
-    return style.figure_of(_rows(ax, rows, title, signed=True, reference=0))
+    return style.figure_of(style.interval_plot(ax, rows, title, signed=True, reference=0))
 
 
 def _both_ways(
@@ -121,7 +178,12 @@ def _both_ways(
 ) -> Axes:
     ax, key = style.axes(ax, 3.2), []
     if curve:
-        key.append((style.band(ax, list(curve), list(curve.values()), _OURS), "from the board map"))
+        key.append(
+            (
+                style.band(ax, list(curve), list(curve.values()), style.FIRST_COLOUR),
+                "from the board map",
+            )
+        )
     if simulated:
         key.append((_dots(ax, list(simulated), list(simulated.values())), "played out"))
     if curve:
@@ -140,46 +202,98 @@ def _dots(ax: Axes, x: list[int], estimates: list[Estimate]) -> Any:
 
 
 @style.styled
-def advantage_by_target(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate against the score that wins."""
-    stats = result._stats
+def advantage_by_target(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate against the score that wins.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.advantage_by_target(result)
+    """
+    stats = result.statistics
     # The wild swings of a game of one deal would flatten the rest.
     shortest = min(result.rules.target, 21)
     curve = {target: one for target, one in stats.target_curve().items() if target >= shortest}
-    ax = _both_ways(ax, curve, stats.simulated(stats.plan.targets), stats.even)
+    ax = _both_ways(ax, curve, stats.simulated(stats.design.targets), stats.even)
     ax.set_xlabel("Target (points)")
-    if max(stats.plan.targets) < 250:
-        ax.set_xticks(range(31, max(stats.plan.targets) + 1, 30))
+    if max(stats.design.targets) < 250:
+        ax.set_xticks(range(31, max(stats.design.targets) + 1, 30))
     return style.figure_of(ax)
 
 
 @style.styled
-def head_start(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate against the head start given to the others."""
-    stats = result._stats
+def head_start(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate against the head start given to the others.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.head_start(result)
+    """
+    stats = result.statistics
     curve = {h: one for h, one in stats.head_start_curve().items() if h <= MOST_HEAD_START}
-    ax = _both_ways(ax, curve, stats.simulated(stats.plan.head_starts), stats.even)
+    ax = _both_ways(ax, curve, stats.simulated(stats.design.head_starts), stats.even)
     ax.set_xlabel("Head start (points)")
     style.whole_axis(ax.xaxis, 11)
     return style.figure_of(ax)
 
 
 @style.styled
-def order_of_play(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """What the first pone's win rate gains from pone's leading, and from pone's showing first."""
-    worth = result._stats.worth_to_pone
+def order_of_play(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """What the first pone's win rate gains from pone's leading, and from pone's showing first.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.order_of_play(result)
+    """
+    worth = result.statistics.worth_to_pone
     rows = _in_percentage_points({"leading": worth("leads"), "showing first": worth("shows_first")})
     title = "Wins gained (percentage points)"
-    return style.figure_of(_rows(ax, rows, title, signed=True, reference=0))
+    return style.figure_of(style.interval_plot(ax, rows, title, signed=True, reference=0))
 
 
 @style.styled
-def advantage_by_skill(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate when each player of the ladder meets itself."""
-    stats, entered = result._stats, [player.name for player in result._run.players]
+def advantage_by_skill(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate when each player of the ladder meets itself.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=["greedy"], seed=1)
+        >>> figure = figures.advantage_by_skill(result)
+    """
+    stats, entered = result.statistics, [player.name for player in result.run.players]
     rungs = stats.ladder()
     names = style.labels([rung.player for rung in rungs])
-    ax = _rows(
+    ax = style.interval_plot(
         ax,
         {name: rung.first_dealer_win_rate for name, rung in zip(names, rungs, strict=True)},
         "First dealer's win rate",
@@ -192,20 +306,34 @@ def advantage_by_skill(result: DealerResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def advantage_over_series(result: DealerResult, ax: Axes | None = None) -> Figure:
-    """The first dealer's chance of taking a series, by its length and the passing of the deal."""
+def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+    """The first dealer's chance of taking a series, by its length and the passing of the deal.
+
+    Args:
+        result: From `dealer`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import dealer, figures
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> figure = figures.advantage_over_series(result)
+    """
+    stats = result.statistics
     lines: dict[tuple[str, str], dict[int, Estimate]] = {}
-    for series, chance in result._stats.series.items():
+    for series, chance in stats.series.items():
         scale = "/".join(map(str, series.scale))
         lines.setdefault((scale, series.next_deal), {})[series.goal] = chance
     ax, key = style.axes(ax, 3.4), []
     for (scale, next_deal), chances in sorted(lines.items(), key=lambda line: line[0][0]):
-        shade, loser = _OURS if scale == "1/1/1" else style.INK, next_deal == "loser"
+        shade, loser = style.FIRST_COLOUR if scale == "1/1/1" else style.INK, next_deal == "loser"
         look = {"marker": "o", "ms": 3.5} if loser else {"marker": "s", "mfc": "none", "ls": ":"}
         line = style.band(ax, list(chances), list(chances.values()), shade, **look)
         key.append((line, f"{scale}, {'loser deals' if loser else 'alternating'}"))
     style.legend(ax, key)
-    style.reference_line(ax, result._stats.even, "even", vertical=False)
+    style.reference_line(ax, stats.even, "even", vertical=False)
     style.percent_axis(ax.yaxis)
     style.whole_axis(ax.xaxis, 11)
     ax.set(xlabel="Game points that take the series", ylabel="Series won by the first dealer")

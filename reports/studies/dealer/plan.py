@@ -1,8 +1,10 @@
 """What is the deal worth?"""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
@@ -14,9 +16,13 @@ from ....sim.plugins.loading import load_strategy, prepare, registered
 from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
-from ..shared.budgets import usual_games
-from ..shared.running import conduct
+from ..shared.budgets import default_games
+from ..shared.running import Study, run_study
+from .design import BASELINE, MAIN, DealerDesign
 from .result import DealerResult
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
 
 MOST_CELLS_A_SIDE = 121
 
@@ -45,7 +51,16 @@ def dealer(
         grid: Also simulate the board from every `grid`-th score, with a hundredth of `games` from
             each position. For players who look at the score, the board map is an approximation
             and this is not.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `DealerResult`.
+
+    Example:
+        >>> from criblab.reports import dealer
+        >>> result = dealer("schell", games=200, ladder=[], seed=1)
+        >>> list(result.edge_per_deal)
+        ['heels', 'pegging', 'hand', 'crib', 'total']
     """
     rules, seed = load_rules(rules), choose_seed(seed)
     wanted = None if games is None else parse_count(games)
@@ -61,12 +76,12 @@ def dealer(
             prepare(player.name, player.strategy(), rules)
     wanted = wanted or _default_games(players, rules)
     run = Run("dealer", rules, players, seed, wanted, {"grid": step})
-    return conduct(DealerResult, run, options)
+    return run_study(DEALER, run, options)
 
 
 def _default_games(players: list[Entrant], rules: Rules) -> int:
     """A plugin on the ladder plays a tenth of the games. More seats or holes take longer."""
-    games = min(usual_games(players[:1]), 10 * usual_games(players))
+    games = min(default_games(players[:1]), 10 * default_games(players))
     return games // (1 if rules.players == 2 else 2) // -(-rules.target // 121)
 
 
@@ -95,3 +110,26 @@ def _grid_step(step: int, rules: Rules) -> int:
         raise InputError(f"A grid of positions is for two sides, and {rules} has {rules.sides}.")
     finest = -(-rules.target // MOST_CELLS_A_SIDE)
     return whole_number(step, "The grid's step", finest, rules.target)
+
+
+def play(runner: Runner) -> None:
+    from ....sim.observers.match_tallies import GameTally
+    from ....sim.running.runner import Job
+    from ..shared.jackknife_tallies import EndTally
+    from .tallies import OpeningTally, PointTally, RaceTally
+
+    design = DealerDesign(runner.run)
+    extras = {MAIN: [GameTally], "against": [GameTally], "check": [OpeningTally]}
+    extras |= {kind: [PointTally] for kind in (BASELINE, "leads", "skill")}
+    sampled = [PointTally, RaceTally] if design.mapped else [PointTally]
+    jobs = []
+    for name, setup in design.setups():
+        observers = [EndTally, *extras.get(name.partition("/")[0], ())]
+        observers += sampled if name == design.sample else []
+        # A few whole games of each player are enough to notice that it has changed.
+        records = 3 if name.startswith((MAIN, "skill/")) else 0
+        jobs.append(Job(name, setup, design.games(name), observers, records))
+    runner.play(*jobs)
+
+
+DEALER = Study(play, DealerResult)

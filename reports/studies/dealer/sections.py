@@ -9,14 +9,14 @@ import polars as pl
 
 from ....sim.game.rules import STANDARD
 from ....sim.observers.tally_names import FAR_FROM_TARGET
-from ...render.sections import Section
+from ...render.sections import Section, TextTable
 from ...render.wording import decimals, hundredths, listed, show
 from ...stats.estimates import Estimate
-from ..shared.result import TextTable
-from . import figures as figures
-from . import published
-from .result import DealerResult
-from .words import asides, published_points
+from ..shared.result import Result
+from . import figures, published
+from .statistics import DealerStatistics
+from .tables import tables as tables_of
+from .words import findings_by_table, published_points
 
 _BOTH_WAYS = (
     "The line comes from the board map, and the dots, with their intervals, from playing it out."
@@ -51,7 +51,7 @@ def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
 
     def cell(estimate: Estimate | None) -> str:
         rounded = across == "pone_score" and estimate and f"{hundredths(estimate.value)}%"
-        return rounded or show(estimate, "%" * percent)
+        return rounded or show(estimate, "%" if percent else "")
 
     headings = [
         *map(words, down),
@@ -64,9 +64,13 @@ def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
     ]
 
 
-def dealer_sections(result: DealerResult) -> Iterator[Section]:
+def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     """Those whose games have been played."""
-    stats, tables, found = result._stats, result._tables(), asides(result._stats)
+    stats, tables, found = (
+        result.statistics,
+        tables_of(result.statistics),
+        findings_by_table(result.statistics),
+    )
 
     def section(
         name: str,
@@ -81,15 +85,18 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
             said = " ".join([caption, *found.get(name, ())])
             yield Section(name, title, said, table, draw, percent, rows_shown)
 
-    standard, studied = result.rules == STANDARD, stats.plan.player.name
+    standard, studied = result.rules == STANDARD, stats.design.player.name
     known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
     yield from section(
         "seats",
         "Who wins, by seat",
         "Every seat plays the same way, so an interval clear of the dashed line shows the worth of "
         "the seat. The table adds skunks, as shares of all games, doubles included."
-        + f" Published figures for the first dealer, between people, are {known}."
-        * standard,
+        + (
+            f" Published figures for the first dealer, between people, are {known}."
+            if standard
+            else ""
+        ),
         figures.wins_by_seat,
     )
     yield from section(
@@ -99,8 +106,9 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         + (
             " Open diamonds are published figures for human play. Chambers does not list heels "
             "apart, so his pegging is set against pegging with heels."
-        )
-        * bool(published_points(result.rules)),
+            if published_points(result.rules)
+            else ""
+        ),
         figures.edge_per_deal,
         percent=False,
     )
@@ -143,12 +151,12 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         "from that position. These intervals hold for all the positions at once.",
         figures.board_checks,
     )
-    cell = result._run.settings["grid"] or 1
+    cell = result.run.settings["grid"] or 1
     every = cell * max(1, 2 * step // cell)
     yield from section(
         "grid",
         "The board, simulated",
-        f"The dealer's share of up to {stats.plan.games('grid/'):,} games played out from each "
+        f"The dealer's share of up to {stats.design.games('grid/'):,} games played out from each "
         "position. "
         "This holds however the players use the score. The table here is a sample of the full one.",
         figures.simulated_map,
@@ -156,7 +164,7 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
     )
 
     how = _BOTH_WAYS if stats.board else _SIMULATED
-    how += " For this player the line is an approximation." * stats.looks_at_score
+    how += " For this player the line is an approximation." if stats.looks_at_score else ""
     yield from section(
         "targets",
         "The advantage and the target",
@@ -164,7 +172,7 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         "decides who is likely to hold the last crib, so the rate can rise as well as fall. "
         f"{how}",
         figures.advantage_by_target,
-        pl.col("target").is_in(list(stats.plan.targets)) | (pl.col("target") % 10 == 1),
+        pl.col("target").is_in(list(stats.design.targets)) | (pl.col("target") % 10 == 1),
     )
     yield from section(
         "head_starts",
@@ -180,8 +188,11 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         "Leading, and showing first",
         "Each rule is set against a game on the same cards in which the dealer always leads, or "
         "always counts first."
-        + f" Within one deal, the lead is worth {show(lead, signed=True)} points to pone, net."
-        * bool(lead),
+        + (
+            f" Within one deal, the lead is worth {show(lead, signed=True)} points to pone, net."
+            if lead
+            else ""
+        ),
         figures.order_of_play,
         pl.col("statistic") == "win_rate_gained",
     )
@@ -195,13 +206,15 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
             + (
                 f" Rows are in the order of their measured win rates against {studied}, lowest "
                 "first, which close rates may not bear out. The table has those rates."
+                if result.rules.sides == 2
+                else ""
             )
-            * (result.rules.sides == 2)
             + (
                 f" Between online players of one class, A being the strongest, it is {classes} "
                 f"({published.BY_CLASS_SOURCE})."
-            )
-            * standard,
+                if standard
+                else ""
+            ),
             figures.advantage_by_skill,
             pl.col("statistic") != "edge_per_deal",
         )
@@ -214,7 +227,8 @@ def dealer_sections(result: DealerResult) -> Iterator[Section]:
         + (
             " First to 4 wins is best of 7. When only wins count, the two ways of passing the deal "
             "give exactly the same chance."
-        )
-        * (result.rules.sides == 2),
+            if result.rules.sides == 2
+            else ""
+        ),
         figures.advantage_over_series,
     )

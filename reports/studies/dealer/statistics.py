@@ -10,11 +10,12 @@ from ....sim.game.notation import Position
 from ....sim.game.series import SCALES, Series
 from ....sim.observers.tally_names import PHASES
 from ....sim.storage.runs import Part, Run
-from ...stats.estimates import Estimate
-from ...stats.jackknife import Replicates, divide, resample, share
+from ...stats.confidence import DEFAULT_LEVEL, Level
+from ...stats.estimates import Estimate, share
+from ...stats.jackknife import Replicates, divide, resample
 from ...stats.series import series_chances
 from ..match.statistics import MOST_POINTS, MatchStatistics
-from .design import BASELINE, MAIN, TARGETS, DealerPlan
+from .design import BASELINE, MAIN, TARGETS, DealerDesign
 
 # The weight of each phase in each line of the table of points.
 ITEMS = {phase: np.eye(len(PHASES))[k] for k, phase in enumerate(PHASES)}
@@ -44,15 +45,15 @@ class Rung(NamedTuple):
 class DealerStatistics:
     """A `place` counts clockwise from the first dealer, and a `position` from a deal's dealer."""
 
-    def __init__(self, run: Run) -> None:
-        self.plan, self.rules = DealerPlan(run), run.rules
+    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
+        self.design, self.rules, self.level = DealerDesign(run), run.rules, level
         self.parts: dict[str, Part] = {name: p for name, p in run.parts.items() if p.played}
-        self.main = MatchStatistics(self.parts[MAIN])
+        self.main = MatchStatistics(self.parts[MAIN], level)
         self.even = 1 / self.rules.sides
 
     def wins(self, name: str = MAIN, place: int = 0) -> Estimate:
         part = self.parts[name]
-        return share(int(part.tallies["ends"][:, place].sum()), part.played)
+        return share(int(part.tallies["ends"][:, place].sum()), part.played, self.level)
 
     def simulated(self, names: dict[K, str]) -> dict[K, Estimate]:
         """The dealer's win rate in each of some matches."""
@@ -60,7 +61,9 @@ class DealerStatistics:
 
     def _ends(self, name: str) -> Replicates:
         ends = resample(self.parts[name].tallies["ends"])
-        return Replicates(divide(ends, ends.sum(axis=(0, 1, 2))), self.parts[name].played)
+        return Replicates(
+            divide(ends, ends.sum(axis=(0, 1, 2))), self.parts[name].played, self.level
+        )
 
     def _wins(self, name: str, place: int = 0) -> Replicates:
         ends = self._ends(name)
@@ -71,31 +74,35 @@ class DealerStatistics:
         if (self.rules.double_skunk_line if double else self.rules.skunk_line) < 0:
             return Estimate(0.0, 0.0, 0.0)
         part = self.parts[MAIN]
-        return share(int(part.tallies["ends"][:, place, :, 1 + double :].sum()), part.played)
+        return share(
+            int(part.tallies["ends"][:, place, :, 1 + double :].sum()), part.played, self.level
+        )
 
     def _points(self, name: str, item: str, positions: np.ndarray) -> Replicates | None:
         part = self.parts.get(name)
         if not part or not part.tallies["sampled"].any():
             return None
         points = resample(ITEMS[item] @ part.tallies["points"] @ positions)
-        return Replicates(divide(points, resample(part.tallies["sampled"])), part.played)
+        return Replicates(
+            divide(points, resample(part.tallies["sampled"])), part.played, self.level
+        )
 
     def _in_points(self, points: Replicates | None, item: str, signed: bool) -> Estimate | None:
         most = self.rules.heels if item == "heels" else 2 * MOST_POINTS
-        return points and points.estimate((-most * signed, most), step=min(most, 2))
+        return points and points.estimate((-most if signed else 0, most), step=min(most, 2))
 
     def points(self, item: str, position: int) -> Estimate | None:
         """A position's points a deal; None where only the dealer can have any."""
         if position and item in ("heels", "crib"):
             return None
-        points = self._points(self.plan.sample, item, np.eye(self.rules.players)[position])
+        points = self._points(self.design.sample, item, np.eye(self.rules.players)[position])
         return self._in_points(points, item, signed=False)
 
     def edge(self, item: str = "total", name: str | None = None) -> Estimate | None:
         """The points a deal of the dealer's side, less the mean of the other sides'."""
         sides = self.rules.sides
         weights = np.where(np.arange(self.rules.players) % sides, -1 / (sides - 1), 1)
-        points = self._points(name or self.plan.sample, item, weights)
+        points = self._points(name or self.design.sample, item, weights)
         return self._in_points(points, item, signed=item not in ("heels", "crib"))
 
     def _both_orders(self, rule: str) -> tuple[str, str] | None:
@@ -120,14 +127,16 @@ class DealerStatistics:
 
     @cached_property
     def _by_need(self) -> Replicates | None:
-        part = self.parts.get(self.plan.sample)
-        if not (self.plan.mapped and part and part.tallies["totals"].sum(axis=0).ravel()[1:].any()):
+        part = self.parts.get(self.design.sample)
+        if not (
+            self.design.mapped and part and part.tallies["totals"].sum(axis=0).ravel()[1:].any()
+        ):
             return None
         from ...stats.board import dealer_chances  # late, because it brings in numba
 
         size = max(self.rules.target, *TARGETS)
         chances = dealer_chances(part.tallies["totals"], part.tallies["strides"], size)
-        return Replicates(chances, part.played)
+        return Replicates(chances, part.played, self.level)
 
     @cached_property
     def board(self) -> Replicates | None:
@@ -138,21 +147,21 @@ class DealerStatistics:
     def target_curve(self) -> dict[int, Estimate]:
         if not (chances := self._by_need):
             return {}
-        level = np.arange(len(chances.values))
-        return dict(enumerate(_estimates(chances.at(level, level)), 1))
+        scores = np.arange(len(chances.values))
+        return dict(enumerate(_estimates(chances.at(scores, scores)), 1))
 
     def head_start_curve(self) -> dict[int, Estimate]:
         return dict(enumerate(_estimates(self.board.at(0)))) if self.board else {}
 
     @cached_property
     def checks(self) -> list[Check]:
-        board, planned = self.board, self.plan.checks
+        board, planned = self.board, self.design.checks
         return [
             Check(
                 start,
                 (mapped := board.at(*start.scores)).estimate(),
                 self.wins(name),
-                mapped.gap(self._wins(name), looks=len(planned)),
+                mapped.gap(self._wins(name), comparisons=len(planned)),
             )
             for start, name in planned.items()
             if board and name in self.parts
@@ -162,7 +171,7 @@ class DealerStatistics:
     def looks_at_score(self) -> bool:
         """Whether the strategy was seen to play the same cards differently at different scores."""
         openings: dict[int, set[bytes]] = {}
-        for start, name in self.plan.checks.items():
+        for start, name in self.design.checks.items():
             # Where heels can win the game, nobody is asked to play on.
             if name in self.parts and start.scores[0] + self.rules.heels < self.rules.target:
                 part = self.parts[name]
@@ -178,7 +187,7 @@ class DealerStatistics:
 
         The interval runs from where the curve's lower bound gets there to where its upper does.
         """
-        simulated = self.simulated(self.plan.head_starts)
+        simulated = self.simulated(self.design.head_starts)
         curve = self.head_start_curve() if self.map_is_exact else simulated
         if 0 not in curve:
             return None
@@ -191,10 +200,14 @@ class DealerStatistics:
     def ladder(self) -> list[Rung]:
         """From the weakest up, where skill was measured."""
         rungs = []
-        for player in self.plan.ladder:
-            alone, against = self.plan.rung(player)
+        for player in self.design.ladder:
+            alone, against = self.design.rung(player)
             if alone in self.parts:
-                met = MatchStatistics(self.parts[against]) if against in self.parts else None
+                met = (
+                    MatchStatistics(self.parts[against], self.level)
+                    if against in self.parts
+                    else None
+                )
                 edge = self.edge(name=None if alone == MAIN else alone)
                 measured = met and met.win_rate(0), met and met.win_rate_at(0)
                 rungs.append(Rung(player.name, self.wins(alone), edge, *measured))
@@ -208,7 +221,7 @@ class DealerStatistics:
     def _series(self) -> Iterator[tuple[Series, Estimate]]:
         ends, goals = self._ends(MAIN), range(1, 12 if self.rules.sides == 2 else 6)
         for next_deal in "loser", "alternate":
-            for scale in ["1/1/1", *[SERIES_SCALE] * (self.rules.skunk_line >= 0)]:
+            for scale in ["1/1/1", *([SERIES_SCALE] if self.rules.skunk_line >= 0 else [])]:
                 chances = series_chances(ends.values, SCALES[scale], next_deal)
                 for goal in goals:
                     by_games = scale == "1/1/1" and self.rules.sides == 2

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ...render.sections import estimate_table
 from ...stats.estimates import Estimate
 from ..match.words import place_names
-from ..shared.result import estimate_table
 from .design import ORDERS
 from .statistics import DealerStatistics
 from .words import items, published_points, role_names
@@ -16,13 +16,13 @@ from .words import items, published_points, role_names
 Rows = Iterator[tuple[Any, ...]]
 
 
-def dealer_tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
+def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
     """Those that have rows."""
-    plan, scores = stats.plan, ["dealer_score", "pone_score"]
-    targets = _both_ways(stats.target_curve(), stats.simulated(plan.targets))
-    head_starts = _both_ways(stats.head_start_curve(), stats.simulated(plan.head_starts))
-    grid = [(*start.scores, chance) for start, chance in stats.simulated(plan.grid).items()]
-    tables = {
+    design, scores = stats.design, ["dealer_score", "pone_score"]
+    targets = _both_ways(stats.target_curve(), stats.simulated(design.targets))
+    head_starts = _both_ways(stats.head_start_curve(), stats.simulated(design.head_starts))
+    grid = [(*start.scores, chance) for start, chance in stats.simulated(design.grid).items()]
+    found = {
         "seats": estimate_table(["seat", "statistic"], _seats(stats)),
         "points": _with_published(["item", "role"], _points(stats)),
         "edge": _with_published(["item"], _edge(stats)),
@@ -35,7 +35,7 @@ def dealer_tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
         "skill": estimate_table(["player", "statistic"], _skill(stats)),
         "series": estimate_table(["first_to", "scale", "next_deal"], _series(stats)),
     }
-    return {name: table for name, table in tables.items() if len(table)}
+    return {name: table for name, table in found.items() if len(table)}
 
 
 def _seats(stats: DealerStatistics) -> Rows:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.series import Series
-from ....sim.observers.tally_names import PHASES
+from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
+from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, show
-from ...stats.estimates import Estimate
-from ...stats.jackknife import percentage_points
+from ...stats.estimates import Estimate, negated, percentage_points
+from ...stats.jackknife import FOLDS
 from ..match.words import place_names
-from ..shared.result import TextTable
+from ..shared.words import about_intervals, against_even
 from . import published
 from .design import BASELINE, LONGEST_MAP
 from .published import Published
@@ -20,7 +21,7 @@ def role_names(rules: Rules) -> list[str]:
     """The players of one deal, clockwise from its dealer."""
     if rules.players == 2:
         return ["dealer", "pone"]
-    opposite = ["partner" if rules.partners else "opposite"] * (rules.players == 4)
+    opposite = ["partner" if rules.partners else "opposite"] if rules.players == 4 else []
     return ["dealer", "dealer's left", *opposite, "dealer's right"]
 
 
@@ -32,7 +33,7 @@ def published_points(rules: Rules) -> dict[str, Published]:
 
 def items(rules: Rules) -> list[str]:
     """The lines of a table of points."""
-    return [*PHASES, "total", *["pegging with heels"] * bool(published_points(rules))]
+    return [*PHASES, "total", *(["pegging with heels"] if published_points(rules) else [])]
 
 
 def _in_points(difference: Estimate, signed: bool = True) -> str:
@@ -41,11 +42,8 @@ def _in_points(difference: Estimate, signed: bool = True) -> str:
 
 def _answer(stats: DealerStatistics) -> str:
     wins, who = stats.wins(), place_names(stats.main.setup)[0]
-    said = f"With {stats.plan.player.name} in every seat, the {who} wins {percent(wins)} of games"
-    if not wins.excludes(stats.even):
-        return f"{said}, which these games cannot tell from an even share."
-    more = "more" if wins.value > stats.even else "less"
-    return f"{said}, {more} than an even share of {stats.even:.0%}."
+    said = f"With {stats.design.player.name} in every seat, the {who} wins {percent(wins)} of games"
+    return f"{said}, {against_even(wins, stats.even)}."
 
 
 def _skunks(stats: DealerStatistics) -> Iterator[str]:
@@ -65,7 +63,7 @@ def _edge(stats: DealerStatistics) -> Iterator[str]:
 
 
 def _targets(stats: DealerStatistics) -> Iterator[str]:
-    rates = stats.target_curve() if stats.map_is_exact else stats.simulated(stats.plan.targets)
+    rates = stats.target_curve() if stats.map_is_exact else stats.simulated(stats.design.targets)
     if 61 in rates and 121 in rates:
         yield (
             f"{'By the board map, t' if stats.map_is_exact else 'T'}he first dealer wins "
@@ -75,7 +73,7 @@ def _targets(stats: DealerStatistics) -> Iterator[str]:
 
 
 def _head_start(stats: DealerStatistics) -> Iterator[str]:
-    fair, tried = stats.fair_head_start(), stats.simulated(stats.plan.head_starts)
+    fair, tried = stats.fair_head_start(), stats.simulated(stats.design.head_starts)
     who = "pone" if stats.rules.players == 2 else "each other side"
     if fair and fair.high == 0:
         yield "From level scores, the first dealer has no advantage for a head start to make up."
@@ -102,17 +100,13 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
         if worth := stats.worth_to_pone(rule):
             said = f"The rule that pone {doing}, and not the dealer,"
             if worth.excludes(0):
-                verb, size = ("gains", worth) if worth.value > 0 else ("costs", _negated(worth))
+                verb, size = ("gains", worth) if worth.value > 0 else ("costs", negated(worth))
                 yield f"{said} {verb} {who} {_in_points(size, False)} percentage points of wins."
             else:
                 yield (
                     f"{said} makes no clear difference to {who}: "
                     f"{_in_points(worth)} percentage points of wins."
                 )
-
-
-def _negated(estimate: Estimate) -> Estimate:
-    return Estimate(-estimate.value, -estimate.high, -estimate.low)
 
 
 def _series(stats: DealerStatistics) -> Iterator[str]:
@@ -154,7 +148,7 @@ def findings(stats: DealerStatistics) -> Iterator[str]:
         yield from _map_verdict(stats)
 
 
-def asides(stats: DealerStatistics) -> dict[str, list[str]]:
+def findings_by_table(stats: DealerStatistics) -> dict[str, list[str]]:
     """What each side question found, by the name of its table."""
     said = {"board_checks": _map_verdict, "targets": _targets, "head_starts": _head_start}
     said |= {"order": _order, "series": _series}
@@ -163,18 +157,21 @@ def asides(stats: DealerStatistics) -> dict[str, list[str]]:
 
 def notes(stats: DealerStatistics) -> Iterator[str]:
     if stats.looks_at_score:
-        offer = "" if stats.plan.grid else " To simulate from each position instead, add --grid 10."
+        offer = (
+            "" if stats.design.grid else " To simulate from each position instead, add --grid 10."
+        )
         yield (
-            f"{stats.plan.player.name} plays differently at different scores, so the board map and "
+            f"{stats.design.player.name} plays differently at different scores, "
+            "so the board map and "
             f"the curves drawn from it are approximations.{offer}"
         )
-    if not stats.plan.mapped and BASELINE in stats.parts:
+    if not stats.design.mapped and BASELINE in stats.parts:
         why = "is for two sides" if stats.rules.sides > 2 else f"stops at a target of {LONGEST_MAP}"
         yield f"There is no board map, which {why}. Targets and head starts were simulated."
 
 
 def summary(stats: DealerStatistics) -> list[TextTable]:
-    tables = [_seats(stats), *[_points(stats)] * bool(stats.edge())]
+    tables = [_seats(stats), *([_points(stats)] if stats.edge() else [])]
     known = [f"{100 * rate:g}% ({by})" for by, rate in published.FIRST_DEALER_WINS.items()]
     if stats.rules == STANDARD:
         tables.insert(1, [["", ""], ["Published, for people", ", ".join(known)]])
@@ -198,7 +195,7 @@ def _seats(stats: DealerStatistics) -> TextTable:
 
 def _points(stats: DealerStatistics) -> TextTable:
     roles, known = role_names(stats.rules), published_points(stats.rules)
-    rows = [["Points a deal", *roles, "dealer's edge", *["published edge"] * bool(known)]]
+    rows = [["Points a deal", *roles, "dealer's edge", *(["published edge"] if known else [])]]
     for item in items(stats.rules):
         ours = [show(stats.points(item, position)) for position in range(len(roles))]
         rows.append([item.capitalize(), *ours, show(stats.edge(item), signed=True)])
@@ -206,3 +203,30 @@ def _points(stats: DealerStatistics) -> TextTable:
             one = known.get(item)
             rows[-1].append(f"{one.dealer - one.pone:+.1f} ({one.source})" if one else "")
     return rows
+
+
+def title(stats: DealerStatistics) -> str:
+    return f"What the deal is worth to {stats.design.player.name}"
+
+
+def method(stats: DealerStatistics) -> list[str]:
+    design = stats.design
+    return [
+        f"The main match has {counted(stats.main.games, 'game')}, each with fresh cards. "
+        f"Each side question is {'planned as ' if not design.run.finished else ''}a match of "
+        f"{counted(design.games(BASELINE), 'game')} on the "
+        "first of the same cards, so their errors are not independent.",
+        about_intervals(stats.level),
+        f"Points a deal use the deals that start with every side {FAR_FROM_TARGET} or more "
+        "from the target."
+        + (
+            " The board map is worked back from the last holes, taking each such deal whole "
+            "and in scoring order: heels, the play card by card, then the shows. It is exact "
+            "only for players who ignore the score and remember nothing from earlier deals."
+            if design.mapped
+            else ""
+        ),
+        f"Intervals for points a deal, {'the map, ' if design.mapped else ''}"
+        "differences between rules, "
+        f"and series come from a jackknife over {FOLDS} folds of the games.",
+    ]

@@ -6,22 +6,19 @@ from functools import partial
 import polars as pl
 
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
-from ...render.sections import Section
+from ...render.cells import count_rows
+from ...render.sections import Section, figure_section, grid
 from ...render.wording import percent, show
+from ..shared.result import Result
 from .figures import course, outcomes, points
-from .layout import DOTS, count_rows, figure_section, grid
-from .leads import SURE, band_name, chances_by_lead, sure_chances
-from .result import MatchResult
+from .leads import WIDEST_REACH, band_name, chances_by_lead, precise_chances
 from .statistics import MatchStatistics
-from .words import racers, role_name
+from .words import about_dots, role_name, sides_of_scores
 
 
-def point_sections(result: MatchResult) -> Iterator[Section]:
-    stats, section, names = (
-        result._stats,
-        partial(figure_section, result),
-        result._stats.setup.player_names,
-    )
+def point_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
+    stats, section = result.statistics, partial(figure_section, result, percent=True)
+    names = stats.setup.player_names
     players = range(len(names))
     if stats.points_per_deal("dealer"):
         items = [(r, p) for r in ("dealer", "pone") for p in (*PHASES, "total")]
@@ -36,10 +33,13 @@ def point_sections(result: MatchResult) -> Iterator[Section]:
         yield section(
             points.point_sources,
             "Where the points come from",
-            "Each player's mean points in a deal, phase by phase, with the total and its 95% "
-            "interval at the right. Deals near the end of a game are left out."
-            + " Only points claimed for one's own cards are counted."
-            * stats.setup.overlooks,
+            "Each player's mean points in a deal, phase by phase, with the total and its "
+            f"{stats.level} interval at the right. Deals near the end of a game are left out."
+            + (
+                " Only points claimed for one's own cards are counted."
+                if stats.setup.overlooks
+                else ""
+            ),
             result.tables["points"],
             grid("Points a deal", names, rows),
         )
@@ -57,22 +57,22 @@ def point_sections(result: MatchResult) -> Iterator[Section]:
             (f"Points {w}", [show(stats.muggins(w, k)) for k in players])
             for w in ("missed", "taken")
         ]
-        taken = ", and those it took from others by muggins" * result.rules.muggins
+        taken = ", and those it took from others by muggins" if result.rules.muggins else ""
         yield section(
             outcomes.muggins,
             "Points overlooked",
-            f"The points a game that each player failed to claim{taken}. {DOTS}.",
+            f"The points a game that each player failed to claim{taken}. {about_dots(stats)}.",
             result.tables["muggins"],
             grid("In a game", names, rows),
         )
 
 
 def _lead_caption(stats: MatchStatistics) -> str:
-    over = " over the best of the others" * (stats.rules.sides > 2)
+    over = " over the best of the others" if stats.rules.sides > 2 else ""
     said = [
         f"Pick a deal and the dealer's lead{over} before it: the cell is how often the dealer's "
-        f"side won from there. A cell is blank unless its 95% interval is within {100 * SURE:g} "
-        "percentage points of it.",
+        f"side won from there. A cell is blank unless its {stats.level} interval is within "
+        f"{100 * WIDEST_REACH:g} percentage points of it.",
         stats.setup.group > 1
         and "The intervals are on the safe side: they count a duplicate group's games as one.",
         stats.setup.series and "Only the first game of each series is counted.",
@@ -81,9 +81,9 @@ def _lead_caption(stats: MatchStatistics) -> str:
     return " ".join(filter(None, said))
 
 
-def course_sections(result: MatchResult) -> Iterator[Section]:
-    stats, section = result._stats, partial(figure_section, result)
-    if any(deal > 1 for deal, _ in sure_chances(stats)):
+def course_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
+    stats, section = result.statistics, partial(figure_section, result, percent=True)
+    if any(deal > 1 for deal, _ in precise_chances(stats)):
         cells = [
             (str(deal), [band_name(lead), f"{games:,}", percent(chance)])
             for deal, lead, games, chance in chances_by_lead(stats)
@@ -95,11 +95,11 @@ def course_sections(result: MatchResult) -> Iterator[Section]:
             result.tables["leads"],
             grid("Deal", ["Dealer's lead", "Games", "Won by the dealer"], cells),
         )
-    if result.records:
-        record, rules = result.records[0], result.rules
-        sides = racers(record, rules)
+    if stats.part.records:
+        record, rules = stats.part.records[0], result.rules
+        sides = sides_of_scores(record, rules)
         rows = [
-            (number, result.sides[sides[deal["dealer"] % rules.sides]], result.sides[side], score)
+            (number, stats.names[sides[deal["dealer"] % rules.sides]], stats.names[side], score)
             for number, deal in enumerate(record["deals"], 1)
             for side, score in sorted(zip(sides, deal["scores"], strict=True))
         ]
@@ -111,5 +111,5 @@ def course_sections(result: MatchResult) -> Iterator[Section]:
             "The first game of the run, picked for no other reason. Each step is a score: small "
             "ones in the pegging, and larger ones at the show. The key has the final scores.",
             pl.DataFrame(rows, ["deal", "dealer", "side", "score"], orient="row"),
-            grid("After deal", ["Dealer", *result.sides], shown),
+            grid("After deal", ["Dealer", *stats.names], shown),
         )

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...stats.estimates import Estimate, _wilson_low
+from ...stats.estimates import Estimate, wilson
 from .statistics import MatchStatistics
 
 # Leads are pooled in bands this wide, about 0, ±5, ±10 and so on; the outermost have no end.
 BAND, OUTERMOST = 5, 30
 BANDS = range(-OUTERMOST, OUTERMOST + 1, BAND)
-SURE = 0.1
+# A chance is shown only if its interval reaches no further than this.
+WIDEST_REACH = 0.1
 
 
 def band_ends(middle: int) -> tuple[int | None, int | None]:
@@ -32,14 +33,14 @@ def chances_by_lead(stats: MatchStatistics) -> Iterator[tuple[int, int, int, Est
             lost, won = map(int, seen[middles == middle].sum(axis=0))
             if games := lost + won:
                 # As if each group were one game: the worst that shared cards can do to a variance.
-                p, n = won / games, games / stats.setup.group
-                yield deal, middle, games, Estimate(p, _wilson_low(p, n), 1 - _wilson_low(1 - p, n))
+                chance = wilson(won / games, games / stats.setup.group, stats.level)
+                yield deal, middle, games, chance
 
 
-def sure_chances(stats: MatchStatistics) -> dict[tuple[int, int], Estimate]:
-    """By deal and lead, the chances whose intervals stay within `SURE` of them."""
+def precise_chances(stats: MatchStatistics) -> dict[tuple[int, int], Estimate]:
+    """By deal and lead, the chances whose intervals stay within `WIDEST_REACH` of them."""
     return {
         (deal, lead): chance
         for deal, lead, _, chance in chances_by_lead(stats)
-        if max(chance.high - chance.value, chance.value - chance.low) <= SURE
+        if max(chance.high - chance.value, chance.value - chance.low) <= WIDEST_REACH
     }

@@ -1,7 +1,9 @@
 """Playing a match."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.game.cards import Card
 from ....sim.game.errors import InputError
@@ -11,11 +13,15 @@ from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.series import Series
 from ....sim.plugins.setups import make_setup
 from ....sim.running.options import RunOptions, while_loading
-from ....sim.storage.row_files import parse_keep
+from ....sim.storage.reading import settings_reader
+from ....sim.storage.row_files import drop_after, parse_keep
 from ....sim.storage.runs import Run
 from ....sim.storage.writing import options_json
-from ..shared.running import conduct
+from ..shared.running import Study, run_study
 from .result import MatchResult
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
 
 
 def match(
@@ -38,6 +44,7 @@ def match(
     or class with `discard` and `play`, a pair `(discarder, pegger)`, or a `Player`.
 
     Args:
+        players: Who plays, in the order of the seats.
         games: How many, as a number or as `"10M"`; rounded up to whole duplicate groups. With
             `series`, the number of series.
         seed: Decides every card. Without one, one is drawn, and the result has it.
@@ -51,7 +58,16 @@ def match(
         starter: The first deal's starter.
         series: Play series of games, and not single ones.
         keep: `"games"`, `"deals"` or both: store a row for each, for `result.rows`.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `MatchResult`.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> result = match("schell", "random", games=200, seed=1)
+        >>> result.win_rate[0].low > 0.5
+        True
     """
     wanted = parse_count(games, "series" if series else "games")
     kept = parse_keep(keep)
@@ -78,4 +94,25 @@ def match(
     }
     kind = "series" if series else "match"
     run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
-    return conduct(MatchResult, run, options)
+    return run_study(MATCH, run, options)
+
+
+def play(runner: Runner) -> None:
+    from ....sim.observers.match_tallies import match_observers
+    from ....sim.running.chunks import SMALL_BATCH
+    from ....sim.running.runner import Job
+
+    run = runner.run
+    setup = settings_reader(run).setup(run.rules, run.players, run.seed, run.settings["setup"])
+    observers = list(match_observers(setup))
+    for kind in run.settings["keep"]:
+        from ....sim.observers.rows import OBSERVERS
+
+        observers.append(OBSERVERS[kind])
+        if runner.folder and "match" in run.parts:
+            drop_after(runner.folder, kind, run.parts["match"].played)
+    at_once = SMALL_BATCH if "deals" in run.settings["keep"] else None
+    runner.play(Job("match", setup, run.games, observers, at_once=at_once))
+
+
+MATCH = SERIES = Study(play, MatchResult)

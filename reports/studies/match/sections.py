@@ -5,43 +5,51 @@ from functools import partial
 
 import polars as pl
 
-from ...render.cells import text_table
-from ...render.sections import Section
+from ...render.cells import count_rows, text_table
+from ...render.sections import Section, figure_section, grid
 from ...render.wording import percent, show
 from ...stats.estimates import Estimate
+from ..shared.result import Result
 from .deal_sections import course_sections, point_sections
 from .figures import outcomes, scores
-from .layout import DOTS, count_rows, figure_section, grid
-from .result import MatchResult
-from .words import place_names
+from .statistics import MatchStatistics
+from .words import about_dots, place_names
 
 
-def _statistics(result: MatchResult, pattern: str) -> pl.DataFrame:
+def _side_rows(result: Result[MatchStatistics], pattern: str) -> pl.DataFrame:
     return result.tables["sides"].filter(pl.col("statistic").str.contains(pattern))
 
 
-def _who_wins(result: MatchResult) -> Iterator[Section]:
-    stats, sides, section = result._stats, result.sides, partial(figure_section, result)
-    if series := result.series_win_rate:
-        rows = [("Series won", map(percent, series)), ("Games won", map(percent, result.win_rate))]
+def _who_wins(result: Result[MatchStatistics]) -> Iterator[Section]:
+    stats, sides, section = (
+        result.statistics,
+        result.statistics.names,
+        partial(figure_section, result, percent=True),
+    )
+    if series := stats.series_win_rates:
+        rows = [("Series won", map(percent, series)), ("Games won", map(percent, stats.win_rates))]
         yield section(
             outcomes.series_win_rates,
             "Series won",
-            f"The share of series that each side won, and of the games in them. {DOTS}.",
-            _statistics(result, "win_rate"),
+            f"The share of series that each side won, and of the games in them. "
+            f"{about_dots(stats)}.",
+            _side_rows(result, "win_rate"),
             grid("", sides, rows),
         )
-    alike = " These are copies of one player, so any gap is luck." * (
-        stats.self_play and stats.setup.first_deal != "fixed"
+    alike = (
+        " These are copies of one player, so any gap is luck."
+        if stats.self_play and stats.setup.first_deal != "fixed"
+        else ""
     )
     wins = section(
         outcomes.win_rates,
         "Games won",
-        f"The share of games that each side won. {DOTS}, which can be too short to see. Where it "
+        f"The share of games that each side won. {about_dots(stats)}, "
+        "which can be too short to see. Where it "
         f"crosses the dashed line, these games cannot tell that side's share from even.{alike}",
-        _statistics(result, "^win_rate"),
+        _side_rows(result, "^win_rate"),
         grid(
-            "Side", ["Games won"], zip(sides, ([percent(r)] for r in result.win_rate), strict=True)
+            "Side", ["Games won"], zip(sides, ([percent(r)] for r in stats.win_rates), strict=True)
         ),
     )
     by_seat = [
@@ -49,14 +57,16 @@ def _who_wins(result: MatchResult) -> Iterator[Section]:
         for place, seat in enumerate(place_names(stats.setup))
     ]
     each = "" if stats.self_play else " Black is whoever sat there, and the colours each side."
-    mixed = " The seats were not shared out evenly, so black mixes skill with the seat." * (
-        stats.seats_follow_skill and not stats.self_play
+    mixed = (
+        " The seats were not shared out evenly, so black mixes skill with the seat."
+        if stats.seats_follow_skill and not stats.self_play
+        else ""
     )
     seats = section(
         outcomes.dealer_advantage,
         "Wins from the position" if stats.setup.start else "The first deal",
         f"The share of games won from each seat, named for its part in the first deal.{each} "
-        f"{DOTS}.{mixed}",
+        f"{about_dots(stats)}.{mixed}",
         result.tables["roles"],
         grid("Seat", ["Any side", *sides], by_seat),
     )
@@ -68,7 +78,8 @@ def _who_wins(result: MatchResult) -> Iterator[Section]:
     yield section(
         outcomes.convergence,
         "As the games add up",
-        "Win rates as they stood along the way, each in its 95% interval. A hundred times the "
+        f"Win rates as they stood along the way, each in its {stats.level} interval. "
+        "A hundred times the "
         "games make a band a tenth as wide. A band holds for a number of games chosen beforehand: "
         "over a whole run, it may well stray from the truth somewhere.",
         result.tables["convergence"],
@@ -76,9 +87,9 @@ def _who_wins(result: MatchResult) -> Iterator[Section]:
     )
 
 
-def _how_games_end(result: MatchResult) -> Iterator[Section]:
-    stats, rules, tables = result._stats, result.rules, result.tables
-    section, skunks = partial(figure_section, result), rules.skunk_line >= 0
+def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
+    stats, rules, tables = result.statistics, result.rules, result.tables
+    section, skunks = partial(figure_section, result, percent=True), rules.skunk_line >= 0
     if skunks:
         kinds = [("Skunked", False), ("Double-skunked", True)][: 1 + (rules.double_skunk_line >= 0)]
         rows = [
@@ -95,17 +106,19 @@ def _how_games_end(result: MatchResult) -> Iterator[Section]:
             outcomes.skunk_rates,
             "Skunks",
             f"The share of all its games, won or lost, that each side lost by {rules.skunk} or "
-            f"more.{' Skunks include double skunks.' * (len(kinds) > 1)} Of losing sides alone, "
-            f"{percent(result.skunk_rate)} were skunked. {DOTS}.",
-            _statistics(result, "skunks"),
-            grid("", [*result.sides, "Of losing sides"], rows),
+            f"more.{' Skunks include double skunks.' if len(kinds) > 1 else ''} "
+            "Of losing sides alone, "
+            f"{percent(stats.skunk_rate())} were skunked. {about_dots(stats)}.",
+            _side_rows(result, "skunks"),
+            grid("", [*stats.names, "Of losing sides"], rows),
         )
     yield section(
         scores.final_scores,
         "Final scores",
         "Where each side's peg stood when it lost, as a share of all its games; wins are left out. "
-        + "Scores left of a dashed line are skunked. " * skunks
-        + f"The dot is the stink hole, {rules.target - 1}, where {percent(result.stink_hole_rate)} "
+        + ("Scores left of a dashed line are skunked. " if skunks else "")
+        + f"The dot is the stink hole, {rules.target - 1}, "
+        f"where {percent(stats.stink_hole_rate())} "
         "of losing sides ended.",
         tables["final_scores"],
         count_rows(tables["final_scores"], "score", ["side"], "Games ending on"),
@@ -115,8 +128,8 @@ def _how_games_end(result: MatchResult) -> Iterator[Section]:
         scores.margins,
         "Margins of victory",
         f"How far ahead each side was{over} when it won, as a share of all its games. "
-        + f"A margin right of a dashed line is a skunk{whom}. " * skunks
-        + f"A loser ended {show(result.mean_margin)} points behind on average.",
+        + (f"A margin right of a dashed line is a skunk{whom}. " if skunks else "")
+        + f"A loser ended {show(stats.winning_margin())} points behind on average.",
         tables["margins"],
         count_rows(
             tables["margins"].filter(pl.col("margin") > 0), "margin", ["side"], "Games won by"
@@ -126,7 +139,7 @@ def _how_games_end(result: MatchResult) -> Iterator[Section]:
         outcomes.winning_phases,
         "How games are won",
         "The phase in which the winning point was pegged. The first to the target wins at once, "
-        f"so the later phases of a last deal are never counted. {DOTS}.",
+        f"so the later phases of a last deal are never counted. {about_dots(stats)}.",
         tables["phases"],
     )
     lengths = tables["game_lengths"].filter(pl.col("count") > 0)
@@ -134,13 +147,13 @@ def _how_games_end(result: MatchResult) -> Iterator[Section]:
         scores.game_lengths,
         "Length of a game",
         "The share of games that took each number of deals, the last one included. "
-        f"The mean is {show(result.deals_per_game)}.",
+        f"The mean is {show(stats.deals_per_game())}.",
         lengths,
         text_table(lengths.select("deals", games="count")),
     )
 
 
-def _game_points(result: MatchResult) -> Iterator[Section]:
+def _game_points(result: Result[MatchStatistics]) -> Iterator[Section]:
     if result.rules.skunk_line >= 0:
         table = result.tables["game_points"]
         rows = [
@@ -152,10 +165,14 @@ def _game_points(result: MatchResult) -> Iterator[Section]:
             "and a double skunk."
         )
         yield Section(
-            "game_points", "Game points", caption, table, rows=grid("Scale", result.sides, rows)
+            "game_points",
+            "Game points",
+            caption,
+            table,
+            rows=grid("Scale", result.statistics.names, rows),
         )
 
 
-def match_sections(result: MatchResult) -> Iterator[Section]:
+def sections(result: Result[MatchStatistics]) -> Iterator[Section]:
     for chapter in _who_wins, _how_games_end, point_sections, course_sections, _game_points:
         yield from chapter(result)

@@ -9,6 +9,7 @@ from ....sim.game.series import Scale
 from ....sim.observers.tallies import Moments
 from ....sim.observers.tally_names import DEAL_ITEMS
 from ....sim.storage.runs import Part
+from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Counts, Estimate, mean, rate
 
 NEVER = Estimate(0.0, 0.0, 0.0)
@@ -27,11 +28,11 @@ class MatchStatistics:
     A `side` or `place` of "*" means all of them together.
     """
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Part, level: Level = DEFAULT_LEVEL) -> None:
         self.part, self.setup, self.rules = part, part.setup, part.setup.rules
         self.moments: Moments = part.tallies["games"]
         self.games = self.moments.total("games")
-        self.sides = range(self.rules.sides)
+        self.sides, self.names, self.level = range(self.rules.sides), self.setup.side_names, level
 
     @property
     def self_play(self) -> bool:
@@ -44,10 +45,10 @@ class MatchStatistics:
         return self.setup.first_deal == "fixed" or bool(series and series.next_deal == "loser")
 
     def _rate(self, events: Counts, trials: Counts = "games") -> Estimate:
-        return _known(rate(self.moments, events, trials))
+        return _known(rate(self.moments, events, trials, level=self.level))
 
     def _mean(self, total: Counts, limits: tuple[float, float], per: Counts = "games") -> Estimate:
-        return _known(mean(self.moments, total, per, limits))
+        return _known(mean(self.moments, total, per, limits, self.level))
 
     def _count(self, pattern: str) -> np.ndarray:
         return self.moments.weights(pattern)
@@ -59,15 +60,19 @@ class MatchStatistics:
     def win_rate(self, side: int) -> Estimate:
         return self._rate(f"won/{side}/*")
 
+    @property
+    def win_rates(self) -> list[Estimate]:
+        return [self.win_rate(side) for side in self.sides]
+
     def win_rate_at(self, place: int, side: int | str = "*") -> Estimate | None:
         """None if that side never sat there."""
-        return rate(self.moments, f"won/{side}/{place}", f"sat/{side}/{place}")
+        return rate(self.moments, f"won/{side}/{place}", f"sat/{side}/{place}", level=self.level)
 
     def lead(self, side: int, other: int) -> Estimate:
         """One side's win rate less another's."""
         wins = self._count(f"won/{side}/*")
         decided = wins + self._count(f"won/{other}/*")
-        if not (share := rate(self.moments, wins, decided)):
+        if not (share := rate(self.moments, wins, decided, level=self.level)):
             return Estimate(0.0, -1.0, 1.0)
         scale = self.moments.products[0] @ decided / self.games
         return Estimate(*(scale * (2 * value - 1) for value in share))
@@ -131,6 +136,10 @@ class MatchStatistics:
     def series_win_rate(self, side: int) -> Estimate:
         return self._rate(f"series_won/{side}", "series")
 
+    @property
+    def series_win_rates(self) -> list[Estimate] | None:
+        return self.setup.series and [self.series_win_rate(side) for side in self.sides]
+
     def games_per_series(self) -> Estimate:
         assert self.setup.series
         most = self.rules.sides * (self.setup.series.goal - 1) + 1
@@ -144,8 +153,10 @@ class MatchStatistics:
         played = deals.weights(f"deals/{role}/{player}")
         points = deals.weights(f"{'*' if phase == 'total' else phase}/{role}/{player}")
         total = points - played if phase == "total" else points
-        most = self.rules.heels if phase == "heels" else MOST_POINTS * (1 + (phase == "total"))
-        return mean(deals, total, played, (0, most))
+        most = (
+            self.rules.heels if phase == "heels" else (2 if phase == "total" else 1) * MOST_POINTS
+        )
+        return mean(deals, total, played, (0, most), self.level)
 
     def deal_histogram(self, role: str, phase: str, player: int) -> np.ndarray:
         """How many of those deals gave the player each number of points."""
@@ -159,12 +170,12 @@ class MatchStatistics:
         can_take = theirs and self.rules.muggins and players[player].notice
         if moments and not (can_take if what == "taken" else players[player].overlook):
             return NEVER
-        return moments and mean(moments, f"{what}/{player}", "games", (0, most))
+        return moments and mean(moments, f"{what}/{player}", "games", (0, most), self.level)
 
     def convergence(self) -> Iterator[tuple[int, Estimate, list[Estimate]]]:
         """As the games accumulate: their number, the first dealer's win rate and each side's."""
         names = ("groups", "games", "first", *map(str, self.sides))
         for products in np.cumsum(self.part.tallies["snapshots"].astype(object), axis=0):
             so_far = Moments(names, products)
-            first, *sides = (_known(rate(so_far, name)) for name in names[2:])
+            first, *sides = (_known(rate(so_far, name, level=self.level)) for name in names[2:])
             yield so_far.total("games"), first, sides

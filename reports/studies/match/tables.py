@@ -8,7 +8,7 @@ import polars as pl
 
 from ....sim.game.series import SCALES, parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
-from ..shared.result import estimate_table
+from ...render.sections import estimate_table
 from .leads import band_ends, chances_by_lead
 from .statistics import MatchStatistics
 from .words import place_names
@@ -16,13 +16,13 @@ from .words import place_names
 POINT_ITEMS = [(role, phase) for role, phase in DEAL_ITEMS if phase != "deals"]
 
 
-def match_tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
+def tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
     setup, tallies = stats.setup, stats.part.tallies
     sides, players = setup.side_names, list(enumerate(setup.player_names))
     items = sorted([*POINT_ITEMS, ("dealer", "total"), ("pone", "total")], key=lambda i: i[0])
     points = [(n, *item, stats.points_per_deal(*item, k)) for k, n in players for item in items]
     leads = [(deal, *band_ends(lead), *rest) for deal, lead, *rest in chances_by_lead(stats)]
-    tables = {
+    found = {
         "overall": estimate_table(["statistic"], _overall(stats)),
         "sides": estimate_table(["side", "statistic"], _by_side(stats)),
         "seats": estimate_table(["seat", "statistic"], _by_place(stats)),
@@ -40,8 +40,8 @@ def match_tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
     }
     if setup.overlooks:
         rows = [(n, w, stats.muggins(w, k)) for k, n in players for w in ("missed", "taken")]
-        tables["muggins"] = estimate_table(["player", "points"], rows)
-    return tables
+        found["muggins"] = estimate_table(["player", "points"], rows)
+    return found
 
 
 def _overall(stats: MatchStatistics) -> Iterator[tuple[Any, ...]]:

@@ -7,9 +7,10 @@ from ....sim.engine.setup import Setup
 from ....sim.game.rules import Rules
 from ....sim.game.series import parse_scale
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
+from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, show
 from ...stats.estimates import Estimate
-from ..shared.result import TextTable
+from ..shared.words import about_intervals, against_even, sampling
 from .statistics import MatchStatistics
 
 
@@ -26,7 +27,7 @@ def place_names(setup: Setup) -> list[str]:
         for place in range(sides):
             side = (start.dealer + place) % sides
             held = " and ".join(filter(None, setup.hands[side::sides]))
-            names[place] += f" on {start.scores[side]}" + f" with {held}" * bool(held)
+            names[place] += f" on {start.scores[side]}" + (f" with {held}" if held else "")
     return names
 
 
@@ -35,7 +36,7 @@ def role_name(role: str, rules: Rules) -> str:
     return "non-dealer" if role == "pone" and rules.players > 2 else role
 
 
-def racers(record: dict[str, Any], rules: Rules) -> list[int]:
+def sides_of_scores(record: dict[str, Any], rules: Rules) -> list[int]:
     """The side that each score of a game record belongs to."""
     return [player % rules.sides for player in record["seating"][: rules.sides]]
 
@@ -49,7 +50,7 @@ def _fixed_seat(setup: Setup) -> str:
     first = setup.side_names[0]
     if setup.start:
         return f"{first} always the {place_names(setup)[_first_place(setup)]}"
-    return f"{first} always dealing first" + " in a series' first game" * bool(setup.series)
+    return f"{first} always dealing first" + (" in a series' first game" if setup.series else "")
 
 
 def _answer(stats: MatchStatistics) -> str:
@@ -87,11 +88,7 @@ def _first_deal(stats: MatchStatistics) -> str:
     first, even = stats.win_rate_at(0), 1 / stats.rules.sides
     assert first
     won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
-    if stats.seats_follow_skill:
-        return f"{won}."
-    if not first.excludes(even):
-        return f"{won}, which these games cannot tell from an even share."
-    return f"{won}, {'more' if first.value > even else 'less'} than an even share of {even:.0%}."
+    return f"{won}." if stats.seats_follow_skill else f"{won}, {against_even(first, even)}."
 
 
 def _skunks(stats: MatchStatistics) -> str:
@@ -101,6 +98,10 @@ def _skunks(stats: MatchStatistics) -> str:
     if stats.rules.double_skunk_line >= 0:
         said += f", and double-skunked {percent(stats.skunk_rate(double=True))}"
     return f"{said}."
+
+
+def title(stats: MatchStatistics) -> str:
+    return " against ".join(stats.names)
 
 
 def findings(stats: MatchStatistics) -> Iterator[str]:
@@ -117,7 +118,7 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
         yield f"A series, {setup.series}, lasts {show(stats.games_per_series())} games."
     if stats.rules.skunk_line >= 0:
         yield _skunks(stats)
-    lasts = f"A game lasts {show(stats.deals_per_game())} {'more ' * bool(setup.start)}deals"
+    lasts = f"A game lasts {show(stats.deals_per_game())} {'more ' if setup.start else ''}deals"
     yield f"{lasts}, and is won by {show(stats.winning_margin())} points on average."
     dealer, pone = stats.points_per_deal("dealer"), stats.points_per_deal("pone")
     if dealer and pone:
@@ -154,13 +155,15 @@ def method(stats: MatchStatistics) -> Iterator[str]:
         "fixed": f"{setup.side_names[0]} always had the first seat",
     }[setup.first_deal]
     series = setup.series and f"Each series was {setup.series}"
-    yield " ".join(f"{said}." for said in (begin, first, series) if said)
+    sentences = [f"{said}." for said in (begin, first, series) if said]
+    yield " ".join([*sentences, sampling([stats.part])])
     if stats.points_per_deal("dealer"):
         yield (
             f"Points a deal are taken over the deals that began with every side {FAR_FROM_TARGET} "
             "or more from the target. A game's last deal is cut short, and leaving out just that "
             "one would bias the rest."
         )
+    yield about_intervals(stats.level)
 
 
 def _side_rows(stats: MatchStatistics) -> Iterator[tuple[str, list[str]]]:
@@ -204,3 +207,7 @@ def summary(stats: MatchStatistics) -> list[TextTable]:
         *([f"Won by {phase}", percent(stats.won_in(phase))] for phase in PHASES),
     ]
     return [*tables, [["", ""], *overall]]
+
+
+def about_dots(stats: MatchStatistics) -> str:
+    return f"A dot is an estimate and its line the {stats.level} interval"

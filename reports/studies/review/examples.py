@@ -1,4 +1,4 @@
-"""The games of a review: the match against the judge, then a search of it for examples."""
+"""Searching a review's games for an example of each mistake."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,31 +9,22 @@ from ....sim.engine.batches import play_batch
 from ....sim.engine.setup import Setup
 from ....sim.game.cards import EMPTY, PACK, card_names
 from ....sim.running.chunks import SMALL_BATCH, playing
-from ....sim.running.runner import Job, Runner
 from ....sim.storage.runs import Part
-from .mistakes import KINDS, POINT, Mistake, costliest
-from .tallies import Departures, LossTally
+from .mistakes import MISTAKE_SHAPE, PARTS_A_POINT, Mistake
+from .tallies import Deviations, LossTally
 
 
-def play_review(runner: Runner) -> None:
-    run = runner.run
-    setup = Setup(run.rules, tuple(run.players), run.seed, duplicate=False)
-    [part] = runner.play(Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH))
-    limit = runner.options.get("time_limit")
-    run.state["examples"] = _find_examples(setup, part, costliest(part.tallies), limit)
-
-
-def _find_examples(
+def find_examples(
     setup: Setup, part: Part, mistakes: Sequence[Mistake], limit: float | None
 ) -> dict[str, Any]:
     """Tallies hold no cards, so the first games are played again until each mistake has come up
     at no less than its mean cost."""
-    wanted, found, first = {one.kind: int(POINT * one.each) for one in mistakes}, {}, 0
+    wanted, found, first = {one.kind: int(PARTS_A_POINT * one.each) for one in mistakes}, {}, 0
     while wanted and first < part.played:
         count = min(max(first // 2, 32), SMALL_BATCH, part.played - first)
         with playing(setup, first, count, limit):
             play_batch(setup, first, count, [tally := LossTally(setup, first, count)])
-        for some in tally.departures():
+        for some in tally.deviations():
             for kind, usual in list(wanted.items()):
                 if len(cases := np.flatnonzero((some.kind == kind) & (some.loss >= usual))):
                     found[str(kind)] = _example(some, cases[some.row[cases].argmin()], first)
@@ -42,9 +33,9 @@ def _find_examples(
     return dict(sorted(found.items()))
 
 
-def _example(some: Departures, case: int, first: int) -> dict[str, Any]:
+def _example(some: Deviations, case: int, first: int) -> dict[str, Any]:
     pile = [card for card in some.earlier[case].tolist() if card != EMPTY]
-    count = np.unravel_index(some.kind[case], KINDS)[2]
+    count = np.unravel_index(some.kind[case], MISTAKE_SHAPE)[2]
     while sum(PACK[card].value for card in pile) > count:
         del pile[0]
     cards = {name: card_names(getattr(some, name)[case]) for name in ("hand", "chosen", "better")}

@@ -4,27 +4,39 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...render import style
-from .mistakes import DECISIONS, ROLES
-from .result import ReviewResult
+from ..shared.result import Result
+from .mistakes import HALVES, ROLES
+from .statistics import ReviewStatistics
 
 
 @style.styled
-def points_lost(result: ReviewResult, ax: Axes | None = None) -> Figure:
-    """The points lost a deal in discarding and in pegging, as dealer and as pone."""
+def points_lost(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
+    """The points lost a deal in discarding and in pegging, as dealer and as pone.
+
+    Args:
+        result: From `review`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, review
+        >>> result = review("greedy", games=200, seed=1)
+        >>> figure = figures.points_lost(result)
+    """
     rows = {
-        f"{decision.capitalize()}\nas {role}": result.points_lost[decision][role]
-        for decision in DECISIONS
+        f"{decision.capitalize()}\nas {role}": result.statistics.points_lost[decision][role]
+        for decision in HALVES
         for role in ROLES
     }
-    ax, losses = style.axes(ax, style.rows_height(len(rows))), list(rows.values())
-    style.intervals(ax, list(rows), losses, style.colour(0), reference=0, reference_name="expert")
-    ax.set_xlabel("Points lost a deal")
+    ax = style.interval_plot(ax, rows, "Points lost a deal", reference=0, reference_name="expert")
     return style.figure_of(ax)
 
 
-def _costliest(result: ReviewResult, ax: Axes | None, decision: str) -> Figure:
-    if not (mistakes := result._of(decision)):
-        return style.nothing_to_draw(style.axes(ax, 1), f"No mistake in {decision} clearly recurs.")
+def _costliest(result: Result[ReviewStatistics], ax: Axes | None, decision: str) -> Figure:
+    if not (mistakes := result.statistics.mistakes_in(decision)):
+        return style.nothing_to_draw(ax, f"No mistake in {decision} clearly recurs.")
     ax = style.axes(ax, style.rows_height(len(mistakes)))
     names = [f"As {one.role}, {one.habit}".replace(" on a ", "\non a ") for one in mistakes]
     style.intervals(ax, names, [one.cost for one in mistakes], style.colour(0), reference=0)
@@ -34,12 +46,38 @@ def _costliest(result: ReviewResult, ax: Axes | None, decision: str) -> Figure:
 
 
 @style.styled
-def costliest_throws(result: ReviewResult, ax: Axes | None = None) -> Figure:
-    """The recurring throws that lose most."""
+def costliest_throws(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
+    """The recurring throws that lose most.
+
+    Args:
+        result: From `review`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, review
+        >>> result = review("greedy", games=200, seed=1)
+        >>> figure = figures.costliest_throws(result)
+    """
     return _costliest(result, ax, "discarding")
 
 
 @style.styled
-def costliest_plays(result: ReviewResult, ax: Axes | None = None) -> Figure:
-    """The recurring cards in the play that lose most."""
+def costliest_plays(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
+    """The recurring cards in the play that lose most.
+
+    Args:
+        result: From `review`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, review
+        >>> result = review("greedy", games=200, seed=1)
+        >>> figure = figures.costliest_plays(result)
+    """
     return _costliest(result, ax, "pegging")

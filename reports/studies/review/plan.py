@@ -1,8 +1,10 @@
 """Where does a strategy leak points?"""
 
-from typing import Any, Unpack
+from __future__ import annotations
 
-from ....sim.engine.setup import choose_seed
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
@@ -10,9 +12,13 @@ from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
-from ..shared.budgets import usual_games
-from ..shared.running import conduct
+from ..shared.budgets import default_games
+from ..shared.running import Study, run_study
 from .result import ReviewResult
+from .statistics import ReviewStatistics
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
 
 
 def review(
@@ -30,7 +36,16 @@ def review(
         games: By default 10,000 for a plugin, and up to 100,000 for a built-in.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, for two players.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `ReviewResult`.
+
+    Example:
+        >>> from criblab.reports import review
+        >>> result = review("greedy", games=200, seed=1)
+        >>> result.points_lost["discarding"]["both"].low > 0
+        True
     """
     rules, seed = load_rules(rules), choose_seed(seed)
     wanted = None if games is None else parse_count(games)
@@ -47,5 +62,22 @@ def review(
         players = enter([strategy, "expert"])
     if players[0].overlook:
         raise InputError("A review judges choices, not counting: enter it without `overlook`.")
-    run = Run("review", rules, players, seed, wanted or usual_games(players) // 20)
-    return conduct(ReviewResult, run, options)
+    run = Run("review", rules, players, seed, wanted or default_games(players) // 20)
+    return run_study(REVIEW, run, options)
+
+
+def play(runner: Runner) -> None:
+    """Play the match against the judge, and then search it for examples."""
+    from ....sim.running.chunks import SMALL_BATCH
+    from ....sim.running.runner import Job
+    from .examples import find_examples
+    from .tallies import LossTally
+
+    run = runner.run
+    setup = Setup(run.rules, tuple(run.players), run.seed, duplicate=False)
+    [part] = runner.play(Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH))
+    mistakes, limit = ReviewStatistics(run).mistakes, runner.options.get("time_limit")
+    run.state["examples"] = find_examples(setup, part, mistakes, limit)
+
+
+REVIEW = Study(play, ReviewResult)

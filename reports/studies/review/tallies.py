@@ -1,7 +1,7 @@
 """Pricing each choice in which the player under review, player 0, departs from the judge."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,25 +17,25 @@ from ....sim.kernels.discarding import throw_slots
 from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.moments import moments_of
 from ....sim.observers.tallies import Tallies
-from ....sim.plugins.loading import load_strategy
-from .mistakes import DECISIONS, KINDS, POINT, ROLES
+from ....strategies.judge import Judge
+from .mistakes import HALVES, MISTAKE_SHAPE, PARTS_A_POINT, ROLES
 
 # The last card of four is forced.
 CHOICES = KEPT - 1
 
 
 @cache
-def _judge() -> Any:
-    return load_strategy("criblab.strategies.judge:Judge")
+def _judge() -> Judge:
+    return Judge()
 
 
-class Departures(NamedTuple):
+class Deviations(NamedTuple):
     """Choices that the judge would not have made, one a row. Cards are padded with EMPTY."""
 
     row: np.ndarray  # in the batch
     deal: np.ndarray
-    kind: np.ndarray  # an index into an array shaped KINDS
-    loss: np.ndarray  # in parts of a POINT
+    kind: np.ndarray  # an index into an array shaped MISTAKE_SHAPE
+    loss: np.ndarray  # in parts of a point
     hand: np.ndarray
     chosen: np.ndarray
     better: np.ndarray
@@ -50,7 +50,7 @@ class _Throws(NamedTuple):
     slots: np.ndarray
 
 
-class _Understudy(BatchStrategy):
+class _Handover(BatchStrategy):
     """Makes a real throw, lays the first `follow` of the real cards, and leaves the rest to the
     judge. It notes the hand, the count and the judge's card where the judge takes over."""
 
@@ -85,44 +85,44 @@ def _net_pegging(deal: Deal) -> np.ndarray:
     return (deal.points[Phase.PEGGING] * np.where(deal.players == 0, 1, -1)).sum(axis=0)
 
 
-def _misplays(deal: Deal, games: np.ndarray, throws: _Throws) -> Departures:
+def _misplays(deal: Deal, games: np.ndarray, throws: _Throws) -> Deviations:
     """A card's price is the net pegging with the judge taking over just before it, less that with
     the judge taking over just after. So the prices of a deal add up to all that it lost."""
     plays, theirs = deal.plays.T[games], deal.played_by.T[games] != throws.position[:, None]
     turns = np.argsort(theirs, axis=1, kind="stable")[:, :KEPT]
     cards = np.take_along_axis(plays, turns, 1)
     follow, game = np.divmod(np.arange(CHOICES * len(games)), len(games))
-    understudy = _Understudy(throws.slots[game], cards[game], follow)
-    nets = _net_pegging(_play_again(deal, games[game], understudy))
+    handover = _Handover(throws.slots[game], cards[game], follow)
+    nets = _net_pegging(_play_again(deal, games[game], handover))
     loss = nets - np.concatenate([nets[len(games) :], _net_pegging(deal)[games]])
-    some = np.flatnonzero(cards[game, follow] >> 2 != understudy.better >> 2)
+    some = np.flatnonzero(cards[game, follow] >> 2 != handover.better >> 2)
     game, follow = game[some], follow[some]
     chosen, before = cards[game, follow], np.arange(2 * KEPT) < turns[game, follow, None]
-    kind = DECISIONS.index("pegging"), throws.position[game], understudy.count[some], chosen >> 2
-    return Departures(
+    kind = HALVES.index("pegging"), throws.position[game], handover.count[some], chosen >> 2
+    return Deviations(
         throws.row[game],
         throws.deal[game],
-        np.ravel_multi_index(kind, KINDS),
-        POINT * loss[some],
-        understudy.hand[some],
+        np.ravel_multi_index(kind, MISTAKE_SHAPE),
+        PARTS_A_POINT * loss[some],
+        handover.hand[some],
         chosen[:, None],
-        understudy.better[some, None],
+        handover.better[some, None],
         np.where(before, plays[game], EMPTY),
     )
 
 
-def _misthrows(throws: _Throws, setup: Setup) -> Departures:
+def _misthrows(throws: _Throws, setup: Setup) -> Deviations:
     """A throw's price is how far its value in the judge's tables falls short of the best."""
     values, best = _judge().throw_values(throws.hand, throws.position == 0, setup.rules)
     every = throw_slots(setup.rules.dealt)
     made, each = (throws.slots[:, None] == every).all(axis=2).argmax(axis=1), np.arange(len(best))
-    loss = np.rint(POINT * (values[each, best] - values[each, made])).astype(np.int64)
+    loss = np.rint(PARTS_A_POINT * (values[each, best] - values[each, made])).astype(np.int64)
     some = np.flatnonzero(loss > 0)
     hand = throws.hand[some]
     chosen, better = (np.take_along_axis(hand, every[throw[some]], 1) for throw in (made, best))
-    kind = DECISIONS.index("discarding"), throws.position[some], *chosen.T >> 2
-    where = throws.row[some], throws.deal[some], np.ravel_multi_index(kind, KINDS)
-    return Departures(*where, loss[some], hand, chosen, better, hand[:, :0])
+    kind = HALVES.index("discarding"), throws.position[some], *chosen.T >> 2
+    where = throws.row[some], throws.deal[some], np.ravel_multi_index(kind, MISTAKE_SHAPE)
+    return Deviations(*where, loss[some], hand, chosen, better, hand[:, :0])
 
 
 class LossTally(Observer):
@@ -132,7 +132,7 @@ class LossTally(Observer):
         super().__init__(setup, first, count)
         self.deals = np.zeros((len(ROLES), count), np.int64)
         self._throws: list[_Throws] = []
-        self._misplays: list[Departures] = []
+        self._misplays: list[Deviations] = []
 
     def deal(self, deal: Deal) -> None:
         far = far_from_target(deal)
@@ -146,20 +146,20 @@ class LossTally(Observer):
         self._throws.append(throws)
         self._misplays.append(_misplays(deal, games, throws))
 
-    def departures(self) -> list[Departures]:
+    def deviations(self) -> list[Deviations]:
         """The throws and the plays. Throws are valued all at once: a slow plugin's batches are
         small, and each valuation has a fixed cost."""
         throws = _Throws(*map(np.concatenate, zip(*self._throws, strict=True)))
-        misplays = Departures(*map(np.concatenate, zip(*self._misplays, strict=True)))
+        misplays = Deviations(*map(np.concatenate, zip(*self._misplays, strict=True)))
         return [_misthrows(throws, self.setup), misplays]
 
     def tallies(self) -> Tallies:
-        found = [(some.kind, some.row, some.loss) for some in self.departures()]
+        found = [(some.kind, some.row, some.loss) for some in self.deviations()]
         kind, row, loss = map(np.concatenate, zip(*found, strict=True))
-        decision, role, *_ = np.unravel_index(kind, KINDS)
-        lost = np.zeros((len(DECISIONS), *self.deals.shape), np.int64)
+        decision, role, *_ = np.unravel_index(kind, MISTAKE_SHAPE)
+        lost = np.zeros((len(HALVES), *self.deals.shape), np.int64)
         np.add.at(lost, (decision, role, row), loss)
-        names = [f"{what}/{who}" for what in ("deals", *DECISIONS) for who in ROLES]
+        names = [f"{what}/{who}" for what in ("deals", *HALVES) for who in ROLES]
         moments = moments_of(names, np.vstack([self.deals, *lost]), self.setup.group)
         return {"losses": moments, "mistakes": self._by_kind(kind, row, loss)}
 
@@ -172,7 +172,7 @@ class LossTally(Observer):
         kind, row = np.divmod(pairs, self.count)
         lost = np.zeros(len(pairs), np.int64)
         np.add.at(lost, pair, loss)
-        deals = self.deals[np.unravel_index(kind, KINDS)[1], row]
-        sums = np.zeros((np.prod(KINDS), 4), np.int64)
+        deals = self.deals[np.unravel_index(kind, MISTAKE_SHAPE)[1], row]
+        sums = np.zeros((np.prod(MISTAKE_SHAPE), 4), np.int64)
         np.add.at(sums, kind, np.stack([times, lost, lost * lost, lost * deals], axis=1))
         return sums

@@ -11,7 +11,7 @@ _GAMES = {"greedy": 5_000_000, "schell": 5_000_000, "random": 4_000_000, "expert
 _OTHER_BUILT_IN, _PLUGIN = 1_000_000, 200_000
 
 
-def usual_games(players: Iterable[Entrant]) -> int:
+def default_games(players: Iterable[Entrant]) -> int:
     """What the slowest of these players gets through in a short wait."""
     return min(
         _GAMES.get(part.partition("(")[0].strip().lower(), _OTHER_BUILT_IN)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from ....sim.game.rules import Rules
 from ....sim.storage.runs import Run
-from ...render.sections import Section
+from ...render.sections import Section, TextTable
 from ...render.wording import counted
+from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
 
 if TYPE_CHECKING:
@@ -19,73 +21,62 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
-    from ....sim.running.runner import Runner
     from ....sim.storage.store import Folder
 
-# Rows of text, the first being the headings.
-TextTable = list[list[str]]
+
+S = TypeVar("S", covariant=True)
 
 
-class Result(ABC):
-    """The result of a match or a study, whether just played, stored, or cut short."""
+class Words(Protocol):
+    """A study's `words` module. Each function takes the study's statistics."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def title(self, stats: Any, /) -> str: ...
+    def findings(self, stats: Any, /) -> Iterable[str]: ...
+    def notes(self, stats: Any, /) -> Iterable[str]: ...
+    def summary(self, stats: Any, /) -> list[TextTable]: ...
+    def method(self, stats: Any, /) -> Iterable[str]: ...
 
-    @staticmethod
+
+class Result(ABC, Generic[S]):
+    """The result of a match or a study, whether just played, stored, or cut short.
+
+    Attributes:
+        run: What was asked for, and the tallies. Everything else is worked out from it.
+        level: The confidence level of every interval.
+        statistics: The study's estimates, which its words, tables and figures read.
+
+    Example:
+        >>> from criblab.reports import match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> result.title, result.games, result.partial
+        ('schell against greedy', 200, False)
+    """
+
+    _words: ClassVar[Words]
+
+    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
+        self.run, self.level = run, level
+
+    @cached_property
+    def statistics(self) -> S:
+        return self._statistics()
+
     @abstractmethod
-    def _play(runner: Runner) -> None:
-        """Play whatever `runner.run` still lacks. Resuming calls this again, so it decides
-        everything from the run alone."""
-
-    @abstractmethod
-    def _findings(self) -> list[str]:
-        """The answer first, then what else matters. No sentence claims more than its interval."""
-
-    @abstractmethod
-    def _summary(self) -> list[TextTable]:
-        """The few figures that the terminal and a notebook show under the answer."""
+    def _statistics(self) -> S: ...
 
     @abstractmethod
     def _tables(self) -> dict[str, pl.DataFrame]: ...
 
     @abstractmethod
+    def _sections(self) -> Iterable[Section]: ...
+
+    @abstractmethod
     def _json(self) -> dict[str, Any]: ...
 
-    def _sections(self) -> list[Section]:
-        """The body of the report, in order. By default, each table by itself."""
-        return [
-            Section(name, name.replace("_", " ").capitalize(), "", table)
-            for name, table in self._tables().items()
-        ]
-
-    def _method(self) -> list[str]:
-        """How the figures were reached, a short paragraph each. A study adds its own to these.
-
-        The page itself gives the rules, the players, the seed, the version and the command.
-        """
-        groups = {part.setup.group for part in self._run.parts.values()}
-        if groups <= {1}:
-            sample = "Every game was dealt fresh cards."
-        else:
-            unit = "series" if self._run.kind == "series" else "games"
-            size = f" ({max(groups)} {unit})" if len(groups) == 1 else ""
-            sample = (
-                f"Deals were duplicated: the same cards were played once in each distinct seating"
-                f"{size}, which cancels much of their luck. That group, not the single game, "
-                "is the statistical sample."
-            )
-        return [
-            sample,
-            "A ± or a range in brackets is a 95% interval: Wilson's for a rate and Student's for "
-            "a mean, unless said otherwise. Each holds by itself, so among many figures about one "
-            "in twenty will miss. They cover the luck of the cards, and say nothing of how other "
-            "players would fare.",
-        ]
-
     @property
-    @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        """The heading of the report."""
+        return self._words.title(self.statistics)
 
     @property
     @abstractmethod
@@ -94,16 +85,18 @@ class Result(ABC):
 
     @property
     def rules(self) -> Rules:
-        return self._run.rules
+        """The rules that were played."""
+        return self.run.rules
 
     @property
     def seed(self) -> int:
-        return self._run.seed
+        """The seed that decided every card."""
+        return self.run.seed
 
     @property
     def games(self) -> int:
         """The games played."""
-        parts = self._run.parts.values()
+        parts = self.run.parts.values()
         return sum(
             p.tallies["games"].total("games") if "games" in p.tallies else p.played for p in parts
         )
@@ -111,19 +104,61 @@ class Result(ABC):
     @property
     def partial(self) -> bool:
         """Whether the run stopped before its end."""
-        return not self._run.finished
+        return not self.run.finished
+
+    def _run_notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.run.parts.values() for note in part.notes))
 
     @property
     def notes(self) -> list[str]:
         """What a reader must know beside the findings, such as what a player fell back on."""
-        return list(dict.fromkeys(note for part in self._run.parts.values() for note in part.notes))
+        return [*self._run_notes(), *self._words.notes(self.statistics)]
 
     @property
     def findings(self) -> list[str]:
-        """The result in a few sentences, the answer first."""
-        first, *others = self._findings()
-        warning = f"Partial run, stopped after {counted(self.games, 'game')}. " * self.partial
-        return [warning + first, *others]
+        """The result in a few sentences, the answer first. None claims more than its interval."""
+        first, *others = self._words.findings(self.statistics)
+        if self.partial:
+            first = f"Partial run, stopped after {counted(self.games, 'game')}. {first}"
+        return [first, *others]
+
+    def summary(self) -> list[TextTable]:
+        """The short tables that the terminal and a notebook show under the answer.
+
+        Returns:
+            Each table as rows of text, the headings first.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> match("schell", "greedy", games=200, seed=1).summary()[0][0]
+            ['', 'schell', 'greedy']
+        """
+        return self._words.summary(self.statistics)
+
+    def sections(self) -> list[Section]:
+        """The body of the report.
+
+        Returns:
+            In order, each section's name, title, caption, table and any figure.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> match("schell", "greedy", games=200, seed=1).sections()[0].title
+            'Games won'
+        """
+        return [replace(one, table=self._labelled(one.table)) for one in self._sections()]
+
+    def method(self) -> list[str]:
+        """How the figures were reached.
+
+        Returns:
+            A few short paragraphs.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> paragraphs = match("schell", "greedy", games=200, seed=1).method()
+        """
+        return list(self._words.method(self.statistics))
 
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -136,27 +171,71 @@ class Result(ABC):
         return table.with_columns(partial=pl.lit(True)) if self.partial else table
 
     def to_json(self) -> dict[str, Any]:
-        """The result as plain data. An estimate is `{"value": v, "low": l, "high": h}`."""
-        head = {"kind": self._run.kind, "partial": self.partial, "games": self.games}
+        """The result as plain data, as `--json` prints it.
+
+        Returns:
+            A dictionary in which an estimate is `{"value": v, "low": l, "high": h}`.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> result = match("schell", "greedy", games=200, seed=1)
+            >>> list(result.to_json()["skunk_rate"])
+            ['value', 'low', 'high']
+        """
+        head = {"kind": self.run.kind, "partial": self.partial, "games": self.games}
         tail = {"seed": self.seed, "rules": vars(self.rules), "command": self.command}
         return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
 
     def figures(self) -> dict[str, Figure]:
-        """Every figure of the report by name, newly drawn."""
-        return {one.name: one.figure() for one in self._sections() if one.figure}
+        """Draw every figure of the report afresh.
+
+        Returns:
+            The matplotlib figures, by name.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> result = match("schell", "greedy", games=200, seed=1)
+            >>> "win_rates" in result.figures()
+            True
+        """
+        return {one.name: one.figure() for one in self.sections() if one.figure}
 
     def report(self, path: Folder = "report.html") -> Path:
-        """Write the report, and return its path.
+        """Write the report.
 
-        A name ending in `.html` gives one self-contained page, and `.md` gives Markdown with its
-        images in a folder beside it. In a folder, the page is `report.html`.
+        Args:
+            path: A name ending in `.html` gives one self-contained page, and `.md` gives Markdown
+                with its images in a folder beside it. In a folder, the page is `report.html`.
+
+        Returns:
+            The path of the page.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> result = match("schell", "greedy", games=200, seed=1)
+            >>> result.report("match.html").name
+            'match.html'
         """
         from ...render.writing import write_report
 
         return write_report(self, path)
 
     def export(self, folder: Folder, format: str) -> list[Path]:
-        """Write every figure (png, svg, pdf) or table (csv, parquet, json) to a folder."""
+        """Write every figure, or every table, to a file of its own.
+
+        Args:
+            folder: Where to write them. It is made if need be.
+            format: For figures png, svg or pdf; for tables csv, parquet or json.
+
+        Returns:
+            The paths of the files.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> result = match("schell", "greedy", games=200, seed=1)
+            >>> result.export("tables", "csv")[0].name
+            'overall.csv'
+        """
         from ...render.writing import export
 
         return export(self, folder, format)
@@ -181,11 +260,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def estimate_table(labels: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
-    """A frame from rows of labels and then an estimate. Rows without one are left out."""
-    import polars as pl
-
-    full = [(*row[:-1], *map(float, row[-1])) for row in rows if row[-1] is not None]
-    return pl.DataFrame(full, schema=[*labels, *Estimate._fields], orient="row")

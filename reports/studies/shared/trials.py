@@ -9,54 +9,44 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import CriblabError
 from ....sim.game.rules import Rules
-from ....sim.plugins.loading import name_of
 from ....sim.plugins.players import Player, Recipe, enter
 from ....sim.running.chunks import Chunk, play_chunk
 from ....sim.running.preflight import preflight
 
 # Its games wander into positions that a good opponent would never offer.
-SPARRING_PARTNER = "random"
+TRIAL_OPPONENT = "random"
 
 
-def name_given(player: Any) -> str:
-    """What a player is called, without loading it."""
-    return (
-        str(player.name or name_of(player.strategy))
-        if isinstance(player, Player)
-        else name_of(player)
-    )
-
-
-def sparring(player: Entrant, rules: Rules, seed: int) -> Setup:
-    [partner] = enter([SPARRING_PARTNER])
+def trial_setup(player: Entrant, rules: Rules, seed: int) -> Setup:
+    [opponent] = enter([TRIAL_OPPONENT])
     plugin = replace(player, overlook=0.0)
-    others = [replace(partner, name=SPARRING_PARTNER, original=-2)] * (rules.players - 1)
+    others = [replace(opponent, name=TRIAL_OPPONENT, original=-2)] * (rules.players - 1)
     return Setup(rules, (plugin, *others), seed, duplicate=rules.players == 2)
 
 
-def admit(player: Any, folder: str, rules: Rules, seed: int, limit: float) -> Entrant:
-    """Load a player and put it through the preflight. The Entrant has no recipe: see `at_home`."""
+def load_and_preflight(player: Any, folder: str, rules: Rules, seed: int, limit: float) -> Entrant:
+    """The Entrant comes back without a recipe, which `with_recipe` restores."""
     [entrant] = enter([player], folder)
     if not entrant.built_in:
-        preflight(sparring(entrant, rules, seed), limit)
+        preflight(trial_setup(entrant, rules, seed), limit)
     return replace(entrant, recipe=None)
 
 
-def at_home(entrant: Entrant, player: Any) -> Entrant:
+def with_recipe(entrant: Entrant, player: Any) -> Entrant:
     """An Entrant from another process, ready to be sent to others. Nothing is loaded here."""
     source = player.strategy if isinstance(player, Player) else player
     return replace(entrant, recipe=Recipe(entrant.spec or source, os.getcwd()))
 
 
 def play_for(setup: Setup, games: int, seconds: float, limit: float) -> tuple[int, float]:
-    """Play growing batches until the games or the time run out: the games, and their best pace."""
-    played, size, pace, end = 0, 2, 0.0, time.monotonic() + seconds
+    """Play growing batches until the games or the time run out: the games, and their best speed."""
+    played, size, speed, end = 0, 2, 0.0, time.monotonic() + seconds
     while played < games and (not played or time.monotonic() < end):
         size, started = setup.whole_groups(min(size, games - played)), time.process_time()
         error: CriblabError | None = play_chunk(Chunk(setup, played, size, (), limit)).error
         if error:
             raise error
         spent = max(time.process_time() - started, 1e-6)
-        played, pace = played + size, max(pace, size / spent)
+        played, speed = played + size, max(speed, size / spent)
         size = max(2, int(size * min(8, 0.5 / spent)))
-    return played, pace
+    return played, speed

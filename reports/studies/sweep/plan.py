@@ -1,9 +1,11 @@
 """A match at each value of one rule or parameter."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, check_player_count, choose_seed, numbered
@@ -15,14 +17,19 @@ from ....sim.plugins.loading import name_of, prepare
 from ....sim.plugins.players import Player, enter
 from ....sim.running.commands import rules_words
 from ....sim.running.options import RunOptions, while_loading
+from ....sim.storage.reading import settings_reader
 from ....sim.storage.runs import Run
 from ....sim.storage.writing import options_json, rules_json
-from ..shared.budgets import usual_games
+from ..shared.budgets import default_games
 from ..shared.grids import MOST_VALUES, parse_values, with_parameters
-from ..shared.running import conduct
+from ..shared.running import Study, run_study
 from .result import SweepResult
+from .statistics import part_name
 
-HABITS = ("overlook", "notice")
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
+
+MUGGINS_RATES = ("overlook", "notice")
 _MOST_GAMES_A_VALUE = 1_000_000
 
 
@@ -41,17 +48,29 @@ def sweep(
 ) -> SweepResult:
     """Play a match at each value of one rule or parameter, all on the same cards.
 
-    Players are as for `match`, but one alone fills every seat.
-
     Args:
+        players: As for `match`, but one alone fills every seat.
         over: A rule (`"target"`), a player's rate (`"overlook"`, `"notice"`), or a parameter of
             a strategy that is given as text or as a class.
         values: A list, or text such as `"61,121"` or `"0..1:0.25"`.
         player: Whose parameter it is, counting from 1; the first player's by default. With this,
             `over` is never taken for a rule.
         games: For each value. By default the values share a short wait, with 1M each at most.
-        seed, rules, duplicate, first_deal, start: As for `match`.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        seed: As for `match`.
+        rules: As for `match`.
+        duplicate: As for `match`.
+        first_deal: As for `match`.
+        start: As for `match`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `SweepResult`.
+
+    Example:
+        >>> from criblab.reports import sweep
+        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
+        >>> result.values, len(result.first_dealer_win_rate)
+        ([61, 121], 2)
     """
     if not players:
         raise InputError("A sweep needs a player: one for every seat, or one a seat.")
@@ -95,7 +114,7 @@ def sweep(
         "words": _words(given, base, f"{over}={','.join(map(_written, tried))}", player),
     }
     run = Run("sweep", base, entrants, seed, wanted or _default_games(setups), settings)
-    return conduct(SweepResult, run, options)
+    return run_study(SWEEP, run, options)
 
 
 def _read_values(values: Iterable[Any] | str) -> list[Any]:
@@ -124,7 +143,7 @@ def _fill_seats(given: Sequence[Player], rules: Rules) -> list[Player]:
 def _vary(player: Player, over: str, value: Any) -> Player:
     if not over.isidentifier():
         raise InputError(f"A sweep is over a rule or a parameter, such as target, not {over!r}.")
-    return (replace if over in HABITS else with_parameters)(player, **{over: value})
+    return (replace if over in MUGGINS_RATES else with_parameters)(player, **{over: value})
 
 
 def _seat(given: Sequence[Player], rules: Rules, varied: int, variant: Player) -> list[Player]:
@@ -154,7 +173,9 @@ def _enter(players: list[Player], over: str, is_rule: bool) -> list[Entrant]:
 def _default_games(setups: Sequence[Setup]) -> int:
     """Longer games and fuller tables count for more."""
     work = sum(
-        max(s.rules.target / STANDARD.target, 0.5) * (s.rules.players - 1) / usual_games(s.players)
+        max(s.rules.target / STANDARD.target, 0.5)
+        * (s.rules.players - 1)
+        / default_games(s.players)
         for s in setups
     )
     return min(_MOST_GAMES_A_VALUE, int(float(f"{2 / work:.1g}")))
@@ -175,8 +196,29 @@ def _words(given: Sequence[Player], rules: Rules, over: str, player: int | None)
     words += [] if player is None else ["--player", str(player)]
     if any(one.name for one in given):
         words += [word for one in given for word in ("--name", _name(one))]
-    for habit in HABITS:
-        rates = [float(getattr(one, habit)) for one in given]
-        if set(rates) != {getattr(Player, habit)}:
-            words += [f"--{habit}", ",".join(map(repr, rates))]
+    for rate in MUGGINS_RATES:
+        rates = [float(getattr(one, rate)) for one in given]
+        if set(rates) != {getattr(Player, rate)}:
+            words += [f"--{rate}", ",".join(map(repr, rates))]
     return words
+
+
+def play(runner: Runner) -> None:
+    from ....sim.observers.match_tallies import GameTally
+    from ....sim.running.runner import Job
+    from ..shared.jackknife_tallies import EndTally, WinTally
+
+    run, read, jobs = runner.run, settings_reader(runner.run), []
+    for k, match in enumerate(run.settings["matches"]):
+        seats, rules = (
+            [run.players[seat] for seat in match["seats"]],
+            read.rules(match["rules"]),
+        )
+        setup = read.setup(rules, seats, run.seed, run.settings["setup"])
+        jobs.append(
+            Job(part_name(run.settings, k), setup, run.games, (GameTally, EndTally, WinTally), 1)
+        )
+    runner.play(*jobs)
+
+
+SWEEP = Study(play, SweepResult)

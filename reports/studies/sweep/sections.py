@@ -6,37 +6,39 @@ from typing import Any
 
 import polars as pl
 
-from ...render.sections import Section
+from ...render.sections import Section, TextTable
 from ...render.wording import percent, show
-from ...stats.jackknife import percentage_points
-from ..shared.result import TextTable
+from ...stats.estimates import percentage_points
+from ..shared.result import Result
 from .figures import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
-from .result import HEADINGS, SweepResult, as_written
+from .statistics import HEADINGS, SweepStatistics
+from .words import as_written, whose_rate
 
 
-def sweep_sections(result: SweepResult) -> Iterator[Section]:
-    tables, over, steps = result._tables(), result.over, result._steps
+def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
+    stats = result.statistics
+    tables, over, steps = result.tables, stats.over, stats.steps
     dots = "A dot is a match of its own, with its interval"
-    dots += "; the line only joins them." if result._is_numeric else "."
+    dots += "; the line only joins them." if stats.is_numeric else "."
 
     def rows(table: str, *statistics: str) -> pl.DataFrame:
         some = tables[table].filter(pl.col("statistic").is_in(statistics))
         return some.drop("statistic") if len(statistics) == 1 else some
 
     def by_value(headings: Iterable[str], cells: Iterable[Iterable[str]]) -> TextTable:
-        lines = zip(result.values, cells, strict=True)
+        lines = zip(stats.values, cells, strict=True)
         return [[over, *headings], *([as_written(value), *line] for value, line in lines)]
 
     def overall(name: str, title: str, caption: str, draw: Any, *statistics: str) -> Section:
         cells = (
-            [show(step.shown()[one], "%" * one.endswith("rate")) for one in statistics]
+            [show(step.shown()[one], "%" if one.endswith("rate") else "") for one in statistics]
             for step in steps
         )
         shown = by_value([HEADINGS[one] for one in statistics], cells)
         table = rows("overall", *statistics)
         return Section(name, title, caption, table, draw and partial(draw, result), rows=shown)
 
-    if not result._self_play:
+    if not stats.self_play:
         alike = all(step.sides == steps[0].sides for step in steps)
         yield Section(
             "win_rates",
@@ -45,7 +47,7 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
             rows("sides", "win_rate"),
             partial(sweep_win_rates, result),
             percent=True,
-            rows=by_value(steps[0].sides, (map(percent, one) for one in result.win_rate))
+            rows=by_value(steps[0].sides, (map(percent, one) for one in stats.win_rate))
             if alike
             else None,
         )
@@ -57,13 +59,14 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
         "first_dealer_win_rate",
     )
     if len(steps) > 1:
-        changes = ([show(one and percentage_points(one), signed=True)] for one in result._changes)
+        changes = ([show(one and percentage_points(one), signed=True)] for one in stats.changes)
         yield Section(
             "changes",
-            f"The change from {over}={as_written(result.values[0])}",
-            f"The win rate of {result._who} at each value, less that at the first, on the same "
-            "cards. An interval that is clear of zero points to a real change, though about one "
-            "in twenty will be so by chance where there is none.",
+            f"The change from {over}={as_written(stats.values[0])}",
+            f"The win rate of {whose_rate(stats)} at each value, less that "
+            "at the first, on the same "
+            "cards. An interval that is clear of zero points to a real change, though about "
+            f"{result.level.one_in} will be so by chance where there is none.",
             tables["changes"],
             partial(sweep_changes, result),
             rows=by_value(["Change (percentage points)"], changes),
@@ -74,9 +77,14 @@ def sweep_sections(result: SweepResult) -> Iterator[Section]:
             "skunks",
             "Skunks",
             "The share of losing sides skunked, double skunks included."
-            + " A value at which the rules have no skunk has no dot." * (not all(skunks))
-            + " Where a skunk was possible but none was seen, the interval reaches to the highest "
-            "rate that these games could have missed." * any(s.value == 0 for s in skunks if s),
+            + (" A value at which the rules have no skunk has no dot." if not all(skunks) else "")
+            + (
+                " Where a skunk was possible but none was seen, the "
+                "interval reaches to the highest "
+                "rate that these games could have missed."
+                if any(s.value == 0 for s in skunks if s)
+                else ""
+            ),
             sweep_skunks,
             "skunk_rate",
             "double_skunk_rate",

@@ -11,14 +11,18 @@ from matplotlib.figure import Figure
 from ...render import style
 from ...render.wording import hundredths
 from ...stats.estimates import Estimate
-from .result import TournamentResult
+from ..shared.result import Result
+from .statistics import TournamentStatistics
+from .words import matrix_cell
 
 # Up to this many entrants have a colour each, and room for a figure in each cell.
 _FEW = 12
 
 
-def _rows(result: TournamentResult, ax: Axes | None, rows: dict[str, Estimate], **how: Any) -> Axes:
-    few, entered = len(result._run.players) <= _FEW, [one.name for one in result._run.players]
+def _rows(
+    result: Result[TournamentStatistics], ax: Axes | None, rows: dict[str, Estimate], **how: Any
+) -> Axes:
+    few, entered = len(result.run.players) <= _FEW, [one.name for one in result.run.players]
     ax = style.axes(
         ax, style.rows_height(len(rows)) if len(rows) <= _FEW else 0.9 + 0.19 * len(rows)
     )
@@ -33,17 +37,44 @@ def _rows(result: TournamentResult, ax: Axes | None, rows: dict[str, Estimate], 
 
 
 @style.styled
-def ratings(result: TournamentResult, ax: Axes | None = None) -> Figure:
-    """Each entrant's rating on the Elo scale, with its interval, the best at the top."""
-    ax = _rows(result, ax, result.ratings, signed=True, reference=0)
+def ratings(result: Result[TournamentStatistics], ax: Axes | None = None) -> Figure:
+    """Each entrant's rating on the Elo scale, with its interval, the best at the top.
+
+    Args:
+        result: From `tournament`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, tournament
+        >>> result = tournament("schell", "greedy", "random", games=200, seed=1)
+        >>> figure = figures.ratings(result)
+    """
+    ax = _rows(result, ax, result.statistics.ratings, signed=True, reference=0)
     ax.set_xlabel("Rating (Elo points)")
     return style.figure_of(ax)
 
 
 @style.styled
-def head_to_head(result: TournamentResult, ax: Axes | None = None) -> Figure:
-    """How often each row beats each column or, with a common opponent, beats that one."""
-    names, rates, opponent = list(result.ratings), result.head_to_head, result._standings.opponent
+def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -> Figure:
+    """How often each row beats each column or, with a common opponent, beats that one.
+
+    Args:
+        result: From `tournament`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, tournament
+        >>> result = tournament("schell", "greedy", "random", games=200, seed=1)
+        >>> figure = figures.head_to_head(result)
+    """
+    stats = result.statistics
+    names, rates, opponent = list(stats.ratings), stats.head_to_head, stats.opponent
     if opponent:
         rows = {name: rates[name, opponent] for name in names if name != opponent}
         ax = _rows(result, ax, rows, percent=True, reference=0.5)
@@ -77,8 +108,11 @@ def head_to_head(result: TournamentResult, ax: Axes | None = None) -> Figure:
     return style.figure_of(ax)
 
 
-def _mark_cells(ax: Axes, result: TournamentResult, names: Sequence[str], dark: np.ndarray) -> None:
-    beats, rates, count = result._standings.beats, result._standings.head_to_head, len(names)
+def _mark_cells(
+    ax: Axes, result: Result[TournamentStatistics], names: Sequence[str], dark: np.ndarray
+) -> None:
+    stats = result.statistics
+    beats, rates, count = stats.beats, stats.head_to_head, len(names)
     dots: list[tuple[int, int, str]] = []
     for row, column in product(range(count), repeat=2):
         pair, ink = (names[row], names[column]), "white" if dark[row, column] else style.INK
@@ -86,7 +120,7 @@ def _mark_cells(ax: Axes, result: TournamentResult, names: Sequence[str], dark: 
         if count > _FEW and holds:
             dots.append((column, row, ink))
         elif count <= _FEW and pair in rates:
-            text = result._cell(*pair) if count <= 8 else hundredths(rates[pair].value)
+            text = matrix_cell(stats, *pair) if count <= 8 else hundredths(rates[pair].value)
             font: dict[str, Any] = {"weight": "bold" if holds else "normal", "size": style.SMALL}
             ax.text(column, row, text, color=ink, ha="center", va="center", **font)
     if dots:

@@ -1,34 +1,40 @@
 """Which is best? A round robin on shared cards."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from functools import partial
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import choose_seed, numbered
+from ....sim.engine.setup import Setup, choose_seed, numbered
 from ....sim.game.errors import CriblabError, InputError
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
 from ....sim.game.series import Scale, parse_scale
 from ....sim.plugins.players import Player, enter
-from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Run
+from ..shared.entrants import name_given, pairing, two_sided
 from ..shared.grids import grid_players
-from ..shared.pairings import two_sided
-from ..shared.running import conduct
-from ..shared.trials import admit, at_home, name_given
+from ..shared.running import Study, run_study
 from .result import TournamentResult
-from .tallies import too_few_left
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
 
 # Unless the games are given, about this many are shared among the pairings.
 GAMES_OF_BUILT_INS, GAMES_WITH_PLUGINS = 1_000_000, 200_000
 FEWEST_GAMES, MOST_GAMES = 200, 200_000
 MOST_ENTRANTS = 1000
+# A long tournament goes round several times, so that one cut short has a result for every pairing.
+_FIRST_ROUND, _GROWTH = 2000, 8
 
 
 def tournament(
@@ -44,9 +50,8 @@ def tournament(
 ) -> TournamentResult:
     """Play everyone against everyone on the same cards, and rate them.
 
-    Players are given as to `match`.
-
     Args:
+        players: Any that `match` takes.
         games: For each pairing. By default from 200 to 200,000, the fewer the more pairings.
         grid: Enter the first player at each combination of these values: `{"risk": [0, 0.5]}`.
         against: Play each entrant against this one opponent only, whose rating is 0.
@@ -55,14 +60,23 @@ def tournament(
         scale: Game points for a win, a skunk and a double skunk.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        options: `workers`, `out`, `overwrite`, `progress`, `time_limit` and `scheduler`.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `TournamentResult`.
+
+    Example:
+        >>> from criblab.reports import tournament
+        >>> result = tournament("schell", "greedy", "random", games=200, seed=1)
+        >>> list(result.ratings)[-1]
+        'random'
     """
     check_options(options)
     rules, seed, scale = two_sided(rules, "tournament"), choose_seed(seed), parse_scale(scale)
     wanted, field = None if games is None else parse_count(games), _field(players, grid, against)
     refused: dict[str, str] = {}
     if keep_going:
-        entrants, refused = _admit(field, rules, seed, options)
+        entrants, refused = _screen(field, rules, seed, options)
         if against is not None and (why := refused.get(field[-1].name or "")):
             raise InputError(f"The opponent cannot play: {why}")
         if len(entrants) < 2:
@@ -77,9 +91,9 @@ def tournament(
         "scale": "/".join(map(str, scale)),
         "refused": refused,
     }
-    wanted = wanted or _usual_games(entrants, against is not None)
+    wanted = wanted or _default_games(entrants, against is not None)
     run = Run("tournament", rules, entrants, seed, wanted, settings)
-    return conduct(TournamentResult, run, options)
+    return run_study(TOURNAMENT, run, options)
 
 
 def _identity(player: Player) -> tuple[Any, ...]:
@@ -111,25 +125,91 @@ def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any)
     return [replace(player, name=name) for player, name in zip(field, names, strict=True)]
 
 
-def _admit(
+def _screen(
     field: Sequence[Player], rules: Rules, seed: int, options: RunOptions
 ) -> tuple[list[Entrant], dict[str, str]]:
     """Those who load and pass the preflight, and why each of the others did not."""
+    from ....sim.running.isolation import Isolation, PluginFailure
+    from ..shared.trials import load_and_preflight, with_recipe
+
     entrants, refused = [], {}
     with Isolation(options.get("workers") or usable_cores(), options.get("time_limit")) as apart:
         tasks = [((), (player, os.getcwd(), rules, seed, apart.limit)) for player in field]
-        for player, answer in zip(field, apart.map(admit, tasks), strict=True):
+        for player, answer in zip(field, apart.map(load_and_preflight, tasks), strict=True):
             name = name_given(player)
             if isinstance(answer, PluginFailure):
                 refused[name] = str(answer) if str(answer).startswith(name) else f"{name}: {answer}"
             else:
-                entrants.append(at_home(answer, player))
+                entrants.append(with_recipe(answer, player))
     return entrants, refused
 
 
-def _usual_games(entrants: Sequence[Entrant], against: bool) -> int:
+def _default_games(entrants: Sequence[Entrant], against: bool) -> int:
     """A round number, which depends on no machine's speed."""
     pairings = len(entrants) - 1 if against else len(entrants) * (len(entrants) - 1) // 2
     built_in = all(entrant.built_in for entrant in entrants)
     each = (GAMES_OF_BUILT_INS if built_in else GAMES_WITH_PLUGINS) // pairings
     return min(max(int(float(f"{each:.1g}")), FEWEST_GAMES), MOST_GAMES)
+
+
+def play(runner: Runner) -> None:
+    from ....sim.running.isolation import PluginFailure
+
+    run = runner.run
+    dropped = run.state.setdefault("dropped", {})
+    if run.settings["keep_going"]:
+        runner.isolate()
+    last = len(run.players) - 1
+    pairs = combinations(range(last + 1), 2)
+    setups = {
+        f"{a}-{b}": pairing(run.rules, run.seed, run.players[a], run.players[b])
+        for a, b in pairs
+        if b == last or not run.settings["against"]
+    }
+    while True:
+        left = {name: one for name, one in setups.items() if not _has(one, dropped)}
+        run.parts = {name: part for name, part in run.parts.items() if name in left}
+        if not left:
+            raise CriblabError(too_few_left(run.settings["refused"] | dropped))
+        runner.planned = sum(setup.whole_groups(run.games) for setup in left.values())
+        try:
+            for games in _rounds(run.games):
+                _play_round(runner, left, games)
+            return
+        except PluginFailure as failure:
+            if failure.original is None:
+                raise
+            dropped[run.players[failure.original].name] = str(failure)
+
+
+def too_few_left(dropped: dict[str, str]) -> str:
+    return "\n".join(["No pairing is left to play, because these failed:", *dropped.values()])
+
+
+def _has(setup: Setup, names: dict[str, str]) -> bool:
+    return any(player.name in names for player in setup.players)
+
+
+def _rounds(games: int) -> Iterator[int]:
+    so_far = _FIRST_ROUND
+    while 2 * so_far < games:
+        yield so_far
+        so_far *= _GROWTH
+    yield games
+
+
+def _play_round(runner: Runner, setups: dict[str, Setup], games: int) -> None:
+    """A game of each entrant's is kept whole, by which resuming sees that it plays as it did."""
+    from ....sim.running.runner import Job
+    from .tallies import PairingTally
+
+    run, jobs = runner.run, []
+    observers, seen = [partial(PairingTally, scale=parse_scale(run.settings["scale"]))], set()
+    for name, setup in setups.items():
+        records = 0 if seen.issuperset(setup.players) else 1
+        jobs.append(Job(name, setup, games, observers, records))
+        seen.update(setup.players)
+    runner.play(*jobs)
+
+
+TOURNAMENT = Study(play, TournamentResult)

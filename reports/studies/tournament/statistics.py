@@ -1,20 +1,25 @@
 """Every figure of a tournament, from the tallies of its pairings. Entrants go by name."""
 
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
 from ....sim.game.series import parse_scale
 from ....sim.observers.tallies import Moments
 from ....sim.storage.runs import Run
+from ...render.wording import decimals
 from ...stats import ratings
-from ...stats.estimates import Estimate, mean, rate
+from ...stats.confidence import DEFAULT_LEVEL, Level
+from ...stats.estimates import Estimate, complement, mean, rate
 
 
-class Standings:
+class TournamentStatistics:
     """Of a run cut short, this holds those whom the games so far put on one scale."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
+        self.run, self.level = run, level
+        self.dropped: dict[str, str] = run.settings["refused"] | run.state.get("dropped", {})
         place = {player.name: k for k, player in enumerate(run.players)}
         parts = {
             (place[part.setup.players[0].name], place[part.setup.players[1].name]): part
@@ -33,7 +38,7 @@ class Standings:
             np.array(list(self._parts)), self._blocks[:, 0], self._blocks[:, 1]
         )
         anchor = self.names.index(self.opponent) if self.opponent else None
-        self._fit = ratings.fit(self._pairings, len(rated), anchor)
+        self._fit = ratings.fit(self._pairings, len(rated), anchor, level)
 
     @cached_property
     def ratings(self) -> dict[str, Estimate]:
@@ -54,15 +59,15 @@ class Standings:
         """The first's win rate against the second."""
         rates = {}
         for (a, b), part in self._parts.items():
-            won = rate(part.tallies["games"], "won")
+            won = rate(part.tallies["games"], "won", level=self.level)
             assert won
             rates[self.names[a], self.names[b]] = won
-            rates[self.names[b], self.names[a]] = Estimate(1 - won.value, 1 - won.high, 1 - won.low)
+            rates[self.names[b], self.names[a]] = complement(won)
         return rates
 
     @cached_property
     def _clear_wins(self) -> list[tuple[int, int]]:
-        return ratings.clear_wins(self._pairings)
+        return ratings.clear_wins(self._pairings, self.level)
 
     @cached_property
     def beats(self) -> set[tuple[str, str]]:
@@ -73,6 +78,12 @@ class Standings:
     def cycles(self) -> list[list[str]]:
         rings = ratings.cycles(self._clear_wins, len(self.names))
         return [[self.names[k] for k in ring] for ring in rings]
+
+    @cached_property
+    def decimal_places(self) -> int:
+        """The decimals of the whole matrix, which go by its typical interval."""
+        rates = self.head_to_head.values()
+        return min(decimals(median(50 * (won.high - won.low) for won in rates)), 1)
 
     @cached_property
     def _totals(self) -> dict[str, Moments]:
@@ -90,7 +101,7 @@ class Standings:
         if self.opponent not in (None, name):
             return self.head_to_head[name, self.opponent or ""]
         packs = max(part.played // part.setup.group for part in self._parts.values())
-        return rate(self._totals[name], "won", packs=packs)
+        return rate(self._totals[name], "won", packs=packs, level=self.level)
 
     def game_points(self, name: str) -> Estimate | None:
-        return mean(self._totals[name], "points", "games", (0, self._most_points))
+        return mean(self._totals[name], "points", "games", (0, self._most_points), self.level)

@@ -33,16 +33,16 @@ def page(stored):
 def brief(stored, monkeypatch):
     """The stored run, with a report of one section, which is quicker to draw."""
     result = open_run(stored)
-    whole = type(result)._sections
-    monkeypatch.setattr(type(result), "_sections", lambda self: whole(self)[:1])
+    whole = type(result).sections
+    monkeypatch.setattr(type(result), "sections", lambda self: whole(self)[:1])
     return result
 
 
 def test_the_page_has_the_findings_first_and_the_method_last(stored, page):
     result, text = open_run(stored), html.unescape(page.read_text(encoding="utf-8"))
     assert page == stored / "report.html" and page.stat().st_size < 3_000_000
-    captions = [one.caption for one in result._sections()]
-    order = [text.index(words) for words in (*result.findings, *captions, *result._method())]
+    captions = [one.caption for one in result.sections()]
+    order = [text.index(words) for words in (*result.findings, *captions, *result.method())]
     assert order == sorted(order) and text.index(result.command) > order[-1]
     assert text.count("<img") == 12 and "Partial" not in text
     assert all(a.startswith(("data:", "#")) for a in re.findall(r'(?:src|href)="([^"]*)', text))
@@ -82,14 +82,14 @@ def test_the_same_run_gives_the_same_page(brief, here):
 
 def test_markdown_has_the_same_content_and_its_images(brief, here):
     text = brief.report("my notes.md").read_text(encoding="utf-8").replace("\\", "")
-    for words in *brief.findings, brief._sections()[0].caption, *brief._method(), brief.command:
+    for words in *brief.findings, brief.sections()[0].caption, *brief.method(), brief.command:
         assert words in text
     (image,) = re.findall(r"!\[.*\]\((.*)\)", text)
     assert (here / unquote(image)).read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_partial_run_is_labelled_in_every_form(brief, here):
-    partial = type(brief)(replace(brief._run, finished=False))
+    partial = type(brief)(replace(brief.run, finished=False))
     for path in partial.report("p.html"), partial.report("p.md"):
         assert "Partial run: it stopped" in path.read_text(encoding="utf-8")
     assert "Partial run" in partial._repr_html_()
@@ -103,7 +103,7 @@ def test_a_huge_figure_and_table_leave_the_page_small(brief, here, monkeypatch):
         return style.figure_of(ax)
 
     table = pl.DataFrame({"n": range(500_000)})
-    monkeypatch.setattr(brief, "_sections", lambda: [Section("a", "A", "", table, cloud)])
+    monkeypatch.setattr(brief, "sections", lambda: [Section("a", "A", "", table, cloud)])
     page = brief.report()
     assert page.stat().st_size < 300_000
     assert "The first 300 of 500,000 rows" in page.read_text(encoding="utf-8")

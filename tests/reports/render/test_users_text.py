@@ -65,8 +65,8 @@ def test_in_a_notebook(result):
 
 
 def test_in_markdown(result, here, monkeypatch):
-    sections = result._sections()[:1]
-    monkeypatch.setattr(result, "_sections", lambda: sections)
+    sections = result.sections()[:1]
+    monkeypatch.setattr(result, "sections", lambda: sections)
     source = result.report("report.md").read_text(encoding="utf-8")
     page = Read(MarkdownIt().enable(["table", "strikethrough"]).render(source))
     assert not page.tags & {"u", "script", "em", "a", "s"} and len(page.images) == 1
@@ -96,8 +96,8 @@ def test_letters_that_no_font_here_has_are_left_to_the_reader(here, caplog, monk
     if not undrawable(name):
         pytest.skip("this machine has a font for Medefaidrin")
     result = match(Player("folk", name=name), "random", games=4, seed=1, workers=1)
-    sections = result._sections()[:1]
-    monkeypatch.setattr(result, "_sections", lambda: sections)
+    sections = result.sections()[:1]
+    monkeypatch.setattr(result, "sections", lambda: sections)
     assert f">{name}</text>" in result.export(".", "svg")[0].read_text(encoding="utf-8")
     assert "No font" not in caplog.text
     result.export(".", "png")

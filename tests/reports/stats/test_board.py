@@ -9,7 +9,7 @@ from criblab.reports import dealer, match
 from criblab.reports.stats.board import dealer_chances
 from criblab.reports.stats.jackknife import FOLDS
 from criblab.reports.stats.series import series_chances
-from criblab.reports.studies.shared.fold_tallies import RaceTally
+from criblab.reports.studies.dealer.tallies import RaceTally
 from criblab.sim import Player, Series, load_rules
 from criblab.sim.engine.batches import Observer, play_batch
 from criblab.sim.plugins.setups import make_setup
@@ -102,6 +102,6 @@ def test_series_odds_agree_with_series_that_are_played(preset, target):
         series = Series(first_to=3, scale="1/2/3", next_deal=next_deal)
         options = {"rules": rules, "series": series, "first_deal": "fixed", "workers": 1}
         played = match(*["schell"] * rules.players, games=40_000, seed=2, **options)
-        found[next_deal] = study._stats.series[series].value
+        found[next_deal] = study.statistics.series[series].value
         assert found[next_deal] == pytest.approx(played.series_win_rate[0].value, abs=0.008)
     assert abs(found["loser"] - found["alternate"]) > 0.016

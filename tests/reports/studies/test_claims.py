@@ -16,7 +16,7 @@ QUICK = {"seed": 1, "workers": 1}
 
 
 def sections(result):
-    return {one.name: one for one in result._sections()}
+    return {one.name: one for one in result.sections()}
 
 
 @pytest.mark.parametrize("size", [1, 2, 24])
@@ -119,8 +119,8 @@ def test_the_board_map_says_how_sure_it_is():
 
 
 def test_the_method_describes_only_what_was_done():
-    assert "map" not in " ".join(dealer(games=10, ladder=[], rules="three", **QUICK)._method())
+    assert "map" not in " ".join(dealer(games=10, ladder=[], rules="three", **QUICK).method())
     series = match("schell", "folk", games=2, series=Series(best_of=3), **QUICK)
-    assert "(2 series)" in series._method()[0]
+    assert "(2 series)" in series.method()[0]
     careless = dealer(Player("folk", overlook=0.1), games=2, ladder=[], **QUICK)
     assert "same games" not in reproducing(careless)

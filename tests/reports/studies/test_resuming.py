@@ -66,7 +66,7 @@ def test_an_entrant_is_checked_though_its_recorded_pairing_is_finished(plugin, h
 def test_a_comparison_is_checked_though_it_has_its_verdict(plugin, here, monkeypatch):
     plugin("0", "slot.txt")
     with monkeypatch.context() as patch, pytest.raises(Interrupted):
-        patch.setattr("criblab.reports.studies.compare.playing._play_halves", lambda _: stop(0, 0))
+        patch.setattr("criblab.reports.studies.compare.plan._play_halves", lambda _: stop(0, 0))
         compare(plugin(SLOTTED), "schell", seed=1, workers=1, out="run")
     refuses_a_change_of_slot(plugin, here)
 

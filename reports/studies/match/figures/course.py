@@ -7,21 +7,33 @@ from matplotlib.figure import Figure
 from .....sim.game.errors import InputError
 from ....render import style
 from ....render.wording import counted
-from ..leads import BAND, BANDS, band_name, sure_chances
-from ..result import MatchResult
-from ..words import racers
+from ...shared.result import Result
+from ..leads import BAND, BANDS, band_name, precise_chances
+from ..statistics import MatchStatistics
+from ..words import sides_of_scores
 
 MOST_COLUMNS = 12
 
 
 @style.styled
-def chance_by_lead(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The dealer's chance of winning, by the number of the deal and the lead before it."""
-    chances = sure_chances(result._stats)
+def chance_by_lead(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The dealer's chance of winning, by the number of the deal and the lead before it.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=2000, seed=1)
+        >>> figure = figures.chance_by_lead(result)
+    """
+    chances = precise_chances(result.statistics)
     if not chances:
-        return style.nothing_to_draw(
-            style.axes(ax, 1), "Too few games to say what a lead is worth."
-        )
+        return style.nothing_to_draw(ax, "Too few games to say what a lead is worth.")
     deals = sorted({deal for deal, _ in chances})
     # A few rare last deals are dropped; only a long game is thinned out.
     deals = deals[:: max(1, round(len(deals) / MOST_COLUMNS))][:MOST_COLUMNS]
@@ -49,15 +61,30 @@ def chance_by_lead(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def race(result: MatchResult, ax: Axes | None = None, *, game: int = 0) -> Figure:
-    """The pegs of one stored game, score by score. `game` is its place in `result.records`."""
-    if not (isinstance(game, int) and 0 <= game < len(result.records)):
-        stored = counted(len(result.records), "whole game")
+def race(result: Result[MatchStatistics], ax: Axes | None = None, *, game: int = 0) -> Figure:
+    """The pegs of one stored game, score by score.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+        game: Its place in `result.records`.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.race(result)
+    """
+    stats = result.statistics
+    if not (isinstance(game, int) and 0 <= game < len(stats.part.records)):
+        stored = counted(len(stats.part.records), "whole game")
         raise InputError(f"This result holds {stored}, numbered from 0, and not game {game!r}.")
-    record, rules = result.records[game], result.rules
+    record, rules = stats.part.records[game], result.rules
     ax, deals, lines = style.axes(ax, 3.7), record["deals"], {}
-    names = style.labels(result.sides, 22, 1)
-    for seat, side in enumerate(racers(record, rules)):
+    names = style.labels(stats.names, 22, 1)
+    for seat, side in enumerate(sides_of_scores(record, rules)):
         times, scores = [0.5], [record["start"][seat]]
         for number, deal in enumerate(deals, 1):
             claims = [claim for claim in deal["pegged"] if claim[1] != "missed"]
@@ -88,7 +115,7 @@ def race(result: MatchResult, ax: Axes | None = None, *, game: int = 0) -> Figur
     )
     for name, line in marks.items():
         if line >= lowest:
-            at = line + 0.5 * (name != "game")
+            at = line if name == "game" else line + 0.5
             style.reference_line(ax, at, name if last - at > 0.05 * span else "", vertical=False)
             last = at
     style.whole_axis(ax.xaxis, 14 if len(deals) < 100 else 7)

@@ -9,19 +9,34 @@ from .....sim.observers.tally_names import PHASES
 from ....render import style
 from ....render.wording import show
 from ....stats.estimates import Estimate
-from ..result import MatchResult
+from ...shared.result import Result
+from ..statistics import MatchStatistics
 from ..words import place_names
 
 
 @style.styled
-def win_rates(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The share of games that each side wins, with its interval."""
-    sides = len(result.sides)
+def win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The share of games that each side wins, with its interval.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.win_rates(result)
+    """
+    stats = result.statistics
+    sides = len(stats.names)
     ax = style.axes(ax, style.rows_height(sides))
     style.intervals(
         ax,
-        style.labels(result.sides),
-        result.win_rate,
+        style.labels(stats.names),
+        stats.win_rates,
         [style.colour(side) for side in range(sides)],
         percent=True,
         reference=1 / sides,
@@ -32,49 +47,104 @@ def win_rates(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def series_win_rates(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The share of series that each side wins, beside its share of their games."""
-    if not (series := result.series_win_rate):
-        return style.nothing_to_draw(style.axes(ax, 1), "No series were played.")
-    groups = {"Series": series, "Their games": result.win_rate}
-    even = 1 / len(result.sides)
-    return _grouped(ax, result.sides, groups, "Share won", percent=True, even=even)
+def series_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The share of series that each side wins, beside its share of their games.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> from criblab.sim import Series
+        >>> result = match("schell", "greedy", series=Series(best_of=3), games=100, seed=1)
+        >>> figure = figures.series_win_rates(result)
+    """
+    stats = result.statistics
+    if not (series := stats.series_win_rates):
+        return style.nothing_to_draw(ax, "No series were played.")
+    groups = {"Series": series, "Their games": stats.win_rates}
+    even = 1 / len(stats.names)
+    return _grouped(ax, stats.names, groups, "Share won", percent=True, even=even)
 
 
 @style.styled
-def dealer_advantage(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The share of games won from each seat: by whoever sits there, and by each side."""
-    stats, seats = result._stats, place_names(result._stats.setup)
+def dealer_advantage(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The share of games won from each seat: by whoever sits there, and by each side.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.dealer_advantage(result)
+    """
+    stats, seats = result.statistics, place_names(result.statistics.setup)
     groups = {
         seat[0].upper() + seat[1:]: [stats.win_rate_at(place, side) for side in stats.sides]
         for place, seat in enumerate(seats)
     }
     overall = [stats.win_rate_at(place) for place in stats.sides]
-    names = [] if stats.self_play else result.sides
+    names = [] if stats.self_play else stats.names
     return _grouped(ax, names, groups, "Games won", overall, percent=True, even=1 / len(seats))
 
 
 @style.styled
-def skunk_rates(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The share of its games in which each side is skunked, and double-skunked."""
-    stats, rules = result._stats, result.rules
+def skunk_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The share of its games in which each side is skunked, and double-skunked.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.skunk_rates(result)
+    """
+    stats, rules = result.statistics, result.rules
     if rules.skunk_line < 0:
-        return style.nothing_to_draw(style.axes(ax, 1), "These rules have no skunks.")
+        return style.nothing_to_draw(ax, "These rules have no skunks.")
     kinds = [("Skunked", rules.skunk_line), ("Double-skunked", rules.double_skunk_line)]
     groups = {
         name: [stats.skunks_taken(side, bool(double)) for side in stats.sides]
         for double, (name, line) in enumerate(kinds)
         if line >= 0
     }
-    return _grouped(ax, result.sides, groups, "Share of all its games", percent=True, bars=True)
+    return _grouped(ax, stats.names, groups, "Share of all its games", percent=True, bars=True)
 
 
 @style.styled
-def muggins(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The points a game that each player overlooks, and takes from the others."""
-    stats, setup = result._stats, result._stats.setup
+def muggins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The points a game that each player overlooks, and takes from the others.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> from criblab.sim import Player
+        >>> result = match(Player("schell", overlook=0.1), "greedy", games=200, seed=1)
+        >>> figure = figures.muggins(result)
+    """
+    stats, setup = result.statistics, result.statistics.setup
     if not setup.overlooks:
-        return style.nothing_to_draw(style.axes(ax, 1), "Nobody overlooked any points.")
+        return style.nothing_to_draw(ax, "Nobody overlooked any points.")
     kinds = {"Overlooked": "missed"} | (
         {"Taken by muggins": "taken"} if setup.rules.muggins else {}
     )
@@ -84,10 +154,23 @@ def muggins(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def winning_phases(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The share of games that are won on heels, in the pegging, by a hand and by the crib."""
+def winning_phases(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The share of games that are won on heels, in the pegging, by a hand and by the crib.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.winning_phases(result)
+    """
     ax = style.axes(ax, style.rows_height(len(PHASES)))
-    shares = [result._stats.won_in(phase) for phase in PHASES]
+    shares = [result.statistics.won_in(phase) for phase in PHASES]
     style.intervals(ax, [p.capitalize() for p in PHASES], shares, percent=True)
     _bars(ax, shares, [style.PHASE_COLOURS[phase] for phase in PHASES], alpha=0.85)
     ax.set_xlabel("Games won in this phase")
@@ -95,9 +178,22 @@ def winning_phases(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def convergence(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The win rates and their intervals as the games accumulate."""
-    stats = result._stats
+def convergence(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The win rates and their intervals as the games accumulate.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.convergence(result)
+    """
+    stats = result.statistics
     steps = list(stats.convergence())
     # The first few games swing so widely that they would flatten all the rest.
     least = min(stats.games / 20, 1000)
@@ -109,7 +205,7 @@ def convergence(result: MatchResult, ax: Axes | None = None) -> Figure:
     for panel in upper:
         sides = zip(*by_side, strict=True)
         lines = [style.band(panel, games, one, style.colour(k)) for k, one in enumerate(sides)]
-        style.legend(panel, list(zip(lines, style.labels(result.sides, 22, 1), strict=True)))
+        style.legend(panel, list(zip(lines, style.labels(stats.names, 22, 1), strict=True)))
     line = style.band(lower, games, first, style.INK)
     style.legend(lower, [(line, place_names(stats.setup)[0])])
     for panel in *upper, lower:
@@ -150,7 +246,7 @@ def _grouped(
         rows += [(n, estimates[j], style.colour(j)) for j, n in enumerate(short) if estimates[j]]
     labels, values, colours = map(list, zip(*rows, strict=True))
     tall = any("\n" in name for name in labels) or any(
-        "(" in show(one, "%" * percent) for one in values
+        "(" in show(one, "%" if percent else "") for one in values
     )
     ax = style.axes(ax, 0.85 + (0.4 if tall or not names else 0.29) * len(rows))
     style.intervals(

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from .....sim.observers.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
 from ....render import style
 from ....render.wording import decimals, show
-from ..result import MatchResult
+from ...shared.result import Result
+from ..statistics import MatchStatistics
 from ..words import role_name
 
 _NO_DEALS = f"No deal began with every side\n{FAR_FROM_TARGET} or more from the target."
@@ -17,11 +18,24 @@ _SHOWN = 0.9995
 
 
 @style.styled
-def point_distributions(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """How often a hand, the pegging and the crib come to each number of points, by role."""
-    stats, players = result._stats, range(result.rules.players)
+def point_distributions(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """How often a hand, the pegging and the crib come to each number of points, by role.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.point_distributions(result)
+    """
+    stats, players = result.statistics, range(result.rules.players)
     if stats.points_per_deal("dealer") is None:
-        return style.nothing_to_draw(style.axes(ax, 1), _NO_DEALS)
+        return style.nothing_to_draw(ax, _NO_DEALS)
     *panels, key = style.panels(ax, 3, 2, 5.5)
     width, bars, drawn = 0.84 / len(players), {}, []
     for panel, (role, phase) in zip(panels, _PANELS, strict=False):
@@ -53,9 +67,22 @@ def point_distributions(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def point_sources(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """Each player's mean points a deal, as dealer and as pone, phase by phase."""
-    stats, names = result._stats, style.labels(result._stats.setup.player_names, 18, 1)
+def point_sources(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """Each player's mean points a deal, as dealer and as pone, phase by phase.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.point_sources(result)
+    """
+    stats, names = result.statistics, style.labels(result.statistics.setup.player_names, 18, 1)
     rows = [
         (role, player, total)
         for role in ("dealer", "pone")
@@ -63,7 +90,7 @@ def point_sources(result: MatchResult, ax: Axes | None = None) -> Figure:
         if (total := stats.points_per_deal(role, "total", "*" if player is None else player))
     ]
     if not rows:
-        return style.nothing_to_draw(style.axes(ax, 1), _NO_DEALS)
+        return style.nothing_to_draw(ax, _NO_DEALS)
     ax, key = style.axes(ax, 0.9 + 0.33 * len(rows)), {}
     most = max(total.value for _, _, total in rows) or 1
     for row, (role, player, total) in enumerate(rows):

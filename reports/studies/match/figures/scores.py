@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 
 from .....sim.game.rules import Rules
 from ....render import style
-from ..result import MatchResult
+from ...shared.result import Result
+from ..statistics import MatchStatistics
 
 
 def _skunk_lines(rules: Rules) -> list[tuple[int, str]]:
@@ -23,10 +24,14 @@ def _histogram(ax: Axes, shares: np.ndarray, least: int, shade: str) -> None:
 
 
 def _side_panels(
-    result: MatchResult, ax: Axes | None, counts: np.ndarray
+    result: Result[MatchStatistics], ax: Axes | None, counts: np.ndarray
 ) -> tuple[list[Axes], np.ndarray]:
     """One above another, with the shares for each. Copies of one player need only one."""
-    names, shares, stats = result.sides, (counts / result.games).astype(float), result._stats
+    names, shares, stats = (
+        result.statistics.names,
+        (counts / result.games).astype(float),
+        result.statistics,
+    )
     if stats.self_play and stats.setup.first_deal != "fixed":
         names = [f"{stats.setup.players[0].name}, in any seat"]
         shares = shares.mean(axis=0, keepdims=True)
@@ -48,9 +53,22 @@ def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool, last: float = n
 
 
 @style.styled
-def final_scores(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """Where each side's peg stands when it loses, with the skunk lines and the stink hole."""
-    rules, counts = result.rules, result._stats.part.tallies["final_scores"][:, :-1]
+def final_scores(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """Where each side's peg stands when it loses, with the skunk lines and the stink hole.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.final_scores(result)
+    """
+    rules, counts = result.rules, result.statistics.part.tallies["final_scores"][:, :-1]
     panels, shares = _side_panels(result, ax, counts)
     hole, lines = rules.target - 1, _skunk_lines(rules)
     lowest = min([int(shares.any(axis=0).argmax()), *(line for line, _ in lines)])
@@ -76,10 +94,23 @@ def final_scores(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def margins(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """The points by which each side wins, over the nearest of the others."""
+def margins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """The points by which each side wins, over the nearest of the others.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.margins(result)
+    """
     rules = result.rules
-    counts = result._stats.part.tallies["margins"][:, rules.target + 1 :]
+    counts = result.statistics.part.tallies["margins"][:, rules.target + 1 :]
     panels, shares = _side_panels(result, ax, counts)
     lines = [(rules.target - line - 0.5, name) for line, name in _skunk_lines(rules)]
     widest = max([int(shares.nonzero()[1].max()) + 1, *(at for at, _ in lines)])
@@ -92,10 +123,24 @@ def margins(result: MatchResult, ax: Axes | None = None) -> Figure:
 
 
 @style.styled
-def game_lengths(result: MatchResult, ax: Axes | None = None) -> Figure:
-    """How many deals a game takes, the last one included."""
+def game_lengths(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """How many deals a game takes, the last one included.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=200, seed=1)
+        >>> figure = figures.game_lengths(result)
+    """
+    stats = result.statistics
     ax = style.axes(ax, 2.5)
-    counts = result._stats.part.tallies["game_lengths"]
+    counts = stats.part.tallies["game_lengths"]
     deals = counts.nonzero()[0]
     shares = (counts[deals] / result.games).astype(float)
     if deals[-1] - deals[0] < 60:
@@ -103,7 +148,7 @@ def game_lengths(result: MatchResult, ax: Axes | None = None) -> Figure:
     else:
         _histogram(ax, counts / result.games, 0, style.PHASE_COLOURS["hand"])
     ax.set(xlim=(deals[0] - 0.9, deals[-1] + 0.9), xlabel="Deals in the game", ylabel="Games")
-    style.reference_line(ax, result.deals_per_game.value, "mean")
+    style.reference_line(ax, stats.deals_per_game().value, "mean")
     style.percent_axis(ax.yaxis)
     style.whole_axis(ax.xaxis, 14 if deals[-1] < 100 else 7)
     ax.grid(axis="y")

@@ -135,7 +135,7 @@ def test_bad_input_is_named(criblab, arguments, said):
 
 
 def test_the_report_draws_what_the_result_holds(long):
-    figures = {one.name: one.figure() for one in long._sections() if one.figure}
+    figures = {one.name: one.figure() for one in long.sections() if one.figure}
     drawn = [line.get_ydata()[-1] for line in figures["sequential_path"].axes[0].lines]
     assert long.adjusted_win_rate.value in drawn
     assert len(figures["edge_sources"].axes[0].get_yticklabels()) == 5

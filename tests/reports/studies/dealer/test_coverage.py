@@ -11,7 +11,7 @@ from criblab.sim import Series
 
 
 def figures(games, seed):
-    stats = dealer(games=games, seed=seed, ladder=[], workers=1)._stats
+    stats = dealer(games=games, seed=seed, ladder=[], workers=1).statistics
     return {
         "first dealer": stats.wins(),
         "edge a deal": stats.edge(),

@@ -140,7 +140,7 @@ def test_more_players_get_figures_by_seat_and_no_map(preset, seats):
 )
 def test_odd_studies_have_sound_intervals(options):
     study = dealer(**QUICK | options)
-    assert str(study) and study.to_json() and study._sections()
+    assert str(study) and study.to_json() and study.sections()
     for name, table in study.tables.items():
         ordered = (pl.col("low") <= pl.col("value")) & (pl.col("value") <= pl.col("high"))
         assert table.select((ordered & pl.col("high").is_finite()).all()).item(), name
@@ -158,7 +158,7 @@ def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
     partial = open_run("run")
     assert partial.findings[0].startswith("Partial run")
     assert {"board", "order"} <= partial.tables.keys() and "grid" not in partial.tables
-    assert "board_checks" not in [section.name for section in partial._sections()]
+    assert "board_checks" not in [section.name for section in partial.sections()]
     whole = dealer(games=12_000, **options)
     extended = resume("run", 12_000, workers=1)
     assert extended.to_json() == whole.to_json()

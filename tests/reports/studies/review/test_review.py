@@ -51,7 +51,7 @@ def test_expert_loses_nothing(rules):
 def test_the_loss_is_the_gap_to_expert_in_direct_play(strategy):
     lost = reviewed(strategy, 20_000).points_lost["total"]["both"]
     played = match(strategy, "expert", games=100_000, seed=2, workers=1)
-    deals = played._run.parts["match"].tallies["deals"]
+    deals = played.run.parts["match"].tallies["deals"]
 
     def net(role, other):
         scorers = f"{role}/0", f"{other}/1"
@@ -121,7 +121,7 @@ def test_the_summary_has_the_worst_first_whatever_the_decision():
     worst = result.mistakes.row(0, named=True)
     assert worst["decision"] == "pegging"
     assert worst["habit"] in result.findings[1]
-    assert worst["habit"] in result._summary()[1][1][0]
+    assert worst["habit"] in result.summary()[1][1][0]
 
 
 def test_a_run_that_is_stopped_resumed_and_extended_ends_as_an_unbroken_one(here):

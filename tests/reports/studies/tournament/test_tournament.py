@@ -33,7 +33,7 @@ def test_each_pairing_is_the_match_on_the_same_seed():
         assert result.head_to_head["schell", other] == pytest.approx(same.win_rate[1])
         earned.extend(same.tables["game_points"].filter(side="schell", scale="1/2/3")["value"])
     assert result.tables["game_points"]["value"][0] == pytest.approx(sum(earned) / 2)
-    figures = {one.name: one.figure() for one in result._sections() if one.figure}
+    figures = {one.name: one.figure() for one in result.sections() if one.figure}
     drawn = figures["head_to_head"].axes[0].images[0].get_array()
     assert drawn[0, 1] == result.head_to_head["schell", "greedy"].value
 
@@ -120,7 +120,7 @@ def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
     files = [plugin(source, name) for name, (source, _) in faults.items()]
     result = tournament(*files, *sound, games=200, keep_going=True, time_limit=0.3, **ALONE)
     assert result.dropped.keys() == faults.keys()
-    assert "late.py" in result._run.state["dropped"]
+    assert "late.py" in result.run.state["dropped"]
     for name, (_, why) in faults.items():
         assert why in result.dropped[name]
         assert any(note.startswith(f"Dropped {name}: ") for note in result.notes)

@@ -1,59 +1,18 @@
-"""What the dealer study and sweeps count, beyond a match's tallies. The first axis is the fold."""
+"""What a dealer study counts within deals. The first axis is the jackknife's fold."""
 
 import numpy as np
 
 from ....sim.engine.batches import Observer
 from ....sim.engine.deal import Deal, Phase
-from ....sim.engine.games import Outcome
 from ....sim.engine.setup import Setup
-from ....sim.game.series import game_points
 from ....sim.kernels.compiled import kernel
-from ....sim.kernels.gather import pick
 from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.tallies import Tallies
 from ...stats.jackknife import FOLDS
+from ..shared.jackknife_tallies import FoldTally
 
 # Far more than any side makes in a deal.
-_MOST = 99
-
-
-class _ByFold(Observer):
-    def __init__(self, setup: Setup, first: int, count: int) -> None:
-        super().__init__(setup, first, count)
-        self.folds = np.arange(first, first + count) // setup.group % FOLDS
-
-    def _count(self, indices: tuple[np.ndarray, ...], shape: tuple[int, ...]) -> np.ndarray:
-        bins = np.ravel_multi_index((self.folds, *indices), (FOLDS, *shape))
-        return np.bincount(bins, minlength=FOLDS * int(np.prod(shape))).reshape(FOLDS, *shape)
-
-
-class WinTally(_ByFold):
-    """`wins[fold, side]`."""
-
-    def games(self, outcome: Outcome) -> None:
-        self.wins = self._count((outcome.scores.argmax(axis=0),), (self.setup.rules.sides,))
-
-    def tallies(self) -> Tallies:
-        return {"wins": self.wins}
-
-
-class EndTally(_ByFold):
-    """`ends[fold, winner, loser, skunks]`, by place from the first dealer.
-
-    The loser is the lowest scorer, who would deal next; `skunks` is 0, 1, or 2 for a double.
-    """
-
-    def games(self, outcome: Outcome) -> None:
-        rules = self.setup.rules
-        scores = np.stack([pick(outcome.scores, side) for side in outcome.sides])
-        # Among equals, the first dealer is the last to be given the deal.
-        loser = (np.roll(scores, -1, axis=0).argmin(axis=0) + 1) % rules.sides
-        skunks = game_points(scores.min(axis=0), rules, (0, 1, 2))
-        ends = scores.argmax(axis=0), loser, skunks
-        self.ends = self._count(ends, (rules.sides, rules.sides, 3))
-
-    def tallies(self) -> Tallies:
-        return {"ends": self.ends}
+_MOST_IN_A_DEAL = 99
 
 
 @kernel
@@ -64,7 +23,7 @@ def _add_points(points: np.ndarray, games: np.ndarray, folds: np.ndarray, sums: 
             into[item] += points[item, games[k]]
 
 
-class PointTally(_ByFold):
+class PointTally(FoldTally):
     """`points[fold, phase, position]` and `sampled[fold]`, the number of deals that they are of."""
 
     def __init__(self, setup: Setup, first: int, count: int) -> None:
@@ -97,13 +56,13 @@ def _add_races(
         for claim in range(len(points)):
             gain, pones = points[claim, i], positions[claim, i] & 1
             strides[dealer, pone, fold] += 1
-            dealer = min(dealer + gain * (1 - pones), _MOST)
+            dealer = min(dealer + gain * (1 - pones), _MOST_IN_A_DEAL)
             strides[dealer, pone, fold] -= 1
-            pone = min(pone + gain * pones, _MOST)
+            pone = min(pone + gain * pones, _MOST_IN_A_DEAL)
         totals[dealer, pone, fold] += 1
 
 
-class RaceTally(_ByFold):
+class RaceTally(FoldTally):
     """Whole deals between two sides, in scoring order, by `[fold, dealer's points, pone's]`.
 
     `totals` counts where deals end. `strides` has +1 where each of the dealer's scores starts and
@@ -113,7 +72,9 @@ class RaceTally(_ByFold):
 
     def __init__(self, setup: Setup, first: int, count: int) -> None:
         super().__init__(setup, first, count)
-        self.totals, self.strides = np.zeros((2, _MOST + 1, _MOST + 1, FOLDS), np.int32)
+        self.totals, self.strides = np.zeros(
+            (2, _MOST_IN_A_DEAL + 1, _MOST_IN_A_DEAL + 1, FOLDS), np.int32
+        )
 
     def deal(self, deal: Deal) -> None:
         if len(games := np.flatnonzero(far_from_target(deal))):

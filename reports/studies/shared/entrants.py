@@ -1,12 +1,15 @@
-"""What comparisons and tournaments share: games of one player against another."""
+"""A study's entrants: their names, their pairings, and how a command line gives them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
+from ....sim.plugins.loading import name_of
+from ....sim.plugins.players import Player
 from ....sim.running.commands import player_words, rules_words
 from ....sim.storage.runs import Run
 
@@ -31,7 +34,16 @@ def study_words(run: Run, players: Sequence[Entrant]) -> list[str]:
     words = [*player_words(players), "--seed", str(run.seed), *rules_words(run.rules)]
     if any(player.name != player.spec for player in players if player.spec):
         words += [word for player in players for word in ("--name", player.name)]
-    for habit, usual in ("overlook", 0), ("notice", 1):
-        if set(rates := [getattr(player, habit) for player in players]) - {usual}:
-            words += [f"--{habit}", ",".join(map(repr, rates))]
+    for rate, usual in ("overlook", 0), ("notice", 1):
+        if set(rates := [getattr(player, rate) for player in players]) - {usual}:
+            words += [f"--{rate}", ",".join(map(repr, rates))]
     return words
+
+
+def name_given(player: Any) -> str:
+    """What a player is called, without loading it."""
+    return (
+        str(player.name or name_of(player.strategy))
+        if isinstance(player, Player)
+        else name_of(player)
+    )

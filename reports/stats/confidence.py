@@ -1,0 +1,48 @@
+"""The confidence level, and the quantiles and words that follow from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from scipy.special import ndtri, stdtrit
+
+
+@dataclass(frozen=True)
+class Level:
+    """How often an interval holds the truth. It prints as a percentage."""
+
+    value: float
+
+    @property
+    def alpha(self) -> float:
+        """The chance that an interval misses, without the rounding error of the subtraction."""
+        return round(1 - self.value, 12)
+
+    @cached_property
+    def z(self) -> float:
+        """The half-width of a normal interval, in standard errors."""
+        return float(ndtri(1 - self.alpha / 2))
+
+    def t(self, freedom: int, comparisons: int = 1) -> float:
+        """The half-width of Student's interval, with Bonferroni's correction for `comparisons`."""
+        return float(stdtrit(freedom, 1 - self.alpha / 2 / comparisons))
+
+    def unseen_share(self, groups: int, comparisons: int = 1) -> float:
+        """The upper bound on the chance of something that none of `groups` has shown."""
+        return 1 - (self.alpha / 2 / comparisons) ** (1 / groups)
+
+    @property
+    def error_rate(self) -> str:
+        """`alpha` as a percentage."""
+        return f"{100 * self.alpha:g}%"
+
+    @property
+    def one_in(self) -> str:
+        """`alpha` as odds, such as "one in twenty"."""
+        count = round(1 / self.alpha)
+        return "one in " + {10: "ten", 20: "twenty", 100: "a hundred"}.get(count, f"{count:,}")
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:g}%"
+
+
+DEFAULT_LEVEL = Level(0.95)

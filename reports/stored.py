@@ -1,0 +1,128 @@
+"""Stored runs of any study: opening, resuming and reporting them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ..sim.game.errors import InputError
+from ..sim.game.notation import parse_count
+from ..sim.plugins.players import enter_again
+from ..sim.running.options import RunOptions, while_loading
+from ..sim.storage import store
+from ..sim.storage.runs import Run
+from ..sim.storage.store import Folder, as_folder
+from . import studies
+from .render.writing import IMAGES, PAGES, TABLES, parse_format
+from .studies.shared.result import Result
+from .studies.shared.running import Study, has_games, run_study
+
+KINDS = [name.lower() for name in dir(studies)]
+
+if TYPE_CHECKING:
+
+    class StoredResult(Result[Any]):
+        """For type checkers: a `Result`, with the attributes of whichever study was stored."""
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def _study(run: Run) -> Study[Any]:
+    if run.kind not in KINDS:
+        raise InputError(f"This criblab does not know runs of the kind {run.kind!r}: upgrade it.")
+    return getattr(studies, run.kind.upper())
+
+
+def open_run(folder: store.Folder) -> StoredResult:
+    """The result of a stored run, finished or not. None of its players' code is run.
+
+    Args:
+        folder: Where the run was stored.
+
+    Returns:
+        The result of that study, such as a `MatchResult`. A type checker knows what all results
+        share, and allows any study's own attributes; `isinstance` gives it their exact types.
+
+    Example:
+        >>> from criblab.reports import match, open_run
+        >>> played = match("schell", "greedy", games=200, seed=1, out="first")
+        >>> open_run("first").win_rate == played.win_rate
+        True
+    """
+    run = store.load_run(folder)
+    if not has_games(run):
+        raise InputError(f"{folder} has no games yet: continue it with `criblab resume`.")
+    return _study(run).result(run)
+
+
+def resume(
+    folder: store.Folder,
+    games: int | str | None = None,
+    *,
+    players: Sequence[Any] | None = None,
+    **options: Unpack[RunOptions],
+) -> StoredResult:
+    """Finish a stored run, with exactly the result of an unbroken one, or extend it to `games`.
+
+    A player whose code or behaviour has changed is refused, and the run is left as it was.
+
+    Args:
+        folder: Where the run was stored.
+        games: A new total, no lower than the old.
+        players: The players again, if any were Python objects.
+        options: How it is played: see `RunOptions`. It stays in its own folder.
+
+    Returns:
+        The result, as from `open_run`.
+
+    Example:
+        >>> from criblab.reports import match, resume
+        >>> short = match("schell", "greedy", games=200, seed=1, out="growing")
+        >>> resume("growing", 400).games
+        400
+    """
+    if "out" in options or "overwrite" in options:
+        raise TypeError("a run is resumed in its own folder, so `out` and `overwrite` do not apply")
+    path = store.as_folder(folder)
+    store.load_run(path)  # before locking, which would make a folder that is not there
+    with store.locked(path):
+        run = store.load_run(path)
+        if games is not None and (wanted := parse_count(games)) != run.games:
+            if wanted < run.games:
+                raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
+            run.games, run.finished = wanted, False
+        if run.finished:
+            return _study(run).result(run)
+        with while_loading(options):
+            stored, run.players = run.players, enter_again(run.players, players)
+        for then, now in zip(stored, run.players, strict=True):
+            if now != then:
+                raise InputError(
+                    f"The code of {then.name} has changed since this run was stored, so its games "
+                    "cannot be added to the run. Restore it, or start a new run."
+                )
+        return run_study(_study(run), run, options | {"out": path}, stored=True)
+
+
+def write_stored(folder: Folder, format: str | None, out: Folder | None) -> list[Path]:
+    """What `criblab report` does: one format of a stored run, in its folder or at `out`."""
+    given = as_folder(out) if out else None
+    named = given and given.suffix.lower() in (".md", ".markdown") and "md"
+    format = parse_format(format or named or "html", PAGES + IMAGES + TABLES)
+    result, home = open_run(folder), as_folder(folder)
+    if format not in PAGES:
+        kind = "figures" if format in IMAGES else "tables"
+        return result.export(given or home / f"report-{kind}", format)
+    path = given or home
+    if path.is_dir() or not path.suffix:
+        path /= f"report.{format}"
+    elif (format == "md") != bool(named):
+        raise InputError(f"The format is {format}, so the name must end in .{format}, not {path}.")
+    elif (kind := path.suffix.lower()[1:]) in IMAGES + TABLES:
+        each = "figure" if kind in IMAGES else "table"
+        raise InputError(
+            f"A report's name ends in .html or .md, unlike {path}. For a file of each {each}, "
+            f"give --format {kind} and a folder."
+        )
+    return [result.report(path)]

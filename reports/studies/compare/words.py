@@ -1,0 +1,105 @@
+"""A comparison in sentences and in short tables."""
+
+from ....sim.observers.tally_names import FAR_FROM_TARGET
+from ...render.sections import TextTable
+from ...render.wording import between, counted, listed, percent, show
+from ...stats import sequential
+from ...stats.estimates import negated
+from ..shared.words import sampling
+from .statistics import CompareStatistics
+
+
+def title(stats: CompareStatistics) -> str:
+    return "Is {} better than {}?".format(*stats.players)
+
+
+def notes(stats: CompareStatistics) -> list[str]:
+    notes, (a, b) = [], stats.run.players
+    if (a.original, a.overlook, a.notice) == (b.original, b.overlook, b.notice):
+        notes.append("The same player was given twice, so any difference is luck.")
+    if not stats.is_adjusted:
+        first = counted(sequential.FIRST_LOOK * stats.part.setup.group, "game")
+        notes.append(f"There is no verdict, and no adjustment for luck, before {first}.")
+    value, low, high = stats.adjusted_win_rate
+    if stats.verdict in ("better", "worse") and high - low > abs(value - 0.5):
+        notes.append(
+            "These games settle who is better, but only roughly by how much, and an early "
+            "stop tends to overstate it. To measure the edge, ask for more with --min-games."
+        )
+    if why := stats.run.state.get("unsplit"):
+        notes.append(f"Discarding could not be told from pegging, as a half failed alone: {why}")
+    if not stats.sources:
+        notes.append(
+            f"No deal began with both sides {FAR_FROM_TARGET} or more from the target, "
+            "so there are no figures per deal."
+        )
+    return notes
+
+
+def _answer(stats: CompareStatistics) -> str:
+    (a, b), rate = stats.players, stats.adjusted_win_rate
+    size = between(rate, 0.5) if stats.verdict in ("better", "worse") else percent(rate)
+    played = counted(stats.games, "game")
+    wins = f"{size} of games{', luck aside' if stats.is_adjusted else ''} ({played} played)"
+    margin = f"{100 * stats.margin:g} percentage point{'s' if stats.margin != 0.01 else ''}"
+    if stats.verdict == "undecided":
+        return f"Undecided between {a} and {b}: {a} wins {wins}."
+    if stats.verdict == "equivalent":
+        return f"{a} and {b} are equivalent, to within {margin}: {a} wins {wins}."
+    small = max(rate.high - 0.5, 0.5 - rate.low) < stats.margin
+    return (
+        f"{a} is {stats.verdict} than {b}{f', by under {margin}' if small else ''}: it wins {wins}."
+    )
+
+
+def findings(stats: CompareStatistics) -> list[str]:
+    (a, b), lead = stats.players, stats.points_per_game
+    found = [_answer(stats)]
+    if lead.excludes(0):
+        size = lead if lead.value > 0 else negated(lead)
+        way = "ahead of" if lead.value > 0 else "behind"
+        found.append(f"{a} ends a game {show(size)} points {way} {b} on average.")
+    else:
+        found.append(f"No difference shows in points a game: {show(lead, signed=True)}.")
+    by_size = sorted(stats.sources.items(), key=lambda item: -abs(item[1].value))
+    clear = [(item, gap) for item, gap in by_size if gap.excludes(0)]
+    if gaps := [f"{phase} as {role} {show(g, signed=True)}" for (role, phase), g in clear]:
+        found.append(f"Its points a deal clearly differ from {b}'s in {listed(gaps)}.")
+    halves = stats.halves.items()
+    if worth := [f"{show(points, signed=True)} from its {n}" for n, (_, points) in halves]:
+        found.append(f"With each half taken alone, its points a game are {listed(worth)}.")
+    return found
+
+
+def summary(stats: CompareStatistics) -> list[TextTable]:
+    a, b = stats.players
+    rows = {
+        "As played": (stats.win_rate, stats.raw_points_per_game),
+        "Luck-adjusted": (stats.adjusted_win_rate, stats.points_per_game),
+        **{f"  its {name} alone": half for name, half in stats.halves.items()},
+    }
+    edge = [[name, percent(wins), show(lead, signed=True)] for name, (wins, lead) in rows.items()]
+    tables = [[[f"{a} against {b}", "Games won", "Points a game"], *edge]]
+    if stats.sources:
+        gaps = [
+            [phase.capitalize()]
+            + [show(stats.sources.get((r, phase)), signed=True) for r in ("dealer", "pone")]
+            for phase in ("hand", "crib", "pegging")
+        ]
+        tables.append([["Edge in points a deal", "As dealer", "As pone"], *gaps])
+    return tables
+
+
+def method(stats: CompareStatistics) -> list[str]:
+    gain, level = stats.variance_reduction(), stats.level
+    worth = f" Here each game was worth about {gain:.1f} independent ones." if gain else ""
+    return [
+        sampling(stats.run.parts.values()),
+        f"A ± or a range in brackets is a {level} confidence sequence: it holds at every look at "
+        "once, and so also where play stopped. That makes it over half as wide again as an "
+        f"ordinary interval. Between equals, a winner is named at most {level.error_rate} of the "
+        "time. Where play stopped early, the middle of an interval tends to overstate the edge.",
+        "The verdict rests on the luck-adjusted win rate. The luck of each deal and cut is valued "
+        "by a fixed reference, in a way that averages zero whatever the players do, and what it "
+        f"explains is taken out by least squares.{worth}",
+    ]

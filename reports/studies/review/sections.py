@@ -1,0 +1,42 @@
+"""The body of a review's report."""
+
+from ...render.sections import Section, figure_section
+from ..shared.result import Result
+from . import figures
+from .statistics import ReviewStatistics
+from .words import in_words, loss_rows
+
+
+def sections(result: Result[ReviewStatistics]) -> list[Section]:
+    stats, tables = result.statistics, result.tables
+    found = [
+        figure_section(
+            result,
+            figures.points_lost,
+            "Points lost a deal",
+            f"What {stats.strategy} gives up, in its own points less its opponent's, beside "
+            "expert holding the same cards. The further right, the more there is to gain.",
+            tables["losses"],
+            rows=loss_rows(stats),
+        )
+    ]
+    for decision, draw, title, kinds in (
+        ("discarding", figures.costliest_throws, "throws", "the ranks thrown"),
+        ("pegging", figures.costliest_plays, "cards in the play", "the count and the rank"),
+    ):
+        rows = [
+            [f"As {m.role}, {m.habit}", f"{m.times:,}", f"{m.each:.1f}", in_words(m)]
+            for m in stats.mistakes_in(decision)
+        ]
+        if rows:
+            caption = (
+                f"Choices that expert would not have made, grouped by {kinds}. The same "
+                "choice may be right with other cards. Each cost is spread over all the deals "
+                "in that role, and the intervals hold all at once. The table gives an example "
+                "of each, with the better choice."
+            )
+            table = tables["mistakes"].filter(decision=decision)
+            rows = [["Mistake", "Times", "Points each", "For example"], *rows]
+            title = f"The costliest {title}"
+            found.append(figure_section(result, draw, title, caption, table, rows))
+    return found

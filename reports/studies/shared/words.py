@@ -1,0 +1,36 @@
+"""Sentences that several studies use."""
+
+from collections.abc import Iterable
+
+from ....sim.storage.runs import Part
+from ...stats.confidence import Level
+from ...stats.estimates import Estimate
+
+
+def sampling(parts: Iterable[Part]) -> str:
+    """How the cards were dealt, and so what the statistical sample is."""
+    setups = [part.setup for part in parts]
+    if (groups := {setup.group for setup in setups}) <= {1}:
+        return "Every game was dealt fresh cards."
+    unit = "series" if setups[0].series else "games"
+    size = f" ({max(groups)} {unit})" if len(groups) == 1 else ""
+    return (
+        "Deals were duplicated: the same cards were played once in each distinct seating"
+        f"{size}, which cancels much of their luck. That group, not the single game, "
+        "is the statistical sample."
+    )
+
+
+def about_intervals(level: Level) -> str:
+    return (
+        f"A ± or a range in brackets is a {level} interval: Wilson's for a rate and Student's for "
+        "a mean, unless said otherwise. Each holds by itself, so among many figures about "
+        f"{level.one_in} will miss. They cover the luck of the cards, and say nothing of how other "
+        "players would fare."
+    )
+
+
+def against_even(share: Estimate, even: float) -> str:
+    if not share.excludes(even):
+        return "which these games cannot tell from an even share"
+    return f"{'more' if share.value > even else 'less'} than an even share of {even:.0%}"

@@ -1,0 +1,68 @@
+"""The body of a tournament's report."""
+
+from collections.abc import Iterable
+from itertools import combinations, pairwise
+
+import polars as pl
+
+from ...render.sections import Section, TextTable, figure_section
+from ...render.wording import show
+from ..shared.result import Result
+from . import figures
+from .statistics import TournamentStatistics
+from .words import WIDEST_MATRIX
+
+# With more entrants, a report lists only the gaps between neighbours.
+_ALL_GAPS = 5
+
+
+def _gap_rows(stats: TournamentStatistics, pairs: Iterable[tuple[str, str]]) -> TextTable:
+    rows = [["Higher", "Lower", "Gap", "Holds"]]
+    for pair in pairs:
+        gap, holds = stats.gaps[pair]
+        rows.append([*pair, show(gap), "yes" if holds else "no"])
+    return rows
+
+
+def sections(result: Result[TournamentStatistics]) -> list[Section]:
+    stats = result.statistics
+    tables, names, opponent = result.tables, list(stats.ratings), stats.opponent
+    rates, many = tables["head_to_head"], len(names) > _ALL_GAPS
+    place = {name: k for k, name in enumerate(names)}
+    once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
+    zero = f"{opponent}'s is 0" if opponent else "They average 0"
+    found = [
+        figure_section(
+            result,
+            figures.ratings,
+            "Ratings",
+            f"On the Elo scale, where 7 points are worth about one more win in a hundred. "
+            f"{zero}. Do not judge a gap by whether two intervals overlap: see the gaps below.",
+            tables["ratings"],
+        ),
+        figure_section(
+            result,
+            figures.head_to_head,
+            "Head to head",
+            f"How often each entrant beats {opponent}, on the same cards."
+            if opponent
+            else "How often the entrant in each row beats the one in each column: blue is more "
+            "than half. "
+            f"{'Dots' if len(names) > WIDEST_MATRIX else 'Bold figures'} mark the results "
+            "that hold after correcting for multiple comparisons.",
+            rates.filter(pl.col("opponent") == opponent if opponent else once),
+            percent=True,
+        ),
+        Section(
+            "gaps",
+            "Which gaps hold",
+            f"Each gap{' between neighbours' if many else ''} in Elo "
+            "points, with its own interval. "
+            "Holding asks more than an interval clear of zero: the chance that any gap at all "
+            f"is wrongly said to hold is at most {stats.level.error_rate}.",
+            tables["gaps"],
+            rows=_gap_rows(stats, pairwise(names) if many else combinations(names, 2)),
+        ),
+        Section("dropped", "Dropped", "None of their games count.", tables["dropped"]),
+    ]
+    return [section for section in found if not section.table.is_empty()]

@@ -1,0 +1,109 @@
+"""A tournament in sentences and in short tables."""
+
+from ...render.sections import TextTable
+from ...render.wording import counted, hundredths, listed, percent, show
+from ...stats.ratings import BLOCKS
+from ..shared.words import about_intervals, sampling
+from .statistics import TournamentStatistics
+
+# With more entrants, the matrix is too wide for a terminal.
+WIDEST_MATRIX = 12
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"])
+
+
+def _spans(places: list[int]) -> str:
+    """`2, 4-9`, from places in order."""
+    starts = [k for k in places if k - 1 not in places]
+    ends = [k for k in places if k + 1 not in places]
+    return (
+        ", ".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)) or "–"
+    )
+
+
+def title(stats: TournamentStatistics) -> str:
+    count, opponent = len(stats.ratings), stats.opponent
+    if opponent:
+        return f"{counted(count - 1, 'strategy', 'strategies')} against {opponent}"
+    return f"A tournament of {count} strategies"
+
+
+def notes(stats: TournamentStatistics) -> list[str]:
+    known = stats.ratings | stats.dropped
+    waiting = [player.name for player in stats.run.players if player.name not in known]
+    notes = [f"No games yet, so not rated: {_some(waiting)}."] if waiting else []
+    for name, why in stats.dropped.items():
+        notes.append(f"Dropped {name}: {why.removeprefix(name).lstrip(': ')}")
+    return notes
+
+
+def findings(stats: TournamentStatistics) -> list[str]:
+    best, second, *_ = names = list(stats.ratings)
+    tied = [name for name in names[1:] if name not in stats.clear_of(best)]
+    if tied:
+        found = [f"{best} is rated highest of {len(names)}, but not clearly above {_some(tied)}."]
+    else:
+        found = [
+            f"{best} is the best of {len(names)}: {show(stats.gaps[best, second][0])} Elo "
+            f"points above {second}."
+        ]
+    if opponent := stats.opponent:
+        better = sum(loser == opponent for _, loser in stats.beats)
+        found[0] = (f"By games against {opponent}, " if best != opponent else "") + found[0]
+        found.append(
+            f"Of {len(names) - 1} entered, {better} clearly beat {opponent} and "
+            f"{len(stats.beats) - better} clearly lose to it."
+        )
+    held = sum(holds for _, holds in stats.gaps.values())
+    found.append(
+        f"After correcting for multiple comparisons, {held:,} of "
+        f"{counted(len(stats.gaps), 'gap')} between ratings hold{'s' if held == 1 else ''}."
+    )
+    found += [f"No ranking tells it all: {_ring(ring)}." for ring in stats.cycles]
+    if not stats.cycles and not opponent and len(names) > 2:
+        found.append("No cycle shows, such as A clearly beating B, B beating C and C beating A.")
+    if stats.dropped:
+        found.append(f"Dropped after failing: {_some(list(stats.dropped))}.")
+    return found
+
+
+def _ring(ring: list[str]) -> str:
+    return f"{ring[0]} beats " + ", which beats ".join([*ring[1:], ring[0]])
+
+
+def summary(stats: TournamentStatistics) -> list[TextTable]:
+    names = list(stats.ratings)
+    points = f"Game points ({stats.run.settings['scale']})"
+    rows = [["", "Entrant", "Elo", "Games won", points, "Clearly above ranks"]]
+    for place, (name, rating) in enumerate(stats.ratings.items(), 1):
+        results = [percent(stats.win_rate(name)), show(stats.game_points(name))]
+        below = _spans([names.index(other) + 1 for other in stats.clear_of(name)])
+        rows.append([str(place), name, show(rating, signed=True), *results, below])
+    tables = [rows]
+    if not stats.opponent and len(names) <= WIDEST_MATRIX:
+        matrix = [
+            [f"{k} {name}", *(matrix_cell(stats, name, other) for other in names)]
+            for k, name in enumerate(names, 1)
+        ]
+        tables.append([["% won against", *map(str, range(1, len(names) + 1))], *matrix])
+    if stats.cycles:
+        tables.append([["Cycles"], *([_ring(ring)] for ring in stats.cycles)])
+    return tables
+
+
+def matrix_cell(stats: TournamentStatistics, name: str, other: str) -> str:
+    won = stats.head_to_head.get((name, other))
+    return hundredths(won.value, stats.decimal_places) if won else "–"
+
+
+def method(stats: TournamentStatistics) -> list[str]:
+    return [
+        sampling(stats.run.parts.values()),
+        about_intervals(stats.level),
+        "Ratings are a Bradley-Terry fit. Every pairing played the same cards, so their "
+        f"results are correlated: the packs are sorted into {BLOCKS} blocks, and the ratings' "
+        "intervals come from how the blocks differ. Gaps, and the wins that make a cycle, are "
+        "tested with Holm's correction.",
+    ]
