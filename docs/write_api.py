@@ -3,8 +3,8 @@
 import inspect
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -85,14 +85,18 @@ def _markdown(thing: Any) -> Iterator[str]:
 
 
 def members(kind: type) -> dict[str, Any]:
-    """A class's own public methods and properties, where they have a docstring."""
-    wanted = (property, cached_property, classmethod, staticmethod)
+    """The public methods and properties that have a docstring, but for those of a public base."""
+    public = [thing for package in PACKAGES for thing in public_names(package).values()]
+    own = takewhile(lambda base: base is kind or base not in public, kind.__mro__)
     return {
-        name: getattr(kind, name)
-        for name, member in vars(kind).items()
+        name: member.__func__ if isinstance(member, classmethod | staticmethod) else member
+        for base in reversed(list(own))
+        if base.__module__.startswith("criblab")
+        for name, member in vars(base).items()
         if not name.startswith("_")
-        and (inspect.isfunction(member) or isinstance(member, wanted))
-        and member.__doc__
+        and hasattr(member, "__get__")
+        and member.__doc__ not in (None, type(member).__doc__)
+        and name not in getattr(kind, "_fields", ())
     }
 
 

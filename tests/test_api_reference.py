@@ -59,6 +59,11 @@ def lacks(thing):
     return missing if ">>> " in thing.__doc__ else [*missing, "Example"]
 
 
+@pytest.mark.parametrize("name", PUBLIC)
+def test_its_docstring_is_complete(name):
+    assert lacks(PUBLIC[name]) == []
+
+
 def test_an_incomplete_docstring_would_be_caught():
     def double(points, times=2) -> int:
         """Double a score.

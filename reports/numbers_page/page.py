@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ...sim import __version__
 from ...sim.game.rules import PRESET_SUMMARIES, STANDARD
 from ...sim.observers.tally_names import FAR_FROM_TARGET
-from ...sim.storage.runs import our_version
 from ..render.sections import TextTable
 from ..render.wording import counted, listed, percent, show
 from ..studies.dealer import published, words
@@ -108,7 +108,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         published=published,
         rules=STANDARD,
         far=FAR_FROM_TARGET,
-        version=our_version(),
+        version=__version__,
         strongest=STRONGEST,
         solved=SOLVED,
         reference=REFERENCE,

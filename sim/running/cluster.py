@@ -21,11 +21,11 @@ from typing import Any
 
 import cloudpickle
 
+from .. import __version__
 from ..engine.entrants import Entrant
 from ..game.errors import CriblabError, InputError, RunFailure
 from ..kernels.allocator import tune_malloc
 from ..plugins.players import forget
-from ..storage.runs import our_version
 from .bundles import original_paths, pack, unpack
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import finished_in_order
@@ -48,7 +48,7 @@ def build_id() -> str:
         for source in sorted(Path(folder).rglob("*.py"), key=Path.as_posix):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
     python = ".".join(map(str, sys.version_info[:2]))
-    return f"criblab {our_version()} (build {digest.hexdigest()[:8]}) on Python {python}"
+    return f"criblab {__version__} (build {digest.hexdigest()[:8]}) on Python {python}"
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> InputError:

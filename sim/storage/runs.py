@@ -1,20 +1,16 @@
 """A run: what was asked for, and the tallies so far. It is data alone, and holds no code."""
 
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from .. import __version__
 from ..engine.entrants import Entrant
 from ..engine.setup import Setup
 from ..game.rules import Rules
 from ..observers.tallies import Tallies
 
 Json = dict[str, Any]
-
-
-def our_version() -> str:
-    return version("criblab")
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,6 @@ class Run:
     parts: dict[str, Part] = field(default_factory=dict)
     state: Json = field(default_factory=dict)  # what a study has decided so far
     finished: bool = False
-    version: str = field(default_factory=our_version)
+    version: str = __version__
     folder: Path | None = None  # where it is stored
     manifest: Json | None = None  # exactly as stored, once it has been

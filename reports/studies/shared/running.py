@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
-from ....sim.running.options import RunOptions
+from ....sim.running.options import RunOptions, repeated_flags
 from ....sim.storage import store
 from ....sim.storage.runs import Run
 from .result import Result
@@ -31,6 +31,10 @@ class Study(NamedTuple, Generic[R]):
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a run.
+
+    Args:
+        result: The result so far.
+        advice: A sentence for the message, on how to continue.
 
     Attributes:
         result: The partial result, or None if no game had ended.
@@ -61,10 +65,7 @@ def _to_continue(run: Run, options: RunOptions) -> str:
         return f" To continue: resume({str(out)!r}, {run.games}, players=[...])"
     words = ["criblab", "resume", str(store.as_folder(out))]
     words += ["--games", str(run.games)] if games != run.games else []
-    if limit := options.get("time_limit"):
-        words += ["--time-limit", f"{limit:g}"]
-    if scheduler := options.get("scheduler"):
-        words += ["--scheduler", scheduler]
+    words += repeated_flags(options)
     return f" To continue: {shlex.join(words)}"
 
 
