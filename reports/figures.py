@@ -1,69 +1,40 @@
 """Every figure of the reports. Each takes a result and optional axes, and returns the figure."""
 
-from .studies.compare.figures import edge_by_half, edge_sources, sequential_path
-from .studies.dealer.figures import (
-    advantage_by_skill,
-    advantage_by_target,
-    advantage_over_series,
-    board_checks,
-    board_map,
-    edge_per_deal,
-    head_start,
-    order_of_play,
-    simulated_map,
-    wins_by_seat,
-)
-from .studies.match.figures.course import chance_by_lead, race
-from .studies.match.figures.outcomes import (
-    convergence,
-    dealer_advantage,
-    muggins,
-    series_win_rates,
-    skunk_rates,
-    win_rates,
-    winning_phases,
-)
-from .studies.match.figures.points import point_distributions, point_sources
-from .studies.match.figures.scores import final_scores, game_lengths, margins
-from .studies.review.figures import costliest_plays, costliest_throws, points_lost
-from .studies.sweep.figures import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
-from .studies.tournament.figures import head_to_head, ratings
+from .studies.compare.figures import edge_by_half as edge_by_half
+from .studies.compare.figures import edge_sources as edge_sources
+from .studies.compare.figures import sequential_path as sequential_path
+from .studies.dealer.figures import advantage_by_skill as advantage_by_skill
+from .studies.dealer.figures import advantage_by_target as advantage_by_target
+from .studies.dealer.figures import advantage_over_series as advantage_over_series
+from .studies.dealer.figures import board_checks as board_checks
+from .studies.dealer.figures import board_map as board_map
+from .studies.dealer.figures import edge_per_deal as edge_per_deal
+from .studies.dealer.figures import head_start as head_start
+from .studies.dealer.figures import order_of_play as order_of_play
+from .studies.dealer.figures import simulated_map as simulated_map
+from .studies.dealer.figures import wins_by_seat as wins_by_seat
+from .studies.match.figures.course import chance_by_lead as chance_by_lead
+from .studies.match.figures.course import race as race
+from .studies.match.figures.outcomes import convergence as convergence
+from .studies.match.figures.outcomes import dealer_advantage as dealer_advantage
+from .studies.match.figures.outcomes import muggins as muggins
+from .studies.match.figures.outcomes import series_win_rates as series_win_rates
+from .studies.match.figures.outcomes import skunk_rates as skunk_rates
+from .studies.match.figures.outcomes import win_rates as win_rates
+from .studies.match.figures.outcomes import winning_phases as winning_phases
+from .studies.match.figures.points import point_distributions as point_distributions
+from .studies.match.figures.points import point_sources as point_sources
+from .studies.match.figures.scores import final_scores as final_scores
+from .studies.match.figures.scores import game_lengths as game_lengths
+from .studies.match.figures.scores import margins as margins
+from .studies.review.figures import costliest_plays as costliest_plays
+from .studies.review.figures import costliest_throws as costliest_throws
+from .studies.review.figures import points_lost as points_lost
+from .studies.sweep.figures import sweep_changes as sweep_changes
+from .studies.sweep.figures import sweep_first_dealer as sweep_first_dealer
+from .studies.sweep.figures import sweep_skunks as sweep_skunks
+from .studies.sweep.figures import sweep_win_rates as sweep_win_rates
+from .studies.tournament.figures import head_to_head as head_to_head
+from .studies.tournament.figures import ratings as ratings
 
-__all__ = [
-    "advantage_by_skill",
-    "advantage_by_target",
-    "advantage_over_series",
-    "board_checks",
-    "board_map",
-    "chance_by_lead",
-    "convergence",
-    "costliest_plays",
-    "costliest_throws",
-    "dealer_advantage",
-    "edge_by_half",
-    "edge_per_deal",
-    "edge_sources",
-    "final_scores",
-    "game_lengths",
-    "head_start",
-    "head_to_head",
-    "margins",
-    "muggins",
-    "order_of_play",
-    "point_distributions",
-    "point_sources",
-    "points_lost",
-    "race",
-    "ratings",
-    "sequential_path",
-    "series_win_rates",
-    "simulated_map",
-    "skunk_rates",
-    "sweep_changes",
-    "sweep_first_dealer",
-    "sweep_skunks",
-    "sweep_win_rates",
-    "win_rates",
-    "winning_phases",
-    "wins_by_seat",
-]
+__all__ = [name for name in dir() if not name.startswith("_")]  # pyright: ignore[reportUnsupportedDunderAll]

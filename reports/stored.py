@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ..sim.game.errors import InputError
 from ..sim.game.notation import parse_count
 from ..sim.plugins.players import enter_again
-from ..sim.running.options import RunOptions, while_loading
+from ..sim.running.options import PlayOptions, RunOptions, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run
 from ..sim.storage.store import Folder, as_folder
 from . import studies
-from .render.writing import IMAGES, PAGES, TABLES, parse_format
 from .studies.shared.result import Result
 from .studies.shared.running import Study, has_games, run_study
 
@@ -61,7 +60,7 @@ def resume(
     games: int | str | None = None,
     *,
     players: Sequence[Any] | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[PlayOptions],
 ) -> StoredResult:
     """Finish a stored run, with exactly the result of an unbroken one, or extend it to `games`.
 
@@ -102,11 +101,13 @@ def resume(
                     f"The code of {then.name} has changed since this run was stored, so its games "
                     "cannot be added to the run. Restore it, or start a new run."
                 )
-        return run_study(_study(run), run, options | {"out": path}, stored=True)
+        return run_study(_study(run), run, RunOptions(**options, out=path), stored=True)
 
 
 def write_stored(folder: Folder, format: str | None, out: Folder | None) -> list[Path]:
     """What `criblab report` does: one format of a stored run, in its folder or at `out`."""
+    from .render.writing import IMAGES, PAGES, TABLES, parse_format
+
     given = as_folder(out) if out else None
     named = given and given.suffix.lower() in (".md", ".markdown") and "md"
     format = parse_format(format or named or "html", PAGES + IMAGES + TABLES)

@@ -1,16 +1,21 @@
 """What a report says, as plain text. HTML and Markdown are two ways of setting it."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 from ...sim.engine.entrants import Entrant
 from ...sim.engine.setup import numbered
 from ...sim.game.rules import Rules
 from ...sim.plugins.loading import registered
 from .cells import text_table
-from .reportable import Reportable
 from .sections import Section, TextTable
 from .wording import counted
+
+if TYPE_CHECKING:
+    from ..studies.shared.result import Result
 
 MOST_ROWS, PRINTED_ROWS = 300, 16
 LONGEST_ABOUT = 600
@@ -37,11 +42,11 @@ def shown(section: Section) -> Shown:
     return Shown(section, rows[: MOST_ROWS + 1], note * (total > MOST_ROWS))
 
 
-def byline(result: Reportable) -> str:
+def byline(result: Result) -> str:
     return f"{counted(result.games, 'game')} · rules {result.rules} · seed {result.seed}"
 
 
-def warning(result: Reportable) -> str:
+def warning(result: Result) -> str:
     return (
         "Partial run: it stopped before its end, and everything here is from the "
         f"{counted(result.games, 'game')} played by then."
@@ -71,7 +76,7 @@ def _describe(player: Entrant) -> str:
     return " ".join(f"{sentence}." for sentence in said if sentence)
 
 
-def players(result: Reportable) -> list[tuple[str, str]]:
+def players(result: Result) -> list[tuple[str, str]]:
     """Each player's name, and what it is."""
     entrants = result.run.players
     return list(zip(numbered([p.name for p in entrants]), map(_describe, entrants), strict=True))
@@ -85,7 +90,7 @@ def rules_table(rules: Rules) -> TextTable:
     return [["Rule", "Setting", "Meaning"], *rows]
 
 
-def reproducing(result: Reportable) -> str:
+def reproducing(result: Result) -> str:
     run = result.run
     said = f"Played by criblab {run.version} with the seed {run.seed}. "
     if any(player.spec is None for player in run.players):

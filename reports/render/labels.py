@@ -50,9 +50,8 @@ def label(text: str, width: int = 18, lines: int = 2) -> str:
         rows.append(row[:after] if after > len(row) // 3 else row)
         rest = rest[len(rows[-1]) :].lstrip()
     shown = "\n".join([*map(str.rstrip, rows), _shorten(rest, width)]).replace("$", r"\$")
-    return (
-        "\u200b" if shown.startswith("_") else ""
-    ) + shown  # a legend skips what starts with "_"
+    # A legend skips a label that starts with "_".
+    return f"\u200b{shown}" if shown.startswith("_") else shown
 
 
 def labels(names: Sequence[str], width: int = 18, lines: int = 2) -> list[str]:

@@ -1,15 +1,20 @@
 """A result as text for a terminal. Everything is given to rich as Text, never as markup."""
 
+from __future__ import annotations
+
 from io import StringIO
+from typing import TYPE_CHECKING
 
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from .reportable import Reportable
 from .sections import TextTable
 from .text import printable
 from .wording import counted
+
+if TYPE_CHECKING:
+    from ..studies.shared.result import Result
 
 
 def text(words: str, style: str = "") -> Text:
@@ -26,7 +31,7 @@ def table(rows: TextTable) -> Table:
     return grid
 
 
-def renderable(result: Reportable) -> Group:
+def renderable(result: Result) -> Group:
     """The answer in words, the short tables, any notes, and what reproduces it."""
     blocks: list[Text | Table] = [text(result.findings[0], "bold")]
     blocks += map(table, result.summary())
@@ -36,7 +41,7 @@ def renderable(result: Reportable) -> Group:
     return Group(*[piece for block in blocks for piece in (Text(), block)][1:])
 
 
-def as_text(result: Reportable) -> str:
+def as_text(result: Result) -> str:
     console = Console(file=(out := StringIO()), width=100, color_system=None, force_jupyter=False)
     console.print(renderable(result))
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines())

@@ -67,3 +67,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def listed(words: Sequence[str]) -> str:
     """`a, b and c`."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def sentences(*parts: object) -> str:
+    """Some sentences as a paragraph. Write an optional one as `condition and "Sentence."`."""
+    return " ".join(str(part) for part in parts if part)

@@ -1,17 +1,22 @@
 """Reports, figures and tables as files. Each file is written whole or not at all."""
 
+from __future__ import annotations
+
 import logging
 import re
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...sim.game.errors import InputError, unknown
 from ...sim.storage.store import Folder, as_folder, write_atomically
 from .cells import csv_text
 from .markup import page_html, page_markdown
-from .reportable import Reportable
 from .sections import Section
+
+if TYPE_CHECKING:
+    from ..studies.shared.result import Result
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
 
@@ -30,9 +35,7 @@ def _write(folder: Path, name: str, format: str, content: str | bytes) -> Path:
     return path
 
 
-def _images(
-    result: Reportable, sections: list[Section], format: str
-) -> Iterator[tuple[str, bytes]]:
+def _images(result: Result, sections: list[Section], format: str) -> Iterator[tuple[str, bytes]]:
     from .images import image
     from .labels import undrawable
 
@@ -47,7 +50,7 @@ def _images(
             yield one.name, image(one.figure(), format, outlines=not lacking)
 
 
-def _tables(result: Reportable, format: str) -> Iterator[tuple[str, str | bytes]]:
+def _tables(result: Result, format: str) -> Iterator[tuple[str, str | bytes]]:
     for name, table in result.tables.items():
         if format == "parquet":
             table.write_parquet(out := BytesIO())
@@ -63,7 +66,7 @@ def parse_format(format: str, known: tuple[str, ...]) -> str:
     return word
 
 
-def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
+def export(result: Result, folder: Folder, format: str) -> list[Path]:
     format = parse_format(format, IMAGES + TABLES)
     make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
@@ -71,7 +74,7 @@ def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
     return [_write(folder, name, format, content) for name, content in files]
 
 
-def write_report(result: Reportable, path: Folder) -> Path:
+def write_report(result: Result, path: Folder) -> Path:
     path = as_folder(path)
     if path.is_dir():
         path /= "report.html"

@@ -13,7 +13,7 @@ from ....sim.engine.time_limits import time_limit
 from ....sim.game.errors import InputError, PluginError
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
-from ....sim.plugins.players import enter
+from ....sim.plugins.players import Recipe, enter
 from ....sim.plugins.specs import read_spec
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
@@ -127,7 +127,7 @@ def _play_halves(runner: Runner) -> None:
 
 
 def _half(player: Entrant, which: int) -> Any:
-    assert player.recipe
+    assert isinstance(player.recipe, Recipe)
     if player.spec is None:
         return player.recipe.source
     return str(read_spec(player.spec, Path(player.recipe.folder))[which])

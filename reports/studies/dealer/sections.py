@@ -10,12 +10,11 @@ import polars as pl
 from ....sim.game.rules import STANDARD
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import Section, TextTable
-from ...render.wording import decimals, hundredths, listed, show
+from ...render.wording import decimals, hundredths, listed, sentences, show
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import figures, published
 from .statistics import DealerStatistics
-from .tables import tables as tables_of
 from .words import findings_by_table, published_points
 
 _BOTH_WAYS = (
@@ -39,7 +38,8 @@ _HEADINGS |= {
 def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
     if not (across := _ACROSS.get(name)):
         return None
-    down = [column for column in table.columns if column not in (across, *Estimate._fields)]
+    hidden = across, "partial", *Estimate._fields
+    down = [column for column in table.columns if column not in hidden]
     lines: dict[tuple[Any, ...], dict[Any, Estimate]] = {}
     for row in table.iter_rows(named=True):
         estimate = Estimate(*(row[field] for field in Estimate._fields))
@@ -68,7 +68,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     """Those whose games have been played."""
     stats, tables, found = (
         result.statistics,
-        tables_of(result.statistics),
+        result.tables,
         findings_by_table(result.statistics),
     )
 
@@ -90,24 +90,21 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     yield from section(
         "seats",
         "Who wins, by seat",
-        "Every seat plays the same way, so an interval clear of the dashed line shows the worth of "
-        "the seat. The table adds skunks, as shares of all games, doubles included."
-        + (
-            f" Published figures for the first dealer, between people, are {known}."
-            if standard
-            else ""
+        sentences(
+            "Every seat plays the same way, so an interval clear of the dashed line shows the "
+            "worth of the seat. The table adds skunks, as shares of all games, doubles included.",
+            standard and f"Published figures for the first dealer, between people, are {known}.",
         ),
         figures.wins_by_seat,
     )
     yield from section(
         "edge",
         "The dealer's edge in one deal",
-        "The dealer's points less an opponent's, by where they are scored."
-        + (
-            " Open diamonds are published figures for human play. Chambers does not list heels "
-            "apart, so his pegging is set against pegging with heels."
-            if published_points(result.rules)
-            else ""
+        sentences(
+            "The dealer's points less an opponent's, by where they are scored.",
+            published_points(result.rules)
+            and "Open diamonds are published figures for human play. Chambers does not list heels "
+            "apart, so his pegging is set against pegging with heels.",
         ),
         figures.edge_per_deal,
         percent=False,
@@ -186,12 +183,12 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     yield from section(
         "order",
         "Leading, and showing first",
-        "Each rule is set against a game on the same cards in which the dealer always leads, or "
-        "always counts first."
-        + (
-            f" Within one deal, the lead is worth {show(lead, signed=True)} points to pone, net."
-            if lead
-            else ""
+        sentences(
+            "Each rule is set against a game on the same cards in which the dealer always leads, "
+            "or always counts first.",
+            lead
+            and f"Within one deal, the lead is worth {show(lead, signed=True)} points to pone, "
+            "net.",
         ),
         figures.order_of_play,
         pl.col("statistic") == "win_rate_gained",
@@ -201,19 +198,15 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         yield from section(
             "skill",
             "The advantage and skill",
-            "The first dealer's win rate when each player meets itself. Where intervals overlap "
-            "widely, these games show no effect of skill."
-            + (
-                f" Rows are in the order of their measured win rates against {studied}, lowest "
-                "first, which close rates may not bear out. The table has those rates."
-                if result.rules.sides == 2
-                else ""
-            )
-            + (
-                f" Between online players of one class, A being the strongest, it is {classes} "
-                f"({published.BY_CLASS_SOURCE})."
-                if standard
-                else ""
+            sentences(
+                "The first dealer's win rate when each player meets itself. Where intervals "
+                "overlap widely, these games show no effect of skill.",
+                result.rules.sides == 2
+                and f"Rows are in the order of their measured win rates against {studied}, lowest "
+                "first, which close rates may not bear out. The table has those rates.",
+                standard
+                and f"Between online players of one class, A being the strongest, it is {classes} "
+                f"({published.BY_CLASS_SOURCE}).",
             ),
             figures.advantage_by_skill,
             pl.col("statistic") != "edge_per_deal",
@@ -221,14 +214,13 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     yield from section(
         "series",
         "What is left over a series",
-        "The chance that whoever deals first in the first game takes the series, worked out from "
-        "how single games end. On the scale 1/1/1 every win counts one, and on 1/2/3 a skunk "
-        "counts two and a double skunk three."
-        + (
-            " First to 4 wins is best of 7. When only wins count, the two ways of passing the deal "
-            "give exactly the same chance."
-            if result.rules.sides == 2
-            else ""
+        sentences(
+            "The chance that whoever deals first in the first game takes the series, worked out "
+            "from how single games end. On the scale 1/1/1 every win counts one, and on 1/2/3 a "
+            "skunk counts two and a double skunk three.",
+            result.rules.sides == 2
+            and "First to 4 wins is best of 7. When only wins count, the two ways of passing the "
+            "deal give exactly the same chance.",
         ),
         figures.advantage_over_series,
     )

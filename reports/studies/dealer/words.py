@@ -6,7 +6,7 @@ from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.series import Series
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, percent, show
+from ...render.wording import counted, listed, percent, sentences, show
 from ...stats.estimates import Estimate, negated, percentage_points
 from ...stats.jackknife import FOLDS
 from ..match.words import place_names
@@ -142,8 +142,8 @@ def _map_verdict(stats: DealerStatistics) -> Iterator[str]:
 def findings(stats: DealerStatistics) -> Iterator[str]:
     """The map is mentioned only where it fails."""
     yield _answer(stats)
-    for sentences in _edge, _skunks, _head_start:
-        yield from sentences(stats)
+    for topic in _edge, _skunks, _head_start:
+        yield from topic(stats)
     if any(check.difference.excludes(0) for check in stats.checks):
         yield from _map_verdict(stats)
 
@@ -152,7 +152,7 @@ def findings_by_table(stats: DealerStatistics) -> dict[str, list[str]]:
     """What each side question found, by the name of its table."""
     said = {"board_checks": _map_verdict, "targets": _targets, "head_starts": _head_start}
     said |= {"order": _order, "series": _series}
-    return {name: list(sentences(stats)) for name, sentences in said.items()}
+    return {name: list(topic(stats)) for name, topic in said.items()}
 
 
 def notes(stats: DealerStatistics) -> Iterator[str]:
@@ -217,14 +217,13 @@ def method(stats: DealerStatistics) -> list[str]:
         f"{counted(design.games(BASELINE), 'game')} on the "
         "first of the same cards, so their errors are not independent.",
         about_intervals(stats.level),
-        f"Points a deal use the deals that start with every side {FAR_FROM_TARGET} or more "
-        "from the target."
-        + (
-            " The board map is worked back from the last holes, taking each such deal whole "
+        sentences(
+            f"Points a deal use the deals that start with every side {FAR_FROM_TARGET} or more "
+            "from the target.",
+            design.mapped
+            and "The board map is worked back from the last holes, taking each such deal whole "
             "and in scoring order: heels, the play card by card, then the shows. It is exact "
-            "only for players who ignore the score and remember nothing from earlier deals."
-            if design.mapped
-            else ""
+            "only for players who ignore the score and remember nothing from earlier deals.",
         ),
         f"Intervals for points a deal, {'the map, ' if design.mapped else ''}"
         "differences between rules, "

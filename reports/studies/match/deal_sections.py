@@ -8,7 +8,7 @@ import polars as pl
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ...render.cells import count_rows
 from ...render.sections import Section, figure_section, grid
-from ...render.wording import percent, show
+from ...render.wording import percent, sentences, show
 from ..shared.result import Result
 from .figures import course, outcomes, points
 from .leads import WIDEST_REACH, band_name, chances_by_lead, precise_chances
@@ -33,12 +33,10 @@ def point_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
         yield section(
             points.point_sources,
             "Where the points come from",
-            "Each player's mean points in a deal, phase by phase, with the total and its "
-            f"{stats.level} interval at the right. Deals near the end of a game are left out."
-            + (
-                " Only points claimed for one's own cards are counted."
-                if stats.setup.overlooks
-                else ""
+            sentences(
+                "Each player's mean points in a deal, phase by phase, with the total and its "
+                f"{stats.level} interval at the right. Deals near the end of a game are left out.",
+                stats.setup.overlooks and "Only points claimed for one's own cards are counted.",
             ),
             result.tables["points"],
             grid("Points a deal", names, rows),
@@ -69,7 +67,7 @@ def point_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
 
 def _lead_caption(stats: MatchStatistics) -> str:
     over = " over the best of the others" if stats.rules.sides > 2 else ""
-    said = [
+    return sentences(
         f"Pick a deal and the dealer's lead{over} before it: the cell is how often the dealer's "
         f"side won from there. A cell is blank unless its {stats.level} interval is within "
         f"{100 * WIDEST_REACH:g} percentage points of it.",
@@ -77,8 +75,7 @@ def _lead_caption(stats: MatchStatistics) -> str:
         and "The intervals are on the safe side: they count a duplicate group's games as one.",
         stats.setup.series and "Only the first game of each series is counted.",
         not stats.self_play and "The players are pooled, so a lead also hints at who is stronger.",
-    ]
-    return " ".join(filter(None, said))
+    )
 
 
 def course_sections(result: Result[MatchStatistics]) -> Iterator[Section]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from ...render.cells import count_rows, text_table
 from ...render.sections import Section, figure_section, grid
-from ...render.wording import percent, show
+from ...render.wording import percent, sentences, show
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from .deal_sections import course_sections, point_sections
@@ -78,10 +78,9 @@ def _who_wins(result: Result[MatchStatistics]) -> Iterator[Section]:
     yield section(
         outcomes.convergence,
         "As the games add up",
-        f"Win rates as they stood along the way, each in its {stats.level} interval. "
-        "A hundred times the "
-        "games make a band a tenth as wide. A band holds for a number of games chosen beforehand: "
-        "over a whole run, it may well stray from the truth somewhere.",
+        f"Win rates as they stood along the way, each in its {stats.level} interval. A hundred "
+        "times the games make a band a tenth as wide. A band holds for a number of games chosen "
+        "beforehand: over a whole run, it may well stray from the truth somewhere.",
         result.tables["convergence"],
         grid("Games", [*sides, place_names(stats.setup)[0]], steps),
     )
@@ -115,11 +114,14 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
     yield section(
         scores.final_scores,
         "Final scores",
-        "Where each side's peg stood when it lost, as a share of all its games; wins are left out. "
-        + ("Scores left of a dashed line are skunked. " if skunks else "")
-        + f"The dot is the stink hole, {rules.target - 1}, "
-        f"where {percent(stats.stink_hole_rate())} "
-        "of losing sides ended.",
+        sentences(
+            "Where each side's peg stood when it lost, as a share of all its games; wins are "
+            "left out.",
+            skunks and "Scores left of a dashed line are skunked.",
+            f"The dot is the stink hole, {rules.target - 1}, "
+            f"where {percent(stats.stink_hole_rate())} "
+            "of losing sides ended.",
+        ),
         tables["final_scores"],
         count_rows(tables["final_scores"], "score", ["side"], "Games ending on"),
     )
@@ -127,9 +129,11 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
     yield section(
         scores.margins,
         "Margins of victory",
-        f"How far ahead each side was{over} when it won, as a share of all its games. "
-        + (f"A margin right of a dashed line is a skunk{whom}. " if skunks else "")
-        + f"A loser ended {show(stats.winning_margin())} points behind on average.",
+        sentences(
+            f"How far ahead each side was{over} when it won, as a share of all its games.",
+            skunks and f"A margin right of a dashed line is a skunk{whom}.",
+            f"A loser ended {show(stats.winning_margin())} points behind on average.",
+        ),
         tables["margins"],
         count_rows(
             tables["margins"].filter(pl.col("margin") > 0), "margin", ["side"], "Games won by"

@@ -155,8 +155,8 @@ def method(stats: MatchStatistics) -> Iterator[str]:
         "fixed": f"{setup.side_names[0]} always had the first seat",
     }[setup.first_deal]
     series = setup.series and f"Each series was {setup.series}"
-    sentences = [f"{said}." for said in (begin, first, series) if said]
-    yield " ".join([*sentences, sampling([stats.part])])
+    start = [f"{said}." for said in (begin, first, series) if said]
+    yield " ".join([*start, sampling([stats.part])])
     if stats.points_per_deal("dealer"):
         yield (
             f"Points a deal are taken over the deals that began with every side {FAR_FROM_TARGET} "

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ...render.sections import Section, TextTable
-from ...render.wording import percent, show
+from ...render.wording import percent, sentences, show
 from ...stats.estimates import percentage_points
 from ..shared.result import Result
 from .figures import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
@@ -76,14 +76,13 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
         yield overall(
             "skunks",
             "Skunks",
-            "The share of losing sides skunked, double skunks included."
-            + (" A value at which the rules have no skunk has no dot." if not all(skunks) else "")
-            + (
-                " Where a skunk was possible but none was seen, the "
+            sentences(
+                "The share of losing sides skunked, double skunks included.",
+                not all(skunks) and "A value at which the rules have no skunk has no dot.",
+                any(s.value == 0 for s in skunks if s)
+                and "Where a skunk was possible but none was seen, the "
                 "interval reaches to the highest "
-                "rate that these games could have missed."
-                if any(s.value == 0 for s in skunks if s)
-                else ""
+                "rate that these games could have missed.",
             ),
             sweep_skunks,
             "skunk_rate",

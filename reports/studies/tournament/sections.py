@@ -31,6 +31,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
     place = {name: k for k, name in enumerate(names)}
     once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
     zero = f"{opponent}'s is 0" if opponent else "They average 0"
+    marks = "Dots" if len(names) > WIDEST_MATRIX else "Bold figures"
     found = [
         figure_section(
             result,
@@ -47,19 +48,17 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
             f"How often each entrant beats {opponent}, on the same cards."
             if opponent
             else "How often the entrant in each row beats the one in each column: blue is more "
-            "than half. "
-            f"{'Dots' if len(names) > WIDEST_MATRIX else 'Bold figures'} mark the results "
-            "that hold after correcting for multiple comparisons.",
+            f"than half. {marks} mark the results that hold after correcting for multiple "
+            "comparisons.",
             rates.filter(pl.col("opponent") == opponent if opponent else once),
             percent=True,
         ),
         Section(
             "gaps",
             "Which gaps hold",
-            f"Each gap{' between neighbours' if many else ''} in Elo "
-            "points, with its own interval. "
-            "Holding asks more than an interval clear of zero: the chance that any gap at all "
-            f"is wrongly said to hold is at most {stats.level.error_rate}.",
+            f"Each gap{' between neighbours' if many else ''} in Elo points, with its own "
+            "interval. Holding asks more than an interval clear of zero: the chance that any gap "
+            f"at all is wrongly said to hold is at most {stats.level.error_rate}.",
             tables["gaps"],
             rows=_gap_rows(stats, pairwise(names) if many else combinations(names, 2)),
         ),

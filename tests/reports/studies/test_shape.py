@@ -9,9 +9,9 @@ import pytest
 
 from criblab.reports import Estimate, open_run
 from criblab.reports.stats.confidence import DEFAULT_LEVEL, Level
-from criblab.reports.stored import KINDS
 
 KEPT = Path(__file__).parents[2] / "data/runs/format-1"
+KINDS = sorted(folder.name for folder in KEPT.iterdir() if folder.is_dir())
 
 
 def test_a_levels_quantiles_and_words():
