@@ -32,23 +32,16 @@ def discard(
     from .. import strategies
 
     advice = strategies.discard(
-        " ".join(cards),
-        dealer=dealer if dealer or pone else None,
-        start=start,
-        rules=rules,
+        " ".join(cards), dealer=dealer if dealer or pone else None, start=start, rules=rules
     )
-    if as_json:
-        output.say_json(advice.to_json())
-    else:
-        output.say(str(advice))
+    output.say_either(advice.to_json(), str(advice), as_json)
 
 
 def review(
     *,
     strategy: Annotated[str, Argument(help=f"It is {PLAYER_FORMS}.", metavar="STRATEGY")],
     games: Annotated[
-        str | None,
-        games_option("10k for a plugin, up to 100k for a built-in."),
+        str | None, games_option("10k for a plugin, up to 100k for a built-in.")
     ] = None,
     seed: Seed = None,
     rules: RulesFlags,
@@ -61,6 +54,3 @@ def review(
     [player] = PlayerDetails(names=names).players([strategy])
     study = partial(reports.review, player, games=games, seed=seed, rules=rules)
     run.play("review", study)
-
-
-COMMANDS = (discard, review)

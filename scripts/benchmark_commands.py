@@ -31,6 +31,3 @@ def benchmark(
         output.say_json({"games_per_cpu_second": speeds, "ratios": ratios})
     elif ratios:
         output.say("".join(f"\n{name:<24}{ratio:>10,.2f}" for name, ratio in ratios.items()))
-
-
-COMMANDS = (benchmark,)

@@ -10,19 +10,17 @@ import typer
 from ..sim import __version__
 from ..sim.game.errors import CriblabError, InputError
 from ..sim.kernels.allocator import tune_malloc
-from . import (
-    advice_commands,
-    benchmark_commands,
-    compare_commands,
-    dealer_commands,
-    game_commands,
-    match_commands,
-    output,
-    rebuild_commands,
-    report_commands,
-)
+from . import output
+from .advice_commands import discard, review
+from .benchmark_commands import benchmark
+from .compare_commands import check, compare, tournament
+from .dealer_commands import dealer, sweep
 from .flags import expand_groups
+from .game_commands import rules, score, strategies
 from .help_pages import Command
+from .match_commands import match, replay, resume
+from .rebuild_commands import rebuild
+from .report_commands import numbers, report
 
 app = typer.Typer(
     help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
@@ -33,18 +31,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for module in (
-    match_commands,
-    compare_commands,
-    dealer_commands,
-    advice_commands,
-    report_commands,
-    game_commands,
-    benchmark_commands,
-    rebuild_commands,
-):
-    for command in module.COMMANDS:
-        app.command(cls=Command)(expand_groups(command))
+# `--help` lists the commands in this order.
+STUDIES = (match, resume, replay, compare, tournament, check, dealer, sweep, discard, review)
+TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
+for command in (*STUDIES, *TOOLS):
+    app.command(cls=Command)(expand_groups(command))
 
 
 def _print_version(asked: bool) -> None:

@@ -86,8 +86,7 @@ def tournament(
     *,
     players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="A B C...")],
     games: Annotated[
-        str | None,
-        games_option("For each pairing; fewer by default the more there are."),
+        str | None, games_option("For each pairing; fewer by default the more there are.")
     ] = None,
     grid: Annotated[
         list[str] | None,
@@ -153,6 +152,3 @@ def check(
             output.say(f"{passed} of {len(found)} passed.")
     if passed < len(found):
         raise Exit(1)
-
-
-COMMANDS = (compare, tournament, check)

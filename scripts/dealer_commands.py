@@ -90,6 +90,3 @@ def sweep(
         **start,
     )
     run.play("sweep", study)
-
-
-COMMANDS = (dealer, sweep)

@@ -32,10 +32,7 @@ def score(
         raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
     written = read_cards(" ".join(cards))
     data, lines = _pile(written) if play else _hand(written, crib, rules)
-    if as_json:
-        output.say_json(data)
-    else:
-        output.say("\n".join(lines))
+    output.say_either(data, "\n".join(lines), as_json)
 
 
 def _item(item: "Item", written: "Written") -> dict[str, Any]:
@@ -84,10 +81,7 @@ def rules(
 
     if name or settings:
         chosen = read_rules(name or None, settings)
-        if as_json:
-            output.say_json(vars(chosen))
-        else:
-            output.say(rules_toml(chosen).rstrip())
+        output.say_either(vars(chosen), rules_toml(chosen).rstrip(), as_json)
     elif as_json:
         output.say_json({name: vars(preset) for name, preset in PRESETS.items()})
     else:
@@ -102,15 +96,9 @@ def strategies(as_json: Json = False) -> None:
 
     with output.plugins_kept_off_stdout():
         listed = list_strategies()
-        if as_json:
-            output.say_json(listed)
-        else:
-            output.say(_two_columns(listed))
+        output.say_either(listed, _two_columns(listed), as_json)
 
 
 def _two_columns(rows: dict[str, str]) -> str:
     width = max(map(len, rows), default=0)
     return "\n".join(f"{name:<{width}}  {text}" for name, text in rows.items())
-
-
-COMMANDS = (score, rules, strategies)

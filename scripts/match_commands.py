@@ -105,6 +105,3 @@ def replay(
                 output.say_json(record, indent=None)
             else:
                 output.say(narrate(record, found.rules) + "\n")
-
-
-COMMANDS = (match, resume, replay)

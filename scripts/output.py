@@ -56,6 +56,13 @@ def say_json(value: Any, indent: int | None = 2) -> None:
     say(json.dumps(value, indent=indent, allow_nan=False))
 
 
+def say_either(data: Any, text: str, as_json: bool) -> None:
+    if as_json:
+        say_json(data)
+    else:
+        say(text)
+
+
 def say_rich(renderable: Any) -> None:
     from rich.console import Console
 

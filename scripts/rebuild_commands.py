@@ -39,6 +39,3 @@ def rebuild(
         f"Exploitability of expert's pegging: {made.exploitability:.3f} points a deal, "
         f"and {made.plain_exploitability:.3f} without close calls."
     )
-
-
-COMMANDS = (rebuild,)

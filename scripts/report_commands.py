@@ -41,9 +41,7 @@ def numbers(
     *,
     games: Annotated[str, games_option("In the longest run; the rest scale with it.")] = "100M",
     seed: FixedSeed = 1,
-    docs: Annotated[Path, option("The folder for numbers.md and images/.", metavar="DIR")] = Path(
-        "docs"
-    ),
+    docs: Annotated[Path, option("For numbers.md and images/.", metavar="DIR")] = Path("docs"),
     out: Annotated[
         Path, option("Store the runs here, or continue those that are.", metavar="DIR")
     ] = Path("runs/numbers"),
@@ -77,6 +75,3 @@ def numbers(
         raise Exit(130) from None
     for path in paths:
         output.say(f"Wrote {path}")
-
-
-COMMANDS = (report, numbers)
