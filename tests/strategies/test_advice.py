@@ -23,6 +23,7 @@ def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
             assert options["total"].diff().max() < 0.003
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
 def test_from_a_position_it_is_the_throw_that_champion_makes(start, monkeypatch):
     monkeypatch.setattr("criblab.strategies.rollouts.ROLLOUTS", 300)
@@ -54,6 +55,7 @@ def test_ranks_alone_list_each_throw_once():
     assert sorted(throws) == [["5", "5"], ["5", "J"], ["J", "J"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hand", "start", "rules"),
     [

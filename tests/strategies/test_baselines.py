@@ -92,6 +92,7 @@ def test_folk_keeps_its_rules_of_thumb():
 
 
 # What independent implementations measured: value and 95% half-width.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "games", "figures"),
     [

@@ -59,7 +59,7 @@ def within_pack(tree: Tree, throws: np.ndarray) -> np.ndarray:
     """`throws`, given that the six cards all have ranks that the tree has."""
     in_pack = tree.child[tree.root, :13] >= 0
     chance = comb(4 * in_pack.sum(), DEALT) / comb(52, DEALT)
-    return throws * in_pack[rank_sets(DEALT)].all(1)[:, None] / chance
+    return throws * np.all(in_pack[rank_sets(DEALT)], axis=1, keepdims=True) / chance
 
 
 def kept_chances(throws: np.ndarray) -> np.ndarray:

@@ -194,6 +194,7 @@ def test_the_forecasts_foretell_the_rest_of_the_play():
         assert np.polyfit(told, points, 1)[0] == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pone", "dealer"),
     [(0, 0), (70, 58), (100, 91), (112, 108), (115, 117), (119, 119), (120, 118)],
@@ -203,6 +204,7 @@ def test_the_win_table_is_that_of_self_play(pone, dealer):
     assert_unbiased(won - (1 + LOOKUPS.equity[121 - pone, 121 - dealer]) / 2, 0.003)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [STANDARD, Rules(flush="pub", heels=5), Rules(target=181)])
 def test_the_best_throw_is_the_one_made(rules):
     class Checked(Champion):
@@ -310,6 +312,7 @@ def test_expert_does_miss_winning_pegs():
     assert player.missed > 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, "1/2/4"])
 def test_it_finds_the_order_that_pegs_out_after_a_go(scale):
     won = wins([player := Watched(Champion(scale)), "expert"], 40_000, start="117-117*")
@@ -337,11 +340,13 @@ def test_it_pegs_boldly_or_warily_as_the_position_asks():
     assert all_pegged(Champion(), (24, 34)) < all_pegged(Expert()) - 0.3
 
 
+@pytest.mark.slow
 def test_each_half_of_champion_beats_expert():
     assert wins([("champion", "expert"), "expert"], 60_000).mean() > 0.507
     assert wins([("expert", "champion"), "expert"], 60_000).mean() > 0.509
 
 
+@pytest.mark.slow
 def test_champion_beats_expert_and_schell():
     assert wins(["champion", "expert"], 60_000).mean() > 0.52
     assert wins(["champion", "schell"], 60_000).mean() > 0.60
@@ -355,6 +360,7 @@ def test_playing_for_game_points_earns_more_of_them(start):
     assert pairs.mean() > 5 * pairs.std() / len(pairs) ** 0.5
 
 
+@pytest.mark.slow
 def test_it_chases_and_dodges_skunks():
     def skunks(*players):
         return (final_scores(players, 40_000, start="110-78*", first_deal="fixed")[1] <= 90).mean()
@@ -378,6 +384,7 @@ def test_game_points_must_be_a_scale(scale):
         Champion(game_points=scale)
 
 
+@pytest.mark.slow
 def test_it_makes_a_good_second_choice_when_narrowed():
     class Narrowing(BatchStrategy):
         """Rules out a player's first choice, and asks again."""

@@ -101,6 +101,7 @@ def test_the_features_of_a_card_are_those_on_the_table():
     assert min(checked[True], checked[False]) > 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("needs", [(1, 1), (2, 3), (4, 4), (7, 3), (8, 8)])
 @pytest.mark.parametrize("seat", [0, 1])
 def test_its_chances_at_the_throw_come_true(needs, seat):

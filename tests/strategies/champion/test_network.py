@@ -43,6 +43,7 @@ def test_it_predicts_as_plain_numpy_does(weights):
     )
 
 
+@pytest.mark.slow
 def test_a_step_of_learning_follows_the_gradient(weights):
     features, guess, equity, rate = some_features(1), 0.3, -0.5, 0.01
 

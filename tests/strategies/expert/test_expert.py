@@ -91,6 +91,7 @@ def best_against_random():
     return float(pone), float(dealer)
 
 
+@pytest.mark.slow
 def test_best_throws_against_random_match_orner():
     pone, dealer = best_against_random()
     assert (round(dealer, 3), round(pone, 3)) == (13.301, 3.918)  # Lance Orner, cribbage-analysis
@@ -244,6 +245,7 @@ def test_adjustments_are_found_and_added_up():
     assert (places[len(some) :] == 9).all()
 
 
+@pytest.mark.slow
 def test_close_calls_peg_more_than_the_plain_equilibrium():
     deal = play([Expert(), Expert(close_calls=False)], 400_000, Rules(target=40)).first
     assert (net_pegging(deal) * (1 - 2 * deal.players[PONE])).mean() > 0.01

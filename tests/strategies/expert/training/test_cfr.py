@@ -216,6 +216,7 @@ def test_packing_rounds_a_policy_to_quarters(game, solved):
     assert np.array_equal(pack(game.tree, rounded), packed)
 
 
+@pytest.mark.slow
 def test_a_tremble_prepares_for_an_opponent_who_plays_at_random(game):
     def against_random(tremble):
         policy = solve(game, tremble, 60)

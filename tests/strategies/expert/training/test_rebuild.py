@@ -1,6 +1,7 @@
 """The whole rebuild of `expert`, and the best reply to it, on a pack of four ranks."""
 
 import shutil
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from criblab.sim import BatchStrategy
 from criblab.sim.engine.batches import play_batch
 from criblab.sim.engine.deal import DEALER, PONE, Phase
 from criblab.sim.game.cards import PACK
-from criblab.sim.kernels.show_tables import number, rank_sets
+from criblab.sim.kernels.show_tables import rank_sets
 from criblab.sim.plugins.setups import make_setup
 from criblab.strategies import Expert, rebuilding
 from criblab.strategies.champion.model import MARGIN_UNIT, NET
@@ -19,28 +20,46 @@ from criblab.strategies.champion.training.margins import find_margins
 from criblab.strategies.expert import tables
 from criblab.strategies.expert.lookup import NO_MARGIN
 from criblab.strategies.expert.policy import DEFAULT_QUARTER, sample_place
-from criblab.strategies.expert.training import rebuild
+from criblab.strategies.expert.throwing import POINT_UNITS
+from criblab.strategies.expert.training import adjustments, rebuild
 from criblab.strategies.expert.training.cfr import PeggingGame
+from criblab.strategies.expert.training.exploitability import plain_exploitability
 from criblab.strategies.expert.training.packing import unpack
+from criblab.strategies.table_files import load
 
 pytestmark = pytest.mark.slow
 SMALL_PACK = (3, 4, 5, 9)  # fours, fives, sixes and tens
 
 
-def rebuild_small(folder, iterations):
-    """`champion` needs a full pack, so its file is copied. Its own tests train it."""
+@contextmanager
+def small_rebuilds(iterations, last_rounds=0):
+    """On so small a pack, each round changes the throws a great deal.
+
+    So the play is near an equilibrium only if no round of throws follows its last solve.
+    """
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rebuild, "CRIB_ROUNDS", 1)
-        patch.setattr(rebuild, "LAST_ROUNDS", 1)
+        patch.setattr(rebuild, "LAST_ROUNDS", last_rounds)
+        patch.setattr(adjustments, "BALANCING_ROUNDS", 4)
         small = partial(rebuild.rebuild, iterations=iterations, ranks=SMALL_PACK)
         patch.setattr(rebuild, "rebuild", small)
+        # champion needs a full pack, so its file is copied. Its own tests train it.
         patch.setattr(rebuilding.champion, "rebuild", lambda to, _: shutil.copy(CHAMPION_FILE, to))
-        return rebuilding.rebuild_tables(folder)
+        yield
 
 
 @pytest.fixture(scope="module")
 def rebuilt(tmp_path_factory):
-    return rebuild_small(tmp_path_factory.mktemp("tables"), (20, 60))
+    with small_rebuilds((5, 60)):
+        return rebuilding.rebuild_tables(tmp_path_factory.mktemp("tables"))
+
+
+@pytest.fixture(scope="module")
+def hasty(tmp_path_factory):
+    file = tmp_path_factory.mktemp("hasty") / "expert.npz"
+    with small_rebuilds((2,)):
+        rebuild.rebuild(file)
+    return file
 
 
 @pytest.fixture
@@ -49,11 +68,22 @@ def game(rebuilt):
         yield PeggingGame(tables.shipped_tree(), tables.table("kept"))
 
 
-def test_more_iterations_make_a_less_exploitable_file(rebuilt, tmp_path):
-    hasty = rebuild_small(tmp_path, (2,))
-    assert 0 < 3 * rebuilt.plain_exploitability < hasty.plain_exploitability
-    assert rebuilt.plain_exploitability < 0.05
-    assert rebuilt.exploitability < hasty.exploitability
+def test_more_iterations_make_a_less_exploitable_file(rebuilt, hasty):
+    with tables.reading(hasty):
+        worse = plain_exploitability()
+    assert 0 < rebuilt.plain_exploitability < worse / 5
+    assert 0 < rebuilt.exploitability < worse
+
+
+def test_a_last_round_values_the_hands_by_the_finished_play(hasty, tmp_path):
+    with small_rebuilds((2,), last_rounds=1):
+        rebuild.rebuild(file := tmp_path / "expert.npz")
+    with tables.reading(hasty):
+        game = PeggingGame(tables.shipped_tree(), tables.table("kept"))
+        policy = unpack(game.tree, tables.table("policy"))
+    expected = np.stack([game.values(policy, side) for side in (0, 1)])
+    assert load(file, "pegging") / POINT_UNITS == pytest.approx(expected, abs=1 / POINT_UNITS)
+    assert not np.allclose(load(file, "kept"), game.kept)
 
 
 def test_the_file_has_the_arrays_of_the_shipped_one(rebuilt):
@@ -70,7 +100,7 @@ class ThrowsItsHighest(BatchStrategy):
 
 
 def net_pegging(pone, dealer):
-    """Pone's mean in the engine, when the two keep these ranks and throw queens and kings."""
+    """Pone's net points by game, when the two keep these ranks and throw queens and kings."""
     left, pegged = list(PACK), []
 
     def take(rank):
@@ -87,22 +117,24 @@ def net_pegging(pone, dealer):
     hands = [" ".join(map(take, (*ranks, 11, 12))) for ranks in (pone, dealer)]
     players = [(ThrowsItsHighest(), Expert(close_calls=False))] * 2
     setup = make_setup(players, seed=1, hands=hands, start="0-0*", first_deal="fixed")
-    play_batch(setup, 0, 400, [Watcher()])
-    return np.concatenate(pegged).mean()
+    play_batch(setup, 0, 4000, [Watcher()])
+    return np.concatenate(pegged)
 
 
-@pytest.mark.parametrize("hand", [(3, 4, 5, 9), (4, 4, 9, 9), (3, 3, 5, 9)])
-def test_the_rebuilt_file_pegs_in_the_engine_what_the_solver_expects(game, hand):
-    chances = game.chances()[number(np.array(hand))]
+@pytest.mark.parametrize("place", [0, 1])
+def test_the_rebuilt_file_pegs_in_the_engine_what_the_solver_expects(game, place):
+    hand, ranks = np.argsort(-game.kept[0])[place], rank_sets(4)
+    chances = game.chances()[hand]
     others = np.flatnonzero(chances)
-    pegged = [net_pegging(hand, rank_sets(4)[other]) for other in others]
-    expected = game.values(unpack(game.tree, tables.table("policy")), 0)[number(np.array(hand))]
-    assert np.average(pegged, weights=chances[others]) == pytest.approx(expected, abs=0.1)
+    by_opponent = [net_pegging(ranks[hand], ranks[other]) for other in others]
+    pegged = np.average(by_opponent, 0, chances[others])
+    expected = game.values(unpack(game.tree, tables.table("policy")), 0)[hand]
+    assert abs(pegged.mean() - expected) < 4 * pegged.std() / len(pegged) ** 0.5 + 1e-3
 
 
 def test_champions_margins_favour_the_solved_cards(game):
     gaps, margins = find_margins(200, lambda: None)
     solved = sample_place(tables.table("policy")[gaps.cumsum()], DEFAULT_QUARTER)
     chosen, net = np.arange(4)[:, None] == solved, margins[NET]
-    assert net[chosen].mean() * MARGIN_UNIT > -0.1
-    assert net[~chosen & (net > NO_MARGIN)].mean() * MARGIN_UNIT < -0.5
+    others = net[~chosen & (net > NO_MARGIN)]
+    assert (net[chosen].mean() - others.mean()) * MARGIN_UNIT > 0.5
