@@ -14,6 +14,7 @@ def first_deals(player, seats=2, games=40, **options):
         yield record["deals"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "seats"), [("standard", 2), ("pub", 2), ("three", 3)])
 def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
     for deal in first_deals("expert", seats, rules=rules):

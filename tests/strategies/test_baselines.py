@@ -42,6 +42,7 @@ def test_the_baselines_follow_their_definitions(name, preset):
     assert [record["deals"] for record in fast] == [record["deals"] for record in plain]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["standard", "pub", "partners"])
 @pytest.mark.parametrize("name", ["greedy", "schell"])
 def test_the_lookup_never_differs_from_valuing_every_throw(name, preset):

@@ -34,6 +34,7 @@ def test_plays_legally_and_alike_alone_or_in_a_batch(strategy, rules):
     assert replay(players, 7, seed=5, rules=rules) == together[7:8]
 
 
+@pytest.mark.slow
 @every_strategy
 @pytest.mark.parametrize("preset", ["pub", "three", "partners"])
 def test_plays_sensibly(strategy, preset):

@@ -83,6 +83,7 @@ def test_simd_vectors_do_what_numpy_does():
     assert out.tolist() == [0, *np.rint(np.maximum(a, b)), 0]
 
 
+@pytest.mark.slow
 def test_the_shipped_deal_is_that_of_fresh_play():
     [deal] = deals_from([Expert()] * 2)
     chances = shipped_model().deal[TOTALS]
@@ -168,6 +169,7 @@ def test_the_shipped_margins_are_what_another_card_costs(turn):
         assert_unbiased(gained - margins, 0.02)
 
 
+@pytest.mark.slow
 def test_the_forecasts_foretell_the_rest_of_the_play():
     """At pone's last choice, that is. Earlier ones are for a player with a single aim."""
 
@@ -239,6 +241,7 @@ def test_chances_run_on_smoothly_past_the_tables():
     assert abs(within - past).mean() < 0.015
 
 
+@pytest.mark.slow
 def test_little_is_lost_by_valuing_only_some_throws():
     cards, own_crib, scores = random_positions(20_000, farthest=40)
     hands = ThrowSearch(
@@ -320,6 +323,7 @@ def test_it_finds_the_order_that_pegs_out_after_a_go(scale):
     assert won[player.sure].all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("needs", [(4, 2), (6, 4), (3, 5)])
 def test_pone_guards_against_the_dealers_winning_peg(needs):
     def pegged_out(pegger):
@@ -422,6 +426,7 @@ def test_it_makes_a_good_second_choice_when_narrowed():
     assert deal.scores[PONE].mean() > at_random.scores[PONE].mean() + 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "note"),
     [

@@ -119,6 +119,7 @@ def test_a_suited_throw_counts_the_cribs_flush_and_nobs(flush, four, five):
     assert crib[0, throw] == pytest.approx(np.mean(points))
 
 
+@pytest.mark.slow
 def test_shipped_cribs_are_those_of_the_shipped_throws(throws):
     sixes = rank_sets(6)
     counts, dealt = rank_counts(sixes), np.maximum(ways_to_hold(sixes), 1)
@@ -198,6 +199,7 @@ def lookups():
     return [np.concatenate(column) for column in zip(*player.noted, strict=True)]
 
 
+@pytest.mark.slow
 def test_every_history_leads_to_a_row_of_the_right_player_and_hand(lookups):
     rows, is_dealer, kept, others_out = lookups[:4]
     players, hands = packing.infoset_hands(tables.shipped_tree(), rows[~others_out])
@@ -225,6 +227,7 @@ def test_a_player_left_alone_plays_the_best_order(lookups):
         assert best(pile, hand, hand[tables.table("policy")[row] & 3]) == best(pile, hand)
 
 
+@pytest.mark.slow
 def test_adjustments_are_found_and_added_up():
     rng, adjustments = np.random.default_rng(5), tables.table("adjustments")
     adjusted, some = (

@@ -136,6 +136,7 @@ def test_solver_finds_the_value_of_the_linear_programme(every_play, weights):
     assert -value - 1e-5 <= game.value(policy, 1, best=True) <= -value + 3e-3
 
 
+@pytest.mark.slow
 def test_exploitability_falls_with_iterations(game):
     found = [game.exploitability(solve(game, iterations=count)) for count in (2, 10, 50)]
     assert found[0] > 3 * found[1] > 9 * found[2] > 0
@@ -190,6 +191,7 @@ def test_hands_meet_as_if_dealt_from_one_pack():
     assert np.allclose(chances, dealt / dealt.sum(), rtol=1e-4, atol=0)
 
 
+@pytest.mark.slow
 def test_seen_cards_come_out_of_the_pack(game, solved):
     # With the fours and fives gone, four tens can only meet four sixes.
     tens, six = hand_number((10, 10, 10, 10)), hand_number((6, 6, 6, 6))
