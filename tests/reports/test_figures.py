@@ -114,6 +114,7 @@ AWKWARD = {
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.slow
 def test_nothing_is_clipped_and_no_plot_is_squeezed_out(case):
     for name, figure in AWKWARD[case]().figures().items():
         with quiet_fonts():

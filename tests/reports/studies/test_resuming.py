@@ -20,6 +20,7 @@ def stop(done, planned):
 
 
 @pytest.mark.parametrize("kind", STUDIES)
+@pytest.mark.slow
 def test_a_study_stopped_after_every_chunk_ends_as_an_unbroken_one(kind, here):
     unbroken = STUDIES[kind](seed=1, workers=1, out="whole")
     with pytest.raises(Interrupted):

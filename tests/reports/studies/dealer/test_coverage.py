@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 
 import numpy as np
+import pytest
 
 from criblab.reports import dealer
 from criblab.reports.stats.jackknife import FOLDS, Replicates, divide, resample
@@ -32,6 +33,7 @@ def coverage(games, seeds, truth_games):
     return {name: count / seeds for name, count in covered.items()}
 
 
+@pytest.mark.slow
 def test_a_small_study_covers_a_large_one():
     assert np.mean(list(coverage(200, seeds=10, truth_games=200_000).values())) >= 0.88
 

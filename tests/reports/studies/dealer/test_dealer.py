@@ -68,6 +68,7 @@ def test_the_fair_head_start_is_where_the_map_turns(study):
 
 
 @pytest.mark.parametrize("first", ["pone", "dealer"])
+@pytest.mark.slow
 def test_leading_costs_pone_and_showing_first_pays_whichever_rule_is_in_force(first):
     rules = load_rules(leads=first, shows_first=first)
     order = dealer(games=200_000, rules=rules, **QUICK).tables["order"]
@@ -146,6 +147,7 @@ def test_odd_studies_have_sound_intervals(options):
         assert table.select((ordered & pl.col("high").is_finite()).all()).item(), name
 
 
+@pytest.mark.slow
 def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
     options = {"seed": 1, "ladder": ["greedy"], "grid": 61, "workers": 1}
 
@@ -165,6 +167,7 @@ def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
     assert open_run("run").tables["board"].equals(whole.tables["board"])
 
 
+@pytest.mark.slow
 def test_the_report_has_every_part_and_its_figures(study, here):
     names = ["seats", "edge", "board", "board_checks", "grid", "targets", "head_starts"]
     assert list(study.figures()) == [*names, "order", "skill", "series"]
@@ -173,6 +176,7 @@ def test_the_report_has_every_part_and_its_figures(study, here):
     assert len(page.encode()) < 3_000_000
 
 
+@pytest.mark.slow
 def test_the_command_reproduces_the_study(criblab):
     first = criblab("dealer", "folk", "-n", 300, "--set", "heels=1", "--ladder", "none", "--json")
     assert criblab(*shlex.split(first.json["command"])[1:], "--json").json == first.json

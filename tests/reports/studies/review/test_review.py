@@ -48,6 +48,7 @@ def test_expert_loses_nothing(rules):
 
 
 @pytest.mark.parametrize("strategy", ["schell", "random"])
+@pytest.mark.slow
 def test_the_loss_is_the_gap_to_expert_in_direct_play(strategy):
     lost = reviewed(strategy, 20_000).points_lost["total"]["both"]
     played = match(strategy, "expert", games=100_000, seed=2, workers=1)
@@ -65,12 +66,14 @@ def test_the_loss_is_the_gap_to_expert_in_direct_play(strategy):
     assert lost.value == pytest.approx(gap, abs=1.5 * hypot(half(lost), error))
 
 
+@pytest.mark.slow
 def test_each_half_answers_for_its_own_loss():
     throws, cards = (reviewed(one).points_lost for one in ("schell+expert", "expert+schell"))
     assert throws["discarding"]["both"].low > 0 == throws["pegging"]["both"].value
     assert cards["pegging"]["both"].low > 0 == cards["discarding"]["both"].value
 
 
+@pytest.mark.slow
 def test_intervals_are_as_wide_as_the_runs_differ():
     runs = [reviewed("greedy", 100, seed).points_lost for seed in range(40)]
     for decision in "discarding", "pegging":
@@ -99,6 +102,7 @@ def test_a_planted_throw_is_found_with_the_advice_for_its_hand(plugin):
     )
 
 
+@pytest.mark.slow
 def test_examples_happened_in_the_games_that_they_name(here):
     mistakes = reviewed("random", 10_000, out="run").to_json()["mistakes"]
     assert any(one["example"]["pile"] for one in mistakes)
@@ -116,6 +120,7 @@ def test_examples_happened_in_the_games_that_they_name(here):
             assert " ".join(example["pile"] + example["chosen"]) in laid
 
 
+@pytest.mark.slow
 def test_the_summary_has_the_worst_first_whatever_the_decision():
     result = reviewed("folk", 20_000)
     worst = result.mistakes.row(0, named=True)
@@ -124,6 +129,7 @@ def test_the_summary_has_the_worst_first_whatever_the_decision():
     assert worst["habit"] in result.summary()[1][1][0]
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_resumed_and_extended_ends_as_an_unbroken_one(here):
     def stop(done, planned):
         raise KeyboardInterrupt

@@ -72,6 +72,7 @@ def test_a_parameter_that_does_nothing_shows_no_effect(criblab, plugin):
         "schell greedy --over flush=pub,none",
     ],
 )
+@pytest.mark.slow
 def test_the_command_reproduces_the_sweep_and_it_can_be_drawn(criblab, plugin, words):
     plugin(MIXED)
     first = criblab("sweep", *words.split(), "-n", 24, "--json", "--out", "run").json
