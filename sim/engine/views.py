@@ -13,8 +13,9 @@ import numpy as np
 from ..game.cards import EMPTY
 from ..game.errors import unknown
 from ..game.rules import KEPT, Rules
+from ..kernels.cribs import mean_cribs
 from ..kernels.discarding import hand_totals, throw_slots
-from ..kernels.gather import masked, pick, pick_hand
+from ..kernels.gather import count_ranks, masked, pick, pick_hand
 from ..kernels.pegging import ILLEGAL
 from ..kernels.streams import Stream, place, words
 from .deal import DEALER, Deal, side_of
@@ -136,6 +137,25 @@ class BatchView:
     def scores_at_deal(self) -> np.ndarray:
         return self._own_first(self._deal.scores_at_deal)
 
+    def unseen(self, rank: int | np.ndarray) -> np.ndarray:
+        """`(n,)`: how many cards of a rank (ace 1), or of each game's own rank, are yet unseen."""
+        wanted = np.asarray(rank)
+        if wanted.dtype.kind not in "iu" or not np.all((wanted >= 1) & (wanted <= 13)):
+            raise ValueError(f"a rank is a whole number from 1 (ace) to 13, not {rank!r}")
+        seen = self._seen >> (4 * (wanted.astype(np.int64) - 1)) & 15
+        return (4 - seen).astype(np.int16)
+
+    @field
+    def _seen(self) -> np.ndarray:
+        """How many of each rank this seat has seen, in four bits each with the aces lowest."""
+        seen = np.zeros(len(self), np.int64)
+        for cards in self._cards_seen():
+            count_ranks(seen, cards)
+        return seen
+
+    def _cards_seen(self) -> list[np.ndarray]:
+        raise NotImplementedError
+
     def random(self, count: int | None = None) -> np.ndarray:
         """Uniform numbers in [0, 1), `(n,)` or `(n, count)`. Each call gives the next ones."""
         first, wanted = self._private["draws"], 1 if count is None else count
@@ -209,6 +229,9 @@ class DiscardView(BatchView):
         drawn = np.stack([self._step_words(step, block, count) for step in steps])
         return pick_hand(drawn, self._position)
 
+    def _cards_seen(self) -> list[np.ndarray]:
+        return [self.hand.T]
+
     @field
     def hand(self) -> np.ndarray:
         """`(n, slots)`: the cards dealt, in order."""
@@ -234,6 +257,11 @@ class DiscardView(BatchView):
         """`(n, throws)`: the exact mean of the hand that each throw keeps, over the unseen cuts."""
         return hand_totals(self.hand.T, self.rules) / (52 - self.rules.dealt)
 
+    @field
+    def mean_crib(self) -> np.ndarray:
+        """`(n, throws)`: the exact mean of the crib, whoever owns it, if others throw at random."""
+        return mean_cribs(self.hand.T, self.rules)
+
 
 class PlayView(BatchView):
     """A batch of turns in the play. The engine makes it.
@@ -246,6 +274,10 @@ class PlayView(BatchView):
 
     def _words(self, block: int, count: int) -> np.ndarray:
         return self._step_words(KEPT + self._deal.turn, block, count)
+
+    def _cards_seen(self) -> list[np.ndarray]:
+        played = self.plays.T[: self._deal.turn]
+        return [self.hand.T, self.discards.T, self.starter[None], played]
 
     @field
     def hand(self) -> np.ndarray:
@@ -288,6 +320,12 @@ class PlayView(BatchView):
         seats = np.full_like(deal.played_by, EMPTY)
         seats[: deal.turn] = self._seats(deal.played_by[: deal.turn])
         return self._masked(seats, EMPTY)
+
+    @field
+    def cards_left(self) -> np.ndarray:
+        """`(n, players)`: how many cards each seat holds, one's own first."""
+        seats, played = np.arange(self.rules.players), self.played_by.T[: self._deal.turn]
+        return KEPT - (played == seats[:, None, None]).sum(axis=1, dtype=np.int16).T
 
     @field
     def starter(self) -> np.ndarray:

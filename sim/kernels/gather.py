@@ -87,3 +87,12 @@ def masked(array: np.ndarray, active: np.ndarray, filler: np.ndarray) -> np.ndar
             value = int16(slot[i])
             copy[i] = value if shown[i] else other
     return out
+
+
+@kernel
+def count_ranks(counts: np.ndarray, cards: np.ndarray) -> None:
+    """Add cards, `[slot, game]`, to each game's counts of the ranks, which take four bits each."""
+    for k in range(len(cards)):
+        slot = cards[k]
+        for i in range(len(counts)):
+            counts[i] += (slot[i] >= 0) << (slot[i] & 60)

@@ -35,8 +35,7 @@ class Plain(Adapter):
 
     def discard(self, view: DiscardView) -> np.ndarray:
         columns, size = self._columns(view), view.to_discard
-        columns["to_discard"] = size
-        answers = _decide_each(self.functions["discard"], PlainDiscardView, columns)
+        answers = decide_each(self.functions["discard"], PlainDiscardView, columns)
         cards = _indices(chain.from_iterable(answers)) if _all_sized(answers, size) else None
         if cards is None:
             throws = [
@@ -55,7 +54,7 @@ class Plain(Adapter):
 
     def play(self, view: PlayView) -> np.ndarray:
         columns = self._columns(view)
-        answers = _decide_each(self.functions["play"], PlainPlayView, columns)
+        answers = decide_each(self.functions["play"], PlainPlayView, columns)
         cards = _indices(answers)
         if cards is None:
             answers = [_read_card(a, row) for a, row in zip(answers, columns.rows, strict=True)]
@@ -92,7 +91,7 @@ def _memory_owner(source: Any) -> int | str:
     return source.__name__ if inspect.ismodule(source) else id(source)
 
 
-def _decide_each(function: Callable[..., Any], kind: type[View], columns: Columns) -> list[Any]:
+def decide_each(function: Callable[..., Any], kind: type[View], columns: Columns) -> list[Any]:
     answers: list[Any] = []
     try:
         with strategy_call(answers):

@@ -27,11 +27,11 @@ def _tuples(objects: np.ndarray, indices: np.ndarray, present: np.ndarray) -> li
 
 
 class Columns(dict[str, Any]):
-    """The fields of one batch view's active rows."""
+    """The fields of one batch view's active rows, or of some of them."""
 
-    def __init__(self, view: Any) -> None:
+    def __init__(self, view: Any, rows: np.ndarray | None = None) -> None:
         super().__init__(rngs={}, advice={})
-        self.view, self.rows = view, np.flatnonzero(view.active)
+        self.view, self.rows = view, np.flatnonzero(view.active) if rows is None else rows
 
     def array(self, name: str) -> np.ndarray:
         return getattr(self.view, name)[self.rows]
@@ -52,7 +52,7 @@ class Columns(dict[str, Any]):
                 return _tuples(_PLAYS, self.array("played_by") * 52 + cards, cards >= 0)
             case "starter":
                 return CARDS[self.array(name)].tolist()
-            case "scores" | "scores_at_deal":
+            case "scores" | "scores_at_deal" | "cards_left":
                 return list(zip(*self.array(name).T.tolist(), strict=True))
             case "seed":
                 low, high = view._words(0, 2)[:, self.rows].astype(np.uint64)
@@ -108,6 +108,12 @@ class View:
         columns = self._columns
         return columns["memories"].setdefault(columns["seat_key"][self._row], {})
 
+    def unseen(self, rank: int) -> int:
+        """How many cards of a rank (ace 1) this seat has not seen."""
+        if not isinstance(rank, int | np.integer) or not 1 <= rank <= 13:
+            raise ValueError(f"a rank is a whole number from 1 (ace) to 13, not {rank!r}")
+        return 4 - (self._columns["_seen"][self._row] >> 4 * (int(rank) - 1) & 15)
+
     def ask(self, strategy: Any, among: Iterable[Any] | None = None) -> Any:
         """What another strategy, such as `"schell"`, would choose here.
 
@@ -124,7 +130,7 @@ class PlainDiscardView(View):
     @property
     def to_discard(self) -> int:
         """How many cards to return."""
-        return self._columns["to_discard"]
+        return self._columns.view.to_discard
 
     @property
     def throws(self) -> tuple[tuple[Card, ...], ...]:
@@ -145,6 +151,7 @@ class PlainPlayView(View):
     pile: tuple[Card, ...] = _column("pile", "The cards since the last reset.")
     count: int = _column("count", "The total of the pile.")
     plays: tuple[tuple[int, Card], ...] = _column("plays", "(seat, card) for the deal so far.")
+    cards_left: tuple[int, ...] = _column("cards_left", "Each seat's cards, one's own first.")
     starter: Card = _column("starter", "The cut card.")
     discards: tuple[Card, ...] = _column("discards", "One's own throw.")
 
