@@ -23,6 +23,8 @@ _IMPORTING = (os.path.join(sysconfig.get_path("stdlib"), "importlib"), "<frozen"
 class Fault(Exception):
     """What a strategy did wrong, and in which row of its view, if that is known."""
 
+    function = ""  # the name of the function at fault, unless it is that of the decision
+
     def __init__(self, what: str, row: int | None = None, where: str = "") -> None:
         super().__init__(what)
         self.row, self.where = row, where
@@ -49,7 +51,7 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text[:500]}".removesuffix(": ")
 
 
-def _line(file: str, number: int | None, text: str | None) -> str:
+def source_line(file: str, number: int | None, text: str | None) -> str:
     short = file.removeprefix(os.getcwd() + os.sep)
     return f"{short}, line {number}: {(text or '').strip()}".removesuffix(": ")
 
@@ -57,7 +59,7 @@ def _line(file: str, number: int | None, text: str | None) -> str:
 def line_of(error: BaseException) -> str:
     """The last line of the plugin's own that the error passed through, or ""."""
     if isinstance(error, SyntaxError) and error.filename:
-        return _line(error.filename, error.lineno, error.text)
+        return source_line(error.filename, error.lineno, error.text)
     trace = error.__traceback__
     modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(trace)]
     frames = zip(modules, traceback.extract_tb(trace), strict=True)
@@ -65,14 +67,14 @@ def line_of(error: BaseException) -> str:
     own = [frame for frame in theirs if not frame.filename.startswith(_LIBRARIES)]
     installed = [frame for frame in theirs if not frame.filename.startswith(_IMPORTING)]
     for frame in own[-1:] or installed[:1]:
-        return _line(frame.filename, frame.lineno, frame.line)
+        return source_line(frame.filename, frame.lineno, frame.line)
     return ""
 
 
-def _definition(strategy: BatchStrategy, decision: Decision) -> str:
-    function = getattr(strategy, "functions", {}).get(decision) or getattr(strategy, decision)
+def definition_line(function: Any, name: str) -> str:
+    """Where a function, called `name`, begins; or "" if that is not known."""
     code = getattr(getattr(function, "func", function), "__code__", None)
-    return _line(code.co_filename, code.co_firstlineno, f"in {decision}()") if code else ""
+    return source_line(code.co_filename, code.co_firstlineno, f"in {name}()") if code else ""
 
 
 def _seen(view: Any, decision: Decision, row: int) -> str:
@@ -94,8 +96,10 @@ def plugin_error(
     """The whole message. It names a game if the fault has a row, or the batch has only one."""
     row = 0 if len(view) == 1 else fault.row
     player = int(view._players[int(view.active.argmax()) if row is None else row])
-    lines = [f"{view._deal.setup.players[player].name}: {decision}() {fault}"]
-    if where := fault.where or _definition(strategy, decision):
+    name = fault.function or decision
+    function = getattr(strategy, "functions", {}).get(decision) or getattr(strategy, decision)
+    lines = [f"{view._deal.setup.players[player].name}: {name}() {fault}"]
+    if where := fault.where or definition_line(function, name):
         lines.append(f"  at {where}")
     if row is None:
         return PluginError("\n".join(lines), player)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Decision = Literal["discard", "play"]
 DECISIONS: tuple[Decision, ...] = ("discard", "play")
+WORTH_NAMES: dict[Decision, str] = {"discard": "throw_worth", "play": "card_worth"}
 
 
 class BatchStrategy:
@@ -55,6 +56,9 @@ class Adapter(BatchStrategy):
 
     source: Any
     functions: dict[str, Callable[..., Any]]
+
+    def decides(self, decision: Decision) -> bool:
+        return decision in self.functions
 
 
 class Composed(BatchStrategy):

@@ -6,7 +6,7 @@ that are not `active` show an opening lead that is the same in every game, and g
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, Self, TypeVar
 
 import numpy as np
 
@@ -76,6 +76,14 @@ class BatchView:
         if name == "rng":
             raise AttributeError("a batch view has no rng: view.random() gives a number a game")
         raise missing_field(self, name)
+
+    def _handed_on(self, allowed: np.ndarray | None = None) -> Self:
+        """The same decision for another strategy, perhaps with fewer choices."""
+        allowed = self._allowed if allowed is None else allowed
+        other = type(self)(self._deal, self._position, self._active, allowed)
+        if "rng" in self._private:
+            other._private["rng"] = self._private["rng"]
+        return other
 
     def _masked(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
         if array.ndim == 1:
@@ -209,9 +217,9 @@ class BatchView:
             stored[name][where] = values[active]
 
 
-def missing_field(view: object, name: str) -> AttributeError:
+def missing_field(view: object, name: str, what: str = "view") -> AttributeError:
     fields = [known for known in dir(type(view)) if not known.startswith("_")]
-    return AttributeError(f"{unknown('field of this view:', name, fields)}")
+    return AttributeError(str(unknown(f"field of this {what}:", name, fields)))
 
 
 class DiscardView(BatchView):

@@ -13,6 +13,9 @@ from numba.core import caching, compiler, registry, serialize
 
 from .cache import folder_for, is_intact, write_entry
 
+# For a kernel that makes no arrays. One that raises would otherwise never let go of its arguments.
+WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
+
 
 class _KernelCache(caching.NullCache):
     """numba's own cache misses an edit to a callee, and trusts a damaged file."""

@@ -27,7 +27,7 @@ class Advisers:
         """One object serves both decisions, so that it remembers its throw in the play."""
         key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
         _, adviser = self._known.get(key, (None, None))
-        if adviser is None or (isinstance(adviser, Adapter) and decision not in adviser.functions):
+        if adviser is None or (isinstance(adviser, Adapter) and not adviser.decides(decision)):
             adviser = self._load(strategy, decision)
             adviser.prepare(rules)
             if len(self._known) > 1000:  # a plugin may make a new one for every decision

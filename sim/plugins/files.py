@@ -8,6 +8,8 @@ shadows nothing, and an edit is always seen.
 import ast
 import builtins
 import hashlib
+import io
+import linecache
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -57,7 +59,11 @@ def source_files(path: Path) -> list[Path]:
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         # Never from a .pyc, which misses an edit made within the same second.
-        return compile(decode(self.get_data(self.path)), self.path, "exec", dont_inherit=True)
+        text = decode(self.get_data(self.path))
+        # Error messages and the worth form's compiler read the text that was run.
+        lines = io.StringIO(text, newline=None).readlines()
+        linecache.cache[self.path] = len(text), None, lines, self.path
+        return compile(text, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         package = sys.modules[module.__name__.partition(".")[0]]

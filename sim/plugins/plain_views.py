@@ -54,6 +54,8 @@ class Columns(dict[str, Any]):
                 return CARDS[self.array(name)].tolist()
             case "scores" | "scores_at_deal" | "cards_left":
                 return list(zip(*self.array(name).T.tolist(), strict=True))
+            case "slots":
+                return self.array("hand").tolist()
             case "seed":
                 low, high = view._words(0, 2)[:, self.rows].astype(np.uint64)
                 return (high << 32 | low).tolist()

@@ -2,7 +2,10 @@
 
 import hashlib
 import inspect
+import io
+import linecache
 import os
+import pickle
 import sys
 import threading
 import uuid
@@ -12,7 +15,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
-from types import SimpleNamespace
+from types import CodeType, SimpleNamespace
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -20,10 +23,19 @@ import cloudpickle
 
 from ..engine.entrants import Entrant
 from ..engine.faults import describe
-from ..engine.strategy import DECISIONS, BatchStrategy, decider, is_built_in, source_of
+from ..engine.strategy import (
+    DECISIONS,
+    WORTH_NAMES,
+    BatchStrategy,
+    Decision,
+    decider,
+    is_built_in,
+    source_of,
+)
 from ..game.errors import InputError
 from .files import source_files
-from .loading import load, name_of, run_plugin_code, summary
+from .forms import PLUGIN_NAMES, run_plugin_code
+from .loading import load, name_of, summary
 from .specs import read_spec
 
 _UNOPENED = object()
@@ -77,7 +89,7 @@ class Recipe:
         with _LOADING:
             if self._strategy is None:
                 if self.source is _UNOPENED:
-                    opened = partial(cloudpickle.loads, self.pickled())
+                    opened = partial(_loads, self.pickled())
                     self.source = run_plugin_code("A player", "failed to load in a worker", opened)
                 self._strategy = load(self.source, Path(self.folder))
         return self._strategy
@@ -85,7 +97,7 @@ class Recipe:
     def pickled(self) -> bytes:
         if self._pickled is None:
             try:
-                self._pickled = cloudpickle.dumps(_portable(self.source))
+                self._pickled = _dumps(_portable(self.source))
             except Exception as error:
                 raise InputError(
                     f"{name_of(self.source)} cannot be sent to other processes ({describe(error)})."
@@ -103,8 +115,32 @@ def _portable(source: Any) -> Any:
         return tuple(map(_portable, source))
     if source is not sys.modules.get("__main__"):
         return source
-    names = (*DECISIONS, "prepare")
-    return SimpleNamespace(**{name: vars(source)[name] for name in names if name in vars(source)})
+    return SimpleNamespace(**{k: value for k, value in vars(source).items() if k in PLUGIN_NAMES})
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Notes the source of the code that goes by value, which a worker could not look up."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.sources: dict[str, list[str]] = {}
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, CodeType):
+            self.sources[obj.co_filename] = linecache.getlines(obj.co_filename)
+        return super().reducer_override(obj)
+
+
+def _dumps(source: Any) -> bytes:
+    (pickler := _Pickler(file := io.BytesIO())).dump(source)
+    return pickle.dumps((pickler.sources, file.getvalue()))
+
+
+def _loads(pickled: bytes) -> Any:
+    sources, source = pickle.loads(pickled)
+    for file, lines in sources.items():
+        linecache.cache[file] = sum(map(len, lines)), None, lines, file
+    return pickle.loads(source)
 
 
 def receive(token: str, folder: str, pickled: bytes) -> Recipe:
@@ -183,9 +219,9 @@ def _fingerprint(strategy: BatchStrategy, spec: str | None, folder: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def _described(source: Any, decision: str, with_settings: bool) -> str:
+def _described(source: Any, decision: Decision, with_settings: bool) -> str:
     """An object's code, and its plain settings, as text that is the same in every process."""
-    function = getattr(source, decision, source)
+    function = getattr(source, decision, getattr(source, WORTH_NAMES[decision], source))
     code = getattr(function, "__code__", None)
     text = repr((code.co_code, code.co_names)) if code else type(source).__name__
     if code:

@@ -1,0 +1,162 @@
+"""Telling which form a strategy is written in, and adapting it to the batch form."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from ..engine.faults import brief, describe, line_of
+from ..engine.strategy import DECISIONS, WORTH_NAMES, BatchStrategy, Decision
+from ..engine.time_limits import strategy_call
+from ..game.errors import InputError, unknown
+from .specs import Spec
+
+# It loads another strategy, which must make some decisions, from beside the one being adapted.
+Load = Callable[[Any, Sequence[Decision]], BatchStrategy]
+Functions = dict[str, Callable[..., Any]]
+
+# All that a module or an object may offer.
+PLUGIN_NAMES = (*DECISIONS, *WORTH_NAMES.values(), "prepare", "base")
+
+
+def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
+    """Run a plugin's set-up. Whatever it raises is bad input, told with its line."""
+    try:
+        with strategy_call(loading=True):
+            return code()
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        where = line_of(error)
+        cause = error if isinstance(error, InputError) else describe(error)
+        message = f"{name} {failure}: {cause}" + (f"\n  at {where}" if where else "")
+        raise InputError(message) from error
+
+
+def _has(source: Any, name: str) -> bool:
+    function = getattr(source, name, None)
+    inherited = getattr(function, "__func__", function) is getattr(BatchStrategy, name, None)
+    return callable(function) and not inherited
+
+
+def _has_any(source: Any, names: Sequence[str] = (*DECISIONS, *WORTH_NAMES.values())) -> bool:
+    return any(_has(source, name) for name in names)
+
+
+def strategy_classes(module: ModuleType) -> list[type]:
+    """Those that it defines. Classes that decide for themselves hide those that give worths."""
+    own = [
+        k for k in vars(module).values() if inspect.isclass(k) and k.__module__ == module.__name__
+    ]
+    deciding = [kind for kind in dict.fromkeys(own) if _has_any(kind, DECISIONS)]
+    return deciding or [kind for kind in dict.fromkeys(own) if _has_any(kind)]
+
+
+def _strategy_in(module: ModuleType, spec: Spec) -> Any:
+    """The module itself, or its one class, which may use the module's worth functions."""
+    classes = strategy_classes(module)
+    deciding = classes and _has_any(classes[0], DECISIONS)
+    if _has_any(module, DECISIONS) or (_has_any(module) and not deciding):
+        return module
+    if len(classes) > 1:
+        choices = " or ".join(f"{spec.source}:{kind.__name__}" for kind in classes)
+        raise InputError(f"{spec.source} holds several strategies: choose {choices}.")
+    return classes[0] if classes else module
+
+
+def _arguments_needed(source: Any, spec: Spec, needs: Sequence[Decision]) -> int:
+    """1 for a function of the view, 2 for a worth function, and 0 for a factory or an object."""
+    if inspect.isclass(source) or spec.arguments or _has_any(source):
+        return 0
+    try:
+        first, *others = inspect.signature(source).parameters.values()
+    except (TypeError, ValueError):  # It is not callable, or has no parameters.
+        return 0
+    if first.kind == first.VAR_POSITIONAL:
+        return int(len(needs) == 1)
+
+    def needed(one: inspect.Parameter) -> bool:
+        positional = one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)
+        return positional and one.default is one.empty and one.name not in spec.parameters
+
+    return needed(first) and 1 + any(map(needed, others[:1]))
+
+
+def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> BatchStrategy:
+    """A batch strategy that makes the decisions in `needs`, from what a spec names."""
+    source = _strategy_in(source, spec) if inspect.ismodule(source) else source
+    if arguments := _arguments_needed(source, spec, needs):
+        if len(needs) > 1:
+            raise InputError(
+                f"{spec} is one function, and a strategy needs two: one to throw and one to play. "
+                "Pair it as DISCARDER+PEGGER, or if it is a factory, give its parameters."
+            )
+        functions = {needs[0] if arguments == 1 else WORTH_NAMES[needs[0]]: source}
+        return _from_functions(source, _with_parameters(functions, spec), None, needs, load)
+    if inspect.isclass(source) or inspect.isfunction(source):
+        build = partial(source, *spec.arguments, **spec.parameters)
+        source, spec = run_plugin_code(spec, "could not be made", build), Spec(str(spec))
+
+    # Beside a function that decides, a worth function is one of its helpers.
+    names = [one if _has(source, one) else WORTH_NAMES[one] for one in DECISIONS]
+    functions = {name: getattr(source, name) for name in (*names, "prepare") if _has(source, name)}
+    undecided = [one for one in needs if one not in functions]
+    if (
+        not undecided
+        and isinstance(source, BatchStrategy)
+        and not (spec.arguments or spec.parameters)
+    ):
+        return source
+    base = getattr(source, "base", None) if undecided and _has_any(source) else None
+    for decision in undecided:
+        if base is None and WORTH_NAMES[decision] not in functions:
+            what = brief(source) if isinstance(source, int | float | list | None) else spec
+            choice = "throw" if decision == "discard" else "card"
+            raise InputError(
+                f"{what} has no function {decision}(view), which a strategy needs. In its place "
+                f"give {WORTH_NAMES[decision]}(view, {choice}), or a base such as base = 'schell'."
+            )
+    if base is not None:
+        base = run_plugin_code(
+            spec, "has a base that cannot be used", partial(load, base, undecided)
+        )
+    return _from_functions(source, _with_parameters(functions, spec), base, needs, load)
+
+
+def _from_functions(
+    source: Any,
+    functions: Functions,
+    base: BatchStrategy | None,
+    needs: Sequence[Decision],
+    load: Load,
+) -> BatchStrategy:
+    from .plain import Plain  # These come late, because they bring in numba.
+
+    deciding = {name: f for name, f in functions.items() if name not in WORTH_NAMES.values()}
+    plain = Plain(source, deciding, lambda strategy, decision: load(strategy, [decision]))
+    if all(decision in functions for decision in needs):
+        return plain
+    from .worth.strategy import WorthStrategy
+
+    worths = {one: functions[WORTH_NAMES[one]] for one in needs if WORTH_NAMES[one] in functions}
+    return WorthStrategy(plain, worths, base, needs)
+
+
+def _with_parameters(functions: Functions, spec: Spec) -> Functions:
+    """Functions, each given those of the parameters that it takes."""
+    if not (spec.arguments or spec.parameters):
+        return functions
+    takes = {
+        name: list(inspect.signature(function).parameters)[1 + (name in WORTH_NAMES.values()) :]
+        for name, function in functions.items()
+    }
+    known = sorted({parameter for listed in takes.values() for parameter in listed})
+    if spec.arguments or not known:
+        raise InputError(f"{spec.source} takes no parameters{' without names' if known else ''}.")
+    for parameter in spec.parameters.keys() - known:
+        raise unknown(f"parameter of {spec.source}:", parameter, known)
+    return {
+        name: partial(function, **{k: v for k, v in spec.parameters.items() if k in takes[name]})
+        for name, function in functions.items()
+    }

@@ -1,0 +1,9 @@
+"""Translating a worth function into one loop that numba compiles.
+
+    sources -> translator -> program -> numba, with the types and operations of `runtime`
+
+Every helper function is inlined, generators become loops, and all data from outside the function
+is read at run time from one block of `constants`. The compiled code does not try to follow Python
+through an error, a huge number or an endless loop. It gives up on that decision, and Python
+makes it. So it need only be right where it succeeds.
+"""
