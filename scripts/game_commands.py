@@ -21,18 +21,22 @@ def score(
         list[str], Argument(help="Four cards and the starter: '5H 5D 5S JC 5C'.", metavar="CARDS")
     ],
     crib: Annotated[bool, option("Score them as a crib.", "--crib")] = False,
-    play: Annotated[bool, option("Score them as a pile, in the order played.", "--play")] = False,
+    play: Annotated[bool, option("Score a line of play: '2 8 5 (15-2) x'.", "--play")] = False,
     rules: RulesFlags,
     as_json: Json = False,
 ) -> None:
-    """Explain a hand, a crib or a pile, item by item."""
+    """Explain a hand, a crib or a line of play, item by item."""
+    from ..sim import score_play
     from ..sim.game.notation import read_cards
 
     if crib and play:
         raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
-    written = read_cards(" ".join(cards))
-    data, lines = _pile(written) if play else _hand(written, crib, rules)
-    output.say_either(data, "\n".join(lines), as_json)
+    if play:
+        scored = score_play(" ".join(cards), rules=rules)
+        output.say_either(scored.to_json(), str(scored), as_json)
+    else:
+        data, lines = _hand(read_cards(" ".join(cards)), crib, rules)
+        output.say_either(data, "\n".join(lines), as_json)
 
 
 def _item(item: "Item", written: "Written") -> dict[str, Any]:
@@ -50,21 +54,6 @@ def _hand(written: "Written", crib: bool, rules: "Rules") -> tuple[dict[str, Any
     lines += [f"  {i['name']:<8} {' '.join(i['cards']):<15}{i['points']:>3}" for i in items]
     data = {"total": total, "hand": hand, "starter": starter, "items": items, "notes": notes}
     return data, lines + notes
-
-
-def _pile(written: "Written") -> tuple[dict[str, Any], list[str]]:
-    from ..sim import play_items
-
-    plays = play_items(written.names)
-    lines = [
-        f"{written.name(play.card):<2} for {play.count:>2}  "
-        + ", ".join(f"{item.name} {item.points}" for item in play.items)
-        for play in plays
-    ]
-    points = [play.points for play in plays]
-    items = [[_item(item, written) for item in play.items] for play in plays]
-    data = {"points": points, "counts": [play.count for play in plays], "items": items}
-    return data, [*map(str.rstrip, lines), f"{sum(points)} in all, the go left out."]
 
 
 def rules(

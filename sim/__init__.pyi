@@ -7,6 +7,7 @@ from .game.errors import CriblabError as CriblabError
 from .game.errors import InputError as InputError
 from .game.errors import PluginError as PluginError
 from .game.notation import parse_cards as parse_cards
+from .game.play_lines import score_play as score_play
 from .game.rule_files import load_rules as load_rules
 from .game.rule_files import rules_toml as rules_toml
 from .game.rules import PRESETS as PRESETS

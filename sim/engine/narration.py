@@ -7,7 +7,7 @@ from typing import Any
 from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.rule_files import RulesLike, load_rules
-from ..game.rules import MOST_COUNT, Rules
+from ..game.rules import KEPT, MOST_COUNT, Rules
 from ..game.scoring import Item, hand_items, play_items
 from .setup import numbered
 
@@ -90,18 +90,22 @@ def _tell_deal(
     crib = sorted(
         [card for throw in deal["discards"] for card in throw] + deal["crib_extra"], key=Card
     )
-    plays, pile, pegged = iter(deal["plays"]), [], deal["pegged"]
+    plays, pile, pegged = enumerate(deal["plays"], 1), [], deal["pegged"]
     for (seat, what, points), following in zip(pegged, [*pegged[1:], None], strict=True):
         if what == "missed":
             continue
         missed = following[2] if following and following[1] == "missed" else 0
         told, items = {"heels": "his heels", "muggins": "calls muggins"}.get(what, ""), []
         if what == "pegging":
-            pile.append(next(plays)[1])
+            turn, (_, card) = next(plays)
+            pile.append(card)
             play = play_items(pile)[-1]
             told, items = f"plays {pile[-1]} for {play.count}", play.items
             if go := points + missed - play.points:
-                items = [*items, Item("go", go, ())]
+                items = [
+                    *items,
+                    Item("last card" if turn == KEPT * rules.players else "go", go, ()),
+                ]
             pile = [] if go or play.count == MOST_COUNT else pile
         elif what in ("hand", "crib"):
             cards = crib if what == "crib" else kept[seat]

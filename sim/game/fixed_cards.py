@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .cards import Card
 from .errors import InputError
-from .notation import Cards, read_together
+from .notation import Cards, read_together, split_starter
 from .rules import Rules
 
 
@@ -24,6 +24,11 @@ def read_fixed_cards(
         given = [given]
     if len(given) > rules.players:
         raise InputError(f"There are {len(given)} fixed hands for {rules.players} players.")
+    for seat, hand in enumerate(given):
+        given[seat], named = split_starter(hand)
+        if named and starter is not None:
+            raise InputError(f"The starter is given twice, as {named} and as {starter}.")
+        starter = named or starter
     *held, cut = written = read_together([*given, "" if starter is None else str(starter)])
     for hand in held:
         if len(hand.cards) > rules.dealt:

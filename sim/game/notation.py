@@ -16,6 +16,10 @@ MOST_GAMES = 10**12
 
 Cards = str | Iterable[Card | str]
 
+_CUT_WORD = r"(?:WITH\s+)?(?:THE\s+)?(?:CUT|STARTER|TURN-?UP)(?:\s+CARD)?"
+_ONE_CARD = r"(?:10|[0-9ATJQKX])[CDHS]?(?![0-9A-Z])"
+_CUT = re.compile(rf"{_CUT_WORD}(?:\s+(?:IS|WAS|OF))?[\s:=(\[-]*({_ONE_CARD})[\s:]*")
+_CUT_AFTER = re.compile(rf"(?:WITH\s+(?:AN?\s+)?)?(?<![0-9A-Z])({_ONE_CARD})\s+{_CUT_WORD}\W*$")
 _COUNT = re.compile(r"((?:\d{1,3}(?:[, ]\d{3})+|\d[\d_]*)(?:\.\d+)?(?:e\+?\d{1,3})?) ?([kmbg]?)")
 _POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9}
 
@@ -66,10 +70,27 @@ def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
     return tuple(cards[place] for place in range(len(found)))
 
 
-def _read(cards: Cards) -> list[tuple[int, str]]:
+def split_starter(cards: Cards) -> tuple[str, str | None]:
+    """The cards as text, and apart from them any starter that a word sets off: `4556 cut 9`."""
     listed = isinstance(cards, Iterable) and not isinstance(cards, str)
     text = " ".join(map(str, cards)) if listed else str(cards)
+    tidy = normalized(text)
+    if cut := _CUT.search(tidy) or _CUT_AFTER.search(tidy):
+        others = f"{tidy[: cut.start()]} {tidy[cut.end() :]}"
+        return re.sub(r"\bHAND\b:?", "", others).strip(" ,;()[]"), cut[1]
+    return text, None
+
+
+def _read(cards: Cards) -> list[tuple[int, str]]:
+    text, starter = split_starter(cards)
     found = split_cards(text)
+    if starter:
+        if len(found) not in (0, 4):
+            raise InputError(f"A starter goes with four cards, not the {len(found)} of {text!r}.")
+        [(rank, suit)] = split_cards(starter)
+        # Beside ranks alone, the starter's suit can make no difference.
+        found.append((rank, suit if all(held for _, held in found) else ""))
+        text = f"{text} {starter}"
     bare = [RANK_LETTERS[rank - 1] for rank, suit in found if not suit]
     if bare and len(bare) < len(found):
         raise InputError(f"The {bare[0]} in {text!r} has no suit: give every card one, or none.")
@@ -96,10 +117,11 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
 
     Args:
         cards: Text such as `5H TD JS`, `5h,10d`, `7c9h5h`, `5♥ 10♦` or `0S`, or a list of cards.
-            Ranks alone (`A-2-7-9-J-Q`, `245810J`) are given suits that make no flush.
+            Ranks alone (`A-2-7-9-J-Q`, `245810J`) are given suits that make no flush. An ace
+            may be `1`, and a word may set off the starter: `4-5-5-6 cut 9`.
 
     Returns:
-        The cards, in the order written.
+        The cards in the order written, with such a starter last.
 
     Example:
         >>> from criblab.sim import parse_cards

@@ -127,6 +127,9 @@ def test_score(criblab):
         criblab("score", "QS KS AS 2S 8D", "--crib", "--rules", "pub", "--json").json["total"] == 2
     )
     assert criblab("score", "--play", "4 6 5", "--json").json["points"] == [0, 0, 5]
+    assert criblab("score", "1H,5D,7D,7S,9C", "--json").json["total"] == 6
+    assert criblab("score", "4-5-5-6", "cut", "9", "--json").json["total"] == 14
+    assert "last card 1" in criblab("score", "--play", "2 8 5 (15-2) 4 Q 3 Q 7").out
     assert "no flush and no nobs" in criblab("score", "44556").out
     assert "nobs" in criblab("score", "5H 5D 5S JC 5C").out
 

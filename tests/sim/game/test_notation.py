@@ -32,6 +32,13 @@ def test_cards_as_people_write_them(text):
         ("A-2-7-9-J-Q", [1, 2, 7, 9, 11, 12]),
         ("44556", [4, 4, 5, 5, 6]),
         ("245810J", [2, 4, 5, 8, 10, 11]),
+        ("1-1-10-2", [1, 1, 10, 2]),
+        ("14510J", [1, 4, 5, 10, 11]),
+        ("4-5-5-6 cut 9", [4, 5, 5, 6, 9]),
+        ("4556, starter: 10", [4, 5, 5, 6, 10]),
+        ("4 5 5 A (cut 9h)", [4, 5, 5, 1, 9]),
+        ("cut 9, hand 4-5-5-6", [4, 5, 5, 6, 9]),
+        ("4-5-5-6 with a 9 cut", [4, 5, 5, 6, 9]),
     ],
 )
 def test_ranks_alone(text, ranks):
@@ -53,8 +60,13 @@ def test_made_up_suits_never_make_a_flush():
         ("5H 5h", "5H is repeated"),
         ("55555", "5 cards of rank 5"),
         ("5H 6", "6 .* no suit"),
-        ("5X", "at 'X'"),
-        ("1H", "at '1H'"),
+        ("5Z", "at 'Z'"),
+        ("5 x", "x in '5 x' is ambiguous"),
+        ("11H 5D", "11 in .* is ambiguous"),
+        ("12345", "12 in .* is ambiguous"),
+        ("7 8 15", "15 in .* is ambiguous"),
+        ("A 2 3 4 5 cut 6", "starter goes with four cards, not the 5"),
+        ("4H 5H 6H 7H cut 9", "9 .* no suit"),
     ],
 )
 def test_bad_cards(text, cause):
