@@ -11,12 +11,12 @@ from typing import Any
 import griffe
 
 from criblab.reports import Result
-from criblab.sim import DiscardView, PlayView
+from criblab.sim import DiscardView, PlainDiscardView, PlainPlayView, PlayView
 
 PAGE = Path(__file__).with_name("api.md")
 PACKAGES = ["criblab.reports", "criblab.sim", "criblab.strategies", "criblab.reports.figures"]
 # Users only read these, so their constructors are private.
-MADE_BY_CRIBLAB = (Result, DiscardView, PlayView)
+MADE_BY_CRIBLAB = (Result, DiscardView, PlayView, PlainDiscardView, PlainPlayView)
 OPENING = """# API reference
 
 `make docs` writes this page from the docstrings. Every name here

@@ -2,6 +2,7 @@ from .engine.narration import narrate as narrate
 from .engine.strategy import BatchStrategy as BatchStrategy
 from .engine.views import DiscardView as DiscardView
 from .engine.views import PlayView as PlayView
+from .game.cards import PACK as PACK
 from .game.cards import Card as Card
 from .game.errors import CriblabError as CriblabError
 from .game.errors import InputError as InputError
@@ -23,6 +24,8 @@ from .kernels.arrays import ranks as ranks
 from .kernels.arrays import values as values
 from .plugins.loading import list_strategies as list_strategies
 from .plugins.loading import load_strategy as load_strategy
+from .plugins.plain_views import PlainDiscardView as PlainDiscardView
+from .plugins.plain_views import PlainPlayView as PlainPlayView
 from .plugins.players import Player as Player
 from .running.options import RunOptions as RunOptions
 from .running.replaying import PlayerChanged as PlayerChanged

@@ -125,7 +125,13 @@ class View:
 
 
 class PlainDiscardView(View):
-    """A hand to throw from."""
+    """A hand to throw from: what a plain strategy's `discard` is given.
+
+    Example:
+        >>> from criblab.sim import PlainDiscardView
+        >>> def discard(view: PlainDiscardView):
+        ...     return view.throws[0]
+    """
 
     __slots__ = ()
 
@@ -145,7 +151,13 @@ class PlainDiscardView(View):
 
 
 class PlainPlayView(View):
-    """A turn in the play."""
+    """A turn in the play: what a plain strategy's `play` is given.
+
+    Example:
+        >>> from criblab.sim import PlainPlayView
+        >>> def play(view: PlainPlayView):
+        ...     return max(view.legal)
+    """
 
     __slots__ = ()
 
