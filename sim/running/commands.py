@@ -1,11 +1,11 @@
 """The command lines that play a run, or one of its games, again."""
 
-import shlex
 from collections.abc import Sequence
 
 from ..engine.entrants import Entrant
 from ..engine.setup import Setup
 from ..game.rules import Rules
+from .shells import command_line
 
 
 def player_words(players: Sequence[Entrant]) -> list[str]:
@@ -51,4 +51,4 @@ def replay_command(setup: Setup, game: int, time_limit: float | None = None) -> 
             f"criblab.sim.replay([the same players], {game}, seed={setup.seed}, the same options)"
         )
     limit = ["--time-limit", f"{time_limit:g}"] if time_limit else []
-    return shlex.join(["criblab", "replay", *setup_words(setup), *limit, "--game", str(game)])
+    return command_line(["criblab", "replay", *setup_words(setup), *limit, "--game", str(game)])

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats import sequential
 from ...stats.estimates import Estimate
@@ -79,7 +79,7 @@ class CompareResult(Result[CompareStatistics]):
         args += ["--margin", f"{100 * self.margin:.10g}%"]
         args += ["--min-games", str(least)] if (least := run.settings["min_games"]) else []
         args += [] if run.settings["split"] else ["--no-split"]
-        return shlex.join(["criblab", "compare", *args])
+        return command_line(["criblab", "compare", *args])
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_position
 from ....sim.observers.tally_names import PHASES
 from ....sim.running.commands import player_words, rules_words
+from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate, complement
 from ..match.words import place_names
@@ -87,7 +87,7 @@ class DealerResult(Result[DealerStatistics]):
         args = [studied, "--seed", str(run.seed), *rules_words(run.rules)]
         args += [word for player in ladder or ["none"] for word in ("--ladder", player)]
         args += ["--grid", str(step)] if (step := run.settings["grid"]) else []
-        return shlex.join(["criblab", "dealer", *args, "--games", str(run.games)])
+        return command_line(["criblab", "dealer", *args, "--games", str(run.games)])
 
     def _run_notes(self) -> list[str]:
         said = [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ from ....sim.game.errors import InputError
 from ....sim.game.series import parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ....sim.running.commands import setup_words
+from ....sim.running.shells import command_line
 from ....sim.storage.row_files import checked_files
 from ...render.sections import Section
 from ...stats.estimates import Estimate
@@ -125,7 +125,7 @@ class MatchResult(Result[MatchStatistics]):
     @property
     def command(self) -> str:
         stats = self.statistics
-        return shlex.join(
+        return command_line(
             ["criblab", "match", *setup_words(stats.setup), "--games", str(stats.part.played)]
         )
 

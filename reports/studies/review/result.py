@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
@@ -52,7 +52,7 @@ class ReviewResult(Result[ReviewStatistics]):
     @property
     def command(self) -> str:
         args = study_words(self.run, self.run.players[:1])
-        return shlex.join(["criblab", "review", *args, "--games", str(self.games)])
+        return command_line(["criblab", "review", *args, "--games", str(self.games)])
 
     def _json(self) -> dict[str, Any]:
         return {

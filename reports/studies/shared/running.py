@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
 from ....sim.running.options import RunOptions, repeated_flags
+from ....sim.running.shells import command_line
 from ....sim.storage import store
 from ....sim.storage.runs import Run
 from .result import Result
@@ -66,7 +66,7 @@ def _to_continue(run: Run, options: RunOptions) -> str:
     words = ["criblab", "resume", str(store.as_folder(out))]
     words += ["--games", str(run.games)] if games != run.games else []
     words += repeated_flags(options)
-    return f" To continue: {shlex.join(words)}"
+    return f" To continue: {command_line(words)}"
 
 
 def run_study(study: Study[R], run: Run, options: RunOptions, stored: bool = False) -> R:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
 from ..shared.result import Result
@@ -57,7 +57,7 @@ class SweepResult(Result[SweepStatistics]):
         args += ["--first-deal", setup["first_deal"]] if setup["first_deal"] != "rotate" else []
         args += ["--start", setup["start"]] if setup["start"] else []
         args += [] if setup["duplicate"] else ["--independent"]
-        return shlex.join(["criblab", "sweep", *args])
+        return command_line(["criblab", "sweep", *args])
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics

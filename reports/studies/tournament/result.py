@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
@@ -66,7 +66,7 @@ class TournamentResult(Result[TournamentStatistics]):
         ]
         if run.settings["against"]:
             args.insert(len(run.players) - 1, "--against")
-        return shlex.join(["criblab", "tournament", *args])
+        return command_line(["criblab", "tournament", *args])
 
     def _json(self) -> dict[str, Any]:
         stats, names = self.statistics, list(self.ratings)
