@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -18,6 +19,8 @@ Functions = dict[str, Callable[..., Any]]
 
 # All that a module or an object may offer.
 PLUGIN_NAMES = (*DECISIONS, *WORTH_NAMES.values(), "prepare", "base")
+MOST_BASES = 16
+_bases_loading = ContextVar("bases", default=0)
 
 
 def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
@@ -101,7 +104,7 @@ def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> Bat
     # Beside a function that decides, a worth function is one of its helpers.
     names = [one if _has(source, one) else WORTH_NAMES[one] for one in DECISIONS]
     functions = {name: getattr(source, name) for name in (*names, "prepare") if _has(source, name)}
-    undecided = [one for one in needs if one not in functions]
+    undecided: list[Decision] = [one for one in needs if one not in functions]
     if (
         not undecided
         and isinstance(source, BatchStrategy)
@@ -117,11 +120,20 @@ def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> Bat
                 f"{what} has no function {decision}(view), which a strategy needs. In its place "
                 f"give {WORTH_NAMES[decision]}(view, {choice}), or a base such as base = 'schell'."
             )
-    if base is not None:
-        base = run_plugin_code(
-            spec, "has a base that cannot be used", partial(load, base, undecided)
-        )
+    base = None if base is None else _load_base(base, spec, undecided, load)
     return _from_functions(source, _with_parameters(functions, spec), base, needs, load)
+
+
+def _load_base(base: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> BatchStrategy:
+    if (depth := _bases_loading.get()) == MOST_BASES:
+        raise InputError(f"{spec} is its own base, or has over {MOST_BASES} bases beneath it.")
+    token = _bases_loading.set(depth + 1)
+    try:
+        if depth:
+            return load(base, needs)
+        return run_plugin_code(spec, "has a base that cannot be used", partial(load, base, needs))
+    finally:
+        _bases_loading.reset(token)
 
 
 def _from_functions(
@@ -139,7 +151,9 @@ def _from_functions(
         return plain
     from .worth.strategy import WorthStrategy
 
-    worths = {one: functions[WORTH_NAMES[one]] for one in needs if WORTH_NAMES[one] in functions}
+    worths: dict[Decision, Any] = {
+        one: functions[WORTH_NAMES[one]] for one in needs if WORTH_NAMES[one] in functions
+    }
     return WorthStrategy(plain, worths, base, needs)
 
 

@@ -5,15 +5,18 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
 from ..engine.records import Record, first_to_differ
 from ..engine.setup import Setup
+from ..engine.strategy import DECISIONS, decider
 from ..game.errors import InputError, unknown
 from ..game.notation import MOST_GAMES, whole_number
 from ..plugins.players import enter_again
 from ..plugins.setups import make_setup
+from ..plugins.worth.explaining import with_worths
 from ..storage.store import Folder, load_run
 from .chunks import play_and_record
 from .options import while_loading
@@ -92,12 +95,13 @@ def stored_setup(
 
 
 def records_of(
-    setup: Setup, spans: Iterable[range], time_limit: float | None = None
+    setup: Setup, spans: Iterable[range], time_limit: float | None = None, worths: bool = False
 ) -> Iterator[Record]:
     batches = (
         (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
     )
-    return chain.from_iterable(play_and_record(setup, *batch, time_limit) for batch in batches)
+    plays = (partial(play_and_record, setup, *batch, time_limit) for batch in batches)
+    return chain.from_iterable(with_worths(play) if worths else play() for play in plays)
 
 
 def find_games(
@@ -107,6 +111,7 @@ def find_games(
     part: str | None = None,
     players: Sequence[Any] | None = None,
     time_limit: float | None = None,
+    worths: bool = False,
     **options: Any,
 ) -> tuple[Setup, Iterator[Record]]:
     """As `replay`, but with the setup, and playing the games only as they are wanted."""
@@ -123,7 +128,10 @@ def find_games(
         setup = (
             stored_setup(source, spans, part, players) if stored else make_setup(source, **options)
         )
-    return setup, records_of(setup, spans, time_limit)
+    strategies = (decider(one.strategy(), kind) for one in setup.players for kind in DECISIONS)
+    if worths and not any(getattr(strategy, "worths", None) for strategy in strategies):
+        raise InputError("No player has a throw_worth or a card_worth, so there are no worths.")
+    return setup, records_of(setup, spans, time_limit, worths)
 
 
 def replay(
@@ -133,6 +141,7 @@ def replay(
     part: str | None = None,
     players: Sequence[Any] | None = None,
     time_limit: float | None = None,
+    worths: bool = False,
     **options: Any,
 ) -> list[Record]:
     """Play some games of a run again, card for card.
@@ -146,6 +155,8 @@ def replay(
         part: Which of a stored study's matches; by default the first.
         players: A stored run's players, passed again if any was a Python object.
         time_limit: The seconds that a plugin may spend on one decision.
+        worths: Whether each deal gets `worths`: for its `discards` and `plays`, what a player in
+            the worth form found each choice to be worth, best first.
         **options: With a list of players, the `seed` of their match, and any of its `rules`,
             `duplicate`, `first_deal`, `start`, `hands`, `starter` and `series`.
 
@@ -160,5 +171,5 @@ def replay(
         >>> record["deals"][-1]["scores"][record["winner"]]
         121
     """
-    found = find_games(source, games, part=part, players=players, time_limit=time_limit, **options)
-    return list(found[1])
+    options |= {"time_limit": time_limit, "worths": worths}
+    return list(find_games(source, games, part=part, players=players, **options)[1])

@@ -1,6 +1,7 @@
 """The adapter that turns worth functions, and a base, into the batch form."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -15,12 +16,13 @@ from ...game.rules import Rules
 from ...kernels.compiled import int8, kernel, uint16
 from ..plain import Plain, decide_each
 from ..plain_views import Columns, PlainDiscardView, PlainPlayView
+from . import explaining
 from .compiler.compiled import CompiledWorth
 from .compiler.sources import CannotCompile
-from .interpreted import best_choices
+from .interpreted import best_choices, worths
 
-# So many decisions of each kind are made both ways, in each process, before one way is trusted.
-COMPARED = 200
+# In each process the first decisions of each kind are made both ways: so many, or for so long.
+COMPARED, COMPARING_SECONDS = 200, 0.25
 
 
 @kernel
@@ -62,26 +64,27 @@ class WorthStrategy(Adapter):
     def __init__(
         self,
         plain: Plain,
-        worths: Mapping[Decision, Callable[..., Any]],
+        functions: Mapping[Decision, Callable[..., Any]],
         base: BatchStrategy | None,
         decisions: Sequence[Decision],
     ) -> None:
-        self.source, self.functions = plain.source, {**plain.functions, **worths}
-        self.plain, self.worths, self.base, self.decisions = plain, worths, base, decisions
+        self.source, self.functions = plain.source, {**plain.functions, **functions}
+        self.plain, self.worths, self.base, self.decisions = plain, functions, base, decisions
         self._prepared: dict[Rules, tuple[dict[str, CompiledWorth], list[str]]] = {}
-        self._compared = dict.fromkeys(worths, 0)
+        self._compared, self._seconds = dict.fromkeys(functions, 0), dict.fromkeys(functions, 0.0)
 
     def decides(self, decision: Decision) -> bool:
         return decision in self.decisions
 
     def prepare(self, rules: Rules) -> str | None:
         notes = [self.plain.prepare(rules), self.base and self.base.prepare(rules)]
-        if rules not in self._prepared:
-            self._prepared[rules] = self._compile(rules)
-        notes += self._prepared[rules][1]
+        notes += self._compiled(rules)[1]
         return " ".join(note for note in notes if isinstance(note, str)) or None
 
-    def _compile(self, rules: Rules) -> tuple[dict[str, CompiledWorth], list[str]]:
+    def _compiled(self, rules: Rules) -> tuple[dict[str, CompiledWorth], list[str]]:
+        """The functions that compile under some rules, and a note about each that does not."""
+        if rules in self._prepared:
+            return self._prepared[rules]
         compiled, notes = {}, []
         for decision, name in WORTH_NAMES.items():
             if decision in self.worths:
@@ -92,7 +95,7 @@ class WorthStrategy(Adapter):
                     notes.append(
                         f"{name} runs as plain Python, which is far slower{where}. {error}"
                     )
-        return compiled, notes
+        return self._prepared.setdefault(rules, (compiled, notes))
 
     def discard(self, view: DiscardView) -> np.ndarray:
         if "discard" not in self.worths:
@@ -113,32 +116,50 @@ class WorthStrategy(Adapter):
 
     def _best(self, decision: Decision, view: Any, choices: np.ndarray) -> np.ndarray:
         """Leave the bits of the best choices set. A forced choice is not valued."""
-        rows, allowed = _with_a_choice(choices, view.active), choices.copy()
-        compiled, _ = self._prepared.get(view.rules) or ({}, [])
-        if decision not in compiled:
-            choices[rows] = self._interpret(decision, view, rows)
-            return choices
-        given_up = compiled[decision].narrow(view, rows, choices)
-        tried = rows[: max(COMPARED - self._compared[decision], 0)]
-        if len(tried) or given_up:
-            self._compared[decision] += len(tried)
-            some = np.union1d(tried, np.array(given_up, np.int64))
-            answers = self._interpret(decision, view, some)
-            if ((choices[some] != answers) & ~np.isin(some, given_up)).any():
+        rows, compiled = _with_a_choice(choices, view.active), self._compiled(view.rules)[0]
+        if explaining.is_wanted(self, decision, view):
+            explaining.note(view, rows, self._interpret(worths, decision, view, rows))
+        if decision in compiled:
+            given_up = np.array(compiled[decision].narrow(view, rows, choices), np.int64)
+            if self._agrees(decision, view, rows, choices, given_up):
+                rows = given_up
+            else:
                 del compiled[decision]
                 logging.getLogger("criblab").warning(
                     f"{WORTH_NAMES[decision]} chose differently when compiled, so it runs as plain "
                     "Python. Does it read something that changes during the run?"
                 )
-                return self._best(decision, view, allowed)
-            choices[some] = answers
+        choices[rows] = self._interpret(best_choices, decision, view, rows)
         return choices
 
-    def _interpret(self, decision: Decision, view: Any, rows: np.ndarray) -> np.ndarray:
+    def _agrees(
+        self,
+        decision: Decision,
+        view: Any,
+        rows: np.ndarray,
+        choices: np.ndarray,
+        given_up: np.ndarray,
+    ) -> bool:
+        """Whether Python makes the same choices, in as many rows as are still to be compared."""
+        done, started = self._compared[decision], time.process_time()
+        if done >= COMPARED or self._seconds[decision] > COMPARING_SECONDS:
+            return True
+        # Twice as many each time, since one decision could take Python a long while.
+        some = np.setdiff1d(rows[: min(COMPARED - done, done + 1)], given_up)
+        answers = self._interpret(best_choices, decision, view, some)
+        self._compared[decision] += len(some)
+        self._seconds[decision] += time.process_time() - started
+        return choices[some].tolist() == answers
+
+    def _interpret(
+        self, decide: Callable[..., Any], decision: Decision, view: Any, rows: np.ndarray
+    ) -> list[Any]:
+        """`decide(function, plain view)` in each of some rows."""
         kind = PlainDiscardView if decision == "discard" else PlainPlayView
-        choose = partial(best_choices, self.worths[decision])
+        if not len(rows):
+            return []
         try:
-            return np.array(decide_each(choose, kind, Columns(view, rows)), np.uint16)
+            return decide_each(partial(decide, self.worths[decision]), kind, Columns(view, rows))
         except Fault as fault:
             fault.function = WORTH_NAMES[decision]
             raise

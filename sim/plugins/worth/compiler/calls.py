@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import inspect
 import itertools
 import math
 import sys
@@ -30,6 +31,15 @@ _INSTEAD = {
     "Counter": "Count with a list's count method, or in a list such as [0] * 14.",
     **dict.fromkeys(("random", "uniform", "choice", "randint", "gauss"), _RANDOM),
 }
+
+
+def _keywords(function: partial[Any]) -> dict[str, Any]:
+    """Where the default is a float, 1 is passed as 1.0, so that a sweep compiles once."""
+    usual = {name: one.default for name, one in inspect.signature(function.func).parameters.items()}
+    return {
+        name: float(value) if type(value) is int and type(usual.get(name)) is float else value
+        for name, value in function.keywords.items()
+    }
 
 
 class Calls(Expressions):
@@ -85,10 +95,11 @@ class Calls(Expressions):
     ) -> Value:
         if isinstance(function, Macro):
             return function.expand(given, named, tested)
-        if not (isinstance(function, Known) and callable(called := function.value)):
+        called: Any = function.value if isinstance(function, Known) else None
+        if not callable(called):
             raise CannotCompile("Call a function by a name that always means that function.")
         if isinstance(called, partial):
-            earlier = {name: Known(value) for name, value in called.keywords.items()}
+            earlier = {name: Known(value) for name, value in _keywords(called).items()}
             return self.apply(
                 Known(called.func), [*map(Known, called.args), *given], earlier | named, tested
             )
@@ -98,7 +109,12 @@ class Calls(Expressions):
             )
         if (known := constant_of(Display(given))) and called in _WORKED_OUT_NOW and not named:
             return Known(called(*known.value))
-        name = getattr(called, "__name__", type(called).__name__)
+        return self._library_or_own(called, given, named, tested)
+
+    def _library_or_own(
+        self, called: Any, given: list[Value], named: dict[str, Value], tested: bool
+    ) -> Value:
+        name = str(getattr(called, "__name__", type(called).__name__))
         if called in _ORDER_FREE:
             return self._total(called, given, named)
         if called in prelude.FUNCTIONS:
@@ -128,13 +144,13 @@ class Calls(Expressions):
             for other in given[1:]:
                 beats = self.relation(other, ast.Gt() if called is max else ast.Lt(), best)
                 self.program.emit(
-                    f"{best.text} = {self.code(other)} if {beats[0]} else {best.text}"
+                    f"{best.text} = {self.code(other)} if {self.code(beats)} else {best.text}"
                 )
             return best
         looped: list[str] = []
         if given and "key" not in named:
-            items = given[0]
-            given = [Lazy(lambda body, _: self.each(items, body, looped), None), *given[1:]]
+            first = given[0]
+            given = [Lazy(lambda body, _: self.each(first, body, looped), None), *given[1:]]
         result = self.inline(prelude.FUNCTIONS[called], given, named, False)
         for items in looped if called is sum else ():  # Floats add up differently in another order.
             self.program.emit(f"in_order({items}, {self.code(result)})")

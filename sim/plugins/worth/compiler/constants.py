@@ -42,7 +42,7 @@ def _plain(value: Any) -> Any:
     """numpy's narrower numbers wrap and round in ways of their own, so they are left out."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype in (np.int64, np.float64):
         return value.tolist()
-    return list(value) if isinstance(value, range) else value
+    return list(value) if isinstance(value, range) and len(value) < MOST_WORDS else value
 
 
 def datatype_of(values: list[Any], inside: bool = True) -> Any:

@@ -55,8 +55,9 @@ class Expressions(Values, ABC):
     def test(self, node: ast.expr) -> Code | Known:
         """The truth of an expression."""
         value = self.evaluate(node, tested=True)
-        is_bool = isinstance(node, ast.Compare) and isinstance(value, Code)
-        return value if is_bool else self.truth(value)
+        if isinstance(node, ast.Compare) and isinstance(value, Code):
+            return value
+        return self.truth(value)
 
     def evaluate(self, node: ast.expr, tested: bool = False) -> Value:
         """With `tested`, any value of the same truth will do."""

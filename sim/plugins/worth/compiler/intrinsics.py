@@ -59,6 +59,17 @@ class Builder:
         with cgutils.if_unlikely(self.builder, self.builder.not_(condition)):
             self.context.call_conv.return_user_exc(self.builder, GaveUp, ())
 
+    def parts(self, value: Any, datatype: Any) -> list[tuple[Any, Any]]:
+        """Each item of a tuple, with its type. Any other value has none."""
+        datatypes = list(datatype) if is_tuple(datatype) else []
+        return [(self.extract_value(value, k), its) for k, its in enumerate(datatypes)]
+
+    def is_exact(self, number: Any) -> Any:
+        below, above = (number.type(float(end)) for end in (EXACT, -EXACT))
+        return self.and_(
+            self.fcmp_ordered("<", number, below), self.fcmp_ordered(">", number, above)
+        )
+
     def sequence(self, address: Any, length: Any) -> Any:
         return cgutils.make_anonymous_struct(self.builder, [self.bitcast(address, _BYTES), length])
 
@@ -164,14 +175,10 @@ def exact(number: Any) -> Any:
     """Give up on a number that is NaN, infinite or too large to be a whole one."""
 
     def generate(b: Builder, value: Any) -> Any:
-        size = b.cast(value, number, FLOAT)
-        b.require(b.and_(*(b.fcmp_ordered(op, size, size.type(end)) for op, end in _LIMITS)))
+        b.require(b.is_exact(b.cast(value, number, FLOAT)))
         return b.cast(value, number, join(number))
 
     return (join(number), generate) if is_number(number) else None
-
-
-_LIMITS = ("<", float(EXACT)), (">", -float(EXACT))
 
 
 def _arithmetic(on_whole: str, on_floats: str) -> Any:
@@ -229,10 +236,10 @@ def _equal(b: Builder, x: Any, left: Any, y: Any, right: Any) -> Any:
         return b.fcmp_ordered("==", x, y) if both == FLOAT else b.icmp_signed("==", x, y)
     if isinstance(left, Word) and left == right:
         return b.icmp_signed("==", b.and_(b.xor(x, y), WORD(63 if left == CARD else -1)), WORD(0))
-    if is_tuple(left) and is_tuple(right) and len(left) == len(right):
-        parts = (cgutils.unpack_tuple(b.builder, one, len(left)) for one in (x, y))
-        pairs = zip(next(parts), left, next(parts), right, strict=True)
-        return reduce(b.and_, (_equal(b, *pair) for pair in pairs), ir.IntType(1)(1))
+    ours, theirs = b.parts(x, left), b.parts(y, right)
+    if ours and len(ours) == len(theirs):
+        pairs = zip(ours, theirs, strict=True)
+        return reduce(b.and_, (_equal(b, *one, *other) for one, other in pairs))
     return ir.IntType(1)(left == right == types.none)
 
 
@@ -277,7 +284,7 @@ def comparable(value: Any) -> Any:
             return b.cast(given, datatype, join(datatype))
         if datatype == CARD:
             return b.context.make_tuple(b.builder, convert(CARD), [b.and_(given, WORD(63))])
-        parts = zip(cgutils.unpack_tuple(b.builder, given, len(datatype)), datatype, strict=True)
+        parts = b.parts(given, datatype)
         return b.context.make_tuple(b.builder, convert(datatype), [generate(b, *p) for p in parts])
 
     return None if convert(value) is None else (convert(value), generate)
@@ -286,9 +293,7 @@ def comparable(value: Any) -> Any:
 def _hash(b: Builder, value: Any, datatype: Any) -> Any:
     if is_tuple(datatype):
         total = WORD(0)
-        for part in zip(
-            cgutils.unpack_tuple(b.builder, value, len(datatype)), datatype, strict=True
-        ):
+        for part in b.parts(value, datatype):
             total = b.add(b.mul(total, WORD(HASH_MULTIPLIER)), _hash(b, *part))
         return b.and_(total, WORD(HASH_BITS))
     if datatype == TEXT:
@@ -296,7 +301,7 @@ def _hash(b: Builder, value: Any, datatype: Any) -> Any:
     if datatype == CARD:
         return b.and_(value, WORD(63))
     if not is_whole(datatype):
-        b.require(b.and_(*(b.fcmp_ordered(op, value, value.type(end)) for op, end in _LIMITS)))
+        b.require(b.is_exact(value))
     return b.and_(b.cast(value, datatype, INT), WORD(HASH_BITS))
 
 

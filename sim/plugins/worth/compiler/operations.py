@@ -30,7 +30,7 @@ from .intrinsics import (
     resized,
 )
 
-_OPTIONS = {"forceinline": True}
+_OPTIONS: Any = {"forceinline": True}
 
 
 def extends(function: Any) -> Callable[[Callable[..., Any]], Any]:

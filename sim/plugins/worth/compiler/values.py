@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,32 +17,37 @@ from .sources import CannotCompile
 CONTAINERS = list | tuple | Mapping | Set | np.ndarray | range | str
 
 
-class Code(NamedTuple):
+@dataclass(frozen=True)
+class Code:
     """A value that exists only at run time, in this variable."""
 
     text: str
 
 
-class Known(NamedTuple):
+@dataclass(frozen=True)
+class Known:
     """A Python object. Unless it is a `literal` of the source, its value is read at run time."""
 
     value: Any
     literal: bool = False
 
 
-class Display(NamedTuple):
+@dataclass(frozen=True)
+class Display:
     """A tuple that is written out, such as `(5, 21)`."""
 
     items: list[Any]
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True)
+class Record:
     """The view or the throw, whose fields are made only if they are read."""
 
     field: Callable[[str], Any]
 
 
-class Macro(NamedTuple):
+@dataclass(frozen=True)
+class Macro:
     """A function that is called by translating it in place."""
 
     expand: Callable[..., Any]

@@ -210,8 +210,9 @@ CARDS += [Methods(0.75).card_worth, with_a_closure([0.1, -0.1])]
 
 @pytest.fixture
 def compared(monkeypatch, caplog):
-    """Play with every decision made both ways, and give the share that compiled code gave up on."""
+    """Play with decisions made both ways, and give the share that compiled code gave up on."""
     monkeypatch.setattr(strategy, "COMPARED", 10**9)
+    monkeypatch.setattr(strategy, "COMPARING_SECONDS", 10**9)
     narrow, asked, given_up = CompiledWorth.narrow, [], []
 
     def counting(self, view, rows, choices):

@@ -1,0 +1,265 @@
+"""The worth form as its author meets it: files, bases, parameters, notes and mistakes."""
+
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from criblab.reports import check, match, review
+from criblab.sim import PRESETS, Card, InputError, PluginError, replay
+from criblab.sim.plugins.worth.compiler import compiled
+
+EXAMPLES = Path(__file__).parents[4] / "examples"
+RISKY = """
+def throw_worth(view, throw, crib=1.0):
+    return throw.mean_hand + (crib if view.own_crib else -crib) * throw.mean_crib
+
+def card_worth(view, card, risk=1.0):
+    if view.count + card.value in (5, 21):
+        return card.points - risk
+    return card.points
+"""
+
+
+def deals(player, games=20, rules="standard"):
+    others = ["schell"] * (PRESETS[rules].players - 1)
+    return [game["deals"] for game in replay([player, *others], range(games), seed=1, rules=rules)]
+
+
+def notes(player):
+    return " ".join(match(player, "greedy", games=4, seed=1, workers=1).notes)
+
+
+@pytest.mark.parametrize("rules", ["standard", "three"])
+def test_careful_plays_the_same_in_both_forms(rules):
+    plain, worth = (f"{EXAMPLES / name}.py(risk=0.5)" for name in ("careful", "careful_worth"))
+    assert deals(worth, rules=rules) == deals(plain, rules=rules)
+
+
+def indifferent(view, choice):
+    return 0
+
+
+@pytest.mark.parametrize("base", ["schell", "random", "folk", "expert", "champion"])
+def test_with_no_preference_it_is_its_base(base):
+    plugin = SimpleNamespace(base=base, throw_worth=indifferent, card_worth=indifferent)
+    assert deals(plugin, 60) == deals(base, 60)
+
+
+def test_without_a_base_the_first_of_equals_is_chosen():
+    first = SimpleNamespace(discard=lambda view: view.hand[:2], play=lambda view: view.legal[0])
+    assert deals((indifferent, indifferent)) == deals(first)
+
+
+class PlainVeto:
+    def discard(self, view):
+        kind = [t for t in view.throws if view.own_crib or all(c.rank != 5 for c in t)]
+        return view.ask("champion", among=kind or view.throws)
+
+    def play(self, view):
+        safe = [card for card in view.legal if view.count or card.rank != 5]
+        return view.ask("champion", among=safe or view.legal)
+
+
+def test_a_veto_is_the_base_among_the_rest():
+    vetoed = deals(EXAMPLES / "champion_veto.py", 40)
+    assert vetoed == deals(PlainVeto, 40)
+    assert vetoed != deals("champion", 40)
+
+
+def test_it_mixes_with_the_other_forms(plugin):
+    plugin(RISKY)
+    wanted = deals("schell+mine.py")
+    assert wanted != deals("mine.py")
+    plugin("from mine import card_worth\nbase = 'schell'\n", "based.py")
+    plugin("from mine import card_worth\ndiscard = lambda view: view.ask('schell')\n", "mixed.py")
+    plugin("base = 'schell'\ndef play(view):\n    return view.ask('mine.py')\n", "asking.py")
+    for player in "schell+mine.py:card_worth", "mixed.py", "asking.py":
+        assert deals(player) == wanted
+    assert [deal[0]["discards"] for deal in deals("based.py")] == [d[0]["discards"] for d in wanted]
+
+
+def test_beside_a_function_that_decides_a_worth_function_is_a_helper(plugin):
+    plugin("""
+        base = 3
+        def card_worth(card): return card.value + base
+        def discard(view): return view.hand[:2]
+        def play(view): return max(view.legal, key=card_worth)
+    """)
+    assert deals("mine.py", 2)
+
+
+def test_parameters_and_constants_change_the_play_without_compiling_again(plugin):
+    def programs():
+        return {name for name in sys.modules if name.startswith(f"{compiled.__package__}.worth_")}
+
+    usual, before = deals(plugin(RISKY)), programs()
+    assert deals("mine.py(risk=1, crib=1)") == usual
+    assert deals("mine.py(risk=-3)") != usual != deals("mine.py(crib=0.25)")
+    assert programs() == before
+
+
+def test_an_edit_is_seen_at_once(plugin):
+    assert deals(plugin(RISKY)) != deals(plugin(RISKY.replace("points - risk", "points + risk")))
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("print(card)", "Leave out the print"),
+        ("name = f'{card}'", "Text cannot be built"),
+        ("counts = {c.rank: 1 for c in view.hand}", "count in a list"),
+        ("statistics.mean([1, 2])", "Write out what mean does"),
+        ("import math", "top of the file"),
+        ("SEEN.append(card)", "copy it first"),
+        ("mixed = [card, 1][0]", "not each of one kind"),
+        ("ranks = [r for r in {c.rank for c in view.hand}]", "sorted(...) of a set"),
+        ("fine = countdown(card.rank)", "calls itself"),
+    ],
+)
+def test_what_cannot_compile_plays_the_same_with_a_note(line, advice, plugin):
+    head = "import statistics\nSEEN = []\ndef countdown(n): return n and countdown(n - 1)\n"
+    slow = plugin(
+        head + RISKY.replace("    if view.count", f"    {line}\n    if view.count"), "slow.py"
+    )
+    place = "line 3: def countdown" if "countdown" in line else f"line 9: {line}"
+    said = notes(slow)
+    assert (
+        f"card_worth runs as plain Python, which is far slower, because of slow.py, {place}" in said
+    )
+    assert advice in said
+    assert deals(slow, 4) == deals(plugin(RISKY), 4)
+
+
+def test_a_function_without_source_runs_as_plain_python(plugin):
+    exec(RISKY, names := {})
+    halves = names["throw_worth"], names["card_worth"]
+    assert "cannot be found" in notes(halves)
+    assert deals(halves, 4) == deals(plugin(RISKY), 4)
+
+
+def test_source_that_changed_after_loading_is_not_compiled(plugin, here):
+    exec(compile(RISKY, str(here / "mine.py"), "exec"), names := {})
+    plugin("#" + RISKY.replace("points - risk", "points + risk"))
+    said = notes((names["throw_worth"], names["card_worth"]))
+    assert "card_worth cannot be found as it was run" in said
+    assert "throw_worth" not in said
+
+
+# Each mistake is made only in a rare position, long after both ways have been compared.
+@pytest.mark.parametrize(
+    ("mistake", "said", "line"),
+    [
+        ("return view.pile[len(view.pile)].rank", "raised IndexError", 5),
+        ("return card.points / (view.count - 14)", "raised ZeroDivisionError", 5),
+        ("return {1: 2}[view.count]", "raised KeyError: 14", 5),
+        ("return card.reply_points(0)", "a rank is a whole number from 1 (ace) to 13, not 0", 5),
+        ("return view.pile[0].points", "raised AttributeError", 5),
+        ("return late", "raised UnboundLocalError", 5),
+        ("return max(c.rank for c in view.pile if c.rank > 13)", "raised ValueError", 5),
+        ("return math.inf - math.inf", "returned nan for", 3),
+        ("return", "where a number is needed (is a `return` missing?)", 3),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line_and_cards(mistake, said, line, plugin):
+    plugin(f"""
+        import math
+        base = "greedy"
+        def card_worth(view, card):
+            if view.game > 300 and view.count == 14:
+                {mistake}
+            late = card.points
+            return late
+    """)
+    assert not notes("mine.py")
+    with pytest.raises(PluginError) as raised:
+        match("mine.py", "greedy", games=1000, seed=1, workers=1)
+    what, where, cards, again = str(raised.value).splitlines()
+    assert what.startswith("mine.py: card_worth() ")
+    assert said in what
+    assert where.startswith(f"  at mine.py, line {line}: ")
+    assert "count 14" in cards
+    assert again.endswith(f"--game {raised.value.game}")
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return view.cuont", "Did you mean 'count'"),
+        ("return view.memory", "view has no memory"),
+        ("return card", "where a number is needed"),
+        (
+            "return 0 if card.rank > 6 else (1, 2)",
+            "a tuple for one choice and a number for another",
+        ),
+    ],
+)
+def test_a_mistake_that_stops_compiling_is_reported_by_python(body, said, plugin):
+    plugin(f"base = 'greedy'\ndef card_worth(view, card):\n    {body}\n")
+    with pytest.raises(PluginError, match=said):
+        deals("mine.py")
+
+
+def test_an_endless_loop_meets_the_time_limit(plugin):
+    plugin("""
+        base = "greedy"
+        def card_worth(view, card):
+            while view.game > 300:
+                pass
+            return card.points
+    """)
+    with pytest.raises(PluginError, match=r"card_worth\(\) ran for longer than the time limit"):
+        match("mine.py", "greedy", games=320, seed=1, workers=1, time_limit=0.3)
+
+
+def test_a_global_that_changes_under_it_sends_it_back_to_python(plugin, caplog):
+    plugin("""
+        sign = 1
+        def discard(view):
+            global sign
+            sign = -1
+            return view.ask("greedy")
+        def card_worth(view, card):
+            return sign * card.rank
+    """)
+    lowest = SimpleNamespace(discard=lambda v: v.ask("greedy"), play=lambda v: min(v.legal))
+    assert deals("mine.py") == deals(lowest)
+    assert "chose differently when compiled" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("def card_worth(view, card): return 0", r"give throw_worth\(view, throw\), or a base"),
+        ("base = 'shell'\ndef card_worth(view, card): return 0", "Did you mean 'schell'"),
+        ("base = 'mine.py'\ndef card_worth(view, card): return 0", "its own base"),
+    ],
+)
+def test_an_incomplete_plugin_is_refused(source, said, plugin):
+    with pytest.raises(InputError, match=said):
+        deals(plugin(source))
+
+
+@pytest.mark.slow
+def test_check_and_review_take_it(plugin):
+    [checked] = check(plugin(RISKY), games=200)
+    assert checked.ok
+    assert review("mine.py", games=200, seed=1, workers=1).points_lost["pegging"]["pone"].value > 0
+
+
+def test_a_replay_shows_each_choices_worth(plugin, criblab):
+    plugin(RISKY)
+    hand = {"start": "0*-0", "hands": "7C 9H 5H 5C 5D JS", "first_deal": "fixed"}
+    [game] = replay(["mine.py", "schell"], seed=1, worths=True, **hand)
+    deal = game["deals"][0]
+    ours, theirs = deal["worths"]["discards"]
+    assert (len(ours), theirs) == (15, None)
+    assert next(iter(ours.items())) == ("7C 9H", pytest.approx(20.91, abs=0.005))
+    for (seat, card), worths in zip(deal["plays"], deal["worths"]["plays"], strict=True):
+        assert not worths or (seat == 0 and Card(next(iter(worths))) == Card(card))
+    assert any(deal["worths"]["plays"])
+
+    words = ["--start", "0*-0", "--hand", hand["hands"], "--first-deal", "fixed", "--worths"]
+    assert "7C 9H 20.91" in criblab("replay", "mine.py", "schell", "--seed", 1, *words).out
+    assert "no worths" in criblab("replay", "folk", "schell", "--seed", 1, "--worths").err
