@@ -83,6 +83,9 @@ def replay(
     setup: MatchFlags,
     details: PlayerFlags,
     options: TimeLimitFlag,
+    worths: Annotated[
+        bool, option("Show what a worth plugin made of each choice.", "--worths")
+    ] = False,
     as_json: Annotated[bool, option("Print one game record a line.", "--json")] = False,
 ) -> None:
     """Show any game of a run, card by card."""
@@ -97,7 +100,7 @@ def replay(
         with warnings.catch_warnings(
             record=True, action="always", category=PlayerChanged
         ) as caught:
-            found, records = find_games(players, game, part=part, **keywords)
+            found, records = find_games(players, game, part=part, worths=worths, **keywords)
         for warning in caught or ():
             output.tell(f"Warning: {warning.message}")
         for record in records:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import TextWrapper
 from typing import Any
 
 from ..game.cards import Card
@@ -76,6 +77,21 @@ def _listed(items: Sequence[Item]) -> str:
     return ", ".join(f"{name}{plural[name]} {points}" for name, points in totals.items())
 
 
+def _worths(deal: dict[str, Any], what: str, place: int, indent: int) -> list[str]:
+    """Lines for what each choice was worth, in a record that has them."""
+
+    def written(worth: Any) -> str:
+        if isinstance(worth, list):
+            return f"({', '.join(map(written, worth))})"
+        return f"{float(worth):z.4g}"
+
+    worths = ("worths" in deal and deal["worths"][what][place]) or {}
+    # A line may break only between choices.
+    text = ", ".join(f"{c} {written(w)}".replace(" ", "\u00a0") for c, w in worths.items())
+    wrapper = TextWrapper(96, f"{'':{indent}}worth: ", " " * (indent + 7), break_on_hyphens=False)
+    return [line.replace("\u00a0", " ") for line in wrapper.wrap(text)]
+
+
 def _tell_deal(
     deal: dict[str, Any], names: list[str], scores: list[int], rules: Rules
 ) -> Iterator[str]:
@@ -83,8 +99,9 @@ def _tell_deal(
     kept = [
         [c for c in h if c not in d] for h, d in zip(deal["hands"], deal["discards"], strict=True)
     ]
-    for name, hand, throw in zip(names, kept, deal["discards"], strict=True):
+    for seat, (name, hand, throw) in enumerate(zip(names, kept, deal["discards"], strict=True)):
         yield f"  {name:<{width}}  keeps {' '.join(hand)}, throws {' '.join(throw)}"
+        yield from _worths(deal, "discards", seat, width + 6)
     extra = "".join(f"; {card} goes from the pack to the crib" for card in deal["crib_extra"])
     yield f"  The starter is {starter}{extra}"
     crib = sorted(
@@ -96,8 +113,10 @@ def _tell_deal(
             continue
         missed = following[2] if following and following[1] == "missed" else 0
         told, items = {"heels": "his heels", "muggins": "calls muggins"}.get(what, ""), []
+        worths = []
         if what == "pegging":
             turn, (_, card) = next(plays)
+            worths = _worths(deal, "plays", turn - 1, width + 6)
             pile.append(card)
             play = play_items(pile)[-1]
             told, items = f"plays {pile[-1]} for {play.count}", play.items
@@ -120,3 +139,4 @@ def _tell_deal(
         )
         why = _listed(items) + (f"; overlooks {missed}" if missed else "")
         yield f"  {names[seat]:<{width}}  {told:<17}{moved} {why}".rstrip()
+        yield from worths

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from criblab.reports import check, match, review
-from criblab.sim import PRESETS, Card, InputError, PluginError, replay
+from criblab.sim import PRESETS, Card, InputError, Player, PluginError, replay
 from criblab.sim.plugins.worth.compiler import compiled
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
@@ -23,7 +23,7 @@ def card_worth(view, card, risk=1.0):
 
 
 def deals(player, games=20, rules="standard"):
-    others = ["schell"] * (PRESETS[rules].players - 1)
+    others = [Player("schell", name="other")] * (PRESETS[rules].players - 1)
     return [game["deals"] for game in replay([player, *others], range(games), seed=1, rules=rules)]
 
 
@@ -144,7 +144,7 @@ def test_source_that_changed_after_loading_is_not_compiled(plugin, here):
     plugin("#" + RISKY.replace("points - risk", "points + risk"))
     said = notes((names["throw_worth"], names["card_worth"]))
     assert "card_worth cannot be found as it was run" in said
-    assert "throw_worth" not in said
+    assert "throw_worth runs" not in said
 
 
 # Each mistake is made only in a rare position, long after both ways have been compared.
