@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...sim.game.errors import InputError
-from ...sim.game.rules import PRESETS
+from ...sim.game.rules import PRESETS, STANDARD
 from ...sim.running.options import RunOptions
 from ...sim.storage import store
 from ..stored import resume
@@ -16,6 +16,8 @@ from ..studies.dealer.plan import built_ins, dealer
 from ..studies.dealer.result import DealerResult
 from ..studies.match.plan import match
 from ..studies.match.result import MatchResult
+from ..studies.sweep.plan import sweep
+from ..studies.sweep.result import SweepResult
 from ..studies.tournament.plan import tournament
 from ..studies.tournament.result import TournamentResult
 
@@ -27,6 +29,9 @@ REFERENCE = "schell"
 # The opponents that are each given one half of the solved player's game.
 BASELINES = ("random", "greedy", REFERENCE)
 FEWEST_GAMES_A_RUN = 200
+# Each rule of order and target, and the fraction of the games that it gets. Showing first is worth
+# so little in a game to 121 that it takes the most.
+ORDERS = {("leads", 121): 100, ("shows_first", 121): 25, ("shows_first", 61): 100}
 
 
 class Planned(NamedTuple):
@@ -67,6 +72,12 @@ class Runs:
         return self._under("halves")
 
     @property
+    def orders(self) -> dict[tuple[str, int, str], SweepResult]:
+        """By rule, target and player: the games with pone first, and then with the dealer first."""
+        keys = [(*order, name) for order in ORDERS for name in (SOLVED, REFERENCE)]
+        return {key: self.results[_order_folder(*key)] for key in keys}
+
+    @property
     def variants(self) -> dict[str, MatchResult]:
         return {"standard": self.self_play[REFERENCE]} | self._under("variants")
 
@@ -74,6 +85,10 @@ class Runs:
 def hybrids(baseline: str) -> dict[str, str]:
     """The baseline with the solved player's discarding, with its pegging, and with both."""
     return {"discarding": f"{SOLVED}+{baseline}", "pegging": f"{baseline}+{SOLVED}", "both": SOLVED}
+
+
+def _order_folder(rule: str, target: int, player: str) -> str:
+    return f"order/{rule}-{target}-{player}"
 
 
 def plan(games: int) -> dict[str, Planned]:
@@ -92,6 +107,10 @@ def plan(games: int) -> dict[str, Planned]:
         "ladder": playing(tournament, everyone, 100),
         "deal": playing(dealer, [SOLVED], 25, ladder=[]),
     }
+    for (rule, target), parts in ORDERS.items():
+        both = {"over": rule, "values": "pone,dealer", "rules": STANDARD.replace(target=target)}
+        for name in SOLVED, REFERENCE:
+            planned[_order_folder(rule, target, name)] = playing(sweep, [name], parts, **both)
     for name in BASELINES:
         planned[f"halves/{name}"] = playing(
             tournament, [*hybrids(name).values()], 100, against=name

@@ -116,7 +116,11 @@ class Format1:
         run.parts = {name: self.part(part) for name, part in stored["parts"].items()}
 
 
-READERS = {1: Format1()}
+class Format2(Format1):
+    """Reads runs with further tallies, which an older release would not keep up as it resumed."""
+
+
+READERS = {1: Format1(), 2: Format2()}
 
 
 def reader_for(stored: Json) -> Format1:

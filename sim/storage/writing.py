@@ -9,7 +9,7 @@ from ..game.rules import Rules
 from ..observers.tallies import Moments, Tallies
 from .runs import Json, Part, Run
 
-FORMAT = 1
+FORMAT = 2
 
 
 def rules_json(rules: Rules) -> Json:
@@ -99,7 +99,7 @@ def manifest_json(run: Run) -> Json:
 
 def checkpoint_json(run: Run, manifest_checksum: str) -> Json:
     return {
-        **({"format": FORMAT} if FORMAT > 1 else {}),  # format 1 had no number here
+        "format": FORMAT,
         "manifest": manifest_checksum,
         "games": run.games,
         "finished": run.finished,

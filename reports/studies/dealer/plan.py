@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
@@ -16,9 +17,10 @@ from ....sim.plugins.loading import load_strategy, prepare, registered
 from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
+from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
-from ..shared.running import Study, run_study
-from .design import BASELINE, MAIN, DealerDesign
+from ..shared.running import Study, backfill, run_study
+from .design import BASELINE, MAIN, ORDERS, DealerDesign
 from .result import DealerResult
 
 if TYPE_CHECKING:
@@ -116,19 +118,24 @@ def play(runner: Runner) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ....sim.running.runner import Job
     from ..shared.jackknife_tallies import EndTally
-    from .tallies import OpeningTally, PointTally, RaceTally
+    from ..shared.paired_tallies import WinnerTally
+    from .tallies import AdaptationTally, PointTally, RaceTally
 
-    design = DealerDesign(runner.run)
-    extras = {MAIN: [GameTally], "against": [GameTally], "check": [OpeningTally]}
+    design, paired = DealerDesign(runner.run), (BASELINE, *ORDERS)
+    winners = partial(WinnerTally, by_place=True)
+    extras = {MAIN: [GameTally], "against": [GameTally], "check": [AdaptationTally]}
     extras |= {kind: [PointTally] for kind in (BASELINE, "leads", "skill")}
     sampled = [PointTally, RaceTally] if design.mapped else [PointTally]
     jobs = []
     for name, setup in design.setups():
         observers = [EndTally, *extras.get(name.partition("/")[0], ())]
         observers += sampled if name == design.sample else []
+        observers += [winners] if name in paired else []
         # A few whole games of each player are enough to notice that it has changed.
         records = 3 if name.startswith((MAIN, "skill/")) else 0
         jobs.append(Job(name, setup, design.games(name), observers, records))
+    backfill(runner, jobs, winners, WINNERS)
+    backfill(runner, jobs, AdaptationTally, "adapted")
     runner.play(*jobs)
 
 

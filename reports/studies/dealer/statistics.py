@@ -13,6 +13,7 @@ from ....sim.storage.runs import Part, Run
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, share
 from ...stats.jackknife import Replicates, divide, resample
+from ...stats.paired import Wins
 from ...stats.series import series_chances
 from ..match.statistics import MOST_POINTS, MatchStatistics
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
@@ -111,10 +112,22 @@ class DealerStatistics:
             return None
         return (BASELINE, rule) if getattr(self.rules, rule) == "pone" else (rule, BASELINE)
 
+    def _pones_wins(self, rule: str) -> list[Wins]:
+        """In both orders, or in neither if the run did not keep who won each game."""
+        found = [Wins.of(self.parts[name], 1) for name in self._both_orders(rule) or ()]
+        return [wins for wins in found if wins] if all(found) else []
+
     def worth_to_pone(self, rule: str) -> Estimate | None:
         """What the first pone's win rate gains when pone, not the dealer, goes first all game."""
+        if wins := self._pones_wins(rule):
+            return wins[0].gap(wins[1], self.level)
         pair = self._both_orders(rule)
         return pair and self._wins(pair[0], 1).gap(self._wins(pair[1], 1))
+
+    def winners_changed(self, rule: str) -> Estimate | None:
+        """The share of games that have another winner in the other order."""
+        wins = self._pones_wins(rule)
+        return wins[0].changed(wins[1], self.level) if wins else None
 
     def lead_in_points(self) -> Estimate | None:
         """What leading adds to pone's points a deal, net of the dealer's."""
@@ -172,15 +185,28 @@ class DealerStatistics:
         """Whether the strategy was seen to play the same cards differently at different scores."""
         openings: dict[int, set[bytes]] = {}
         for start, name in self.design.checks.items():
-            # Where heels can win the game, nobody is asked to play on.
-            if name in self.parts and start.scores[0] + self.rules.heels < self.rules.target:
-                part = self.parts[name]
-                openings.setdefault(part.played, set()).add(part.tallies["opening"].tobytes())
+            tallies = self.parts[name].tallies if name in self.parts else {}
+            if "adapted" in tallies:
+                if tallies["adapted"].any():
+                    return True
+            # Format 1 has a checksum of the throws and two cards, which winning heels cut short.
+            elif tallies and start.scores[0] + self.rules.heels < self.rules.target:
+                seen = openings.setdefault(self.parts[name].played, set())
+                seen.add(tallies["opening"].tobytes())
         return any(len(seen) > 1 for seen in openings.values())
 
     @property
+    def failed_checks(self) -> list[Check]:
+        return [check for check in self.checks if check.difference.excludes(0)]
+
+    @property
+    def map_is_doubted(self) -> bool:
+        return self.looks_at_score or bool(self.failed_checks)
+
+    @property
     def map_is_exact(self) -> bool:
-        return self.board is not None and not self.looks_at_score
+        """Whether the map has been checked, and nothing was found against it."""
+        return len(self.checks) == len(self.design.checks) > 0 and not self.map_is_doubted
 
     def fair_head_start(self) -> Estimate | None:
         """Where the first dealer's chance falls to an even share; None if beyond those tried.

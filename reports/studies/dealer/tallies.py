@@ -1,9 +1,12 @@
 """What a dealer study counts within deals. The first axis is the jackknife's fold."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....sim.engine.batches import Observer
-from ....sim.engine.deal import Deal, Phase
+from ....sim.engine.deal import PLAYING, Deal, Phase
+from ....sim.engine.games import play_deal
 from ....sim.engine.setup import Setup
 from ....sim.kernels.compiled import kernel
 from ....sim.observers.match_tallies import far_from_target
@@ -91,17 +94,27 @@ class RaceTally(FoldTally):
         }
 
 
-class OpeningTally(Observer):
-    """A checksum of the first deal's throws and first two cards.
+def _turns_asked(deal: Deal) -> np.ndarray:
+    """`[turn, game]`: whether the card was chosen before the game was won."""
+    claims = enumerate(deal.claims)
+    turns = [k for k, claim in claims if claim.phase == Phase.PEGGING and not claim.muggins]
+    return (deal.won_at == PLAYING) | (deal.won_at >= np.array(turns)[:, None])
 
-    On the same cards, it differs between two positions only if the players look at the score.
+
+class AdaptationTally(Observer):
+    """`adapted`: the games whose first deal is played differently when it begins at 0-0.
+
+    The cards and the players' random numbers are the same, so only the score can be the cause.
     """
 
     def deal(self, deal: Deal) -> None:
         if deal.number == 0:
-            chosen = np.concatenate([*deal.discards, deal.plays[:2]]).astype(np.int64)
-            weights = np.arange(self.first, self.first + self.count) % 251 + 1
-            self.opening = chosen @ weights
+            batch, level = replace(deal.batch, memories={}), np.zeros_like(deal.scores)
+            again = Deal(deal.setup, batch, 0, deal.rows, deal.players, level)
+            play_deal(again, [player.strategy() for player in deal.setup.players])
+            throws = (deal.kept != again.kept).any(axis=(0, 1))
+            cards = (deal.plays != again.plays) & _turns_asked(deal) & _turns_asked(again)
+            self.adapted = np.count_nonzero(throws | cards.any(axis=0))
 
     def tallies(self) -> Tallies:
-        return {"opening": self.opening}
+        return {"adapted": np.array([self.adapted])}

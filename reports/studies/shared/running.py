@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
@@ -13,7 +14,8 @@ from ....sim.storage.runs import Run
 from .result import Result
 
 if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
+    from ....sim.running.chunks import MakeObserver
+    from ....sim.running.runner import Job, Runner
 
 R = TypeVar("R", bound=Result[Any])
 
@@ -54,6 +56,29 @@ class Interrupted(KeyboardInterrupt):
 
 def has_games(run: Run) -> bool:
     return any(part.played for part in run.parts.values())
+
+
+def backfill(runner: Runner, jobs: Sequence[Job], observer: MakeObserver, tally: str) -> None:
+    """Where a job has `observer` but its part was stored without `tally`, play its games again.
+
+    They go in a part of their own until all are played, so an interruption loses nothing.
+    """
+    run = runner.run
+    stored = [replace(j, games=run.parts[j.name].played) for j in jobs if j.name in run.parts]
+    again = {
+        job.name: replace(job, name=f"again/{job.name}", observers=[observer], records=0)
+        for job in stored
+        if job.games
+        and observer in (job.observers or ())
+        and tally not in run.parts[job.name].tallies
+    }
+    if again:
+        runner.play(*stored, *again.values())  # the first have no games left, but check the players
+        parts = dict(run.parts)
+        for name, job in again.items():
+            counted = parts.pop(job.name).tallies
+            parts[name] = replace(parts[name], tallies=counted | parts[name].tallies)
+        run.parts = parts
 
 
 def _to_continue(run: Run, options: RunOptions) -> str:

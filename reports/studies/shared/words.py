@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ....sim.storage.runs import Part
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
+from ...stats.jackknife import FOLDS
 
 
 def sampling(parts: Iterable[Part]) -> str:
@@ -27,6 +28,16 @@ def about_intervals(level: Level) -> str:
         "a mean, unless said otherwise. Each holds by itself, so among many figures about "
         f"{level.one_in} will miss. They cover the luck of the cards, and say nothing of how other "
         "players would fare."
+    )
+
+
+def about_pairing(paired: bool) -> str:
+    """Where the interval of a difference in wins comes from."""
+    if paired:
+        return "The interval of a difference in wins is Student's, on the differences pack by pack."
+    return (
+        "This run did not keep who won each game, so the interval of a difference in wins comes "
+        f"from a jackknife over {FOLDS} folds, and its width is good only to about a third."
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
@@ -20,17 +21,19 @@ from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.runs import Run
 from ....sim.storage.writing import options_json, rules_json
+from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
 from ..shared.grids import MOST_VALUES, parse_values, with_parameters
-from ..shared.running import Study, run_study
+from ..shared.running import Study, backfill, run_study
 from .result import SweepResult
-from .statistics import part_name
+from .statistics import SweepStatistics, part_name
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
 
 MUGGINS_RATES = ("overlook", "notice")
 _MOST_GAMES_A_VALUE = 1_000_000
+_MOST_WINNERS_KEPT = 2**26  # of all the values together
 
 
 def sweep(
@@ -207,17 +210,20 @@ def play(runner: Runner) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ....sim.running.runner import Job
     from ..shared.jackknife_tallies import EndTally, WinTally
+    from ..shared.paired_tallies import MOST_KEPT, WinnerTally
 
     run, read, jobs = runner.run, settings_reader(runner.run), []
+    most = min(MOST_KEPT, _MOST_WINNERS_KEPT // len(run.settings["matches"]))
+    winners = partial(WinnerTally, by_place=SweepStatistics(run).self_play, most=most)
     for k, match in enumerate(run.settings["matches"]):
         seats, rules = (
             [run.players[seat] for seat in match["seats"]],
             read.rules(match["rules"]),
         )
         setup = read.setup(rules, seats, run.seed, run.settings["setup"])
-        jobs.append(
-            Job(part_name(run.settings, k), setup, run.games, (GameTally, EndTally, WinTally), 1)
-        )
+        observers = GameTally, EndTally, WinTally, winners
+        jobs.append(Job(part_name(run.settings, k), setup, run.games, observers, 1))
+    backfill(runner, jobs, winners, WINNERS)
     runner.play(*jobs)
 
 

@@ -63,9 +63,11 @@ class SweepResult(Result[SweepStatistics]):
         stats = self.statistics
         matches = [
             {"setting": step.value, "games": step.stats.games, "sides": step.sides}
-            | {"win_rate": rates, "change": change}
+            | {"win_rate": rates, "change": change, "winners_changed": changed}
             | step.overall()
-            for step, rates, change in zip(stats.steps, self.win_rate, stats.changes, strict=True)
+            for step, rates, change, changed in zip(
+                stats.steps, self.win_rate, stats.changes, stats.winners_changed, strict=True
+            )
         ]
         return {"over": self.over, "values": self.values, "matches": matches}
 

@@ -59,7 +59,10 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
         "first_dealer_win_rate",
     )
     if len(steps) > 1:
-        changes = ([show(one and percentage_points(one), signed=True)] for one in stats.changes)
+        changes = (
+            [show(one and percentage_points(one), signed=True), percent(changed)]
+            for one, changed in zip(stats.changes, stats.winners_changed, strict=True)
+        )
         yield Section(
             "changes",
             f"The change from {over}={as_written(stats.values[0])}",
@@ -69,7 +72,7 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
             f"{result.level.one_in} will be so by chance where there is none.",
             tables["changes"],
             partial(sweep_changes, result),
-            rows=by_value(["Change (percentage points)"], changes),
+            rows=by_value(["Change (percentage points)", "Games with another winner"], changes),
         )
     skunks = [step.shown()["skunk_rate"] for step in steps]
     if any(skunks):

@@ -7,6 +7,7 @@ from ....sim.storage.runs import Run
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
 from ...stats.jackknife import Replicates, divide, resample
+from ...stats.paired import Wins
 from ..match.statistics import NEVER, MatchStatistics
 
 HEADINGS = {
@@ -26,6 +27,7 @@ class Step(NamedTuple):
     sides: list[str]
     rate: Estimate  # the one that the sweep follows
     replicates: Replicates  # of that rate
+    wins: Wins | None  # the same game by game, which a run in format 1 does not have
 
     def overall(self) -> dict[str, Estimate | None]:
         stats = self.stats
@@ -69,14 +71,32 @@ class SweepStatistics:
             assert rate
             shares = divide(resample(wins[:, self.side]), resample(wins.sum(axis=1)))
             groups = part.played // part.setup.group
-            steps.append(Step(value, stats, sides, rate, Replicates(shares, groups, self.level)))
+            replicates = Replicates(shares, groups, self.level)
+            steps.append(Step(value, stats, sides, rate, replicates, Wins.of(part, self.side)))
         return steps
 
-    @property
+    def gap(self, a: Step, b: Step, comparisons: int = 1) -> Estimate:
+        """The followed rate at one value, less that at another."""
+        if a.wins and b.wins:
+            return a.wins.gap(b.wins, self.level, comparisons)
+        return a.replicates.gap(b.replicates, comparisons)
+
+    @cached_property
     def changes(self) -> list[Estimate | None]:
         """The followed rate at each value, less that at the first."""
-        first, *others = (step.replicates for step in self.steps)
-        return [None, *(other.gap(first) for other in others)]
+        first, *others = self.steps
+        return [None, *(self.gap(other, first) for other in others)]
+
+    @cached_property
+    def winners_changed(self) -> list[Estimate | None]:
+        """The share of games at each value whose winner is not that at the first."""
+        first, *others = self.steps
+        return [None] + [
+            other.wins.changed(first.wins, self.level)
+            if other.wins and first.wins and len(other.sides) == len(first.sides)
+            else None
+            for other in others
+        ]
 
     @property
     def values(self) -> list[Any]:

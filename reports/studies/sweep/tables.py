@@ -30,4 +30,7 @@ def tables(stats: SweepStatistics) -> dict[str, pl.DataFrame]:
         "sides": estimate_table(["setting", "side", "statistic"], sides),
         "overall": estimate_table(["setting", "statistic"], overall),
         "changes": estimate_table(["setting"], zip(labels, stats.changes, strict=True)),
+        "winners_changed": estimate_table(
+            ["setting"], zip(labels, stats.winners_changed, strict=True)
+        ),
     }

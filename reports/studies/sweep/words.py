@@ -7,8 +7,7 @@ from typing import Any
 from ...render.sections import TextTable
 from ...render.wording import counted, percent, show
 from ...stats.estimates import percentage_points
-from ...stats.jackknife import FOLDS
-from ..shared.words import about_intervals, sampling
+from ..shared.words import about_intervals, about_pairing, sampling
 from .statistics import HEADINGS, Step, SweepStatistics
 
 _UNITS: dict[str, str] = dict.fromkeys(("target", "heels", "head_start"), "points")
@@ -51,7 +50,7 @@ def findings(stats: SweepStatistics) -> list[str]:
     pairs = comb(len(steps), 2)
 
     def above(a: Step, b: Step) -> bool:
-        return a.replicates.gap(b.replicates, comparisons=pairs).low > 0
+        return stats.gap(a, b, comparisons=pairs).low > 0
 
     ends = [f"{percent(step.rate)} at {_at(stats, step)}" for step in (low, high)]
     spread = f"{who} wins from {ends[0]} to {ends[1]}"
@@ -85,9 +84,9 @@ def method(stats: SweepStatistics) -> list[str]:
         sampling(stats.run.parts.values()),
         about_intervals(stats.level),
         "Every value was played on the same cards, so a change between two values is known "
-        f"better than their own intervals suggest. Its interval comes from a jackknife over "
-        f"{FOLDS} folds of the games. The findings allow for having compared every pair of "
-        "values (Bonferroni).",
+        "better than their own intervals suggest. "
+        f"{about_pairing(all(step.wins for step in stats.steps))} "
+        "The findings allow for having compared every pair of values (Bonferroni).",
     ]
 
 
