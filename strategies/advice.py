@@ -15,13 +15,16 @@ from ..sim.game.notation import Cards, Position, parse_position, read_cards
 from ..sim.game.rule_files import RulesLike, load_rules
 from ..sim.game.rules import Rules
 from ..sim.game.scoring import hand_score
+from ..sim.game.starting_points import Holding, StartingPoint
 from ..sim.kernels.discarding import hand_totals, rank_totals, throw_slots
 from ..sim.kernels.show_tables import number
 from .baselines import schell_table
 from .champion import Champion, throw_chances
 from .champion.model import MOST_NEEDED
 from .expert import Expert, throw_means
-from .rollouts import ROLLOUTS, play_out
+from .rollouts import roll_out, win_chances
+
+ROLLOUTS, ROLLOUT_SEED = 10_000, 121
 
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "win": ".2%", "win_error": ".2%"}
@@ -137,7 +140,7 @@ def discard(
         found = throw_chances(held, own_crib, np.array([position.scores], np.int16), rules)
         win, error, best = found.chance[0].astype(float), [None] * len(means["hand"]), found.best[0]
         if rules.target - min(position.scores) <= MOST_NEEDED:
-            win, error = play_out(hand, position, rules)
+            win, error = _play_out(hand, position, rules)
             if (win - error).max() > win[best] + error[best]:
                 notes.append(
                     "The first throw is champion's, but another wins more when played out."
@@ -159,6 +162,15 @@ def discard(
     options = options.filter(pl.col("discard").list.join(" ").is_first_distinct())
     where = str(position) if position else None
     return Advice(list(map(written.name, hand)), dealer, where, options, list(filter(None, notes)))
+
+
+def _play_out(hand: list[Card], start: Position, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+    own = start.dealer
+    holdings = (*[Holding()] * own, Holding(tuple(hand)))
+    point = StartingPoint(start.scores[own:] + start.scores[:own], holdings, chooser=own)
+    [rollout] = roll_out([point], rules=rules, deals=ROLLOUTS, seed=ROLLOUT_SEED)
+    wins = win_chances(rollout, own, rules)
+    return wins.mean(1), np.maximum(1.96 * wins.std(1) / np.sqrt(ROLLOUTS), 3 / ROLLOUTS)
 
 
 def _read_position(start: str, rules: Rules) -> Position:

@@ -1,49 +1,56 @@
-"""Rollouts: the chance of winning after each throw from one hand, by playing the deal out."""
+"""Rollouts between any players, and what each deal's ending is worth by `champion`'s tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..sim.engine.batches import make_batch
-from ..sim.engine.deal import DEALER, PONE, Deal
-from ..sim.engine.games import play_deal
+from ..sim.engine.deal import DEALER, PONE
+from ..sim.engine.rollouts import Rollout, play_out
 from ..sim.engine.setup import Setup
-from ..sim.engine.views import DiscardView
-from ..sim.game.cards import Card
-from ..sim.game.notation import Position
-from ..sim.game.rules import Rules
+from ..sim.game.errors import InputError
+from ..sim.game.rules import STANDARD, Rules
+from ..sim.game.series import Scale, game_points
+from ..sim.game.starting_points import StartingPoint
+from ..sim.plugins.loading import prepare
 from ..sim.plugins.players import enter
-from .champion import Champion
-from .champion.equity import equity_after
+from .champion.model import MOST_NEEDED
 from .champion.tables import Stakes, shipped_lookups
-from .expert.throwing import THROWS
-
-ROLLOUTS, ROLLOUT_SEED = 10_000, 121
 
 
-class _EveryThrow(Champion):
-    """`Champion`, but a batch is split into equal blocks, and each makes a different throw."""
+def roll_out(
+    points: Sequence[StartingPoint],
+    players: Sequence[Any] = ("champion", "champion"),
+    *,
+    rules: Rules = STANDARD,
+    deals: int = 1000,
+    seed: int = 1,
+    attempts: int = 50,
+) -> list[Rollout]:
+    """Play the deal out after every choice at each point. The dealer is the first of `players`.
 
-    def discard(self, view: DiscardView) -> np.ndarray:
-        return np.repeat(THROWS, len(view) // len(THROWS), axis=0)
-
-
-def play_out(hand: Sequence[Card], start: Position, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
-    """By throw, the chance of winning against `champion`, and half the width of its 95% interval.
-
-    Every throw meets the same deals. A game that outlasts the deal is valued by the win table.
+    `attempts` limits how often a deal's hidden cards are drawn again to suit the known choices.
     """
-    players, held = [_EveryThrow(), Champion()], (" ".join(map(str, hand)),)
-    begun = {"duplicate": False, "first_deal": "fixed", "start": start, "hands": held}
-    setup = Setup(rules, tuple(enter(players)), ROLLOUT_SEED, **begun)
-    batch = make_batch(setup, 0, ROLLOUTS)
-    rows, seats = np.tile(np.arange(ROLLOUTS), len(THROWS)), np.empty(2, np.int8)
-    seats[[DEALER, PONE]] = start.dealer, 1 - start.dealer
-    seated, scores = np.repeat(seats[:, None], len(rows), 1), batch.scores[seats].take(rows, 1)
-    deal = Deal(setup, batch, 0, rows, seated, scores)
-    play_deal(deal, players)
-    pones = equity_after(deal, shipped_lookups(Stakes()).equity).astype(float).reshape(-1, ROLLOUTS)
-    wins = (1 + (-pones if start.dealer == 0 else pones)) / 2
-    # By the rule of three, a result seen in none of n deals may still have a chance of 3/n.
-    error = np.maximum(1.96 * wins.std(1) / np.sqrt(ROLLOUTS), 3 / ROLLOUTS)
-    return wins.mean(1), error
+    setup = Setup(rules, tuple(enter(players)), seed)
+    for player in setup.players:
+        prepare(player.name, player.strategy(), rules)
+    return play_out(setup, points, deals, attempts)
+
+
+def win_chances(rollout: Rollout, position: int, rules: Rules) -> np.ndarray:
+    """`[choice, deal]`: the chance that the player at `position` has, once the deal is over."""
+    return (1 + game_points_won(rollout, position, rules, (1, 1, 1))) / 2
+
+
+def game_points_won(rollout: Rollout, position: int, rules: Rules, scale: Scale) -> np.ndarray:
+    """`[choice, deal]`: the mean of one's own game points less the opponent's, after the deal."""
+    dealer, pone = (rules.target - rollout.scores[:, side] for side in (DEALER, PONE))
+    if rules.players != 2 or max(dealer.max(), pone.max()) > MOST_NEEDED:
+        raise InputError(
+            f"Chances of winning are known for two players, both within {MOST_NEEDED} of home."
+        )
+    prize = game_points(rollout.scores.min(axis=1), rules, scale)
+    # The dealer is the next deal's pone, whose equity the table holds in units of a plain win.
+    equity = shipped_lookups(Stakes.under(rules, scale)).equity[dealer, pone].astype(float)
+    dealers = np.where(dealer == 0, prize, np.where(pone == 0, -prize, scale[0] * equity))
+    return dealers if position == DEALER else -dealers

@@ -10,6 +10,7 @@ from ..kernels.dealing import cut_for_deal
 from ..kernels.gather import pick
 from .deal import Batch, Deal, side_of
 from .games import Outcome, play_games
+from .hidden_cards import HiddenCards, Points
 from .setup import LEG_SHIFT, Setup
 
 
@@ -49,7 +50,19 @@ def make_batch(setup: Setup, first: int, count: int) -> Batch:
     dealer, cuts = np.full(count, setup.first_dealer, np.int8), None
     if setup.first_deal == "cut":
         dealer, cuts = cut_for_deal(setup.seed, packs, rules)
-    return Batch(games, packs, seating, dealer, _starting_scores(setup, dealer), cuts)
+    batch = Batch(games, packs, seating, dealer, _starting_scores(setup, dealer), cuts)
+    if setup.fixes_cards:
+        _lay_down(setup, batch)
+    return batch
+
+
+def _lay_down(setup: Setup, batch: Batch) -> None:
+    """Give a batch the first deal of the setup's starting point."""
+    points, which = Points([setup.starting_point], setup.rules), np.zeros(len(batch), np.intp)
+    players = np.roll(batch.seating, -setup.first_dealer, axis=0)
+    batch.script = HiddenCards(setup, points, which, batch.packs, players).script
+    if setup.start:
+        batch.scores = np.roll(points.scores_at_deal(which, batch.script), setup.first_dealer, 0)
 
 
 def _starting_scores(setup: Setup, dealer: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.compiled import int8, int16, kernel
+from .script import Script
 from .setup import Setup
 
 DEALER, PONE = 0, 1
@@ -51,6 +52,7 @@ class Batch:
     scores: np.ndarray  # [side, row] at the start, seat 0's side first
     cuts: np.ndarray | None = None  # [seat, row], if the first deal was cut for
     memories: dict[int | str, Any] = field(default_factory=dict)  # by the strategy that keeps them
+    script: Script | None = None  # what is laid down for the first deal
 
     def __len__(self) -> int:
         return len(self.games)
@@ -99,6 +101,9 @@ class Deal:
     pile_size: np.ndarray
     in_hand: np.ndarray  # [slot, game]: what the player to move holds
     offers: np.ndarray  # [slot, game]: what each of those would peg
+    # Under a script, the cards that the strategies chose before any was overruled.
+    wanted_throws: np.ndarray  # [position, card, game]
+    wanted_plays: np.ndarray  # [turn, game]
 
     def __init__(
         self,
@@ -110,7 +115,9 @@ class Deal:
         scores: np.ndarray,
     ) -> None:
         self.setup, self.rules, self.batch, self.number = setup, setup.rules, batch, number
-        self.rows = rows
+        self.rows, self.script = rows, batch.script if number == 0 else None
+        if self.script and len(rows) < len(batch):
+            self.script = self.script.take(rows)
         self.players = players  # [position, game]
         self.scores_at_deal, self.scores = scores, scores.copy()
         self.claims: list[Claim] = []

@@ -9,13 +9,14 @@ from ..game.cards import JACK_INDEX
 from ..game.rules import KEPT
 from ..kernels import muggins, pegging
 from ..kernels.compiled import uint64
-from ..kernels.dealing import draw, draw_around, sort_cards
+from ..kernels.dealing import draw, sort_cards
 from ..kernels.discarding import lay_away
 from ..kernels.gather import pick, pick_hand, place_of, take
 from ..kernels.showing import show_combinations, show_points
 from ..kernels.streams import Stream, place
 from .asking import ask_for_card, ask_for_throw
 from .deal import DEALER, PLAYING, PONE, Batch, Claim, Deal, Phase, side_of
+from .script import Script, hand_places, scripted_card, scripted_throw
 from .setup import Setup
 from .strategy import BatchStrategy
 
@@ -53,19 +54,24 @@ def play_games(
 
 
 def play_deal(deal: Deal, strategies: Strategies) -> None:
+    play_until(deal, strategies, KEPT * deal.rules.players)
+    _show(deal)
+
+
+def play_until(deal: Deal, strategies: Strategies, laid: int) -> None:
+    """Play a deal until that many cards are laid."""
     _deal_cards(deal)
     _throw_to_crib(deal, strategies)
     _turn_starter(deal)
-    _play(deal, strategies)
-    _show(deal)
+    _play(deal, strategies, laid)
 
 
 def _deal_cards(deal: Deal) -> None:
     """From the top of the pack: a hand each, pone's first; any for the crib; the starter."""
     rules, seed, packs = deal.rules, deal.setup.seed, deal.of_batch(deal.batch.packs)
     in_hands = rules.players * rules.dealt
-    if deal.number == 0 and deal.setup.fixes_cards:
-        cards = draw_around(seed, packs, np.array(deal.setup.first_cards(), np.int8))
+    if deal.script:
+        cards = deal.script.cards
     else:
         cards = draw(seed, packs, deal.number, Stream.CARDS, in_hands + rules.crib_extra + 1)
     deal.hands = _rotate(cards[:in_hands].reshape(rules.players, rules.dealt, -1), -1)
@@ -78,14 +84,23 @@ def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
     rules, n = deal.rules, len(deal)
     deal.kept = np.empty((rules.players, KEPT, n), np.int8)
     deal.discards = np.empty((rules.players, rules.to_discard, n), np.int8)
+    deal.wanted_throws = np.empty_like(deal.discards)
     throws = np.array(
         [ask_for_throw(deal, one, place_of(deal.players, k)) for k, one in enumerate(strategies)]
     )
     for position, player in enumerate(deal.players):
         slots = pick_hand(throws, player)
+        if deal.script:
+            slots = _overrule_throw(deal, deal.script, position, slots)
         lay_away(deal.hands[position], slots, deal.kept[position], deal.discards[position])
     deal.crib = np.concatenate([*deal.discards, deal.crib_extra])
     sort_cards(deal.crib)
+
+
+def _overrule_throw(deal: Deal, script: Script, position: int, slots: np.ndarray) -> np.ndarray:
+    hand = hand_places(position, deal.rules.players, deal.rules.dealt)
+    deal.wanted_throws[position] = [pick(deal.hands[position], slot) for slot in slots]
+    return scripted_throw(script.cards[hand], script.fates[hand], deal.wanted_throws[position])
 
 
 def _turn_starter(deal: Deal) -> None:
@@ -93,18 +108,23 @@ def _turn_starter(deal: Deal) -> None:
     deal.peg(Claim(Phase.HEELS, deal.everywhere(DEALER), heels))
 
 
-def _play(deal: Deal, strategies: Strategies) -> None:
+def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
     n, turns = len(deal), KEPT * deal.rules.players
     deal.held = deal.kept.copy()
     deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
+    deal.wanted_plays = np.empty_like(deal.plays)
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
     ranks = np.empty((pegging.DEPTH + turns, n), np.uint16)
     ranks[: pegging.DEPTH] = 0
     mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
-    for deal.turn in range(turns):
+    for deal.turn in range(laid):
         deal.in_hand = pick_hand(deal.held, mover)
         deal.offers = pegging.offer_points(deal.in_hand, ranks, deal.turn, deal.count)
         slot, points = ask_for_card(deal, strategies, mover)
+        if deal.script:
+            deal.wanted_plays[deal.turn] = pick(deal.in_hand, slot)
+            slot = scripted_card(deal.in_hand, deal.script.plays[deal.turn], slot)
+            points = pick(deal.offers, slot)
         card = pick(deal.in_hand, slot)
         deal.plays[deal.turn], deal.played_by[deal.turn] = card, mover
         pegging.give_up(deal.held, card)

@@ -8,11 +8,12 @@ from functools import cached_property
 from itertools import chain, permutations
 from math import prod
 
-from ..game.cards import EMPTY, Card
+from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.notation import Position, choice, whole_number
 from ..game.rules import Rules
 from ..game.series import Series
+from ..game.starting_points import Holding, StartingPoint
 from .entrants import Entrant
 
 # A game's key is its number, with its place in a series above these bits.
@@ -84,15 +85,19 @@ class Setup:
         """The seat that deals first, unless there is a cut."""
         return self.start.dealer if self.start else 0
 
-    def first_cards(self) -> list[int]:
-        """The first deal from the top of the pack, EMPTY where no card is fixed."""
-        rules, cards = self.rules, []
-        for step in range(1, rules.players + 1):
-            seat = (self.first_dealer + step) % rules.players
-            hand = self.hands[seat].split() if seat < len(self.hands) else []
-            cards += [Card(card).index for card in hand] + [EMPTY] * (rules.dealt - len(hand))
-        starter = Card(self.starter).index if self.starter else EMPTY
-        return [*cards, *[EMPTY] * rules.crib_extra, starter]
+    @cached_property
+    def starting_point(self) -> StartingPoint:
+        """What is known of the first deal, by position from the dealer."""
+        rules, dealer = self.rules, self.first_dealer
+
+        def cards(by_seat: tuple[str, ...], position: int) -> tuple[Card, ...]:
+            seat = (dealer + position) % rules.players
+            return tuple(map(Card, by_seat[seat].split())) if seat < len(by_seat) else ()
+
+        holdings = tuple(Holding(cards(self.hands, at)) for at in range(rules.players))
+        scores = self.start.scores if self.start else (0,) * rules.sides
+        starter = Card(self.starter) if self.starter else None
+        return StartingPoint(scores[dealer:] + scores[:dealer], holdings, starter)
 
     @cached_property
     def _distinct_seatings(self) -> list[list[tuple[int, ...]]]:

@@ -27,7 +27,7 @@ def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
 @pytest.mark.slow
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
 def test_from_a_position_it_is_the_throw_that_champion_makes(start, monkeypatch):
-    monkeypatch.setattr("criblab.strategies.rollouts.ROLLOUTS", 300)
+    monkeypatch.setattr("criblab.strategies.advice.ROLLOUTS", 300)
     for deal in first_deals("champion", games=20, start=start):
         options = discard(deal["hands"][0], start=start).options
         assert options["discard"][0].to_list() == deal["discards"][0]
@@ -76,7 +76,7 @@ def test_the_chance_is_that_of_whole_games(hand, start, rules):
 def test_it_says_when_another_throw_plays_out_better(monkeypatch):
     assert not discard(HAND, start="0*-0").notes
     wins = np.linspace(0.9, 0.1, 15), np.full(15, 0.01)
-    monkeypatch.setattr("criblab.strategies.advice.play_out", lambda *_: wins)
+    monkeypatch.setattr("criblab.strategies.advice._play_out", lambda *_: wins)
     assert "another wins more" in discard(HAND, start="0*-0").notes[0]
 
 

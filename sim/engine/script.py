@@ -1,0 +1,53 @@
+"""A first deal that is partly laid down, and the overruling of the choices that depart from it.
+
+Strategies are asked as usual, so that one with a memory sees the whole deal, and so that what each
+would have done is known.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..game.cards import EMPTY
+from ..kernels.gather import pick, take
+
+# The fate of a card dealt: it must be kept, the strategy decides, or it must be thrown.
+KEEP, OPEN, THROW = 0, 1, 2
+
+
+class Script(NamedTuple):
+    """What is laid down for each row of a batch."""
+
+    cards: np.ndarray  # [place, row], from the top of the pack: pone's hand first, the starter last
+    fates: np.ndarray  # [place, row]
+    plays: np.ndarray  # [turn, row]; EMPTY where the strategy decides
+
+    def take(self, rows: np.ndarray) -> "Script":
+        return Script(*(take(array, rows) for array in self))
+
+
+def hand_places(position: int, players: int, dealt: int) -> slice:
+    """Where in the pack a position's cards lie."""
+    first = (position - 1) % players * dealt
+    return slice(first, first + dealt)
+
+
+def scripted_throw(cards: np.ndarray, fates: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The slots to throw from `cards`, once sorted: as many of those `wanted` as the fates allow.
+
+    What else has to go is the last dealt, and so a card at random.
+    """
+    is_wanted = (cards[:, None] == wanted).any(axis=1)
+    keys = (2 * fates + is_wanted) * 8 + np.arange(len(cards), dtype=np.int8)[:, None]
+    slots = np.empty_like(wanted)
+    for slot in slots:
+        top = keys.max(axis=0)
+        slot[:] = (cards < pick(cards, top & 7)).sum(axis=0, dtype=np.int8)
+        keys *= keys != top
+    return slots
+
+
+def scripted_card(in_hand: np.ndarray, card: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The slot of each `card`, or the slot `wanted` where there is none."""
+    slots = np.arange(len(in_hand), dtype=np.int8)[:, None]
+    return np.where(card == EMPTY, wanted, (slots * (in_hand == card)).sum(axis=0, dtype=np.int8))

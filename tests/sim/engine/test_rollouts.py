@@ -1,0 +1,163 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from criblab.sim import Card, InputError, Rules, parse_cards, replay
+from criblab.sim.engine.batches import Observer, play_batch
+from criblab.sim.engine.hidden_cards import HiddenCards, Points
+from criblab.sim.engine.rollouts import play_out
+from criblab.sim.engine.script import KEEP, THROW
+from criblab.sim.game.rule_files import load_rules
+from criblab.sim.game.starting_points import Holding, StartingPoint
+from criblab.sim.plugins.setups import make_setup
+
+KEPT = Holding(kept=parse_cards("2H 6D 7C KS"))
+LOW_FIRST = SimpleNamespace(discard=lambda view: view.hand[:2], play=lambda view: view.legal[0])
+
+
+def laid(cards, positions):
+    return tuple(zip(map(int, positions), parse_cards(cards), strict=True))
+
+
+def pones_cards(point, pone, deals=400, attempts=2000):
+    """The cards drawn for pone to keep and to throw, `[deal, card]`, and the departures."""
+    setup, keys = make_setup(["schell", pone], seed=1), np.arange(deals, dtype=np.uint64)
+    seats = np.arange(2, dtype=np.int8)[:, None].repeat(deals, 1)
+    points = Points([point], setup.rules)
+    hidden = HiddenCards(setup, points, np.zeros(deals, np.intp), keys, seats, attempts)
+    cards, fates = hidden.script.cards[:6].T, hidden.script.fates[:6].T
+    assert all(len(set(row)) == len(row) for row in hidden.script.cards.T.tolist())
+    kept, thrown = (cards[fates == fate].reshape(deals, -1) for fate in (KEEP, THROW))
+    return kept, thrown, hidden.departures
+
+
+def recorded_deals(preset, games):
+    rules = load_rules(preset)
+    for record in replay(["random"] * rules.players, range(games), seed=2, rules=rules):
+        deal = record["deals"][0]
+        seats = [(deal["dealer"] + at) % rules.players for at in range(rules.players)]
+        plays = tuple((seats.index(seat), Card(card)) for seat, card in deal["plays"])
+        thrown = tuple(Holding(thrown=parse_cards(deal["discards"][seat])) for seat in seats)
+        yield deal, seats, StartingPoint((0,) * rules.sides, thrown, Card(deal["starter"]), plays)
+
+
+@pytest.mark.parametrize("preset", ["standard", "four", "partners"])
+def test_a_deal_that_is_wholly_known_ends_as_it_did(preset):
+    deals, seats, points = zip(*recorded_deals(preset, 60), strict=True)
+    rules = load_rules(preset)
+    setup = make_setup(["schell"] * rules.players, seed=1, rules=rules)
+    for deal, order, rollout in zip(deals, seats, play_out(setup, points, 1, 1), strict=True):
+        ended = [deal["scores"][seat % rules.sides] for seat in order[: rules.sides]]
+        assert rollout.scores[0, :, 0].tolist() == ended
+
+
+@pytest.mark.parametrize("preset", ["standard", "three", "partners"])
+def test_from_any_turn_the_goes_are_kept_and_the_score_goes_on(preset):
+    rules, points, expected = load_rules(preset), [], []
+    for deal, seats, whole in recorded_deals(preset, 12):
+        pegs = [(seats.index(s), n) for s, what, n in deal["pegged"] if what == "pegging"]
+        for turn, (chooser, _) in enumerate(whole.plays):
+            holdings = (*[Holding()] * chooser, whole.known(rules)[chooser])
+            points += [replace(whole, holdings=holdings, plays=whole.plays[:turn], chooser=chooser)]
+            expected += [[sum(n for at, n in pegs[:turn] if at == p) for p in range(rules.players)]]
+    setup = make_setup(["schell"] * rules.players, seed=1, rules=rules)
+    for point, so_far, rollout in zip(points, expected, play_out(setup, points, 8, 3), strict=True):
+        before = rollout.points[:, 1] - rollout.pegged
+        assert (before == np.array(so_far)[:, None]).all()
+        by_side = np.reshape(so_far, (-1, rules.sides)).sum(0).tolist()
+        assert point.play_so_far(rules).pegged == by_side
+
+
+def test_a_point_rolls_out_alike_whatever_else_is_in_the_batch():
+    reply = StartingPoint((10, 20), (KEPT,), plays=laid("4S", "1"), chooser=0)
+    throw = StartingPoint((5, 9), (Holding(), Holding(parse_cards("5H 5D 6C 7S KD 2C"))), chooser=1)
+    setup = make_setup(["schell", "random"], seed=3)
+    together = play_out(setup, [throw, reply, StartingPoint((0, 0)), reply], 50, 20)
+    assert [len(one.choices) for one in together] == [15, 4, 1, 4]
+    for point, rollout in (throw, together[0]), (reply, together[3]):
+        [alone] = play_out(setup, [point], 30, 20)
+        assert (alone.scores == rollout.scores[..., :30]).all()
+
+
+def test_the_choices_share_their_deals():
+    [rollout] = play_out(
+        make_setup(["schell", "random"], seed=1),
+        [StartingPoint((0, 0), (KEPT,), plays=laid("4S", "1"), chooser=0)],
+        200,
+        20,
+    )
+    shown = rollout.points[:, 2:]
+    assert (shown == shown[0]).all()
+    assert shown[0, 0, 1].std() > 1
+
+
+def test_a_plugins_hidden_cards_are_those_it_would_have_kept_and_not_yet_played():
+    point = StartingPoint((0, 0), (KEPT,), plays=laid("7S", "1"), chooser=0)
+    kept, thrown, departures = pones_cards(point, LOW_FIRST, deals=100)
+    assert not departures.any()
+    assert (kept >> 2).min() == 6 == (thrown >> 2).max()
+
+
+class Leads(Observer):
+    def deal(self, deal):
+        if deal.number == 0:
+            self.kept = deal.kept[1].T[deal.plays[0] >> 2 == 3]
+
+
+@pytest.mark.parametrize("lead", ["4C", "4S"])
+def test_hidden_cards_are_as_in_real_deals_whichever_suit_is_named(lead):
+    setup = make_setup(["schell", "schell"], seed=5, duplicate=False, rules=Rules(target=20))
+    play_batch(setup, 0, 60_000, [real := Leads(setup, 0, 60_000)])
+    kept, _, _ = pones_cards(StartingPoint((0, 0), plays=laid(lead, "1")), "schell", deals=6000)
+    for rank in range(13):
+        drawn, seen = ((cards >> 2 == rank).sum(1) for cards in (kept, real.kept))
+        error = np.sqrt(drawn.var() / len(drawn) + seen.var() / len(seen))
+        assert abs(drawn.mean() - seen.mean()) <= 4 * error
+
+
+def test_a_go_is_never_broken_even_after_a_play_that_the_opponent_would_never_make():
+    # It lays a queen before a 3, which is not lowest first, and then cannot play at 25.
+    plays = laid("QS KS 3D 2H", "1010")
+    own = Holding(kept=parse_cards("2H 6D 7C KS"))
+    point = StartingPoint((0, 0), (own,), plays=plays, chooser=0)
+    kept, thrown, departures = pones_cards(point, LOW_FIRST, deals=40, attempts=1500)
+    assert (np.sort(kept)[:, 1:] >> 2 >= 6).all()
+    assert departures.min() == 1
+    # What it did as it would have done still tells: its throw is its two lowest cards.
+    assert (thrown[departures == 1] >> 2 <= 2).all()
+
+
+def test_a_score_off_the_board_holds_the_heels_of_an_unknown_starter():
+    rules = Rules()
+    point = StartingPoint((0, 0), (KEPT,), plays=laid("8S 7C 9D", "101"), chooser=0)
+    setup = make_setup(["schell", "schell"], seed=1)
+    for now, jacks in ((119, 50), True), ((3, 3), False):
+        [rollout] = play_out(setup, [point.at_scores_now(now, rules)], 300, 5)
+        assert rollout.points[0, 0].any() == jacks
+        later = rollout.pegged[:, 1] + rollout.points[:, 2, 1]
+        going_on = rollout.scores[:, 0] < 121
+        assert (rollout.scores[:, 1] == now[1] + later)[going_on].all()
+        assert (rollout.pegged[:, 0] < 2).any()
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"plays": laid("2H", "1")}, "2H is repeated"),
+        ({"starter": Card("KS")}, "KS is repeated"),
+        ({"plays": laid("2H", "0")}, "turn of pone at a count of 0"),
+        ({"plays": laid("3C 4C", "11")}, "turn of the dealer at a count of 3"),
+        ({"plays": laid("TC KS 3C 4C", "1011")}, "dealer cannot go at a count of 23, holding a 2"),
+        ({"plays": laid("3C 9C", "10")}, "keeps 4, not 5"),
+        ({"plays": laid("3C 2H", "10")}, "turn of pone"),
+        ({"plays": laid("9C 6D TC", "101"), "scores": (119, 0)}, "already won"),
+        ({"holdings": (), "plays": laid("3C", "1")}, "4 cards that the dealer kept"),
+        ({"scores": (121, 0)}, "below 121"),
+    ],
+)
+def test_an_impossible_point_names_its_cause(changes, cause):
+    point = replace(StartingPoint((0, 0), (KEPT,), chooser=0), **changes)
+    with pytest.raises(InputError, match=cause):
+        point.check(Rules())
