@@ -9,6 +9,9 @@ from .tokens import RANK_LETTERS, SUIT_LETTERS, split_cards
 JACK = 11
 JACK_INDEX = JACK - 1  # where ranks count from 0, as in `card >> 2`
 EMPTY = -1
+# The sum of four cards' `_shape` says all that the show needs, as digits in base 5. This many low
+# bits count the cards and the jacks of each suit, and those above them count the ranks.
+SUIT_BITS = 17
 
 
 def rank_value(rank: int) -> int:
@@ -35,7 +38,9 @@ class Card:
         (QH, 12, 10)
     """
 
-    __slots__ = ("index", "rank", "suit", "value")
+    __slots__ = ("_bit", "_shape", "index", "rank", "suit", "value")
+    _bit: int
+    _shape: int
     index: int
     rank: int
     suit: str
@@ -81,6 +86,8 @@ def _make_card(index: int) -> Card:
         "rank": rank,
         "suit": SUIT_LETTERS[index % 4],
         "value": rank_value(rank),
+        "_bit": 1 << index,
+        "_shape": 5 ** (rank - 1) << SUIT_BITS | (1 + (rank == JACK) * 5**4) * 5 ** (index % 4),
     }
     for name, value in fields.items():
         object.__setattr__(card, name, value)

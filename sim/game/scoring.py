@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .cards import JACK, PACK, Card, rank_value
+from .cards import JACK, PACK, SUIT_BITS, Card, rank_value
 from .errors import InputError
 from .notation import Cards, read_cards
 from .rule_files import RulesLike, load_rules
@@ -132,12 +132,43 @@ def _show_rank_points(sorted_ranks: tuple[int, ...]) -> int:
     return sum(points for _, points, _ in show_combinations(sorted_ranks))
 
 
-def _rank_points(ranks: Sequence[int]) -> int:
-    return _show_rank_points(tuple(sorted(ranks)))
+# Plugins call the helpers below millions of times, so these look their answers up in tables, which
+# the scorer fills as they are needed. They take Cards on trust, and read anything else afterwards.
+# An entry gives a hand's points with each rank or suit of starter, and their sum over the 48 cuts.
+_Entry = tuple[dict[Any, int], int]
+_BY_RANKS: dict[int, _Entry] = {}
+_BY_SUITS: dict[tuple[int, str, bool], _Entry] = {}
+_SUITS = (1 << SUIT_BITS) - 1
 
 
-def _suit_points(hand: Sequence[Card], starter: Card, crib: bool, rules: Rules) -> int:
-    return sum(item.points for item in _suit_items(hand, starter, crib, rules))
+def _by_ranks(hand: Sequence[Card]) -> _Entry:
+    ranks = [card.rank for card in hand]
+    points = {cut: _show_rank_points(tuple(sorted([*ranks, cut]))) for cut in range(1, 14)}
+    return points, 4 * sum(points.values()) - sum(points[rank] for rank in ranks)
+
+
+def _by_suits(hand: Sequence[Card], crib: bool, rules: Rules) -> _Entry:
+    # The starter's rank plays no part in a flush or nobs, so an ace stands for its suit.
+    items = {ace.suit: _suit_items(hand, ace, crib, rules) for ace in PACK[:4]}
+    points = {suit: sum(item.points for item in found) for suit, found in items.items()}
+    return points, 13 * sum(points.values()) - sum(points[card.suit] for card in hand)
+
+
+def _entries(hand: Any, crib: bool, rules: Any) -> tuple[_Entry, _Entry, int]:
+    """A hand's two entries, and a bit for each of its cards."""
+    a, b, c, d = hand
+    shape = a._shape + b._shape + c._shape + d._shape
+    if (bits := a._bit | b._bit | c._bit | d._bit).bit_count() != KEPT:
+        raise ValueError("a card is repeated")
+    ranks, suits = shape >> SUIT_BITS, (shape & _SUITS, rules.flush, crib)
+    if ranks not in _BY_RANKS:
+        _BY_RANKS[ranks] = _by_ranks((a, b, c, d))
+    if not (by_suits := _BY_SUITS.get(suits)):
+        by_suits = _BY_SUITS[suits] = _by_suits((a, b, c, d), crib, rules)
+    return _BY_RANKS[ranks], by_suits, bits
+
+
+_NOT_CARDS = AttributeError, TypeError, ValueError
 
 
 def hand_score(
@@ -163,14 +194,18 @@ def hand_score(
         >>> hand_score("5H 5D 5S JC", "5C")
         29
     """
-    (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
-    by_suit = _suit_points(cards[:-1], cards[-1], crib, rules) if suited else 0
-    return _rank_points([card.rank for card in cards]) + by_suit
-
-
-@cache
-def _points_by_cut(sorted_ranks: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(_rank_points([*sorted_ranks, cut]) for cut in range(1, 14))
+    cards: Any = hand
+    cut: Any = starter
+    try:
+        if len(cards) == KEPT:
+            (by_rank, _), (by_suit, _), held = _entries(cards, crib, rules)
+            if not held & cut._bit:
+                return by_rank[cut.rank] + by_suit[cut.suit]
+    except _NOT_CARDS:
+        pass
+    (*cards, cut), suited = _hand_and_starter(hand, starter)
+    (by_rank, _), (by_suit, _), _ = _entries(cards, bool(crib), load_rules(rules))
+    return by_rank[cut.rank] + (by_suit[cut.suit] if suited else 0)
 
 
 def _out_by_rank(hand: Sequence[Card], seen: Sequence[Card]) -> set[Card]:
@@ -195,21 +230,35 @@ def mean_hand(kept: Cards, seen: Cards = (), *, rules: RulesLike = STANDARD) -> 
         >>> round(mean_hand("3 4 5 6", "A 2"), 2)
         9.85
     """
-    (hand, suited), rules = _read(_listed(kept)), load_rules(rules)
+    hand: Any = kept
+    others: Any = seen
+    try:
+        count = len(others)  # A generator has no length, and so is not used up here.
+        if len(hand) == KEPT:
+            (by_rank, total), (by_suit, suit_total), held = _entries(hand, False, rules)
+            out = 0
+            for card in others:
+                out |= card._bit
+                if not held & card._bit:
+                    total -= by_rank[card.rank] + by_suit[card.suit]
+            if out.bit_count() == count:
+                return (total + suit_total) / (52 - (held | out).bit_count())
+    except _NOT_CARDS:
+        pass
+    return _mean_of_written(kept, seen, load_rules(rules))
+
+
+def _mean_of_written(kept: Cards, seen: Cards, rules: Rules) -> float:
+    hand, suited = _read(_listed(kept))
     if len(hand) != KEPT:
         raise InputError(f"A kept hand is four cards, not {len(hand)}.")
     others, others_suited = _read(_listed(seen))
     if others and suited != others_suited:
         raise InputError("Give suits to both the kept cards and those seen, or to neither.")
-    out = {*hand, *others} if suited else _out_by_rank(hand, others)
-    by_rank = _points_by_cut(tuple(sorted(card.rank for card in hand)))
-    total = 4 * sum(by_rank) - sum(by_rank[card.rank - 1] for card in out)
     if suited:
-        suits = Counter(card.suit for card in out)
-        # The starter's rank plays no part in a flush or nobs, so an ace stands for its suit.
-        for ace in PACK[:4]:
-            total += (13 - suits[ace.suit]) * _suit_points(hand, ace, False, rules)
-    return total / (52 - len(out))
+        return mean_hand(hand, others, rules=rules)
+    out, ((by_rank, _), _, _) = _out_by_rank(hand, others), _entries(hand, False, rules)
+    return (4 * sum(by_rank.values()) - sum(by_rank[card.rank] for card in out)) / (52 - len(out))
 
 
 def peg_rank_points(ranks: Sequence[int]) -> int:
@@ -217,12 +266,28 @@ def peg_rank_points(ranks: Sequence[int]) -> int:
     return sum(points for _, points, _ in play_combinations(ranks))
 
 
+@lru_cache(1 << 17)
+def _pegged(digits: int) -> int:
+    """As `peg_rank_points`, for ranks as the bytes of a number; or minus a count past 31."""
+    ranks = digits.to_bytes(-(-digits.bit_length() // 8))
+    return (
+        peg_rank_points(ranks) if (count := sum(map(rank_value, ranks))) <= MOST_COUNT else -count
+    )
+
+
+def _written_ranks(pile: Sequence[Card | str], card: Card | str) -> int:
+    if len(last := read_cards(card).cards) != 1:
+        raise InputError(f"One card is played at a time, not {card!r}.")
+    return int.from_bytes(played.rank for played in (*_read(pile)[0], *last))
+
+
 def peg_points(pile: Cards, card: Card | str) -> int:
     """Score one card in the play.
 
     Args:
         pile: The cards played since the count began.
-        card: The card played on them, which may not take the count past 31.
+        card: The card played on them, which may not take the count past 31. Only its rank
+            matters, so it may be a stand-in that repeats a card of the pile.
 
     Returns:
         What it pegs, the go left out.
@@ -232,12 +297,16 @@ def peg_points(pile: Cards, card: Card | str) -> int:
         >>> peg_points("4H 6S", "5D")
         5
     """
-    if not isinstance(card, Card) and len(read_cards(card).cards) != 1:
-        raise InputError(f"One card is played at a time, not {card!r}.")
-    cards, _ = _read([*_listed(pile), card])
-    if (count := sum(played.value for played in cards)) > MOST_COUNT:
-        raise InputError(f"Playing {card} would take the count to {count}, past {MOST_COUNT}.")
-    return peg_rank_points([played.rank for played in cards])
+    cards = pile if type(pile) is tuple or type(pile) is list else _listed(pile)
+    ranks = 0
+    for played in (*cards, card):
+        if not isinstance(played, Card):
+            ranks = _written_ranks(cards, card)
+            break
+        ranks = ranks * 256 + played.rank
+    if (points := _pegged(ranks)) < 0:
+        raise InputError(f"Playing {card} would take the count to {-points}, past {MOST_COUNT}.")
+    return points
 
 
 class Play(NamedTuple):

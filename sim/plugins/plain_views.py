@@ -7,6 +7,7 @@ for every active game when any one of them first reads it.
 import random
 from collections.abc import Iterable
 from itertools import combinations, pairwise
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -32,6 +33,7 @@ class Columns(dict[str, Any]):
     def __init__(self, view: Any, rows: np.ndarray | None = None) -> None:
         super().__init__(rngs={}, advice={})
         self.view, self.rows = view, np.flatnonzero(view.active) if rows is None else rows
+        self.rules, self.to_discard = view.rules, view.rules.to_discard
 
     def array(self, name: str) -> np.ndarray:
         return getattr(self.view, name)[self.rows]
@@ -75,6 +77,10 @@ def _column(name: str, about: str) -> Any:
     return property(read, refuse, doc=about)
 
 
+def _shared(name: str, about: str) -> Any:
+    return property(attrgetter(f"_columns.{name}"), doc=about)
+
+
 class View:
     """The fields that both decisions share."""
 
@@ -91,10 +97,7 @@ class View:
     scores: tuple[int, ...] = _column("scores", "One's own side's first, the others clockwise.")
     scores_at_deal: tuple[int, ...] = _column("scores_at_deal", "The scores as the deal began.")
     game: int = _column("game", "The game's number in the run.")
-
-    @property
-    def rules(self) -> Rules:
-        return self._columns.view.rules
+    rules: Rules = _shared("rules", "The rules in force.")
 
     @property
     def rng(self) -> random.Random:
@@ -135,10 +138,7 @@ class PlainDiscardView(View):
 
     __slots__ = ()
 
-    @property
-    def to_discard(self) -> int:
-        """How many cards to return."""
-        return self._columns.view.to_discard
+    to_discard: int = _shared("to_discard", "How many cards to return.")
 
     @property
     def throws(self) -> tuple[tuple[Card, ...], ...]:
