@@ -60,7 +60,10 @@ def _inert(text: str) -> str:
 
 
 def csv_text(table: pl.DataFrame) -> str:
-    """Text that starts as a formula does gets an apostrophe before it. Numbers stay numbers."""
+    """Text that starts as a formula does gets an apostrophe before it. Numbers stay numbers.
+
+    Excel reads UTF-8 only after a byte order mark, so there is one unless all is ASCII.
+    """
 
     def safe(column: pl.Series) -> pl.Series:
         name = _inert(column.name)
@@ -69,7 +72,8 @@ def csv_text(table: pl.DataFrame) -> str:
         cells = [None if item is None else _inert(_cell("", item)) for item in column.to_list()]
         return pl.Series(name, cells, pl.String)
 
-    return pl.DataFrame([safe(column) for column in table]).write_csv(quote_style="non_numeric")
+    text = pl.DataFrame([safe(column) for column in table]).write_csv(quote_style="non_numeric")
+    return text if text.isascii() else f"\N{BYTE ORDER MARK}{text}"
 
 
 def count_rows(table: pl.DataFrame, of: str, by: Sequence[str], heading: str) -> TextTable:

@@ -77,12 +77,24 @@ def test_in_markdown(result, here, monkeypatch):
 
 def test_in_csv(result, here):
     result.export(".", "csv")
-    with open("sides.csv", encoding="utf-8", newline="") as file:
+    with open("sides.csv", encoding="utf-8-sig", newline="") as file:
         assert {row["side"] for row in csv.DictReader(file)} == {*NAMES[:2], f"'{NAMES[2]}"}
     starts = ["+a", "-a", "@a", "\ta", " =a", "＝a"]
     table = pl.DataFrame({"=name": starts, "list": [[s] for s in starts], "n": [-1.5] * 6})
-    rows = list(csv.reader(csv_text(table).splitlines()))
+    rows = list(csv.reader(csv_text(table).removeprefix("\ufeff").splitlines()))
     assert rows == [["'=name", "list", "n"], *([f"'{s}", f"'{s}", "-1.5"] for s in starts)]
+
+
+def test_csv_tells_excel_its_encoding_and_still_reads_back(here):
+    names = ["José", "Zoë"]
+    players = [Player("greedy", name=name) for name in names]
+    result = match(*players, games=4, seed=1)
+    result.export(".", "csv")
+    assert (here / "sides.csv").read_bytes().startswith(b'\xef\xbb\xbf"')
+    assert (here / "overall.csv").read_bytes().startswith(b'"')
+    table = pl.read_csv("sides.csv")
+    assert table.columns == result.tables["sides"].columns
+    assert set(table["side"]) == set(names)
 
 
 def test_in_the_terminal(criblab):
