@@ -1,11 +1,10 @@
 """Stopping a plugin that loops for ever or waits for input.
 
-Whatever calls a strategy says so with `strategy_call`. A timer looks a few times a second, and on
-finding the same decision under way for too long, raises inside it. So decisions that end in time
-pay nothing for the limit.
+Whatever calls a strategy says so with `strategy_call`. A watchdog looks a few times a second, and
+on finding the same decision under way for too long, raises inside it. So decisions that end in
+time pay nothing for the limit.
 """
 
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sized
@@ -13,7 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ..game.errors import InputError
+from ..game.errors import PluginError
+from .watchdog import watchdog
 
 # Importing a neural network's libraries honestly takes longer than any one decision.
 LOADING_ALLOWANCE = 10
@@ -29,6 +29,7 @@ class OutOfTime(BaseException):
 class _Calls(threading.local):
     def __init__(self) -> None:
         self.under_way: list[strategy_call] = []
+        self.limit: float | None = None
 
 
 _calls = _Calls()
@@ -59,6 +60,7 @@ class _Stopwatch:
     def __init__(self, seconds: float, is_compiling: Callable[[], bool]) -> None:
         self.seconds, self.is_compiling = seconds, is_compiling
         self.tick = min(max(seconds / 8, 0.001), 0.25)
+        self._under_way = _calls.under_way  # of the thread that is timed
         self._decision: tuple[strategy_call, int] | None = None
         self._spent, self._clocks = 0.0, (time.monotonic(), time.process_time())
 
@@ -67,8 +69,9 @@ class _Stopwatch:
         (wall, cpu), self._clocks = self._clocks, (time.monotonic(), time.process_time())
         return min(self._clocks[0] - wall, max(2 * self.tick, self._clocks[1] - cpu))
 
-    def look(self, *_: Any) -> None:
-        calls, elapsed = _calls.under_way, self._since_last_look()
+    def look(self) -> OutOfTime | None:
+        """The error to raise in the plugin, if its time is up."""
+        calls, elapsed = self._under_way.copy(), self._since_last_look()
         plugins = [call for call in calls if not call.trusted]
         call = next((call for call in plugins if call.loading), plugins[0] if plugins else None)
         decision = call and (call, len(call.answers))
@@ -81,24 +84,23 @@ class _Stopwatch:
         for listener in listeners:
             listener(allowed - self._spent)
         if self._spent > allowed:
-            raise OutOfTime(f"ran for longer than the time limit of {allowed:g} s")
+            return OutOfTime(f"ran for longer than the time limit of {allowed:g} s")
+        return None
 
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Raise OutOfTime in any one call of a plugin that lasts longer than `seconds`."""
-    if seconds is None:
+    if seconds is None or seconds == _calls.limit:
         yield
         return
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        raise InputError("A time limit works only in the main thread, and not on Windows.")
     from ..kernels.compiled import is_compiling
 
-    watch = _Stopwatch(seconds, is_compiling)
-    handler = signal.signal(signal.SIGALRM, watch.look)
-    timer = signal.setitimer(signal.ITIMER_REAL, watch.tick, watch.tick)
+    watch, outer, _calls.limit = _Stopwatch(seconds, is_compiling), _calls.limit, seconds
     try:
-        yield
+        with watchdog(watch.look, watch.tick):
+            yield
+    except OutOfTime as error:  # Another thread's error can arrive just after the call has ended.
+        raise PluginError(f"A plugin {error}.") from None
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
+        _calls.limit = outer

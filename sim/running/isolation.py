@@ -1,8 +1,8 @@
 """Running plugins in processes that may die, so that one plugin's end is not the run's.
 
 This guards against mistakes, such as `os._exit` or a loop that no signal can break. It is not a
-sandbox. Each process shares two numbers with its parent: whose code it is running, and the time
-by which that code must return.
+sandbox. Each process shares three numbers with its parent: whose code it is running, how many
+seconds that code may yet take, and how many times it has said so.
 """
 
 import os
@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -31,9 +32,11 @@ from .processes import BACKLOG, POLL_SECONDS, process_pool
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
 USUAL_LIMIT, GRACE = 5.0, 3.0
-_PLAYER, _DEADLINE, _NOBODY = 0, 1, -1
+# A longer gap between the parent's looks is a suspension, such as Ctrl-Z or a laptop's sleep.
+_LONGEST_GAP = 5 * POLL_SECONDS
+_PLAYER, _SECONDS_LEFT, _HEARTBEATS, _NOBODY = 0, 1, 2, -1
 
-_shared = np.zeros(2)
+_shared = np.zeros(3)
 
 
 class PluginFailure(CriblabError):
@@ -48,17 +51,18 @@ class PluginFailure(CriblabError):
 Task = tuple[Sequence[Entrant], tuple[Any, ...]]
 
 
-def _initialize(path: str) -> None:
+def _initialize(path: Path) -> None:
     global _shared
     _shared = np.asarray(np.memmap(path, np.float64, "r+"))
     # Nobody is there to answer input(), which now fails at once.
     sys.stdin = open(os.devnull)  # noqa: SIM115
     os.dup2(sys.stdin.fileno(), 0)
-    time_limits.listeners.append(_set_deadline)
+    time_limits.listeners.append(_heartbeat)
 
 
-def _set_deadline(seconds: float) -> None:
-    _shared[_DEADLINE] = time.monotonic() + seconds
+def _heartbeat(seconds_left: float) -> None:
+    _shared[_HEARTBEATS] += 1
+    _shared[_SECONDS_LEFT] = seconds_left
 
 
 def _track(player: Entrant) -> None:
@@ -82,7 +86,7 @@ def _track(player: Entrant) -> None:
 def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
     players, arguments = task
     _shared[_PLAYER] = _NOBODY
-    _set_deadline(limit + time_limits.LOADING_ALLOWANCE)
+    _heartbeat(limit + time_limits.LOADING_ALLOWANCE)
     try:
         with time_limits.time_limit(limit):
             for player in players:
@@ -91,10 +95,10 @@ def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
     except BaseException as error:
         if isinstance(error, PluginError) and error.player is not None and players:
             return PluginFailure(str(error), players[error.player].original)
-        ours = isinstance(error, CriblabError | time_limits.OutOfTime)
+        ours = isinstance(error, CriblabError)
         return _blame(players, _shared, str(error) if ours else f"raised {describe(error)}")
     finally:
-        _shared[_DEADLINE] = inf
+        _heartbeat(inf)
 
 
 def _blame(players: Sequence[Entrant], shared: np.ndarray, what: str) -> PluginFailure:
@@ -122,17 +126,28 @@ class _Call:
 class _Process:
     """One worker, which is started again whenever it has died."""
 
-    def __init__(self) -> None:
-        self.file = tempfile.NamedTemporaryFile(prefix="criblab-")  # noqa: SIM115
-        self.shared = np.memmap(self.file.name, np.float64, "w+", shape=2)
+    def __init__(self, file: Path) -> None:
+        file.write_bytes(np.zeros_like(_shared).tobytes())
+        self.file, self.shared = file, np.memmap(file, np.float64, "r+")
+        self._heartbeats, self._silent, self._looked = 0.0, 0.0, time.monotonic()
         self.pool: Any = None
         self.call: _Call | None = None
 
     def submit(self, function: Callable[..., Any], task: Task, limit: float) -> _Call:
-        self.pool = self.pool or process_pool(1, partial(_initialize, self.file.name))
-        self.shared[:] = _NOBODY, inf
+        self.pool = self.pool or process_pool(1, partial(_initialize, self.file))
+        self.shared[[_PLAYER, _SECONDS_LEFT]] = _NOBODY, inf
         self.call = _Call(task[0], self.pool.submit(_run, function, task, limit))
         return self.call
+
+    def _is_overdue(self) -> bool:
+        """Whether its time has run out, counting only the time that this process was awake for."""
+        looked, self._looked = self._looked, time.monotonic()
+        seconds_left, heartbeats = self.shared[_SECONDS_LEFT], self.shared[_HEARTBEATS]
+        if heartbeats == self._heartbeats:
+            self._silent += min(self._looked - looked, _LONGEST_GAP)
+        else:
+            self._heartbeats, self._silent = heartbeats, 0.0
+        return self._silent > seconds_left + GRACE
 
     def poll(self, limit: float) -> None:
         """Finish the call if it has returned, its process has died, or its deadline has passed."""
@@ -140,7 +155,7 @@ class _Process:
             return
         what = ""
         if not call.future.done():
-            if time.monotonic() < self.shared[_DEADLINE] + GRACE:
+            if not self._is_overdue():
                 return
             what = f"ran for longer than the time limit of {limit:g} s, and had to be killed"
         elif isinstance(error := call.future.exception(), BrokenProcessPool):
@@ -164,7 +179,8 @@ class Isolation:
 
     def __init__(self, count: int, limit: float | None = None) -> None:
         self.limit = limit or USUAL_LIMIT
-        self._processes = [_Process() for _ in range(count)]
+        self._folder = tempfile.TemporaryDirectory(prefix="criblab-", ignore_cleanup_errors=True)
+        self._processes = [_Process(Path(self._folder.name, str(k))) for k in range(count)]
 
     def __enter__(self) -> Self:
         return self
@@ -172,7 +188,8 @@ class Isolation:
     def __exit__(self, *_: Any) -> None:
         for process in self._processes:
             process.stop()
-            process.file.close()
+            del process.shared  # Windows cannot remove a file that is mapped.
+        self._folder.cleanup()
 
     def map(self, function: Callable[..., Any], tasks: Iterable[Task]) -> Iterator[Any]:
         """Each task's answer in order, or the `PluginFailure` that stopped it."""

@@ -1,23 +1,22 @@
 """Starting worker processes, and keeping any pool of workers busy."""
 
-import ctypes
 import os
 import signal
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 from ..kernels.allocator import tune_malloc
+from .orphans import end_with_parent
 
 # The most results that are held, for each worker, while an earlier task is still running.
 BACKLOG = 64
 POLL_SECONDS = 0.1
 
-_PR_SET_PDEATHSIG = 1
 _THREADED_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
 _ENVIRONMENT = {
     # The workers fill the cores already, so a library's threads would only compete with them.
@@ -36,22 +35,29 @@ def process_pool(size: int, initializer: Callable[[], None], idle: int | None = 
     from loky import ProcessPoolExecutor
 
     start: Any = {"initializer": _initialize, "initargs": (os.getpid(), initializer)}
-    return ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
+    pool = ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
+    with _ctrl_c_blocked():
+        pool.submit(os.getpid)  # loky starts its processes at the first task
+    return pool
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """New processes inherit this, so that Ctrl-C as they start gives no traceback from each."""
+    if sys.platform == "win32":
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def _initialize(parent: int, initializer: Callable[[], None]) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
-
-    def watch_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch_parent, daemon=True).start()
-    # That thread never runs while a plugin's C code holds the GIL, but Linux can do the killing.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    end_with_parent(parent)
     tune_malloc()
     initializer()
 

@@ -60,7 +60,7 @@ class Workers:
                 self._submit(os.getpid).result()
                 return
         self._pool = process_pool(self.count, _warm_up, IDLE_SECONDS)
-        self._submit(os.getpid)  # loky starts its processes at the first task
+        self._submit(os.getpid)  # Until this is done they count as busy, and closing kills them.
 
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future = self._pool.submit(function, *arguments)

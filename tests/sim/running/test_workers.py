@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from criblab.reports import match
+from criblab.sim import PluginError
 from criblab.sim.running import chunks
 from criblab.sim.running.processes import BACKLOG, finished_in_order, process_pool
 from criblab.sim.running.workers import Workers
@@ -100,6 +101,20 @@ def test_threads_play_at_once_on_workers_of_their_own(plugin):
     plugin(PLUGIN)
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(play, [2, 2])) == [play(1)] * 2
+
+
+@pytest.mark.slow
+def test_a_thread_that_overruns_its_limit_leaves_another_threads_run_alone(plugin):
+    def play(name, workers=2):
+        return match(name, "schell", games=400, seed=1, workers=workers, time_limit=2).to_json()
+
+    plugin(PLUGIN)
+    plugin(f"{PLUGIN} if view.game < 399 else any(iter(lambda: 0, 1))", "loops.py")
+    with ThreadPoolExecutor(2) as threads:
+        sound, looping = (threads.submit(play, name) for name in ("mine.py", "loops.py"))
+        with pytest.raises(PluginError, match="time limit of 2 s"):
+            looping.result()
+        assert sound.result() == play("mine.py", 1)
 
 
 @pytest.mark.slow
