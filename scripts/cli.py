@@ -10,6 +10,7 @@ import typer
 from ..sim import __version__
 from ..sim.game.errors import CriblabError, InputError
 from ..sim.kernels.allocator import tune_malloc
+from ..sim.running.shells import expand_wildcards
 from . import output
 from .advice_commands import discard, review
 from .benchmark_commands import benchmark
@@ -80,6 +81,7 @@ def main() -> None:
     # Workers are the parallelism; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     tune_malloc()
-    status = run(sys.argv[1:])
+    output.open_closed_streams()
+    status = run(expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:])
     output.close()
     sys.exit(status)

@@ -1,5 +1,6 @@
 """Results go to standard output; progress, errors and plugins' prints to standard error."""
 
+import errno
 import json
 import logging
 import os
@@ -11,6 +12,21 @@ from typing import Any, TextIO
 
 # While plugins are kept off standard output, the real one is the last of these.
 _results: list[TextIO] = []
+
+
+def open_closed_streams() -> None:
+    """Point each closed standard stream at nothing, or the next file opened would become it."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            _discard(number)
+            setattr(sys, name, open(number, "w" if number else "r", closefd=False))  # noqa: SIM115
+
+
+def _discard(number: int) -> None:
+    if (nothing := os.open(os.devnull, os.O_RDWR)) != number:
+        os.dup2(nothing, number)
+        os.close(nothing)
+    os.set_inheritable(number, True)
 
 
 def _stream() -> TextIO:
@@ -36,8 +52,12 @@ def plugins_kept_off_stdout() -> Iterator[None]:
 
 def close() -> None:
     """End the output, so that nothing printed as Python exits can follow it."""
-    with suppress(OSError):
-        sys.stdout.flush()
+    for number, stream in (1, sys.stdout), (2, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and complain.
+            _discard(number)
+            stream.flush()
     os.dup2(2, 1)
 
 
@@ -49,7 +69,12 @@ def _write(stream: TextIO, text: str) -> None:
 
 
 def say(text: str) -> None:
-    _write(_stream(), text)
+    try:
+        _write(_stream(), text)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # This is how Windows says that the reader has gone.
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+        raise
 
 
 def say_json(value: Any, indent: int | None = 2) -> None:
@@ -75,7 +100,9 @@ def say_rich(renderable: Any) -> None:
 
 
 def tell(text: str) -> None:
-    _write(sys.stderr, text)
+    """A message that nobody can read is no reason to stop a run."""
+    with suppress(OSError):
+        _write(sys.stderr, text)
 
 
 class Notices(logging.Handler):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -35,15 +36,18 @@ class Display:
                     result = study(progress=progress)
             except Interrupted as stop:
                 if stop.result:
-                    self._show(stop.result)
+                    with suppress(BrokenPipeError):  # Ctrl-C ends the rest of a pipeline too.
+                        self._show(stop.result)
                 output.tell(str(stop))
                 raise typer.Exit(130) from None
             except KeyboardInterrupt:  # The players were still loading.
                 output.tell("Interrupted.")
                 raise typer.Exit(130) from None
-            self._show(result)
-            if self.report and folder is not None:
-                output.tell(f"Wrote {result.report(Path(folder, 'report.html'))}")
+            try:
+                self._show(result)
+            finally:  # The page is wanted even if the output's reader has gone, as `head` does.
+                if self.report and folder is not None:
+                    output.tell(f"Wrote {result.report(Path(folder, 'report.html'))}")
 
     def _show(self, result: Any) -> None:
         if self.as_json:

@@ -14,6 +14,7 @@ from typing import Any
 from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, source_of
 from ..game.errors import InputError, unknown
 from ..game.rules import Rules
+from ..game.text_files import encodable
 from .files import run_file
 from .forms import adapt, run_plugin_code, strategy_classes
 from .specs import Spec, read_spec
@@ -95,7 +96,7 @@ def _load_beside(folder: Path, strategy: Any, needs: Sequence[Decision]) -> Batc
 def name_of(strategy: Any) -> str:
     """What to call a strategy that was not given a name."""
     if isinstance(strategy, str | os.PathLike):
-        return os.fspath(strategy).strip()
+        return encodable(os.fspath(strategy).strip())
     if isinstance(strategy, Composed):
         strategy = strategy.discarder, strategy.pegger
     if isinstance(strategy, tuple):

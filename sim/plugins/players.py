@@ -33,6 +33,7 @@ from ..engine.strategy import (
     source_of,
 )
 from ..game.errors import InputError
+from ..game.text_files import encodable
 from .files import source_files
 from .forms import PLUGIN_NAMES, run_plugin_code
 from .loading import load, name_of, summary
@@ -66,6 +67,8 @@ class Player:
     notice: float = 1.0
 
     def __post_init__(self) -> None:
+        if isinstance(self.name, str):
+            object.__setattr__(self, "name", encodable(self.name))
         for what, rate in (("overlooking", self.overlook), ("noticing", self.notice)):
             if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
                 raise InputError(

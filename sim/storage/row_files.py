@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..game.errors import InputError, RunFailure
 from ..game.notation import choice
+from ..game.text_files import encodable
 from .store import write_atomically
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ def _files(folder: Path, kind: str) -> list[tuple[Path, int, int, int]]:
 
 
 def checked_files(folder: Path, kind: str, played: int) -> list[Path]:
+    """The files of the first `played` games, for polars to read."""
+    if encodable(str(folder)) != str(folder):
+        raise InputError(f"polars reads only Unicode paths. Rename the folder {folder}.")
+    return _whole_files(folder, kind, played)
+
+
+def _whole_files(folder: Path, kind: str, played: int) -> list[Path]:
     """The files of the first `played` games. Any later ones came after the last checkpoint."""
     paths, covered = [], 0
     for path, first, end, checksum in _files(folder, kind):
@@ -70,7 +78,7 @@ def checked_files(folder: Path, kind: str, played: int) -> list[Path]:
 
 def drop_after(folder: Path, kind: str, played: int) -> None:
     """Remove what was written after the last checkpoint, which is about to be played again."""
-    checked_files(folder, kind, played)
+    _whole_files(folder, kind, played)
     for path, first, _, _ in _files(folder, kind):
         if first >= played:
             path.unlink()

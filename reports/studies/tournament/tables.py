@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ....sim.game.text_files import encodable
 from ...render.sections import estimate_table
 from .statistics import TournamentStatistics
 
@@ -25,6 +26,8 @@ def tables(stats: TournamentStatistics) -> dict[str, pl.DataFrame]:
         ),
         "cycles": pl.DataFrame(rings, {"cycle": pl.Int64, "entrant": pl.String}, orient="row"),
         "dropped": pl.DataFrame(
-            list(stats.dropped.items()), {"entrant": pl.String, "why": pl.String}, orient="row"
+            [(encodable(name), encodable(why)) for name, why in stats.dropped.items()],
+            {"entrant": pl.String, "why": pl.String},
+            orient="row",
         ),
     }
