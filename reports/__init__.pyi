@@ -17,5 +17,7 @@ from .studies.sweep.plan import sweep as sweep
 from .studies.sweep.result import SweepResult as SweepResult
 from .studies.tournament.plan import tournament as tournament
 from .studies.tournament.result import TournamentResult as TournamentResult
+from .studies.tune.plan import tune as tune
+from .studies.tune.result import TuneResult as TuneResult
 
 __version__: str

@@ -36,5 +36,8 @@ from .studies.sweep.figures import sweep_skunks as sweep_skunks
 from .studies.sweep.figures import sweep_win_rates as sweep_win_rates
 from .studies.tournament.figures import head_to_head as head_to_head
 from .studies.tournament.figures import ratings as ratings
+from .studies.tune.figures import tune_gain as tune_gain
+from .studies.tune.figures import tune_profiles as tune_profiles
+from .studies.tune.figures import tune_search as tune_search
 
 __all__ = [name for name in dir() if not name.startswith("_")]  # pyright: ignore[reportUnsupportedDunderAll]

@@ -14,7 +14,7 @@ from ..sim.running.shells import expand_wildcards
 from . import output
 from .advice_commands import discard, review
 from .benchmark_commands import benchmark
-from .compare_commands import check, compare, tournament
+from .compare_commands import check, compare, tournament, tune
 from .dealer_commands import dealer, sweep
 from .flags import expand_groups
 from .game_commands import rules, score, strategies
@@ -33,7 +33,7 @@ app = typer.Typer(
 )
 
 # `--help` lists the commands in this order.
-STUDIES = (match, resume, replay, compare, tournament, check, dealer, sweep, discard, review)
+STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep, discard, review)
 TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
 for command in (*STUDIES, *TOOLS):
     app.command(cls=Command)(expand_groups(command))

@@ -1,4 +1,4 @@
-"""`criblab compare`, `tournament` and `check`."""
+"""`criblab compare`, `tournament`, `tune` and `check`."""
 
 from dataclasses import asdict
 from functools import partial
@@ -36,13 +36,11 @@ def _read_margin(text: str) -> float:
     return margin
 
 
-def _read_grid(axes: list[str] | None) -> dict[str, str] | None:
-    if not axes:
-        return None
-    grid = {name.strip(): values for name, _, values in (axis.partition("=") for axis in axes)}
-    if len(grid) < len(axes) or not all("=" in axis for axis in axes):
-        raise InputError("--grid takes each parameter once, with its values: risk=0,0.5,1.")
-    return grid
+def _by_parameter(axes: list[str], flag: str, example: str) -> dict[str, str]:
+    found = {name.strip(): values for name, _, values in (axis.partition("=") for axis in axes)}
+    if len(found) < len(axes) or not all("=" in axis for axis in axes):
+        raise InputError(f"{flag} takes each parameter once, with its values: {example}.")
+    return found
 
 
 def compare(
@@ -117,7 +115,7 @@ def tournament(
         reports.tournament,
         *field[: len(players)],
         games=games,
-        grid=_read_grid(grid),
+        grid=_by_parameter(grid, "--grid", "risk=0,0.5,1") if grid else None,
         against=None if against is None else field[-1],
         keep_going=keep_going,
         scale=scale or "",
@@ -125,6 +123,39 @@ def tournament(
         rules=rules,
     )
     run.play("tournament", study)
+
+
+def tune(
+    *,
+    player: Annotated[str, Argument(help=f"It is {PLAYER_FORMS}.", metavar="PLAYER")],
+    over: Annotated[
+        list[str],
+        option(
+            "A parameter and its range: risk=0..2, or with a step 0..2:0.5; again for more. If its "
+            "default is an integer it takes whole numbers, unless you write 0.0..2.0.",
+            metavar="NAME=RANGE",
+        ),
+    ],
+    against: Annotated[
+        str, option("The opponent. In names and rates it comes second.", metavar="PLAYER")
+    ] = "schell",
+    games: Annotated[
+        str | None, games_option("In all; by default 5M for a worth plugin, 200k for a plain one.")
+    ] = None,
+    seed: Seed = None,
+    rules: RulesFlags,
+    details: PlayerFlags,
+    run: StudyFlags,
+) -> None:
+    """Find the best values of some parameters, and their gain on fresh cards."""
+    from .. import reports
+
+    tuned, opponent = details.players([player, against])
+    ranges = _by_parameter(over, "--over", "risk=0..2")
+    study = partial(
+        reports.tune, tuned, over=ranges, against=opponent, games=games, seed=seed, rules=rules
+    )
+    run.play("tune", study)
 
 
 def check(

@@ -5,3 +5,4 @@ from .match.plan import SERIES as SERIES
 from .review.plan import REVIEW as REVIEW
 from .sweep.plan import SWEEP as SWEEP
 from .tournament.plan import TOURNAMENT as TOURNAMENT
+from .tune.plan import TUNE as TUNE

@@ -56,7 +56,7 @@ def strategy_classes(module: ModuleType) -> list[type]:
     return deciding or [kind for kind in dict.fromkeys(own) if _has_any(kind)]
 
 
-def _strategy_in(module: ModuleType, spec: Spec) -> Any:
+def strategy_in(module: ModuleType, spec: Spec) -> Any:
     """The module itself, or its one class, which may use the module's worth functions."""
     classes = strategy_classes(module)
     deciding = classes and _has_any(classes[0], DECISIONS)
@@ -88,7 +88,7 @@ def _arguments_needed(source: Any, spec: Spec, needs: Sequence[Decision]) -> int
 
 def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> BatchStrategy:
     """A batch strategy that makes the decisions in `needs`, from what a spec names."""
-    source = _strategy_in(source, spec) if inspect.ismodule(source) else source
+    source = strategy_in(source, spec) if inspect.ismodule(source) else source
     if arguments := _arguments_needed(source, spec, needs):
         if len(needs) > 1:
             raise InputError(

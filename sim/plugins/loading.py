@@ -85,7 +85,7 @@ def load(strategy: Any, folder: Path, needs: Sequence[Decision] = DECISIONS) -> 
         return Composed(load(strategy[0], folder, ["discard"]), load(strategy[1], folder, ["play"]))
     if isinstance(strategy, Spec):
         folder = strategy.path.parent if strategy.path else folder
-        return adapt(_find(strategy, folder), strategy, needs, partial(_load_beside, folder))
+        return adapt(find(strategy, folder), strategy, needs, partial(_load_beside, folder))
     return adapt(strategy, Spec(name_of(strategy)), needs, partial(_load_beside, folder))
 
 
@@ -107,7 +107,8 @@ def name_of(strategy: Any) -> str:
     return name.rpartition(".")[2] if inspect.ismodule(strategy) else name
 
 
-def _find(spec: Spec, folder: Path) -> Any:
+def find(spec: Spec, folder: Path) -> Any:
+    """The module, class, function or object that a spec names, before any parameters."""
     named = registered()
     if spec.path:
         found = run_plugin_code(spec.source, "failed to load", partial(run_file, spec.path))

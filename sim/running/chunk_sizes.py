@@ -16,13 +16,15 @@ class ChunkSizer:
     def __init__(self) -> None:
         self._sizes: dict[Entrant, int] = {}
         self._quickest: dict[Entrant, float] = {}
+        self.models: dict[Entrant, Entrant] = {}  # A player here is timed as another.
 
     def size(self, players: Sequence[Entrant]) -> int:
+        players = [self.models.get(one, one) for one in players]
         return min(self._sizes.get(one, 1024 if one.built_in else 4) for one in players)
 
     def record(self, players: Sequence[Entrant], games: int, seconds: float, last: bool) -> None:
         """The `last` chunk of a job may be cut short, which is no reason for smaller ones."""
-        seconds = max(seconds, 1e-6)
+        players, seconds = [self.models.get(one, one) for one in players], max(seconds, 1e-6)
         for one in players:
             self._quickest[one] = min(self._quickest.get(one, seconds), seconds)
         # The quickest chunk bounds the fixed cost of a batch. Until batches are full, a chunk may

@@ -119,12 +119,18 @@ class Runner:
         isolation = Isolation(self._workers.count, self.options.get("time_limit"))
         self._isolation = self._exit.enter_context(isolation)
 
+    def treat_alike(self, variants: Sequence[Entrant], model: Entrant) -> None:
+        """Let one player's preflight and timings stand for itself at other parameters."""
+        self._checked.update(variants)
+        self._sizer.models |= dict.fromkeys(variants, model)
+
     def play(self, *jobs: Job) -> list[Part]:
         """Play what is missing from each job's part, and return the parts."""
         todo = [job for job in jobs if self._played(job) < job.goal]
         left = sum(job.goal - self._played(job) for job in todo)
         done = sum(part.played for part in self.run.parts.values())
         self.planned = max(self.planned, done + left)
+        left = self.planned - done  # A study may have said that more will follow these jobs.
         self._workers.add_players([player for job in todo for player in job.setup.players])
         many = self._use_workers or left >= WORTH_WORKERS_GAMES
         if todo and many and not self._isolation and self._can_distribute(todo):

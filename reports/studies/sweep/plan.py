@@ -23,7 +23,8 @@ from ....sim.storage.runs import Run
 from ....sim.storage.writing import options_json, rules_json
 from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
-from ..shared.grids import MOST_VALUES, parse_values, with_parameters
+from ..shared.grids import parse_values
+from ..shared.parameters import with_parameters
 from ..shared.running import Study, backfill, run_study
 from .result import SweepResult
 from .statistics import SweepStatistics, part_name
@@ -54,7 +55,7 @@ def sweep(
     Args:
         players: As for `match`, but one alone fills every seat.
         over: A rule (`"target"`), a player's rate (`"overlook"`, `"notice"`), or a parameter of
-            a strategy that is given as text or as a class.
+            a strategy.
         values: A list, or text such as `"61,121"` or `"0..1:0.25"`.
         player: Whose parameter it is, counting from 1; the first player's by default. With this,
             `over` is never taken for a rule.
@@ -123,10 +124,7 @@ def sweep(
 def _read_values(values: Iterable[Any] | str) -> list[Any]:
     if not isinstance(values, Iterable):
         raise InputError(f"A sweep takes a list of values, not {values!r}.")
-    given = parse_values(values) if isinstance(values, str) else list(values)
-    if not 1 <= len(given) <= MOST_VALUES:
-        raise InputError(f"A sweep takes from 1 to {MOST_VALUES:,} values, not {len(given):,}.")
-    return [value.item() if hasattr(value, "dtype") else value for value in given]
+    return parse_values(values)
 
 
 def _refuse_repeats(over: str, values: list[Any]) -> None:

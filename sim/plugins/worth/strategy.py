@@ -23,6 +23,9 @@ from .interpreted import best_choices, worths
 
 # In each process the first decisions of each kind are made both ways: so many, or for so long.
 COMPARED, COMPARING_SECONDS = 200, 0.25
+# Once the same machine code has passed that, this many are enough at other parameters.
+COMPARED_AGAIN = 15
+_passed: set[object] = set()
 
 
 @kernel
@@ -80,6 +83,13 @@ class WorthStrategy(Adapter):
         notes = [self.plain.prepare(rules), self.base and self.base.prepare(rules)]
         notes += self._compiled(rules)[1]
         return " ".join(note for note in notes if isinstance(note, str)) or None
+
+    def is_compiled(self, rules: Rules) -> bool:
+        """Whether none of its own decisions is made in plain Python."""
+        compiled, _ = self._compiled(rules)
+        return len(compiled) == len(self.worths) and not any(
+            map(self.plain.decides, self.decisions)
+        )
 
     def _compiled(self, rules: Rules) -> tuple[dict[str, CompiledWorth], list[str]]:
         """The functions that compile under some rules, and a note about each that does not."""
@@ -142,10 +152,13 @@ class WorthStrategy(Adapter):
     ) -> bool:
         """Whether Python makes the same choices, in as many rows as are still to be compared."""
         done, started = self._compared[decision], time.process_time()
-        if done >= COMPARED or self._seconds[decision] > COMPARING_SECONDS:
+        loop = self._compiled(view.rules)[0][decision].loop
+        wanted = COMPARED_AGAIN if loop in _passed else COMPARED
+        if done >= wanted or self._seconds[decision] > COMPARING_SECONDS:
+            _passed.add(loop)
             return True
         # Twice as many each time, since one decision could take Python a long while.
-        some = np.setdiff1d(rows[: min(COMPARED - done, done + 1)], given_up)
+        some = np.setdiff1d(rows[: min(wanted - done, done + 1)], given_up)
         answers = self._interpret(best_choices, decision, view, some)
         self._compared[decision] += len(some)
         self._seconds[decision] += time.process_time() - started

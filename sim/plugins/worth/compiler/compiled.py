@@ -51,7 +51,7 @@ class CompiledWorth:
             raise CannotCompile(advice, driver.program.place) from error
         self._fields, self._memory = driver.fields, driver.constants.memory()
         with _compiling:
-            self._loop = _compile(lines, driver.fields, driver.datatypes)
+            self.loop = _compile(lines, driver.fields, driver.datatypes)
 
     def narrow(self, view: Any, rows: np.ndarray, choices: np.ndarray) -> list[int]:
         """Leave the bits of each row's best choices set, and return the rows that it gave up on."""
@@ -60,7 +60,7 @@ class CompiledWorth:
         fields = [field_array(view, name) for name in self._fields]
         while True:
             with suppress(intrinsics.GaveUp, ArithmeticError, TypeError, ValueError):
-                self._loop(self._memory, arena, rows, choices, *fields)
+                self.loop(self._memory, arena, rows, choices, *fields)
                 return given_up
             given_up.append(int(rows[arena[1]]))
             arena[1] += 1

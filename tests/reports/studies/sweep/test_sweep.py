@@ -39,7 +39,9 @@ def test_each_value_is_the_match_that_it_stands_for():
 
 def test_a_parameter_of_the_second_player():
     values = np.array([0, 0.5, 1])
-    swept = sweep("schell", Sloppy, over="slips", values=values, player=2, games=2000, seed=1)
+    swept = sweep(
+        "schell", Sloppy, over="slips", values=values, player=2, games=2000, seed=1, workers=1
+    )
     rates = [rate[1].value for rate in swept.win_rate]
     assert rates[0] == 0.5 > rates[1] > rates[2]
     assert swept.findings[0].startswith("The value of slips matters: Sloppy (slips varied) wins")

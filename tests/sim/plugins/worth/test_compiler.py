@@ -212,6 +212,7 @@ CARDS += [Methods(0.75).card_worth, with_a_closure([0.1, -0.1])]
 def compared(monkeypatch, caplog):
     """Play with decisions made both ways, and give the share that compiled code gave up on."""
     monkeypatch.setattr(strategy, "COMPARED", 10**9)
+    monkeypatch.setattr(strategy, "COMPARED_AGAIN", 10**9)
     monkeypatch.setattr(strategy, "COMPARING_SECONDS", 10**9)
     narrow, asked, given_up = CompiledWorth.narrow, [], []
 

@@ -1,0 +1,144 @@
+"""Reading and setting a strategy's parameters, in whatever form it is given."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from ....sim.game.errors import InputError, unknown
+from ....sim.plugins.forms import PLUGIN_NAMES, run_plugin_code, strategy_in
+from ....sim.plugins.loading import find, name_of
+from ....sim.plugins.players import Player
+from ....sim.plugins.specs import Spec, read_spec
+
+Values = Mapping[str, Any]
+
+
+def parameters_of(strategy: Any, folder: Path) -> dict[str, Any]:
+    """The parameters that have a value, from a default or as the strategy was written or made."""
+    if isinstance(strategy, str | os.PathLike):
+        strategy = read_spec(os.fspath(strategy), folder)
+    if isinstance(strategy, tuple):
+        halves = [parameters_of(half, folder) for half in strategy]
+        return {name: value for half in halves for name, value in half.items()}
+    if isinstance(strategy, Spec):
+        found = _chosen(find(strategy, folder), strategy)
+        placed = zip(_signature(found), strategy.arguments, strict=False)
+        return parameters_of(found, folder) | dict(placed) | dict(strategy.parameters)
+    strategy = _chosen(strategy, Spec(name_of(strategy)))
+    if _is_called(strategy):
+        return _defaults(strategy)
+    of_functions = {k: v for one in _offered(strategy).values() for k, v in _defaults(one).items()}
+    return of_functions | _made_with(strategy)
+
+
+def with_parameters(strategy: Any, /, **values: Any) -> Any:
+    """A player with some parameters set, and named for them.
+
+    Text gives text, as on the command line. Anything else gives a `Player`.
+    """
+    values = {k: v.item() if hasattr(v, "dtype") else v for k, v in values.items()}
+    if isinstance(strategy, Player):
+        made = with_parameters(strategy.strategy, **values)
+        made = made if isinstance(made, Player) else Player(made)
+        name = str(Spec(strategy.name, parameters=values)) if strategy.name else made.name
+        return replace(strategy, strategy=made.strategy, name=name)
+    made = set_parameters(strategy, values, Path.cwd())
+    name = str(Spec(name_of(strategy), parameters=values))
+    return made if isinstance(made, str) else Player(made, name=name)
+
+
+def set_parameters(strategy: Any, values: Values, folder: Path) -> Any:
+    """A strategy like this one, with these values. The one given is left as it is."""
+    if isinstance(strategy, str | os.PathLike):
+        return _written_with(os.fspath(strategy), values, folder)
+    name = Spec(name_of(strategy), parameters=values)
+    strategy = _chosen(strategy, Spec(name_of(strategy)))
+    if _is_called(strategy):
+        return run_plugin_code(name, "could not be made", partial(strategy, **values))
+    known = parameters_of(strategy, folder)
+    for missing in values.keys() - known.keys():
+        raise no_such_parameter(name_of(strategy), missing, known)
+    if isinstance(strategy, tuple):
+        return tuple(_half_with(half, values, folder) for half in strategy)
+    made_with = _made_with(strategy)
+    if changes := _among(values, made_with):
+        remake = partial(type(strategy), **made_with | changes)
+        strategy = run_plugin_code(name, "could not be made", remake)
+    if others := {k: v for k, v in values.items() if k not in changes}:
+        offered = _offered(strategy)
+        taken = {k: own for k, one in offered.items() if (own := _among(others, _defaults(one)))}
+        return SimpleNamespace(**offered | {k: partial(offered[k], **taken[k]) for k in taken})
+    return strategy
+
+
+def no_such_parameter(player: str, name: str, known: Values) -> InputError:
+    if known:
+        return unknown(f"parameter with a default in {player}:", name, known)
+    return InputError(
+        f"{player} has no parameter with a default. Give a function one, as in "
+        f"card_worth(view, card, {name}=1.0). If it is an object already made, pass its class."
+    )
+
+
+def _half_with(half: Any, values: Values, folder: Path) -> Any:
+    if not (own := _among(values, parameters_of(half, folder))):
+        return half
+    needed = [one for one in _signature(half).values() if one.default is one.empty]
+    takes_a_view = needed and _is_called(half) and not inspect.isclass(half)
+    return partial(half, **own) if takes_a_view else set_parameters(half, own, folder)
+
+
+def _written_with(text: str, values: Values, folder: Path) -> str:
+    """In `A+B` a parameter goes to the half that names it, or else to the user's own half."""
+    halves = list(read_spec(text, folder))
+    for name, value in values.items():
+        takers = [half for half in halves if len(halves) == 1 or name in half.parameters]
+        takers = takers or [half for half in halves if half.path or half.attribute]
+        if not takers or not (name in takers[0].parameters or takers[0] == takers[-1]):
+            raise InputError(f"Write {name}=... in the half of {text} that takes it.")
+        halves = [
+            replace(half, parameters={**half.parameters, name: value}) if half in takers else half
+            for half in halves
+        ]
+    return "+".join(map(str, halves))
+
+
+def _chosen(source: Any, spec: Spec) -> Any:
+    return strategy_in(source, spec) if inspect.ismodule(source) else source
+
+
+def _is_called(source: Any) -> bool:
+    return inspect.isclass(source) or inspect.isroutine(source) or isinstance(source, partial)
+
+
+def _signature(source: Any) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(source).parameters
+    except (TypeError, ValueError):  # It is not callable, or is written in C.
+        return {}
+
+
+def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    return {
+        k: one.default for k, one in _signature(function).items() if one.default is not one.empty
+    }
+
+
+def _offered(source: Any) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in PLUGIN_NAMES if hasattr(source, name)}
+
+
+def _made_with(made: Any) -> dict[str, Any]:
+    """An object's arguments, if it keeps every one in an attribute of the same name."""
+    names = () if inspect.ismodule(made) else _signature(type(made))
+    kept = all(hasattr(made, name) for name in names)
+    return {name: getattr(made, name) for name in names} if kept else {}
+
+
+def _among(values: Values, names: Values) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in names}

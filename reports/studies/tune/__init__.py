@@ -1,0 +1,1 @@
+"""Tuning: the best values of some parameters, and what they gain on fresh cards."""

@@ -1,0 +1,151 @@
+"""Which values are best? A search, a profile along each parameter, and a test on fresh cards."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ....sim.engine.setup import choose_seed
+from ....sim.game.errors import InputError
+from ....sim.game.notation import parse_count
+from ....sim.game.rule_files import RulesLike, load_rules
+from ....sim.plugins.loading import prepare
+from ....sim.plugins.players import Player, enter
+from ....sim.running.options import RunOptions, while_loading
+from ....sim.storage.runs import Run
+from ..shared.entrants import name_given
+from ..shared.parameters import no_such_parameter, parameters_of, set_parameters
+from ..shared.running import Study, run_study
+from .ranges import Range, read_range
+from .result import TuneResult
+from .search import Values, search
+from .statistics import START, TuneStatistics
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
+    from .candidates import Candidates
+
+MOST_PARAMETERS = 20
+SEARCH_PERCENT, PROFILE_PERCENT, TEST_PERCENT = 60, 20, 20
+# So many times, a value that a profile shows to be clearly better is taken, and profiled in turn.
+MOST_MOVES = 2
+
+
+def tune(
+    player: Any,
+    *,
+    over: Mapping[str, Any],
+    against: Any = "schell",
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike = "standard",
+    **options: Unpack[RunOptions],
+) -> TuneResult:
+    """Find the values of some parameters that win most often, and test them on fresh cards.
+
+    Args:
+        player: Any that `match` takes. It starts from the values that it has.
+        over: Each parameter's range: `(0, 2)` or `"0..2"`; with a step, `(0, 1, 0.25)` or
+            `"0..1:0.25"`. If these and its starting value are integers, it takes whole numbers.
+        against: The opponent, on every other side.
+        games: About how many in all. By default 5M for a worth plugin, and 200k for a plain one.
+        seed: Decides every card, and the search. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`. Under `partners`, both partners are tuned.
+        options: How it is played: see `RunOptions`.
+
+    Returns:
+        A `TuneResult`.
+
+    Example:
+        >>> from criblab.reports import tune
+        >>> def play(view, risk=-1.0):
+        ...     return max(view.legal, key=lambda card: risk * card.value)
+        >>> result = tune(("schell", play), over={"risk": (-1, 1)}, games=200, seed=1)
+        >>> list(result.best), result.gain.low <= result.gain.high
+        (['risk'], True)
+    """
+    rules, seed = load_rules(rules), choose_seed(seed)
+    wanted = None if games is None else parse_count(games)
+    if not isinstance(over, Mapping) or not 1 <= len(over) <= MOST_PARAMETERS:
+        raise InputError(
+            f"Give from 1 to {MOST_PARAMETERS} parameters, each with its range: {{'risk': (0, 2)}}."
+        )
+    with while_loading(options):
+        ranges = _read_ranges(player, over)
+        players = [replace(enter([one])[0], original=k) for k, one in enumerate((player, against))]
+        for one in players:
+            prepare(one.name, one.strategy(), rules)
+    from .budget import default_games
+
+    settings = {"ranges": [one._asdict() for one in ranges]}
+    run = Run("tune", rules, players, seed, wanted or default_games(players, rules), settings)
+    return run_study(TUNE, run, options)
+
+
+def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
+    """Each end is tried now, so that a value that the player refuses costs no games."""
+    strategy, here = player.strategy if isinstance(player, Player) else player, Path.cwd()
+    starts = parameters_of(strategy, here)
+    for name in over:
+        if name not in starts:
+            raise no_such_parameter(name_given(player), str(name), starts)
+    ranges = [read_range(name, given, starts[name]) for name, given in over.items()]
+    for end in 0, 1:
+        enter([set_parameters(strategy, {one.name: one.at(end) for one in ranges}, here)])
+    return ranges
+
+
+def play(runner: Runner) -> None:
+    """Every step is worked out again from the tallies, and only missing games are played."""
+    from .candidates import Candidates
+
+    run, candidates = runner.run, Candidates(runner)
+    ranges, runner.planned = TuneStatistics(run).ranges, run.games
+    # The first games of the test come first, because they show that the player is unchanged.
+    candidates.play("test", {START: {}}, 1, records=2)
+
+    def evaluate(generation: int, tried: list[Values], games: int) -> list[float]:
+        names = candidates.play_each(f"search/{generation}", tried, games)
+        tallies = [run.parts[name].tallies["games"] for name in names]
+        # The lead only decides between equal wins: it is under 1,000 points a game.
+        return [one.total("won") + one.total("lead") / (2000 * games) for one in tallies]
+
+    path: list[dict[str, Any]] = []
+    for values in search(ranges, run.games * SEARCH_PERCENT // 100, run.seed, evaluate):
+        path = [*path, {"games": candidates.games("search"), "values": values}]
+        run.state = {"path": path, "best": values}
+    _profile(candidates, ranges)
+
+    tuned = candidates.name("test", best := run.state["best"])
+    run.state = run.state | {"tuned": tuned}
+    candidates.play("test", {START: {}, tuned: best}, run.games * TEST_PERCENT // 200)
+    candidates.forget_others()
+
+
+def _profile(candidates: Candidates, ranges: list[Range]) -> None:
+    """Play along each parameter through the best values, which this may still improve."""
+    run = candidates.run
+    for move in range(MOST_MOVES + 1):
+        stage, centre = f"profile/{move + 1}", run.state["best"]
+        lines = {one.name: sorted({*one.spread(), centre[one.name]}) for one in ranges}
+        profiles = {
+            name: [[value, candidates.name(stage, centre | {name: value})] for value in line]
+            for name, line in lines.items()
+        }
+        run.state = run.state | {"centre": centre, "profiles": profiles}
+        tried = [centre | {name: value} for name, line in lines.items() for value in line]
+        # The share of each does not depend on the centre, so it only grows with the run.
+        count = 1 + sum(len(one.spread()) for one in ranges)
+        candidates.play_each(stage, tried, run.games * PROFILE_PERCENT // 100 // count)
+        stats = TuneStatistics(run)
+        if move == MOST_MOVES or not stats.better:
+            idle = [one for one in ranges if one.name in stats.idle and one.holds(one.start)]
+            run.state = run.state | {"best": centre | {one.name: one.start for one in idle}}
+            return
+        name, point = stats.better
+        run.state = {"path": run.state["path"], "best": centre | {name: point.value}}
+
+
+TUNE = Study(play, TuneResult)

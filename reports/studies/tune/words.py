@@ -1,0 +1,103 @@
+"""A tuning in sentences and in short tables."""
+
+from ...render.sections import TextTable
+from ...render.wording import counted, listed, percent, show
+from ...stats.estimates import percentage_points
+from ..shared.words import about_intervals, sampling
+from .ranges import Range
+from .search import population
+from .statistics import TuneStatistics
+
+
+def title(stats: TuneStatistics) -> str:
+    return f"Tuning {stats.player} against {stats.opponent}"
+
+
+def _values(stats: TuneStatistics) -> str:
+    return ", ".join(f"{name}={value}" for name, value in stats.best.items())
+
+
+def _answer(stats: TuneStatistics) -> str:
+    if not stats.gain:
+        so_far = f"The values so far are {_values(stats)}, and" if stats.path else "So far,"
+        return f"{so_far} no gain has been measured."
+    if stats.best == stats.start:
+        return f"No gain: the search kept the starting values, {_values(stats)}."
+    gain = f"{show(percentage_points(stats.gain), signed=True)} percentage points"
+    if stats.gain.low > 0:
+        return f"Tuning gains {gain} on fresh cards, with {_values(stats)}."
+    verdict = "No gain" if stats.gain.high < 0 else "No gain is shown"
+    return (
+        f"{verdict}: on fresh cards, {_values(stats)} changes the win rate by {gain}. "
+        "Keep the starting values."
+    )
+
+
+def findings(stats: TuneStatistics) -> list[str]:
+    found = [_answer(stats)]
+    if not stats.gain:
+        return found
+    if stats.idle:
+        found.append(
+            f"No value of {listed(stats.idle)} changed the result of a game. "
+            f"Does the code use {'them' if stats.idle[1:] else 'it'}?"
+        )
+    for one in stats.ranges:
+        if one.name in stats.at_edge:
+            best = f"{one.name}={stats.best[one.name]} is at the edge of its range"
+            unsure = one.name in stats.flat
+            found.append(f"{best}." if unsure else f"{best}: a wider range may do better.")
+    if stats.flat:
+        found.append(
+            f"These games show no clear effect of {listed(stats.flat)} on the win rate, so "
+            f"{'their values are' if stats.flat[1:] else 'its value is'} largely chance."
+        )
+    if stats.better:
+        name, point = stats.better
+        found.append(
+            f"The search has not settled: {name}={point.value} did clearly better. "
+            "Give it more games."
+        )
+    return found
+
+
+def notes(stats: TuneStatistics) -> list[str]:
+    return [
+        f"{one.name} starts at the integer {one.start}, so only whole numbers were tried. "
+        f"For those between, write {one.name}={one.low}.0..{one.high}.0."
+        for one in stats.ranges
+        if isinstance(one.start, int) and isinstance(one.step, int) and one.high - one.low <= 3
+    ]
+
+
+def _range(one: Range) -> str:
+    steps = "" if not one.step else ", whole" if one.step == 1 else f" by {one.step}"
+    return f"{one.low} to {one.high}{steps}"
+
+
+def summary(stats: TuneStatistics) -> list[TextTable]:
+    rows = [["", "Range", "Starting", "Tuned"]]
+    rows += [
+        [one.name, _range(one), str(one.start), str(stats.best[one.name])] for one in stats.ranges
+    ]
+    if stats.gain:
+        rows.append(["Games won", "", percent(stats.start_win_rate), percent(stats.win_rate)])
+    return [rows]
+
+
+def method(stats: TuneStatistics) -> list[str]:
+    return [
+        f"The search was separable CMA-ES: {counted(len(stats.path), 'generation')}"
+        f" of {population(stats.ranges)} candidates, in {counted(stats.games('search'), 'game')}. "
+        "The candidates of a generation played the same cards, and each generation played new "
+        "ones, and more. Its answer is a weighted average of the generations' means.",
+        f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. A value that "
+        "was clearly better there, allowing for every comparison (Bonferroni), replaced the "
+        "search's, and the profiles were played again.",
+        f"The gain rests on {counted(stats.games('test'), 'game')}, half at the tuned values and "
+        "half at the starting ones, on the same cards. Those cards had no part in choosing the "
+        "values, so the winner's luck is not in the gain. Its interval is that of the paired "
+        f"difference. It holds against {stats.opponent}, and says nothing of other opponents.",
+        sampling(stats.run.parts.values()),
+        about_intervals(stats.level),
+    ]
