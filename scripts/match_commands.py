@@ -86,12 +86,17 @@ def replay(
     worths: Annotated[
         bool, option("Show what a worth plugin made of each choice.", "--worths")
     ] = False,
+    written: Annotated[
+        bool, option("Print two lines a deal, as `analyse` reads them.", "--transcript")
+    ] = False,
     as_json: Annotated[bool, option("Print one game record a line.", "--json")] = False,
 ) -> None:
     """Show any game of a run, card by card."""
-    from ..sim import InputError, PlayerChanged, narrate
+    from ..sim import InputError, PlayerChanged, narrate, transcript
     from ..sim.running.replaying import find_games
 
+    if written and (as_json or worths):
+        raise InputError("A transcript has a form of its own: leave out --json and --worths.")
     keywords = given(seed=seed, rules=rules, **setup, **options)
     if len(source) == 1 and details != PlayerDetails():
         raise InputError("A stored run has its own players: leave out their names and rates.")
@@ -107,4 +112,4 @@ def replay(
             if as_json:
                 output.say_json(record, indent=None)
             else:
-                output.say(narrate(record, found.rules) + "\n")
+                output.say((transcript if written else narrate)(record, found.rules) + "\n")

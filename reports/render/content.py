@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
 from ...sim.engine.entrants import Entrant
-from ...sim.engine.setup import numbered
+from ...sim.game.names import numbered
 from ...sim.game.rules import Rules
 from ...sim.plugins.loading import registered
 from .cells import text_table

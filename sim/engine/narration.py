@@ -7,10 +7,10 @@ from typing import Any
 
 from ..game.cards import Card
 from ..game.errors import InputError
+from ..game.names import seat_names, title_of
 from ..game.rule_files import RulesLike, load_rules
 from ..game.rules import KEPT, MOST_COUNT, Rules
 from ..game.scoring import Item, hand_items, play_items
-from .setup import numbered
 
 
 def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
@@ -33,16 +33,8 @@ def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
     table = len(record["players"]), len(final), max(final)
     if table != (rules.players, rules.sides, rules.target):
         raise _other_rules(rules)
-    # Copies of a player are numbered as in the results, whichever seats they have in this game.
-    seating = record["seating"]
-    in_order = numbered([record["players"][seating.index(k)] for k in range(rules.players)])
-    names = [in_order[k] for k in seating]
+    names, title = seat_names(record), title_of(record)
     sides = [" & ".join(names[side :: rules.sides]) for side in range(rules.sides)]
-    title = (
-        f"Series {record['game']}, game {record['leg'] + 1}"
-        if "leg" in record
-        else f"Game {record['game']}"
-    )
     lines, scores = [f"{title}: {' against '.join(sides)}"], list(record["start"])
     if "cut" in record:
         cuts = [f"{name} {card}" for name, card in zip(names, record["cut"], strict=True) if card]

@@ -1,8 +1,6 @@
 """Everything that decides a run's games: the rules, the players, the seed and how games begin."""
 
 import secrets
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, permutations
@@ -10,6 +8,7 @@ from math import prod
 
 from ..game.cards import Card
 from ..game.errors import InputError
+from ..game.names import numbered
 from ..game.notation import Position, choice, whole_number
 from ..game.rules import Rules
 from ..game.series import Series
@@ -140,18 +139,6 @@ class Setup:
     def side_names(self) -> list[str]:
         names, sides = [player.name for player in self.players], self.rules.sides
         return numbered([" & ".join(dict.fromkeys(names[side::sides])) for side in range(sides)])
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """Names made distinct: `schell #1`, `schell #2`."""
-    times, seen, distinct = Counter(names), Counter(), []
-    for name in names:
-        label = name
-        while label in distinct or (times[name] > 1 and label in names):
-            seen[name] += 1
-            label = f"{name} #{seen[name]}"
-        distinct.append(label)
-    return distinct
 
 
 def check_player_count(count: int, rules: Rules) -> None:

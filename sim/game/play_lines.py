@@ -49,6 +49,12 @@ class Laid:
         return RANK_LETTERS[self.rank - 1] + self.suit if self.rank else "x"
 
 
+def counted_on(line: Sequence[Laid], rank: int) -> int:
+    """The count that a card makes after a line."""
+    count = rank_value(rank) + (line[-1].count if line else 0)
+    return count if count <= MOST_COUNT else rank_value(rank)
+
+
 def _parts(text: str) -> Iterator[re.Match[str]]:
     tidy, at = normalized(text), 0
     while at < len(tidy):
@@ -84,9 +90,7 @@ def read_play(cards: Cards) -> list[Laid]:
             line[-1] = replace(line[-1], go=True)
         elif part["ten"] or part["cards"] or part["count"]:
             for rank, suit in [(None, "")] if part["ten"] else split_cards(part[0]):
-                value = rank_value(rank or 10)
-                count = value + (line[-1].count if line else 0)
-                line.append(Laid(rank, suit, count if count <= MOST_COUNT else value))
+                line.append(Laid(rank, suit, counted_on(line, rank or 10)))
     for card in line[:-1]:
         if card.go and card.count + 10 <= MOST_COUNT:
             raise InputError(

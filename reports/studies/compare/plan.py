@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import choose_seed, numbered
+from ....sim.engine.setup import choose_seed
 from ....sim.engine.time_limits import time_limit
 from ....sim.game.errors import InputError, PluginError
+from ....sim.game.names import numbered
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.plugins.players import Recipe, enter

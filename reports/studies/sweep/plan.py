@@ -9,8 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import Setup, check_player_count, choose_seed, numbered
+from ....sim.engine.setup import Setup, check_player_count, choose_seed
 from ....sim.game.errors import InputError
+from ....sim.game.names import numbered
 from ....sim.game.notation import parse_count, parse_position, whole_number
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import STANDARD, Rules

@@ -11,8 +11,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import Setup, choose_seed, numbered
+from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import CriblabError, InputError
+from ....sim.game.names import numbered
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules

@@ -1,0 +1,146 @@
+"""Reading criblab's own records of games, as `replay` gives them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from ..errors import InputError
+from ..names import seat_names, title_of
+from ..notation import whole_number
+from ..play_lines import Laid, counted_on
+from ..rules import LONGEST_TARGET, PRESETS, STANDARD, Rules
+from .written import Noted, Score, WrittenDeal, WrittenGame, located, noted, without
+
+T = TypeVar("T")
+
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+
+
+def is_json(text: str) -> bool:
+    return bool(re.match(r"[\s\[\ufeff]*[{\]]", text))
+
+
+def split_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
+    """Each record with the line that it begins on, whether they are one a line or in a list."""
+    decoder, at, line = json.JSONDecoder(), 0, 1
+    prefix = f"{name}, line" if name else "Line"
+    while (gap := _BETWEEN_RECORDS.match(text, at)) and gap.end() < len(text):
+        line += gap[0].count("\n")
+        try:
+            record, at = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            raise InputError(f"{prefix} {error.lineno}: This is not JSON: {error.msg}.") from None
+        except (ValueError, RecursionError):
+            raise InputError(f"{prefix} {line}: This is not a record of a game.") from None
+        yield f"{prefix} {line}", record
+        line += text.count("\n", gap.end(), at)
+
+
+def _field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
+    value = record.get(key, default) if isinstance(record, dict) else None
+    if not isinstance(value, kind):
+        raise InputError(f"A record from `criblab replay --json` has {key!r}, a {kind.__name__}.")
+    return value
+
+
+def _list(value: Any, size: int, what: str) -> list[Any]:
+    if not isinstance(value, list | tuple) or len(value) != size:
+        raise InputError(f"{what} must be a list of {size}, not {str(value)[:60]}.")
+    return list(value)
+
+
+def _card(name: Any) -> Noted:
+    if not isinstance(name, str) or len(cards := noted(name)) != 1:
+        raise InputError(f"{str(name)[:60]!r} is not one card.")
+    return cards[0]
+
+
+def _hands(deal: Any, key: str, rules: Rules) -> list[list[Noted]]:
+    hands = _list(_field(deal, key, list), rules.players, repr(key))
+    if not all(isinstance(hand, list) and len(hand) <= rules.dealt for hand in hands):
+        raise InputError(f"{key!r} must have a list of up to {rules.dealt} cards for each seat.")
+    return [[_card(name) for name in hand] for hand in hands]
+
+
+def _score(record: Any, key: str, where: str, rules: Rules) -> Score:
+    scores = _list(_field(record, key, list), rules.sides, repr(key))
+    return Score(where, tuple(whole_number(n, "A score", 0, 2 * LONGEST_TARGET) for n in scores))
+
+
+def _read_deal(deal: Any, where: str, rules: Rules) -> WrittenDeal:
+    def seat(value: Any) -> int:
+        return whole_number(value, "A seat", 0, rules.players - 1)
+
+    hands, thrown = _hands(deal, "hands", rules), _hands(deal, "discards", rules)
+    for hand, throw in zip(hands, thrown, strict=True):
+        if (len(hand), len(throw)) != (rules.dealt, rules.to_discard):
+            raise InputError(
+                f"A hand is {rules.dealt} cards with {rules.to_discard} thrown, not {len(hand)} "
+                f"with {len(throw)}."
+            )
+    kept = [without(hand, throw, "that hand") for hand, throw in zip(hands, thrown, strict=True)]
+    extra = [_card(name) for name in _field(deal, "crib_extra", list, [])]
+    plays = [_list(play, 2, "A play") for play in _field(deal, "plays", list)]
+    pegged = [_list(one, 3, "Each of 'pegged'") for one in _field(deal, "pegged", list, [])]
+    claims = [(what, whole_number(points, "Points", 0, 99)) for _, what, points in pegged]
+    in_play, line = (points for what, points in claims if what == "pegging"), list[Laid]()
+    for rank, suit in (_card(name) for _, name in plays):
+        line.append(Laid(rank, suit, counted_on(line, rank), noted_points=next(in_play, None)))
+    return WrittenDeal(
+        where,
+        seat(_field(deal, "dealer", int)),
+        kept,
+        thrown,
+        _card(_field(deal, "starter", str)),
+        crib=[*(card for throw in thrown for card in throw), *extra],
+        play_where=where,
+        line=line,
+        seats=[seat(by) for by, _ in plays],
+        shows=[points for what, points in claims if what in ("hand", "crib")],
+        after=_score(deal, "scores", where, rules),
+    )
+
+
+def _likeliest_rules(record: dict[str, Any]) -> Rules:
+    """A record does not name its rules, but it shows the table and, by the winner, the target."""
+    players, sides = len(record["players"]), len(_field(record, "start", list))
+    rules = STANDARD.replace(players=players, partners=(players, sides) == (4, 2))
+    if record["deals"] and record.get("winner") is not None:
+        final = max(_score(record["deals"][-1], "scores", "", rules).scores)
+        # Any other score is likelier to be a slip than a target.
+        if final in (31, 61, 91):
+            return PRESETS["short"] if (players, final) == (2, 61) else rules.replace(target=final)
+    return rules
+
+
+def read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
+    with located(where):
+        players, deals = _field(record, "players", list), _field(record, "deals", list)
+        seats = list(range(len(players)))
+        seating = _field(record, "seating", list, seats)
+        if not all(isinstance(name, str) and name for name in players):
+            raise InputError("'players' must have a name for each seat.")
+        if any(type(k) is not int for k in seating) or sorted(seating) != seats:
+            raise InputError("'seating' must have each player's number once.")
+        for key in {"game", "leg"} & record.keys():
+            _field(record, "game", int), _field(record, key, int)
+        rules = rules or _likeliest_rules(record)
+        if len(players) != rules.players:
+            raise InputError(f"This game has {len(players)} players, unlike the rules ({rules}).")
+        start = _score(record, "start", where, rules)
+    game = WrittenGame(where, title_of(record), seat_names(record), rules, start)
+    where += f", {game.title.lower()}" if game.title else ""
+    for number, deal in enumerate(deals, 1):
+        with located(here := f"{where}, deal {number}"):
+            game.deals.append(_read_deal(deal, here, rules))
+    final = game.deals[-1].after if game.deals else None
+    if final and (winner := record.get("winner")) is not None:
+        won = [side for side, score in enumerate(final.scores) if score >= rules.target]
+        if won != [winner]:
+            raise InputError(
+                f"{final.where}: The game ends at {'-'.join(map(str, final.scores))}, which is no "
+                f"win for side {winner} in a game to {rules.target}. If its rules were not "
+                f"{rules}, give them."
+            )
+    return game

@@ -1,0 +1,264 @@
+import json
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from criblab.sim import PRESETS, InputError, Player, Rules, read_games, replay, transcript
+from criblab.sim.game.transcripts import reading
+
+SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
+DEAL = "4 4 7 9 (K Q) / 7 J 5 8 (A 2) cut 3"
+PLAY = "4 7 4 J 5 7 8 9"
+
+
+@cache
+def records(rules="standard", games=12):
+    return replay(["random"] * PRESETS[rules].players, range(games), seed=1, rules=rules)
+
+
+def one(*lines, **options):
+    [game] = read_games("\n".join(["North v South", *lines, ""]), **options)
+    return game
+
+
+def outline(game):
+    return [
+        (deal.dealer, deal.scores, [(seat, card.rank) for seat, card in deal.plays], deal.after)
+        for deal in game.deals
+    ]
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_a_game_comes_back_from_either_form(rules):
+    games = read_games(records(rules), rules=rules)
+    assert read_games([transcript(record, rules) for record in records(rules)]) == games
+    for record, game in zip(records(rules), games, strict=True):
+        assert (game.winner, game.miscounts) == (record["winner"], ())
+        for written, deal in zip(record["deals"], game.deals, strict=True):
+            assert list(deal.counted) == written["scores"]
+            assert [[seat, str(card)] for seat, card in deal.plays] == written["plays"]
+            for kept, thrown, hand in zip(deal.kept, deal.thrown, written["hands"], strict=True):
+                assert list(map(str, sorted(kept + thrown))) == hand
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_the_cards_alone_give_every_score(rules):
+    for record in records(rules):
+        text = re.sub(r" \(\d+-\d+\)| +show.*|\nfinal.*", "", transcript(record, rules))
+        first, found, rest = text.partition(" cut ")
+        [game] = read_games(first + found + re.sub(r"(?m)^[\d*-]+  ", "", rest))
+        assert [list(deal.after) for deal in game.deals] == [d["scores"] for d in record["deals"]]
+
+
+def test_a_changed_order_of_play_comes_back():
+    rules = Rules(leads="dealer", shows_first="dealer", heels=0, target=45, head_start=3)
+    for record in replay(["random"] * 2, range(6), seed=1, rules=rules):
+        [game] = read_games(transcript(record, rules))
+        assert (game.rules, game.winner, game.miscounts) == (rules, record["winner"], ())
+
+
+@pytest.mark.parametrize(
+    "left_out", [r"(?<=[2-9ATJQK])[CDHS]\b", r"/.*\)", r"\(\w\w \w\w\)(?=  cut)"]
+)
+def test_suits_or_the_opponents_cards_may_be_left_out(left_out):
+    for record in records(games=40):
+        text = re.sub(r" +show.*", "", transcript(record))
+        [full], [game] = read_games(text), read_games(re.sub(left_out, "", text))
+        assert (outline(game), game.miscounts) == (outline(full), ())
+
+
+def test_records_a_line_each_or_in_a_list(here):
+    some, games = records()[:3], read_games(records()[:3])
+    lines = "".join(json.dumps(record) + "\r\n" for record in some)
+    for text, encoding in (lines, "utf-16"), (json.dumps(some, indent=2), "utf-8-sig"):
+        (here / "games.json").write_bytes(text.encode(encoding))
+        assert read_games("games.json") == games
+    assert read_games(records("short"))[0].rules == PRESETS["short"]
+
+
+@pytest.mark.parametrize("name", ["a.py:B(c=0.3)", "a v b", "x: y", 'say "go" # 1', "vs", "é #2"])
+def test_any_name_comes_back(name):
+    record = records()[0] | {"players": [name, "other"]}
+    assert read_games(transcript(record))[0].players == (name, "other")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["0-0* 4-4-7-9 (K-Q), cut 3: 4 7 4 (15-2) J 5 (30-1) 7 8 (15-2) 9 (24-4)", "10-16"],
+        ["Deal 1: at 0 – 0*, keep 4479 toss KQ | ? starter: 3", "play 474J5 go", "789", "10*-16"],
+        ["0-0*", "4 4 7 9 Q K (Q K) / 5 7 8 J crib A 2 Q K cut 3  # a comment", "4 7 4 x 5 7 8 9"],
+        ["1. 0-0* 4 4 7 9 (K Q) cut 3", f"{PLAY} show 4 6 7"],
+        ["0-0* / 7 J 5 8 (1 2) cut 3", PLAY, "score 10-16"],
+    ],
+)
+def test_ways_to_write_a_deal(lines):
+    game = one(*lines)
+    assert outline(game) == outline(one(f"0-0* {DEAL}", PLAY, "10-16"))
+    assert game.miscounts == ()
+
+
+def test_a_season():
+    end = f"118-117* {DEAL}: {PLAY}"
+    lines = ["Winter league", end, "Game 2", "north v West", end, "121-120", end]
+    games = read_games("\n".join([*lines, "West vs. NORTH", end]))
+    assert [(game.title, *game.players, game.winner) for game in games] == [
+        ("", "Me", "Opponent", 0),
+        ("Game 2", "north", "West", 0),
+        ("", "north", "West", 0),
+        ("", "West", "north", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["0-0* 4H 4H 7C 9C cut 2C"], "Line 2: The card 4H is repeated"),
+        (["0-0* 4H 4D 7C 9C cut 2C", "4H 2C"], "Line 3: The card 2C is repeated"),
+        (["0-0* 4 4 4 9 (4 K) cut 4"], "Line 2: There are 5 cards of rank 4"),
+        ([f"0-0* {DEAL}", "J 4"], "Line 3: Card 1 .* out of turn: at 0 it is for North"),
+        ([f"0-0* {DEAL}", "4 7 4 8 9"], "Line 3: Card 5 .* count to 32, while North .* the 7"),
+        ([f"0-0* {DEAL}", "4 7 4 7"], "Line 3: Card 4 .* the 7, is out of turn: at 15 .* South"),
+        ([f"0-0* {DEAL}", "4 6"], "Line 3: Card 2 of the play, the 6, is in no hand"),
+        ([f"0-0* {DEAL}", "9 7 9"], "Line 3: Card 3 .* played already"),
+        (["0-0* K Q J 9 cut 2", "K 5 Q 9 J A"], "Line 3: Card 6 .* had to be played at 25"),
+        (["0-0* K Q 4 9 cut 2", "x"], "Line 3: .* more than one card of North's"),
+        ([f"0-0* {DEAL}", f"{PLAY} 2"], "Line 3: A play has 8 cards at most"),
+        ([f"0-0* {DEAL}: {PLAY}", f"10-16* {DEAL}"], "Line 3: It is North's turn to deal"),
+        ([f"120-0* {DEAL}: 4 7 4", DEAL], "Line 3: The game was over"),
+        ([f"0-0 {DEAL}"], "Line 2: .* star on the dealer"),
+        (["0-0* 4 4 7 9 K Q cut 2"], "Line 2: North keeps 4 cards, not 6"),
+        (["0-0* 4 4 7 9 (K Q)"], "Line 2: A deal needs its starter"),
+        (["0-0* 4 4 7 9 (K Q) cut 2", PLAY], "Line 2: .* not known, so write the score"),
+        ([f"0-0* {DEAL} crib A 2 3 K"], "Line 2: The Q was thrown, but is not in the crib"),
+        ([f"0-0* {DEAL}", "121-125"], "Line 3: Only one side can reach 121"),
+        (["rules: three", f"0-0*-0 {DEAL}"], "Line 3: The rules .* are for 3 players"),
+        (["rules: house.toml"], "Line 2: Unknown rules preset"),
+        ([], "Line 1: This game has no deals"),
+    ],
+)
+def test_an_impossible_transcript_gets_the_line_and_the_cause(lines, cause):
+    with pytest.raises(InputError, match=cause):
+        one(*lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "miscount", "after"),
+    [
+        ([PLAY, "12-16"], "Line 4: The score is written as 12-16, but .* make it 10-16.", (12, 16)),
+        (["4 7 4 (15-3) J 5 7 8 9"], "Line 3: North's 4 for 15 scores 2, not the 3", (11, 16)),
+        (["4 7 4 (16) J 5 7 8 9"], "Line 3: The 4 makes the count 15, not the 16", (10, 16)),
+        ([f"{PLAY} show 2 6 7"], "Line 3: North's hand scores 4, not the 2", (8, 16)),
+    ],
+)
+def test_a_miscount_is_reported_and_stands(lines, miscount, after):
+    game = one(f"0-0* {DEAL}", *lines)
+    [found] = game.miscounts
+    assert re.match(miscount, found)
+    assert (game.deals[0].counted, game.deals[0].after) == ((10, 16), after)
+
+
+def test_without_suits_a_flush_or_nobs_is_no_miscount():
+    deal = "0-0* 4 6 7 9 (K Q) / 7 J 5 8 (A 2) cut 3: 4 7 6 J 7 5 9 8"
+    north, south = one(deal).deals[0].after
+    assert one(deal, f"score {north + 4}-{south + 1}").miscounts == ()
+    assert one(deal, f"score {north + 1}-{south}").miscounts
+
+
+def test_overlooked_points_are_miscounts():
+    players, rules = [Player("random", overlook=0.2), "schell"], Rules(muggins=True)
+    for record in replay(players, range(6), seed=1, rules=rules):
+        [game] = read_games(record, rules=rules)
+        missed = sum(what == "missed" for d in record["deals"] for _, what, _ in d["pegged"])
+        assert sum("not the" in one for one in game.miscounts) == missed
+        assert game.winner == record["winner"]
+
+
+def test_an_impossible_record_gets_the_line_and_the_cause(here):
+    def spoilt(change):
+        record = json.loads(json.dumps(records()[1]))
+        change(record["deals"][2])
+        Path("bad.json").write_text(f"{json.dumps(records()[0])}\n{json.dumps(record)}\n")
+        with pytest.raises(InputError, match=r"bad.json, line 2, game 1, deal 3: ") as error:
+            read_games("bad.json")
+        return str(error.value)
+
+    assert "repeated" in spoilt(lambda deal: deal.update(starter=deal["hands"][0][0]))
+    assert "out of turn" in spoilt(lambda deal: deal["plays"].insert(0, deal["plays"].pop(1)))
+    assert "turn to deal" in spoilt(lambda deal: deal.update(dealer=1 - deal["dealer"]))
+    assert "'starter'" in spoilt(lambda deal: deal.pop("starter"))
+
+
+def test_the_limits_come_before_any_checking(here, monkeypatch):
+    with Path("big.txt").open("wb") as file:
+        file.truncate(reading.MOST_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 30,000,000 bytes"):
+        read_games("big.txt")
+    monkeypatch.setattr(reading, "MOST_DEALS", 2)
+    with pytest.raises(InputError, match="limit of 2 deals"):
+        one(*["0-0* 4H 4H 4H 4H cut 4H"] * 3)
+
+
+def test_the_sample():
+    [game] = read_games(SAMPLE)
+    assert (game.winner, len(game.miscounts)) == (1, 1)
+
+
+def _is_possible(game):
+    for deal in game.deals:
+        cards = [card for hand in deal.kept + deal.thrown for card in hand] + [deal.starter]
+        assert len(set(cards)) == len(cards)
+        assert all(card in deal.kept[seat] for seat, card in deal.plays)
+        assert max(deal.scores) < game.rules.target >= max(deal.after)
+
+
+_WORDS = [" cut ", " crib ", " show ", " go ", " v ", "rules: ", "121"]
+_PIECES = [*'A245790TJKxHS ()/*-:#\n"v?', *_WORDS]
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_a_spoilt_transcript_is_read_or_refused(data):
+    text = SAMPLE.read_text()
+    for _ in range(data.draw(st.integers(1, 3))):
+        at, cut = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 6))
+        text = text[:at] + data.draw(st.sampled_from(["", *_PIECES])) + text[at + cut :]
+    with suppress(InputError):
+        for game in read_games(text):
+            _is_possible(game)
+
+
+@given(st.one_of(st.text(), st.lists(st.sampled_from(_PIECES)).map("".join)))
+def test_any_text_is_read_or_refused(text):
+    with suppress(InputError):
+        for game in read_games(text + "\n"):
+            _is_possible(game)
+
+
+_LEAVES = st.integers(-1, 130) | st.floats() | st.sampled_from(["5H", "J", "", None, True, {}])
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_a_spoilt_record_is_read_or_refused(data):
+    record = json.loads(json.dumps(records("short")[0]))
+    place = data.draw(st.sampled_from([record, *record["deals"]]))
+    while True:
+        key = data.draw(st.sampled_from([*place] if isinstance(place, dict) else range(len(place))))
+        if not (isinstance(place[key], list | dict) and place[key] and data.draw(st.booleans())):
+            break
+        place = place[key]
+    place[key] = data.draw(st.recursive(_LEAVES, st.lists, max_leaves=4))
+    with suppress(InputError):
+        _is_possible(*read_games(record))
+
+
+def test_replay_writes_it(criblab):
+    said = criblab("replay", "schell", "schell", "--seed", 1, "--game", "0-1", "--transcript").out
+    assert read_games(said)[0].players == ("schell #1", "schell #2")
+    assert criblab("replay", "schell", "folk", "--seed", 1, "--transcript", "--json").status == 2
