@@ -249,7 +249,7 @@ class Calls(Expressions):
 
     def _call_combinations(self, items: Value, size: Value) -> Value:
         if not (isinstance(size, Known) and size.value in range(1, 7)):
-            raise CannotCompile("Give the size of the combinations as a number from 1 to 6.")
+            return self.inline(prelude.combinations, [items, size], {}, False)
         row, wanted = self.sequence(items), size.value
 
         def each(body: Body, chosen: list[Value], start: str) -> None:
@@ -260,14 +260,6 @@ class Calls(Expressions):
                 body(Display(chosen)) if full else each(body, chosen, f"{place} + 1")
 
         return self.lazy(lambda body, _: each(body, [], "0"))
-
-    def _call_map(self, function: Value, items: Value) -> Value:
-        items = self.snapshot(items)
-        return self.lazy(
-            lambda body, unordered: self.each(
-                items, lambda item: body(self.apply(function, [item], {})), unordered
-            )
-        )
 
     def _method_count(self, items: Value, wanted: Value) -> Value:
         return self.inline(prelude.count, [items, wanted], {}, False)

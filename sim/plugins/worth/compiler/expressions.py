@@ -12,9 +12,9 @@ from .scopes import Scope
 from .sources import CannotCompile, Definition, Place
 from .values import CONTAINERS, Body, Code, Display, Known, Lazy, Macro, Record, Value, Values
 
-_CHECKED = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply"}
+_BY_TYPE = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.BitAnd: "bitwise_and"}
 _DIVISIONS = {ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
-_BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.RShift: ">>"}
+_BITWISE = {ast.BitOr: "|", ast.BitXor: "^", ast.RShift: ">>"}
 _ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _DATA = int | float | Card | CONTAINERS
 
@@ -126,8 +126,8 @@ class Expressions(Values, ABC):
 
     def arithmetic(self, left: Value, operator: ast.operator, right: Value) -> Code:
         kind = type(operator)
-        if kind in _CHECKED:
-            return self.compute(f"{_CHECKED[kind]}(arena, {self.code(left)}, {self.code(right)})")
+        if kind in _BY_TYPE:
+            return self.compute(f"{_BY_TYPE[kind]}(arena, {self.code(left)}, {self.code(right)})")
         if kind in _DIVISIONS:
             return self.compute(f"{self.number(left)} {_DIVISIONS[kind]} {self.number(right)}")
         if kind is ast.Pow:

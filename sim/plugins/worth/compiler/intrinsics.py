@@ -203,6 +203,14 @@ add, subtract = _arithmetic("add", "fadd"), _arithmetic("sub", "fsub")
 multiply = _arithmetic("mul", "fmul")
 
 
+@primitive
+def bitwise_and(arena: Any, left: Any, right: Any) -> Any:
+    def generate(b: Builder, _: Any, x: Any, y: Any) -> Any:
+        return b.and_(b.cast(x, left, INT), b.cast(y, right, INT))
+
+    return (INT, generate) if is_whole(left) and is_whole(right) else None
+
+
 def _truth(b: Builder, value: Any, datatype: Any) -> Any:
     if isinstance(datatype, types.Optional):
         held = b.context.make_helper(b.builder, datatype, value)

@@ -11,7 +11,17 @@ from numba import types
 from numba.extending import overload
 
 from . import intrinsics
-from .datatypes import INT, Dictionary, Sequence, is_number, is_table, is_tuple, is_whole, join
+from .datatypes import (
+    INT,
+    ConstantSet,
+    Dictionary,
+    Sequence,
+    is_number,
+    is_table,
+    is_tuple,
+    is_whole,
+    join,
+)
 from .intrinsics import (
     HASH_BITS,
     HASH_MULTIPLIER,
@@ -148,7 +158,41 @@ def contains(arena: Any, items: Any, wanted: Any) -> Any:
 
     if is_table(items):
         return lambda arena, items, wanted: find(items, wanted) >= 0
+    if isinstance(items, Sequence) and not items.item:
+        return lambda arena, items, wanted: False
     return search if _item(items) else None
+
+
+def _is_set(datatype: Any) -> bool:
+    return _kind(datatype) == "set" or getattr(datatype, "instance_class", None) is ConstantSet
+
+
+@extends(equal)
+def _equal_sets(left: Any, right: Any) -> Any:
+    def code(left: Any, right: Any) -> Any:
+        items, same = members(None, left), length(left) == length(right)
+        for k in range(length(items)):
+            same = same and contains(None, right, at(items, k))
+        return same
+
+    return code if _is_set(left) and _is_set(right) else None
+
+
+@extends(intrinsics.bitwise_and)
+def _intersection(arena: Any, left: Any, right: Any) -> Any:
+    if not (_is_set(left) and _is_set(right) and _item(left)):
+        return None
+    wanted = Sequence("set", _item(left))
+
+    def code(arena: Any, left: Any, right: Any) -> Any:
+        items, found = members(arena, left), 0
+        both = allocate(arena, wanted, length(items))
+        for k in range(length(items)):
+            put(both, found, at(items, k))
+            found += contains(arena, right, at(items, k))
+        return resized(both, found)
+
+    return code
 
 
 @generic

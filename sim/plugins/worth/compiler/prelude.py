@@ -6,6 +6,7 @@ They are written in the Python that worth functions may use, and are never run a
 # pyright: reportPossiblyUnboundVariable=false
 
 import builtins
+import math
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -111,6 +112,50 @@ def without(items: Any, unwanted: Any) -> Any:
     return items[:place] + items[place + 1 :]
 
 
+def filter_(keep: Any, items: Any) -> Any:
+    return (item for item in items if (item if keep is None else keep(item)))
+
+
+def map_(function: Any, items: Any) -> Any:
+    return (function(item) for item in items)
+
+
+def combinations(items: Any, size: int) -> Any:
+    """For a size that is known only at run time."""
+    pool, places, found = tuple(items), list(range(size)), []
+    last = size - 1 if 0 < size <= len(pool) else -1
+    if size <= 0:
+        raise ValueError
+    while last >= 0:
+        found.append(tuple(pool[place] for place in places))
+        last = size - 1
+        while last >= 0 and places[last] == len(pool) - size + last:
+            last -= 1
+        first = places[last] + 1
+        for k in range(last, size):
+            places[k] = first + k - last
+    return found
+
+
+def comb(n: int, k: int) -> int:
+    if n < 0 or k < 0:
+        raise ValueError
+    ways = 1
+    for taken in range(k):
+        ways = ways * max(n - taken, 0) // (taken + 1)
+    return ways
+
+
+def prod(items: Any, *, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+def pow_(base: Any, exp: Any) -> Any:
+    return base**exp
+
+
 def divmod_(number: Any, divisor: Any) -> Any:
     return number // divisor, number % divisor
 
@@ -171,7 +216,12 @@ FUNCTIONS: dict[Any, Any] = {
     builtins.min: min_,
     builtins.next: next_,
     builtins.sorted: sorted_,
+    builtins.filter: filter_,
+    builtins.map: map_,
+    builtins.pow: pow_,
     builtins.divmod: divmod_,
+    math.comb: comb,
+    math.prod: prod,
     scoring.peg_points: peg_points,
     scoring.hand_score: hand_score,
     scoring.mean_hand: mean_hand,

@@ -45,6 +45,17 @@ def _is_new(node: ast.expr | None) -> bool:
     return isinstance(node, ast.List | ast.Set | ast.ListComp | ast.SetComp | ast.BinOp)
 
 
+def _assigned(node: ast.AST) -> list[tuple[str, ast.expr | None]]:
+    """Each name that a statement assigns an expression of its own to."""
+    match node:
+        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+            return [(name, value)]
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            pairs = zip(targets, values, strict=False)
+            return [(one.id, value) for one, value in pairs if isinstance(one, ast.Name)]
+    return []
+
+
 def _tested(node: ast.AST) -> Iterator[ast.expr]:
     """The parts of a node of which only the truth matters."""
     match node:
@@ -73,14 +84,16 @@ class Usage:
 
         new, shared = Counter[str](), set[str]()
         for one in nodes:
+            for name, value in _assigned(one):
+                new[name] += _is_new(value)
+                shared |= {value.id} if isinstance(value, ast.Name) else set()
             match one:
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                    new[name] += _is_new(value)
-                    shared |= {value.id} if isinstance(value, ast.Name) else set()
                 case ast.AugAssign(ast.Name(name)):
                     new[name] += 1
                 case (
-                    ast.List(held) | ast.Tuple(held) | ast.Call(ast.Attribute(attr="append"), held)
+                    ast.List(held, ast.Load())
+                    | ast.Tuple(held, ast.Load())
+                    | ast.Call(ast.Attribute(attr="append"), held)
                 ):
                     shared |= {item.id for item in held if isinstance(item, ast.Name)}
         # Changing these lists can be done by assigning new ones, since nobody else would see.

@@ -25,7 +25,6 @@ _NOT_OWN = (
 _STATE = "A worth depends on its arguments alone: return the value, and keep nothing."
 _INSTEAD = {
     ast.Try: "Test with `if` for what could go wrong, in place of `try`.",
-    ast.Match: "Write the cases with `if` and `elif`.",
     **dict.fromkeys((ast.Import, ast.ImportFrom), "Move the import to the top of the file."),
     **dict.fromkeys((ast.Global, ast.Nonlocal), _STATE),
 }
@@ -118,6 +117,8 @@ class Translator(Calls):
         match node:
             case ast.If(test, body, orelse):
                 return self._if(self.test(test), body, orelse)
+            case ast.Match(subject, cases):
+                return self._match(self.snapshot(self.evaluate(subject)), cases)
             case ast.Return(value):
                 frame, value = (
                     self._frames[-1],
@@ -167,6 +168,25 @@ class Translator(Calls):
             return True
         with self.program.branch("else"):
             return self.statements(orelse) | goes_on
+
+    def _match(self, subject: Value, cases: list[ast.match_case]) -> bool:
+        if not cases:
+            return True
+        first, *others = cases
+        match first.pattern:
+            case ast.MatchAs(None, None) if not first.guard:
+                return self.statements(first.body)
+            case ast.MatchOr(patterns):
+                pass
+            case pattern:
+                patterns = [pattern]
+        values = [self.evaluate(one.value) for one in patterns if isinstance(one, ast.MatchValue)]
+        if first.guard or len(values) < len(patterns):
+            raise CannotCompile("Keep each case to plain values, or write `if` and `elif`.")
+        with self.when(self.contains(Display(values), subject)):
+            goes_on = self.statements(first.body)
+        with self.program.branch("else"):
+            return self._match(subject, others) | goes_on
 
     def _loop(self, node: ast.For | ast.While) -> None:
         frame, scope = self._frames[-1], self.scope

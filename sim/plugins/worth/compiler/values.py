@@ -71,6 +71,12 @@ class Lazy:
 Value = Code | Known | Display | Record | Macro | Lazy
 
 
+def _is_empty(value: Value) -> bool:
+    if isinstance(value, Known):
+        return isinstance(value.value, CONTAINERS) and not len(value.value)
+    return isinstance(value, Display) and not value.items
+
+
 class Values:
     """The base of the translator: a program, its constants, and containers' operations."""
 
@@ -163,7 +169,7 @@ class Values:
                 raise CannotCompile("A generator can be used only once: make it a list.")
             value.loops = value.loops and -1
             value.each(body, unordered)
-        elif value != Display([]):
+        elif not _is_empty(value):
             items, place = self.sequence(value, unordered), self.program.name("k")
             with self.program.loop(f"for {place} in range(length({items}))"):
                 body(self.compute(f"at({items}, {place})"))

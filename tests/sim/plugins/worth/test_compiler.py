@@ -74,8 +74,7 @@ def lists_and_sets(view, throw):
 
 
 def changing_lists(view, throw):
-    counts, seen = [0] * 14, 0
-    tally = [0] * 14
+    tally, seen = [0] * 14, 0
     kept = []
     for card in view.hand:
         if card in throw.cards:
@@ -87,7 +86,7 @@ def changing_lists(view, throw):
     kept.sort(reverse=True)
     while seen < 3 and kept[seen] > 9:
         seen += 1
-    return max(tally) + kept[-1] / 8 + seen + len(counts) + kept.index(min(kept))
+    return max(tally) + kept[-1] / 8 + seen + kept.index(min(kept))
 
 
 def fifteens(view, throw):
@@ -126,6 +125,27 @@ def arithmetic(view, throw):
     return (
         round(smooth, 2) + steps + whole * rest + bits % 7 + abs(a - b) ** 2 / 9 + triangle(a) % 5
     )
+
+
+def sets_and_subsets(view, throw, avoid=()):
+    some = (s for size in range(2, 6) for s in combinations(throw.kept, size))
+    worth = sum(2 for cards in some if sum(card.value for card in cards) == 15)
+    worth += len({card.rank for card in throw.kept} & TENS) / 3
+    worth += 3 * ({card.value for card in throw.cards} == {5, 10})
+    return worth - any(card.rank in avoid for card in throw.cards) - sum(avoid)
+
+
+def chances(view, card):
+    tens = sum(view.unseen(rank) for rank in TENS)
+    holds_one = 1 - math.comb(45 - tens, view.cards_left[1]) / math.comb(45, view.cards_left[1])
+    match view.count + card.value:
+        case 5 | 21:
+            return card.points - 2 * holds_one
+        case 11:
+            bonus = pow(holds_one, 2)
+        case _:
+            bonus = math.prod(one.value for one in filter(is_ten, view.hand)) / (50 * card.rank)
+    return card.points + bonus
 
 
 def one_reply(view, card):
@@ -203,8 +223,8 @@ def with_a_closure(bonus):
 
 
 THROWS = [generators, constant_tables, lists_and_sets, changing_lists, fifteens, the_helpers]
-THROWS += [the_board, partial(the_board, style="shy", limit=100), arithmetic]
-CARDS = [one_reply, the_pile, the_rest_of_the_hand, inner_functions, infinities]
+THROWS += [the_board, partial(the_board, style="shy", limit=100), arithmetic, sets_and_subsets]
+CARDS = [one_reply, the_pile, the_rest_of_the_hand, inner_functions, infinities, chances]
 CARDS += [Methods(0.75).card_worth, with_a_closure([0.1, -0.1])]
 
 
