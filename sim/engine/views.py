@@ -23,6 +23,8 @@ from .deal import DEALER, Deal, side_of
 T = TypeVar("T")
 
 _IDLE_HAND, _IDLE_DISCARDS, _IDLE_STARTER = (0, 5, 10, 15), (20, 25), 30
+# Fields that are costly, and the same whoever decides and among whichever choices.
+_SHARED_FIELDS = ("hand", "count", "pile", "plays", "played_by", "scores", "mean_hand")
 _MOST_DRAWS = 4 * 65_535
 
 
@@ -81,6 +83,7 @@ class BatchView:
         """The same decision for another strategy, perhaps with fewer choices."""
         allowed = self._allowed if allowed is None else allowed
         other = type(self)(self._deal, self._position, self._active, allowed)
+        vars(other).update({name: v for name, v in vars(self).items() if name in _SHARED_FIELDS})
         if "rng" in self._private:
             other._private["rng"] = self._private["rng"]
         return other
@@ -296,7 +299,8 @@ class PlayView(BatchView):
     def points(self) -> np.ndarray:
         """`(n, 4)`: what each slot would peg now, the go left out; -1 where it is not legal."""
         points = self._masked(self._deal.offers, 0)
-        return points if self._allowed is None else np.where(self._allowed, points, ILLEGAL)
+        # ILLEGAL has every bit set, and this is far quicker than np.where.
+        return points if self._allowed is None else points | ~self._allowed * np.int16(ILLEGAL)
 
     @field
     def legal(self) -> np.ndarray:

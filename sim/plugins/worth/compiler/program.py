@@ -65,6 +65,9 @@ class Program:
             self.emit(f"require({variable}_set)")
         return variable
 
+    def was_read_early(self, variable: str) -> bool:
+        return variable in self._flags_read
+
     @contextmanager
     def _inside(self, suite: Suite) -> Iterator[Suite]:
         self._open[-1].body.append(suite)

@@ -257,7 +257,9 @@ class Translator(Calls):
         once = scope.is_comprehension or scope.usage.assignments[name] == 1
         if changed and isinstance(value, Known) and name in scope.usage.owned:
             value = self.collect("set" if isinstance(value.value, set) else "list", value)
-        if once and not isinstance(value, Code | Display):
+        if once and not (
+            isinstance(value, Code | Display) or self.program.was_read_early(variable)
+        ):
             scope.values[name] = value
             self.program.assign(variable, None)
         else:

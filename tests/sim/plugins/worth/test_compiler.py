@@ -172,7 +172,7 @@ def the_rest_of_the_hand(view, card):
     keeps_low = min((other.value for other in rest), default=11)
     follow = next((other.rank for other in reversed(rest) if other.rank in theirs), 0)
     best_now = max(view.legal, key=lambda one: (one.points, one))
-    stuck = sum(other.points < 0 for other in view.hand)
+    stuck = sum(other.points < 0 for other in view.hand) + max((0.5 for _ in theirs), default=0)
     return card.points - keeps_low / 10 + follow / 7 + (card == best_now) + stuck * card.value
 
 
