@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.kernels.arithmetic import arctanh
 from ...sim.kernels.show_tables import number
 from ..expert import tables as expert
 from .endgame import EndgameTables
@@ -37,7 +38,7 @@ class Choices(NamedTuple):
 
 
 def _as_logits(equities: np.ndarray) -> np.ndarray:
-    return np.arctanh(SHRINKAGE * equities.clip(-1, 1))
+    return arctanh(SHRINKAGE * equities.clip(-1, 1)).astype(np.float32)
 
 
 def value_throws(

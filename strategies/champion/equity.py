@@ -4,11 +4,10 @@
 chance of winning is (1 + equity) / 2. Tables are by the points still *needed*, one's own first.
 """
 
-from math import erf
-
 import numpy as np
 
 from ...sim.engine.deal import DEALER, PONE, Deal
+from ...sim.kernels.arithmetic import dot, erf, total
 from .model import MOST_NEEDED, OTHER, OWN, PEGGED, SCORED, SHOWN, TOTALS, Model
 
 NEEDS = np.arange(MOST_NEEDED + 1)
@@ -27,7 +26,7 @@ def going_out(scoring: np.ndarray, prizes: np.ndarray) -> np.ndarray:
     """The equity from games that end during a scoring. `prizes` goes by the loser's need."""
     size = scoring.shape[-1]
     won, lost = np.zeros((2, len(NEEDS), len(NEEDS)))
-    won[:size], lost[:size] = scoring[[OWN, OTHER]] @ prizes[_moved(size)]
+    won[:size], lost[:size] = dot(scoring[[OWN, OTHER]], prizes[_moved(size)])
     return won - lost.T
 
 
@@ -41,8 +40,7 @@ def before_the_deal(model: Model, prizes: np.ndarray) -> np.ndarray:
         for own in range(max(1, both - MOST_NEEDED), min(both, MOST_NEEDED + 1)):
             other = both - own
             next_deal = equity[other:0:-1, own:0:-1][:SCORED, :SCORED].T
-            later = np.einsum("ij,ij", totals[:own, :other], next_deal)
-            equity[own, other] = at_once[own, other] - later
+            equity[own, other] = at_once[own, other] - total(totals[:own, :other] * next_deal)
     return equity
 
 
@@ -59,15 +57,15 @@ def at_the_show(
         next_deal = -equity.T
         next_deal[:, 0] = -prizes
         together = np.add.outer(np.arange(SHOWN), np.arange(SHOWN))
-        chances = np.bincount(together.ravel(), show.ravel(), len(left))
-        after = np.einsum("t,atb->ab", chances, next_deal[:, left])
-        after[0], after[:, 0] = show.sum() * prizes, 0
+        chances = np.array([total(show * (together == points)) for points in range(len(left))])
+        after = dot(chances, next_deal[:, left].swapaxes(0, 1))
+        after[0], after[:, 0] = total(show) * prizes, 0
         return np.zeros_like(after), after
     next_deal = equity.copy()
     next_deal[0] = prizes
-    by_hand = np.tensordot(show, next_deal[left[:SHOWN]], 1)
+    by_hand = dot(show, next_deal[left[:SHOWN]])
     after = sum(part[:, needs] for part, needs in zip(by_hand, left, strict=False))
-    counts_out = show.sum(1) @ (left[:SHOWN] == 0) * (NEEDS > 0)
+    counts_out = dot(total(show, 1), left[:SHOWN] == 0) * (NEEDS > 0)
     return -np.outer(prizes, counts_out), np.asarray(after)
 
 
@@ -83,13 +81,14 @@ def after_the_play(model: Model, equity: np.ndarray, prizes: np.ndarray) -> np.n
 
 def counted_out(model: Model) -> np.ndarray:
     """[seat, hand cluster, other's need]: the chance that the other shows first and goes out."""
-    return model.hand_centroids @ (np.arange(SHOWN)[:, None] >= NEEDS) * np.arange(2)[:, None, None]
+    enough = dot(model.hand_centroids, np.arange(SHOWN)[:, None] >= NEEDS)
+    return enough * np.arange(2)[:, None, None]
 
 
 def _through_the_play(totals: np.ndarray, later: np.ndarray) -> np.ndarray:
     """[cap, own need, other's]: `later`, over the plays in which one pegs less than the cap."""
     left = _moved(PEGGED)
-    by_own_points = np.einsum("xy,ayb->xab", totals, later[:, left], optimize=True)
+    by_own_points = dot(totals, later[:, left].swapaxes(0, 1))
     parts = [part[needs] for part, needs in zip(by_own_points, left, strict=True)]
     return np.cumsum([np.zeros_like(later), *parts], 0)
 
@@ -134,10 +133,10 @@ def far_from_home(
     pegging together.
     """
     chances, (pone, dealer) = model.deal[TOTALS], np.indices((SCORED, SCORED))
-    pace, dealing = (chances * (pone + dealer)).sum(), (chances * (dealer - pone)).sum()
-    variance = (chances * (dealer - pone - dealing) ** 2).sum()
-    others_hand = (model.show_basis[:, 0].sum(2) @ np.arange(SHOWN))[own_crib.astype(int)]
+    pace, dealing = total(chances * (pone + dealer)), total(chances * (dealer - pone))
+    variance = total(chances * np.square(dealer - pone - dealing))
+    others_hand = dot(total(model.show_basis[:, 0], 2), np.arange(SHOWN))[own_crib.astype(int)]
     # Whoever deals next has half a deal's advantage, on average over the deals to come.
     lead = needs[:, 1] - needs[:, 0] - others_hand + np.where(own_crib, -dealing, dealing) / 2
     spread = np.sqrt(2 * variance * (needs.sum(1) / pace - 1 / 2))
-    return np.vectorize(erf)((lead[:, None] + points) / spread[:, None])
+    return erf((lead[:, None] + points) / spread[:, None])

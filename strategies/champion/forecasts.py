@@ -78,7 +78,8 @@ def reply_chances(tree: Tree, replies: np.ndarray) -> np.ndarray:
     """[node, rank or go]: one seat's counts, with what a random hand would do added."""
     ranks, fitting = np.arange(GO), np.where(tree.leaf >= 0, GO, tree.fitting)
     chances = np.zeros(replies.shape, np.float32)
-    go = np.minimum((GO - fitting) / np.maximum(GO - tree.lowest, 1), 1) ** tree.movers_cards()
+    possible, held = np.maximum(GO - tree.lowest, 1).astype(int), tree.movers_cards()
+    go = np.minimum(GO - fitting, possible) ** held / possible**held
     chances[:, :GO] = (tree.lowest[:, None] <= ranks) & (ranks < fitting[:, None])
     chances *= (PRIOR_REPLIES * (1 - go) / np.maximum(chances.sum(1), 1))[:, None]
     chances[:, GO] = PRIOR_REPLIES * go

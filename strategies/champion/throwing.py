@@ -6,13 +6,14 @@ SIMD vector holds either a number for each rank of starter, or an equity for eac
 """
 
 from functools import partial
-from math import erfc, exp, pi, sqrt
+from math import pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from ...sim.game.cards import JACK_INDEX
 from ...sim.game.rules import Rules
+from ...sim.kernels.arithmetic import dot, erf, exp, tanh, total
 from ...sim.kernels.compiled import inline, int16, kernel, uint16, uint32
 from ...sim.kernels.show_tables import PLACE, rank_points
 from ..expert import tables as expert
@@ -59,14 +60,14 @@ class ThrowTables(NamedTuple):
 def weights_by_lane(model: Model) -> dict[str, np.ndarray]:
     """The arrays of `ThrowTables` that do not depend on the stakes."""
     net = np.subtract.outer(np.arange(PEGGED), np.arange(PEGGED))
-    pegging = (model.peg_basis[:, 0, TOTALS] * net).sum((1, 2))
+    pegging = total((model.peg_basis[:, 0, TOTALS] * net).reshape(2, -1), 1)
     pegs = np.pad(model.peg_weights, [(0, 0), (0, 0), (1, SIMD_WIDTH - CRIB_LANE)])
     return {
         "pegs": pegs + ONE_HOT[0],
         "shows": np.pad(model.show_weights, [(0, 0), (0, 0), (0, 0), (CRIB_LANE, 0)]),
-        "cribs": model.show_weights[..., 0] @ ONE_HOT[:13],
-        "by_ranks": rank_points() @ ONE_HOT[:13],
-        "usual": pegging + model.show_basis[:, 0].sum(1) @ np.arange(SHOWN) * [-1, 1],
+        "cribs": dot(model.show_weights[..., 0], ONE_HOT[:13]),
+        "by_ranks": dot(rank_points(), ONE_HOT[:13]),
+        "usual": pegging + dot(total(model.show_basis[:, 0], 1), np.arange(SHOWN)) * [-1, 1],
     }
 
 
@@ -269,7 +270,8 @@ class ThrowSearch:
         if corner and len(some):
             cards, own_crib, needs = (array.take(games.take(some), -1) for array in self._inputs)
             logits = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).logits
-            equities[some] = np.where(logits > -np.inf, np.tanh(logits), logits)
+            corrected = tanh(logits.ravel()).reshape(logits.shape)
+            equities[some] = np.where(logits > -np.inf, corrected, logits)
         return equities
 
     def equities(
@@ -295,6 +297,14 @@ class ThrowSearch:
         return best
 
 
+def _deficit_for(gain: np.ndarray) -> np.ndarray:
+    """How far behind, from 0 to 6, a standard normal value has this expected improvement."""
+    z = np.arange(600, -1, -1) / 100
+    gains = exp(-z * z / 2) / sqrt(2 * pi) - z * (1 - erf(z / sqrt(2))) / 2
+    at = np.searchsorted(gains, gain).clip(1, len(z) - 1) - 1
+    return z[at] - ((gain - gains[at]) / np.diff(gains)[at]).clip(0, 1) / 100
+
+
 def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
     """[seat, own need, other's]: how far behind in points a throw may be and still be valued.
 
@@ -307,8 +317,6 @@ def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
     needs = np.indices((MOST_NEEDED, MOST_NEEDED), np.int16).reshape(2, -1) + np.int16(1)
     scores = np.int16(Rules().target) - needs
     n, beam_width = scores.shape[1], np.zeros((2, MOST_NEEDED + 2, MOST_NEEDED + 2), np.int32)
-    spreads = np.linspace(6, 0, 601)
-    gains = [exp(-z * z / 2) / sqrt(2 * pi) - z * erfc(z / sqrt(2)) / 2 for z in spreads]
     for seat in (0, 1):
         own_crib, gaps, losses = np.full(n, bool(seat)), [], []
         for pack in packs:
@@ -320,9 +328,9 @@ def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
             gaps += list(points[top[0]] - points[top[1:]])
             losses += list(equities[:, top[0]] - equities[:, top[1:]].T)
         gap, loss = np.array(gaps, float), np.array(losses)
-        slope = np.maximum(gap @ loss / (gap @ gap), 1e-12)
-        error = np.sqrt(np.mean((loss - np.outer(gap, slope)) ** 2, 0)) + 1e-12
-        reach = np.interp(PRUNING_GAIN / error, gains, spreads) * error / slope
+        slope = np.maximum(dot(gap, loss) / dot(gap, gap), 1e-12)
+        error = np.sqrt(total(np.square(loss - np.outer(gap, slope)), 0) / len(gap)) + 1e-12
+        reach = _deficit_for(PRUNING_GAIN / error) * error / slope
         beam_width[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(MOST_NEEDED, MOST_NEEDED)
     # Where pone could count out, a lower mean may be far surer to, so the beam is wider.
     beam_width[0, :PEGGED] *= 2

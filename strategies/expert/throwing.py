@@ -44,9 +44,9 @@ def flush_means(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
 def suit_means(cards: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """[hand, throw]: mean flush and nobs in hand and in crib, for sorted `cards[hand, slot]`."""
     suits = (cards & 3) @ 4 ** np.arange(DEALT)[::-1]
-    nobs = (cards >> 2 == JACK_INDEX) * SUITED_CUTS[suits] / CUTS
+    nobs = (cards >> 2 == JACK_INDEX) * SUITED_CUTS[suits]
     in_hand, in_crib = flush_means(rules)
-    return in_hand[suits] + nobs @ ~THROWN, in_crib[suits] + nobs @ THROWN
+    return in_hand[suits] + nobs @ ~THROWN / CUTS, in_crib[suits] + nobs @ THROWN / CUTS
 
 
 def in_units(points: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from ....sim.game.rules import KEPT
+from ....sim.kernels.arithmetic import dot, total
 from ....sim.kernels.cache import cached_array
 from ....sim.kernels.discarding import rank_totals, throw_slots
 from ....sim.kernels.show_tables import number, rank_points, rank_sets
@@ -56,9 +56,9 @@ def _grades(dealt: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _pegging(mean: float) -> np.ndarray:
-    points = np.arange(_MOST_SHOWN)
-    chances = np.exp(points * np.log(mean) - gammaln(points + 1))
-    return chances / chances.sum()
+    """A Poisson distribution."""
+    chances = np.cumprod([1, *mean / np.arange(1, _MOST_SHOWN)])
+    return chances / total(chances)
 
 
 def _step(chances: np.ndarray) -> np.ndarray:
@@ -75,22 +75,22 @@ def _board(dealt: int) -> np.ndarray:
     by_grade, partners = _grades(dealt)[1], 1 if dealt == 6 else 2
     fours = rank_sets(KEPT)
     crib = _step(_points_by_grade(fours, fours, np.zeros(len(fours), int))[0])
-    hand = _step(by_grade.sum(axis=0))
-    partner = np.linalg.matrix_power(hand, partners - 1)
+    hand = _step(total(by_grade, 0))
+    partner = hand if partners == 2 else np.eye(len(hand))
     pegs = [_step(_pegging(mean * partners)) for mean in (_DEALER_PEGS, _PONE_PEGS)]
-    dealer, pone = hand @ partner @ crib, hand @ partner
+    dealer, pone = dot(hand, partner, crib), dot(hand, partner)
     stays = np.outer(1 - pegs[0][:, 0], 1 - pegs[1][:, 0])
     pegs_out = pegs[0][:, :1] * (1 - pegs[1][:, 0] / 2)
     chance = shown = after = np.full(hand.shape, 0.5)
     for _ in range(FARTHEST // 6):
         after = 1 - chance.T
         after[0], after[:, 0] = 1, 0  # pone shows first
-        shown = pegs[0] @ after @ pegs[1].T
-        chance = pegs_out + stays * (dealer @ shown @ pone.T)
-    graded = [_step(row / max(row.sum(), 1e-300)) @ partner for row in by_grade]
-    own = [stays * (one @ crib @ shown @ pone.T) for one in graded]
-    other = [stays * (dealer @ shown @ one.T) for one in graded]
-    # Rounded, so that the last digits of one machine's arithmetic do not reach the tallies.
+        shown = dot(pegs[0], after, pegs[1].T)
+        chance = pegs_out + stays * dot(dealer, shown, pone.T)
+    graded = [dot(_step(row / max(total(row), 1e-300)), partner) for row in by_grade]
+    own = [stays * dot(one, crib, shown, pone.T) for one in graded]
+    other = [stays * dot(dealer, shown, one.T) for one in graded]
+    # Stored runs were tallied with these values to four places.
     return np.array([shown, stays, after, *own, *other]).round(4)
 
 
@@ -103,6 +103,6 @@ def valuation(dealt: int) -> Valuation:
     grade, board = cached_array(_build_grades, dealt), cached_array(_board, dealt)
     share = np.bincount(grade, _ways(dealt), GRADES) / comb(52, dealt)
     by_grade = np.moveaxis(board[3:].reshape(2, GRADES, *board.shape[1:]), 1, -1)
-    centred = np.ascontiguousarray(by_grade - (by_grade * share).sum(axis=-1, keepdims=True))
-    mean_grade = float((share * np.arange(GRADES)).sum())
+    centred = np.ascontiguousarray(by_grade - dot(by_grade, share)[..., None])
+    mean_grade = float(dot(share, np.arange(GRADES)))
     return Valuation(grade, mean_grade, centred, *board[:3].copy())
