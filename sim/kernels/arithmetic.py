@@ -13,6 +13,7 @@ import numpy as np
 
 from .compiled import inline, kernel
 
+_BLOCK, _LANES = 128, 8  # Each block of a pairwise sum is added in this many interleaved parts.
 _SQUARINGS, _EXP_TERMS = 8, 11
 _HALVINGS, _ARCTANH_TERMS = 3, 11
 _ERF_TERMS = 120
@@ -21,8 +22,20 @@ _TANH_REACH, _ERF_REACH = 20.0, 6.0
 
 
 def total(values: np.ndarray, axis: int | None = None) -> Any:
-    """The sum in double precision, added from first to last."""
-    return np.cumsum(values, axis, float).take(-1, axis)
+    """The sum in the values' own precision, added from first to last."""
+    return np.cumsum(values, axis).take(-1, axis)
+
+
+def pairwise_total(values: np.ndarray) -> Any:
+    """The sum along the last axis, of eight or more values, by pairwise summation."""
+    if (size := values.shape[-1]) > _BLOCK:
+        half = size // 2 // _LANES * _LANES
+        return pairwise_total(values[..., :half]) + pairwise_total(values[..., half:])
+    whole, rest = np.split(values, [size // _LANES * _LANES], -1)
+    sums = total(whole.reshape(*values.shape[:-1], -1, _LANES), -2)
+    while sums.shape[-1] > 1:
+        sums = sums[..., ::2] + sums[..., 1::2]
+    return total(np.concatenate([sums, rest], -1), -1)
 
 
 @kernel
@@ -37,7 +50,7 @@ def _multiply(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def dot(left: np.ndarray, *others: np.ndarray) -> np.ndarray:
-    """Each array's last axis times the next one's first, summed as by `total`."""
+    """Each array's last axis times the next one's first, in double precision and in order."""
     for right in others:
         shape, inner = (*left.shape[:-1], *right.shape[1:]), len(right)
         flat = left.reshape(prod(left.shape[:-1]), inner), right.reshape(inner, -1)

@@ -7,7 +7,7 @@ chance of winning is (1 + equity) / 2. Tables are by the points still *needed*, 
 import numpy as np
 
 from ...sim.engine.deal import DEALER, PONE, Deal
-from ...sim.kernels.arithmetic import dot, erf, total
+from ...sim.kernels.arithmetic import dot, erf, pairwise_total, total
 from .model import MOST_NEEDED, OTHER, OWN, PEGGED, SCORED, SHOWN, TOTALS, Model
 
 NEEDS = np.arange(MOST_NEEDED + 1)
@@ -57,15 +57,17 @@ def at_the_show(
         next_deal = -equity.T
         next_deal[:, 0] = -prizes
         together = np.add.outer(np.arange(SHOWN), np.arange(SHOWN))
-        chances = np.array([total(show * (together == points)) for points in range(len(left))])
-        after = dot(chances, next_deal[:, left].swapaxes(0, 1))
-        after[0], after[:, 0] = total(show) * prizes, 0
+        chances = np.array(
+            [total(show[together == points].astype(float)) for points in range(together.max() + 1)]
+        )
+        after = dot(chances, next_deal[:, left[: len(chances)]].swapaxes(0, 1))
+        after[0], after[:, 0] = pairwise_total(show.ravel()) * prizes, 0
         return np.zeros_like(after), after
     next_deal = equity.copy()
     next_deal[0] = prizes
     by_hand = dot(show, next_deal[left[:SHOWN]])
     after = sum(part[:, needs] for part, needs in zip(by_hand, left, strict=False))
-    counts_out = dot(total(show, 1), left[:SHOWN] == 0) * (NEEDS > 0)
+    counts_out = total(pairwise_total(show)[:, None] * (left[:SHOWN] == 0), 0) * (NEEDS > 0)
     return -np.outer(prizes, counts_out), np.asarray(after)
 
 
@@ -81,7 +83,7 @@ def after_the_play(model: Model, equity: np.ndarray, prizes: np.ndarray) -> np.n
 
 def counted_out(model: Model) -> np.ndarray:
     """[seat, hand cluster, other's need]: the chance that the other shows first and goes out."""
-    enough = dot(model.hand_centroids, np.arange(SHOWN)[:, None] >= NEEDS)
+    enough = total(model.hand_centroids[..., None] * (np.arange(SHOWN)[:, None] >= NEEDS), 2)
     return enough * np.arange(2)[:, None, None]
 
 

@@ -33,3 +33,9 @@ def test_sums_and_products_are_added_in_order_and_never_fused():
     assert np.array_equal(arithmetic.dot(left, right), in_order)
     assert np.array_equal(arithmetic.total(left[..., None] * right, 2), in_order)
     assert arithmetic.dot(left, right, right.T) == pytest.approx(left @ right @ right.T)
+
+
+@pytest.mark.parametrize("size", [8, 30, 128, 900])
+def test_a_pairwise_sum_takes_every_value_once(size):
+    values = np.arange(2 * size, dtype=np.float32).reshape(2, size)
+    assert arithmetic.pairwise_total(values).tolist() == [sum(row) for row in values.tolist()]
