@@ -47,7 +47,7 @@ DIGESTS = {
     "functions": (functions, "95a96752ca49"),
     "champion's tables": (lambda: champions_tables(Stakes()), "6c9024cd2610"),
     "with skunks": (lambda: champions_tables(Stakes((1, 2, 4), 31, 61)), "df7218a5bb15"),
-    "champion's throws": (lambda: [*chances(12), *chances(200)], "8af0aa89daf3"),
+    "champion's throws": (lambda: [*chances(12), *chances(200)], "48834759894c"),
     "expert's throws": (lambda: throw_means(HANDS, OWN_CRIB, Rules()), "8cf3774c3b53"),
     "luck": (lambda: [*valuation(6), *valuation(5)], "1b5a9d162e8b"),
 }

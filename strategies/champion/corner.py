@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.kernels.arithmetic import arctanh
+from ...sim.kernels.arithmetic import arctanh, tanh
 from ...sim.kernels.show_tables import number
 from ..expert import tables as expert
 from .endgame import EndgameTables
@@ -39,6 +39,18 @@ class Choices(NamedTuple):
 
 def _as_logits(equities: np.ndarray) -> np.ndarray:
     return arctanh(SHRINKAGE * equities.clip(-1, 1)).astype(np.float32)
+
+
+def as_equities(logits: np.ndarray) -> np.ndarray:
+    """The tanh of float32 logits, or -inf for an illegal choice.
+
+    Rounding decides between throws that all but tie, and the first release used numpy's tanh. That
+    carries the rounding error of the middle of each quarter of an octave, so this does too.
+    """
+    equities, legal = logits.copy(), logits > -np.inf
+    middles = tanh((logits[legal].view(np.int32) >> 21 << 21 | 1 << 20).view(np.float32))
+    equities[legal] = tanh(logits[legal]) + (middles.astype(np.float32) - middles)
+    return equities
 
 
 def value_throws(

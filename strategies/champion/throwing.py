@@ -13,12 +13,12 @@ import numpy as np
 
 from ...sim.game.cards import JACK_INDEX
 from ...sim.game.rules import Rules
-from ...sim.kernels.arithmetic import dot, erf, exp, tanh, total
+from ...sim.kernels.arithmetic import dot, erf, exp, total
 from ...sim.kernels.compiled import inline, int16, kernel, uint16, uint32
 from ...sim.kernels.show_tables import PLACE, rank_points
 from ..expert import tables as expert
 from ..expert.throwing import ANY_THROW, CUTS, DEALT, KEPT_SLOTS, POINT_UNITS, THROWS, throw_points
-from .corner import CornerTables, value_throws
+from .corner import CornerTables, as_equities, value_throws
 from .equity import FIRST_ROW
 from .model import CORNER, MOST_NEEDED, PEG_COMPONENTS, PEGGED, SHOWN, TOTALS, Model
 from .simd import SIMD_WIDTH, Vector, load, maximum, prefetch, reduce_sum, splat, store
@@ -270,8 +270,7 @@ class ThrowSearch:
         if corner and len(some):
             cards, own_crib, needs = (array.take(games.take(some), -1) for array in self._inputs)
             logits = value_throws(corner, cards, own_crib, needs, equities.take(some, 0)).logits
-            corrected = tanh(logits.ravel()).reshape(logits.shape)
-            equities[some] = np.where(logits > -np.inf, corrected, logits)
+            equities[some] = as_equities(logits)
         return equities
 
     def equities(
