@@ -20,7 +20,9 @@ import platformdirs
 import xxhash
 
 from . import allocator
+from .claims import record_use
 from .fingerprints import fingerprint
+from .pruning import prune_if_due
 
 _CHECKSUM_BYTES, _BLOCK_BYTES = 8, 1 << 18
 
@@ -65,6 +67,7 @@ def write_entry(path: Path, content: bytes | memoryview) -> None:
             with draft.open("wb") as file:
                 file.writelines([content, checksum.digest()])
             draft.replace(path)
+            record_use(path)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -80,17 +83,42 @@ def is_intact(path: Path) -> bool:
     return False
 
 
+def _is_ready(path: Path) -> bool:
+    """Whether an entry is intact. If so, it is kept from pruning."""
+    if intact := is_intact(path):
+        record_use(path)
+    _prune_once(path.parent.parent)
+    return intact
+
+
+@cache
+def _prune_once(root: Path) -> None:
+    prune_if_due(root, is_intact)
+
+
+def read_entry(path: Path) -> bytes | None:
+    """An entry's content, or None if it is missing, damaged or cannot be opened."""
+    with suppress(OSError):
+        return path.read_bytes()[:-_CHECKSUM_BYTES] if _is_ready(path) else None
+
+
+def _mapped(path: Path) -> np.ndarray | None:
+    with suppress(OSError):
+        return np.asarray(np.load(path, mmap_mode="r")) if _is_ready(path) else None
+
+
 def cached_array(build: Callable[..., np.ndarray], *arguments: int | str) -> np.ndarray:
     """`build(*arguments)`, computed once and then mapped from disk, so that workers share it."""
     path = folder_for(build) / f"{'-'.join(map(str, (build.__name__, *arguments)))}.npy"
-    if not is_intact(path):
-        array = np.ascontiguousarray(build(*arguments))
-        with io.BytesIO() as saved:
-            np.save(saved, array)
-            write_entry(path, saved.getvalue())
-        if not is_intact(path):
-            array.flags.writeable = False
-            return array
-        del array
-        allocator.trim_heap()
-    return np.asarray(np.load(path, mmap_mode="r"))
+    if (mapped := _mapped(path)) is not None:
+        return mapped
+    array = np.ascontiguousarray(build(*arguments))
+    with io.BytesIO() as saved:
+        np.save(saved, array)
+        write_entry(path, saved.getvalue())
+    if (mapped := _mapped(path)) is None:
+        array.flags.writeable = False
+        return array
+    del array
+    allocator.trim_heap()
+    return mapped

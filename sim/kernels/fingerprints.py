@@ -17,6 +17,8 @@ import numpy as np
 import xxhash
 
 _COSMETIC = ("__doc__", "__annotations__", "__firstlineno__")
+# How a result is kept has no bearing on what it is.
+_CACHE = f"{__package__}.cache."
 
 
 @cache
@@ -58,7 +60,7 @@ def _parts(value: Any, package: str) -> list[Any]:
         return [value.__wrapped__, getattr(value, "targetoptions", None)]
     named = value if isinstance(value, type | FunctionType) else type(value)
     name = f"{named.__module__}.{named.__qualname__}"
-    if not name.startswith(f"{package}."):
+    if not name.startswith(f"{package}.") or name.startswith(_CACHE):
         return [name, repr(value) if isinstance(value, range | slice | np.ufunc) else None]
     if isinstance(value, FunctionType):
         return [name, *_function_parts(value, package)]

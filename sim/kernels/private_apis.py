@@ -11,7 +11,7 @@ import numba
 import xxhash
 from numba.core import caching, compiler, registry, serialize
 
-from .cache import folder_for, is_intact, write_entry
+from .cache import folder_for, read_entry, write_entry
 
 # For a kernel that makes no arrays. One that raises would otherwise never let go of its arguments.
 WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
@@ -30,8 +30,8 @@ class _KernelCache(caching.NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
-        if is_intact(path := self._path(sig, target_context.codegen())):
-            return compiler.CompileResult._rebuild(target_context, *pickle.loads(path.read_bytes()))
+        if content := read_entry(self._path(sig, target_context.codegen())):
+            return compiler.CompileResult._rebuild(target_context, *pickle.loads(content))
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
