@@ -29,7 +29,12 @@ class Display:
     def run(self, study: Callable[..., Any], folder: "Folder | None", unit: str = "games") -> None:
         """Call `study(progress=...)` under a progress bar, and print its result, even in part."""
         from ..reports import Interrupted
+        from ..sim.storage.ownership import refuse_to_replace
+        from ..sim.storage.store import as_folder
 
+        page = as_folder(folder) / "report.html" if self.report and folder is not None else None
+        if page:
+            refuse_to_replace(page)
         with output.plugins_kept_off_stdout():
             try:
                 with output.progress_bar(unit) as progress:
@@ -46,8 +51,8 @@ class Display:
             try:
                 self._show(result)
             finally:  # The page is wanted even if the output's reader has gone, as `head` does.
-                if self.report and folder is not None:
-                    output.tell(f"Wrote {result.report(Path(folder, 'report.html'))}")
+                if page:
+                    output.tell(f"Wrote {result.report(page)}")
 
     def _show(self, result: Any) -> None:
         if self.as_json:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS, STANDARD
 from ...sim.running.options import RunOptions
-from ...sim.storage import store
+from ...sim.storage import ownership, store
 from ..stored import resume
 from ..studies.dealer.plan import built_ins, dealer
 from ..studies.dealer.result import DealerResult
@@ -145,10 +145,12 @@ def _is_stored(folder: Path, planned: Planned, seed: int) -> bool:
 def play(games: int, seed: int, out: Path, overwrite: bool, options: RunOptions) -> Runs:
     """Play what the folder `out` still lacks."""
     planned, results = plan(games), {}
+    for name in planned:
+        ownership.refuse_to_store(out / name, overwrite=True)
     # All at the start, so that a run cut short never leaves old games beside new.
     for name in planned if overwrite else ():
         with store.locked(out / name):
-            store.clear(out / name)
+            ownership.clear(out / name)
     stored = {name for name, one in planned.items() if _is_stored(out / name, one, seed)}
     for k, (name, one) in enumerate(planned.items(), 1):
         logging.getLogger("criblab").info(f"Run {k} of {len(planned)}: {out / name}")

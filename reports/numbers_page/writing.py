@@ -7,7 +7,9 @@ from typing import Unpack
 from ...sim.engine.setup import choose_seed
 from ...sim.game.notation import parse_count
 from ...sim.running.options import RunOptions, check_options
-from ...sim.storage.store import Folder, as_folder, write_atomically
+from ...sim.storage import ownership
+from ...sim.storage.files import write_atomically
+from ...sim.storage.store import Folder, as_folder
 from ..render.writing import make_folder
 from .images import pictures
 from .page import page
@@ -25,7 +27,7 @@ def numbers(
     """Write "Cribbage by the numbers" and its images.
 
     Args:
-        docs: The folder for `numbers.md` and `images/`. Files of the same names are replaced.
+        docs: The folder for `numbers.md` and `images/`. An earlier page is replaced.
         games: For the strongest player against itself; 100M give the first dealer's win rate to
             ±0.01 percentage points. Every other run is scaled with it.
         seed: Decides every card.
@@ -44,10 +46,15 @@ def numbers(
     check_options(options)
     out, overwrite = options.pop("out", None) or "runs/numbers", options.pop("overwrite", False)
     wanted, seed, folder = parse_count(games), choose_seed(seed), as_folder(docs)
+    ownership.refuse_to_replace(folder / "numbers.md")
     make_folder(folder / "images")
     runs = play(wanted, seed, as_folder(out), overwrite, options)
     files: dict[Path, str | bytes] = {folder / "numbers.md": page(runs, speeds or {})}
     files |= {folder / "images" / f"{name}.png": image for name, image in pictures(runs).items()}
+    # The images have no mark of their own, so they are ours only beside a page of ours.
+    for path in () if ownership.is_marked(folder / "numbers.md") else files:
+        if ownership.holds_something(path):
+            raise ownership.not_ours(path)
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from ...sim.game.errors import InputError, unknown
-from ...sim.storage.store import Folder, as_folder, write_atomically
+from ...sim.storage import files, ownership
+from ...sim.storage.store import Folder, as_folder
 from .cells import csv_text
 from .markup import page_html, page_markdown
 from .sections import Section
@@ -19,6 +24,11 @@ if TYPE_CHECKING:
     from ..studies.shared.result import Result
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
+_READERS = {
+    "csv": partial(pl.read_csv, infer_schema_length=0),
+    "parquet": pl.read_parquet,
+    "json": partial(pl.read_json, infer_schema_length=None),
+}
 
 
 def make_folder(folder: Path) -> None:
@@ -29,10 +39,33 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"Cannot make the folder {folder}: {why}.") from None
 
 
-def _write(folder: Path, name: str, format: str, content: str | bytes) -> Path:
-    path = folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}")
-    write_atomically(path, content)
-    return path
+def _is_export(path: Path, columns: Sequence[str]) -> bool:
+    """Whether a file is an earlier export: drawn by matplotlib, or mostly of these columns."""
+    if not path.is_file():
+        return False
+    content, format = files.read(path), path.suffix[1:]
+    if format in IMAGES:
+        return (b'<g id="figure_1">' if format == "svg" else b"Matplotlib") in content
+    with suppress(pl.exceptions.PolarsError):
+        found = _READERS[format](BytesIO(content)).columns
+        return not found or 2 * len({*found} & {*columns}) > len(found)
+    return False
+
+
+def _write_all(
+    result: Result, folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
+) -> dict[str, Path]:
+    """Write a file for each name, or none if one would replace a file of the user's own."""
+    contents = dict(named)
+    paths = {name: folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}") for name in contents}
+    for name, path in paths.items():
+        columns = result.tables[name].columns if format in TABLES else ()
+        if ownership.holds_something(path) and not _is_export(path, columns):
+            raise ownership.not_ours(path)
+    for name, path in paths.items():
+        files.write_atomically(path, contents[name])
+    ownership.note_exports(folder, list(paths.values()))
+    return paths
 
 
 def _images(result: Result, sections: list[Section], format: str) -> Iterator[tuple[str, bytes]]:
@@ -70,8 +103,8 @@ def export(result: Result, folder: Folder, format: str) -> list[Path]:
     format = parse_format(format, IMAGES + TABLES)
     make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
-    files = _images(result, result.sections(), format) if drawn else _tables(result, format)
-    return [_write(folder, name, format, content) for name, content in files]
+    named = _images(result, result.sections(), format) if drawn else _tables(result, format)
+    return list(_write_all(result, folder, format, named).values())
 
 
 def write_report(result: Result, path: Folder) -> Path:
@@ -82,15 +115,14 @@ def write_report(result: Result, path: Folder) -> Path:
         format = parse_format(path.suffix, PAGES)
     except InputError:
         raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
+    ownership.refuse_to_replace(path)
     make_folder(path.parent)
     if format == "html":
-        write_atomically(path, page_html(result))
+        files.write_atomically(path, page_html(result))
         return path
     make_folder(folder := path.with_name(f"{path.stem}-figures"))
     sections = result.sections()
-    images = {
-        name: f"{folder.name}/{_write(folder, name, 'png', content).name}"
-        for name, content in _images(result, sections, "png")
-    }
-    write_atomically(path, page_markdown(result, sections, images))
+    written = _write_all(result, folder, "png", _images(result, sections, "png"))
+    images = {name: f"{folder.name}/{file.name}" for name, file in written.items()}
+    files.write_atomically(path, page_markdown(result, sections, images))
     return path

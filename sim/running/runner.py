@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from multiprocessing import current_process
 from typing import Any, Self
@@ -14,7 +14,8 @@ from ..engine.setup import Setup
 from ..game.errors import InputError
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
-from ..storage import store
+from ..storage import ownership, store
+from ..storage.files import FileInUse
 from ..storage.row_files import write_rows
 from ..storage.runs import Part, Run
 from .chunk_sizes import CHUNK_SECONDS, ChunkSizer
@@ -81,8 +82,7 @@ class Runner:
         with ExitStack() as stack:
             if self.folder and not self._stored:
                 stack.enter_context(store.locked(self.folder))
-                if not self.options.get("overwrite"):
-                    store.refuse_to_overwrite(self.folder)
+                ownership.refuse_to_store(self.folder, bool(self.options.get("overwrite")))
             if address := self.options.get("scheduler"):
                 self._workers = Cluster(address)
             stack.callback(self._workers.close)
@@ -95,17 +95,18 @@ class Runner:
             if kind is None or self._under_way:
                 self.save()
 
-    def save(self) -> None:
+    def save(self, wait: bool = True) -> None:
         """Write a checkpoint. An old run is replaced only now, when the new one is under way."""
         if self.folder:
             if not self._stored:
-                store.clear(self.folder)
+                ownership.clear(self.folder)
                 self._stored = True
-            store.save_run(self.run, self.folder)
+            store.save_run(self.run, self.folder, wait)
 
     def _save_if_due(self) -> None:
         if (started := time.monotonic()) >= self._next_save:
-            self.save()
+            with suppress(FileInUse):  # A later checkpoint will do as well.
+                self.save(wait=False)
             now = time.monotonic()
             self._next_save = now + max(CHECKPOINT_SECONDS, 20 * (now - started))
 

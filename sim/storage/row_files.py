@@ -1,7 +1,6 @@
 """Kept rows on disk: a Parquet file for each chunk, named for its games and its checksum."""
 
 import io
-import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING
 from ..game.errors import InputError, RunFailure
 from ..game.notation import choice
 from ..game.text_files import encodable
-from .store import write_atomically
+from .files import read, remove, write_atomically
+from .ownership import ROW_FILE
 
 if TYPE_CHECKING:
     import polars as pl
 
 KINDS = ("games", "deals")
-_NAME = re.compile(r"(\d{13})-(\d{13})-([0-9a-f]{8})\.parquet")
 
 
 def parse_keep(keep: str | Iterable[str]) -> list[str]:
@@ -45,7 +44,7 @@ def write_rows(folder: Path, first: int, count: int, files: Mapping[str, bytes])
 
 def _files(folder: Path, kind: str) -> list[tuple[Path, int, int, int]]:
     named = (
-        (path, _NAME.fullmatch(path.name)) for path in sorted((folder / "rows" / kind).glob("*"))
+        (path, ROW_FILE.fullmatch(path.name)) for path in sorted((folder / "rows" / kind).glob("*"))
     )
     return [(path, int(m[1]), int(m[2]), int(m[3], 16)) for path, m in named if m]
 
@@ -63,7 +62,7 @@ def _whole_files(folder: Path, kind: str, played: int) -> list[Path]:
     for path, first, end, checksum in _files(folder, kind):
         if first != covered or end > played:
             break
-        if zlib.crc32(path.read_bytes()) != checksum:
+        if zlib.crc32(read(path)) != checksum:
             raise InputError(
                 f"{path} has been cut short or altered, so its rows cannot be trusted."
             )
@@ -81,6 +80,6 @@ def drop_after(folder: Path, kind: str, played: int) -> None:
     _whole_files(folder, kind, played)
     for path, first, _, _ in _files(folder, kind):
         if first >= played:
-            path.unlink()
-    for draft in (folder / "rows" / kind).glob(".*.draft"):
-        draft.unlink()
+            remove(path)
+    for draft in (folder / "rows" / kind).glob(".*.parquet.draft"):
+        remove(draft)

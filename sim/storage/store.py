@@ -6,27 +6,18 @@ docs/stored-runs.md describes the format.
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..game.errors import InputError, RunFailure
+from ..game.errors import InputError
+from .files import read, write_atomically
+from .ownership import MANIFEST, TALLIES, holds_something, not_ours
 from .reading import READERS, reader_for
 from .runs import Json, Run
 from .writing import checkpoint_json, manifest_json
 
-MANIFEST, TALLIES, LOCK = "manifest.json", "tallies.json", ".lock"
-# All that a run puts in its folder, and so all that overwriting it removes.
-OUR_FILES = (
-    TALLIES,
-    "report.html",
-    "report.md",
-    "report-figures",
-    "report-tables",
-    "rows",
-    MANIFEST,
-)
+LOCK = ".lock"
 
 Folder = str | os.PathLike[str]
 
@@ -42,6 +33,8 @@ def locked(folder: Path) -> Iterator[None]:
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        if holds_something(folder / LOCK):  # Ours is empty, and locking may empty another.
+            raise not_ours(folder / LOCK)
         lock = FileLock(folder / LOCK, timeout=0)
         lock.acquire()
     except Timeout:
@@ -54,41 +47,6 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def refuse_to_overwrite(folder: Path) -> None:
-    if os.path.lexists(folder / MANIFEST):
-        raise InputError(
-            f"{folder} already holds a run. Choose another folder, continue it with "
-            "`criblab resume`, or replace it with --overwrite."
-        )
-    for name in OUR_FILES:
-        if os.path.lexists(folder / name):
-            raise InputError(
-                f"{folder / name} is in the way: choose another folder, or --overwrite."
-            )
-
-
-def clear(folder: Path) -> None:
-    for name in OUR_FILES:
-        if (folder / name).is_dir():
-            shutil.rmtree(folder / name)
-        (folder / name).unlink(missing_ok=True)
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file so that, whatever happens, it is either the old one or the new."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise RunFailure(f"Cannot write {path}: {error.strerror}.") from None
-
-
 def _compact(content: Json) -> str:
     return json.dumps(content, separators=(",", ":"))
 
@@ -98,13 +56,13 @@ def _checksum(content: Json) -> str:
     return hashlib.sha256(_compact(content).encode()).hexdigest()
 
 
-def save_run(run: Run, folder: Path) -> None:
+def save_run(run: Run, folder: Path, wait: bool = True) -> None:
     """Write a checkpoint, and the manifest too if there is none yet."""
     run.manifest = manifest_json(run)
     checksum = _checksum(run.manifest)
     checkpoint = checkpoint_json(run, checksum)
     text = _compact({"checksum": _checksum(checkpoint), **checkpoint})
-    write_atomically(folder / TALLIES, f"{text}\n")
+    write_atomically(folder / TALLIES, f"{text}\n", wait)
     if not (folder / MANIFEST).exists():
         text = json.dumps(run.manifest | {"checksum": checksum}, indent=2)
         write_atomically(folder / MANIFEST, f"{text}\n")
@@ -123,7 +81,7 @@ def _read(path: Path) -> Json:
     """A file's content, less the checksum that it was checked against."""
     damaged = InputError(f"{path} has been cut short or altered, so the run cannot be trusted.")
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(read(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
