@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..sim.game.errors import InputError
+from ..sim.game.no_effect import tell_no_effect
 from ..sim.game.notation import parse_count
 from ..sim.plugins.players import enter_again
-from ..sim.running.options import PlayOptions, RunOptions, while_loading
+from ..sim.running.options import PlayOptions, RunOptions, flag_of, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run
 from ..sim.storage.store import Folder, as_folder
@@ -92,6 +93,9 @@ def resume(
                 raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
             run.games, run.finished = wanted, False
         if run.finished:
+            for name in "workers", "scheduler", "time_limit":
+                if options.get(name):
+                    tell_no_effect(flag_of(name), "the run is finished, and was not extended")
             return _study(run).result(run)
         with while_loading(options):
             stored, run.players = run.players, enter_again(run.players, players)

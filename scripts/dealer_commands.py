@@ -36,14 +36,18 @@ def dealer(
 ) -> None:
     """What is the deal worth? --report adds the board map and much more."""
     from .. import reports
+    from ..sim.game.no_effect import tell_no_effect
 
+    rungs = [rung for rung in ladder if rung.lower() != "none"] if ladder else None
+    if rungs and rungs != ladder:
+        tell_no_effect("--ladder none", "the ladder has the other players given")
     study = partial(
         reports.dealer,
         strategy,
         games=games,
         seed=seed,
         rules=rules,
-        ladder=[rung for rung in ladder if rung.lower() != "none"] if ladder else None,
+        ladder=rungs,
         grid=grid,
     )
     run.play("dealer", study)

@@ -27,15 +27,23 @@ def score(
 ) -> None:
     """Explain a hand, a crib or a line of play, item by item."""
     from ..sim import score_play
+    from ..sim.game.no_effect import tell_no_effect, tell_unread_rules
     from ..sim.game.notation import read_cards
 
     if crib and play:
         raise InputError("The cards are a crib or a pile, not both: give --crib or --play.")
     if play:
+        tell_unread_rules(rules, ["players"], "a line of play scores alike under all rules")
         scored = score_play(" ".join(cards), rules=rules)
         output.say_either(scored.to_json(), str(scored), as_json)
     else:
-        data, lines = _hand(read_cards(" ".join(cards)), crib, rules)
+        data, lines = _hand(written := read_cards(" ".join(cards)), crib, rules)
+        if written.suited:
+            tell_unread_rules(rules, ["flush"], "only the rule flush affects a hand")
+        else:
+            tell_unread_rules(rules, [], "without suits, a hand scores alike under all rules")
+            if crib:
+                tell_no_effect("--crib", "without suits, a crib scores as a hand does")
         output.say_either(data, "\n".join(lines), as_json)
 
 

@@ -1,4 +1,4 @@
-"""A command's --help: its summary whole, and its arguments as a user would write them."""
+"""A command that notices a repeated flag, and whose --help shows arguments as they are written."""
 
 from typing import Any
 
@@ -8,6 +8,16 @@ from typer.core import TyperCommand
 class Command(TyperCommand):
     def get_short_help_str(self, limit: int = 45) -> str:
         return " ".join((self.help or "").split())
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser keeps only the last value of a flag that takes one."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for one in self._of_kind(ctx, "option"):
+            if given.count(one) > 1 and not (one.multiple or one.is_flag):
+                from ..sim.game.no_effect import tell_no_effect
+
+                tell_no_effect(f"An earlier {one.opts[0]}", "only the last one counts")
+        return super().parse_args(ctx, args)
 
     def _of_kind(self, ctx: Any, kind: str) -> list[Any]:
         return [param for param in self.get_params(ctx) if param.param_type_name == kind]

@@ -78,6 +78,10 @@ class NewRun:
         folder = self.options.get("out")
         if folder is None and self.display.report:
             folder = _fresh_folder(kind)
+            if self.options.get("overwrite"):
+                from ..sim.game.no_effect import tell_no_effect
+
+                tell_no_effect("--overwrite", "without --out, the run gets a new folder")
         unit = "series" if kind == "series" else "games"
         self.display.run(partial(study, **self.options | {"out": folder}), folder, unit)
 

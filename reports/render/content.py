@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from ...sim.engine.entrants import Entrant
 from ...sim.game.names import numbered
-from ...sim.game.rules import Rules
 from ...sim.plugins.loading import registered
 from .cells import text_table
 from .sections import Section, TextTable
@@ -42,8 +41,17 @@ def shown(section: Section) -> Shown:
     return Shown(section, rows[: MOST_ROWS + 1], note * (total > MOST_ROWS))
 
 
+def rules_name(result: Result) -> str:
+    """A rule that is varied has no one value to show."""
+    if not (varied := result.varied_rule):
+        return str(result.rules)
+    preset, changes = result.rules.nearest_preset()
+    others = [f"{name}={str(value).lower()}" for name, value in changes.items() if name != varied]
+    return f"{preset} with {', '.join([*others, f'{varied} varied'])}"
+
+
 def byline(result: Result) -> str:
-    return f"{counted(result.games, 'game')} · rules {result.rules} · seed {result.seed}"
+    return f"{counted(result.games, 'game')} · rules {rules_name(result)} · seed {result.seed}"
 
 
 def warning(result: Result) -> str:
@@ -82,10 +90,12 @@ def players(result: Result) -> list[tuple[str, str]]:
     return list(zip(numbered([p.name for p in entrants]), map(_describe, entrants), strict=True))
 
 
-def rules_table(rules: Rules) -> TextTable:
+def rules_table(result: Result) -> TextTable:
+    settings = {name: str(value).lower() for name, value in vars(result.rules).items()}
+    if result.varied_rule:
+        settings[result.varied_rule] = "varied"
     rows = [
-        [rule.name, str(getattr(rules, rule.name)).lower(), rule.metadata["meaning"]]
-        for rule in fields(rules)
+        [rule.name, settings[rule.name], rule.metadata["meaning"]] for rule in fields(result.rules)
     ]
     return [["Rule", "Setting", "Meaning"], *rows]
 

@@ -13,12 +13,14 @@ from ..engine.records import Record, first_to_differ
 from ..engine.setup import Setup
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import InputError, unknown
+from ..game.no_effect import tell
 from ..game.notation import MOST_GAMES, whole_number
 from ..plugins.players import enter_again
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
 from ..storage.store import Folder, load_run
 from .chunks import play_and_record
+from .idle_settings import idle_independence, idle_options, idle_settings
 from .options import while_loading
 
 Games = int | str | Iterable[int]
@@ -128,6 +130,10 @@ def find_games(
         setup = (
             stored_setup(source, spans, part, players) if stored else make_setup(source, **options)
         )
+    tell(idle_options({"time_limit": time_limit}, setup.players))
+    if not stored:
+        tell(idle_settings([setup]))
+        tell(() if setup.duplicate else idle_independence([setup]))
     strategies = (decider(one.strategy(), kind) for one in setup.players for kind in DECISIONS)
     if worths and not any(getattr(strategy, "worths", None) for strategy in strategies):
         raise InputError("No player has a throw_worth or a card_worth, so there are no worths.")

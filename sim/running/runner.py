@@ -12,6 +12,7 @@ from ..engine.entrants import Entrant
 from ..engine.records import Record, first_to_differ, record_games
 from ..engine.setup import Setup
 from ..game.errors import InputError
+from ..game.no_effect import tell_no_effect
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
 from ..storage import ownership, store
@@ -64,6 +65,8 @@ class Runner:
         check_options(options)
         out, workers = options.get("out"), options.get("workers")
         if current_process().daemon:  # a worker of the user's own pool can start no processes
+            if (workers or 1) > 1:
+                tell_no_effect("workers", "a daemon process cannot start others")
             workers = 1
         self.run, self.options, self._stored = run, options, stored
         self.folder = None if out is None else store.as_folder(out)

@@ -8,9 +8,11 @@ from typing import Any
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
+from ....sim.game.no_effect import tell
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.plugins.players import enter
+from ....sim.running.idle_settings import idle_options, idle_settings
 from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
@@ -59,6 +61,7 @@ def checks(
         raise InputError("There is nothing to check: name a plugin file.")
     check_options({"time_limit": limit})
     wanted, seed, rules = parse_count(games), choose_seed(seed), load_rules(rules)
+    setups = []
     with Isolation(1, limit) as one, Isolation(1, limit) as another:
         for player in players:
             name = name_given(player)
@@ -67,7 +70,11 @@ def checks(
             except PluginFailure as error:
                 yield Checked(name, "loading", str(error))
             else:
-                yield _try(name, trial_setup(entrant, rules, seed), wanted, one, another)
+                setups.append(trial_setup(entrant, rules, seed))
+                yield _try(name, setups[-1], wanted, one, another)
+    if len(setups) == len(players):
+        tell(idle_options({"time_limit": limit}, [setup.players[0] for setup in setups]))
+        tell(idle_settings(setups, counts_skunks=False))
 
 
 def _load(player: Any, folder: str) -> Entrant:

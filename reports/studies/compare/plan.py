@@ -12,6 +12,7 @@ from ....sim.engine.setup import choose_seed
 from ....sim.engine.time_limits import time_limit
 from ....sim.game.errors import InputError, PluginError
 from ....sim.game.names import numbered
+from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.plugins.players import Recipe, enter
@@ -75,6 +76,8 @@ def compare(
     least = 0 if min_games is None else parse_count(min_games)
     if least > most:
         raise InputError(f"At least {least:,} games cannot be played within a limit of {most:,}.")
+    if 0 < least <= (first := 2 * sequential.FIRST_LOOK):
+        tell_no_effect("--min-games", f"no verdict comes before {first} games anyway")
     with while_loading(options):
         players = enter([a, b])
     names = numbered([player.name for player in players])

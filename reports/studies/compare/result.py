@@ -33,6 +33,7 @@ class CompareResult(Result[CompareStatistics]):
     """
 
     _words = words
+    _counts_skunks = False
 
     @property
     def players(self) -> list[str]:

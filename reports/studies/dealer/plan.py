@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
+from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count, whole_number
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
@@ -72,6 +73,8 @@ def dealer(
         studied, *others = enter([strategy, *rungs])
         if ladder is None:
             others = [player for player in others if player.name != studied.name]
+        elif studied in others:
+            tell_no_effect(f"{studied.name} on the ladder", "it is the player being studied")
         players = _distinct(studied, others)
         for player in players:
             Setup(rules, (player,) * rules.players, seed)

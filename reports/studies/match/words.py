@@ -127,18 +127,9 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
 
 
 def notes(stats: MatchStatistics) -> Iterator[str]:
-    """What the figures do not show, and settings that were given but could do nothing."""
-    setup, rules = stats.setup, stats.rules
-    if setup.starter:
-        yield f"The first starter was always {setup.starter}."
-    if rules.muggins and not setup.overlooks:
-        yield "No player overlooks any points, so muggins changes nothing: see --overlook."
-    if not rules.muggins and any(player.notice != 1 for player in setup.players):
-        yield "Muggins is off, so the rates of noticing change nothing: see --set muggins=true."
-    for kind, margin in ("skunk", rules.skunk), ("double skunk", rules.double_skunk):
-        if margin > rules.target:
-            yield f"No game to {rules.target} is won by {margin}, so there is no {kind}."
-            break
+    """What the figures do not show."""
+    if starter := stats.setup.starter:
+        yield f"The first starter was always {starter}."
     if stats.points_per_deal("dealer") is None:
         yield (
             f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "

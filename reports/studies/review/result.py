@@ -34,6 +34,7 @@ class ReviewResult(Result[ReviewStatistics]):
     """
 
     _words = words
+    _counts_skunks = False
 
     @property
     def strategy(self) -> str:

@@ -9,7 +9,7 @@ from math import prod
 from typing import Any
 
 from ....sim.game.errors import InputError
-from .parameters import with_parameters
+from .parameters import tell_overridden, with_parameters
 
 MOST_VALUES = 1000
 
@@ -67,6 +67,7 @@ def grid_players(strategy: Any, grid: Mapping[str, Iterable[Any] | str]) -> list
             f"The grid has {count:,} combinations: {MOST_VALUES:,} at most. "
             "To search wide ranges, use `criblab tune`."
         )
+    tell_overridden(strategy, axes)
     return [
         with_parameters(strategy, **dict(zip(axes, values, strict=True)))
         for values in product(*axes.values())

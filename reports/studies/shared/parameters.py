@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ....sim.game.errors import InputError, unknown
+from ....sim.game.no_effect import tell_no_effect
 from ....sim.plugins.forms import PLUGIN_NAMES, run_plugin_code, strategy_in
 from ....sim.plugins.loading import find, name_of
 from ....sim.plugins.players import Player
@@ -74,6 +75,15 @@ def set_parameters(strategy: Any, values: Values, folder: Path) -> Any:
         taken = {k: own for k, one in offered.items() if (own := _among(others, _defaults(one)))}
         return SimpleNamespace(**offered | {k: partial(offered[k], **taken[k]) for k in taken})
     return strategy
+
+
+def tell_overridden(player: Any, names: Iterable[str]) -> None:
+    """Say if a parameter that is to be varied was also written. In `A+B`, that picks its half."""
+    strategy = player.strategy if isinstance(player, Player) else player
+    if isinstance(strategy, str) and len(halves := read_spec(strategy, Path.cwd())) == 1:
+        for name in names:
+            if name in halves[0].parameters:
+                tell_no_effect(f"The {name} written in {strategy}", "it is varied")
 
 
 def no_such_parameter(player: str, name: str, known: Values) -> InputError:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from ....sim.game.rules import Rules
+from ....sim.running.idle_settings import idle_independence, idle_settings
 from ....sim.storage.runs import Run
 from ...render.sections import Section, TextTable
 from ...render.wording import counted
@@ -53,6 +54,7 @@ class Result(ABC, Generic[S]):
     """
 
     _words: ClassVar[Words]
+    _counts_skunks: ClassVar[bool] = True
 
     def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
         self.run, self.level = run, level
@@ -89,6 +91,11 @@ class Result(ABC, Generic[S]):
         return self.run.rules
 
     @property
+    def varied_rule(self) -> str | None:
+        """In a sweep of a rule, its name: `rules` has only one of its values."""
+        return None
+
+    @property
     def seed(self) -> int:
         """The seed that decided every card."""
         return self.run.seed
@@ -109,10 +116,17 @@ class Result(ABC, Generic[S]):
     def _run_notes(self) -> list[str]:
         return list(dict.fromkeys(note for part in self.run.parts.values() for note in part.notes))
 
+    def _idle_settings(self) -> list[str]:
+        setups = [part.setup for part in self.run.parts.values()]
+        notes = list(idle_settings(setups, self._counts_skunks))
+        if not self.run.settings.get("setup", {}).get("duplicate", True):
+            notes += idle_independence(setups)
+        return notes
+
     @property
     def notes(self) -> list[str]:
         """What a reader must know beside the findings, such as what a player fell back on."""
-        return [*self._run_notes(), *self._words.notes(self.statistics)]
+        return [*self._run_notes(), *self._idle_settings(), *self._words.notes(self.statistics)]
 
     @property
     def findings(self) -> list[str]:

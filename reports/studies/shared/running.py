@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
+from ....sim.game.no_effect import tell
+from ....sim.running.idle_settings import idle_options
 from ....sim.running.options import RunOptions, repeated_flags
 from ....sim.running.shells import command_line
 from ....sim.storage import store
@@ -98,6 +100,7 @@ def run_study(study: Study[R], run: Run, options: RunOptions, stored: bool = Fal
     """Play a run to its end, and return its result."""
     from ....sim.running.runner import Runner
 
+    tell(idle_options(options, run.players))
     try:
         with Runner(run, options, stored) as runner:
             study.play(runner)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -12,9 +13,10 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, check_player_count, choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.names import numbered
+from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count, parse_position, whole_number
 from ....sim.game.rule_files import RulesLike, load_rules
-from ....sim.game.rules import STANDARD, Rules
+from ....sim.game.rules import PRESETS, STANDARD, Rules
 from ....sim.plugins.loading import name_of, prepare
 from ....sim.plugins.players import Player, enter
 from ....sim.running.commands import rules_words
@@ -25,10 +27,11 @@ from ....sim.storage.writing import options_json, rules_json
 from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
 from ..shared.grids import parse_values
-from ..shared.parameters import with_parameters
+from ..shared.parameters import tell_overridden, with_parameters
 from ..shared.running import Study, backfill, run_study
 from .result import SweepResult
 from .statistics import SweepStatistics, part_name
+from .words import as_written
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
@@ -87,10 +90,12 @@ def sweep(
         over, varied, forms = rule, 0, [base.replace(**{rule: value}) for value in tried]
         tried = [getattr(form, rule) for form in forms]
         seated = [_fill_seats(given, form) for form in forms]
+        base = _without_setting(base, rule)
     else:
         varied = whole_number(1 if player is None else player, "The player", 1, len(given)) - 1
         forms = [base] * len(tried)
         seated = [_seat(given, base, varied, _vary(given[varied], over, v)) for v in tried]
+        _tell_overridden(given, varied, over)
     _refuse_repeats(over, tried)
 
     with while_loading(options):
@@ -118,7 +123,8 @@ def sweep(
         "setup": options_json(setups[0]),
         "words": _words(given, base, f"{over}={','.join(map(_written, tried))}", player),
     }
-    run = Run("sweep", base, entrants, seed, wanted or _default_games(setups), settings)
+    played = base if base in forms else forms[0]
+    run = Run("sweep", played, entrants, seed, wanted or _default_games(setups), settings)
     return run_study(SWEEP, run, options)
 
 
@@ -126,6 +132,26 @@ def _read_values(values: Iterable[Any] | str) -> list[Any]:
     if not isinstance(values, Iterable):
         raise InputError(f"A sweep takes a list of values, not {values!r}.")
     return parse_values(values)
+
+
+def _without_setting(rules: Rules, rule: str) -> Rules:
+    """Undo any change to the rule that is varied."""
+    preset, changes = rules.nearest_preset()
+    if rule in changes:
+        tell_no_effect(f"Setting {rule}={as_written(changes[rule])}", "the sweep varies that rule")
+        with suppress(InputError):  # Another change may depend on it.
+            return rules.replace(**{rule: getattr(PRESETS[preset], rule)})
+    return rules
+
+
+def _tell_overridden(given: Sequence[Player], varied: int, over: str) -> None:
+    """A lone player also fills the other seats, as it was given."""
+    if len(given) > 1 and over not in MUGGINS_RATES:
+        tell_overridden(given[varied], [over])
+    elif len(given) > 1:
+        rates = [getattr(one, over) for one in given]
+        if rates[varied] != getattr(Player, over) and len(set(rates)) > 1:
+            tell_no_effect(f"Player {varied + 1}'s rate in --{over}", "the sweep varies it")
 
 
 def _refuse_repeats(over: str, values: list[Any]) -> None:

@@ -38,6 +38,10 @@ class SweepResult(Result[SweepStatistics]):
         return self.statistics.over
 
     @property
+    def varied_rule(self) -> str | None:
+        return None if self.run.settings["varied"] else self.over
+
+    @property
     def values(self) -> list[Any]:
         return self.statistics.values
 

@@ -14,11 +14,13 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import CriblabError, InputError
 from ....sim.game.names import numbered
+from ....sim.game.no_effect import tell, tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
 from ....sim.game.series import Scale, parse_scale
 from ....sim.plugins.players import Player, enter
+from ....sim.running.idle_settings import idle_scale
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Run
@@ -86,6 +88,10 @@ def tournament(
         with while_loading(options):
             entrants = [enter([player])[0] for player in field]
     entrants = [replace(entrant, original=k) for k, entrant in enumerate(entrants)]
+    if keep_going and not refused and all(entrant.built_in for entrant in entrants):
+        tell_no_effect("--keep-going", "it drops only plugins, and every player is built in")
+    if scale[0] != scale[2] and scale != parse_scale("1/2/3"):
+        tell(idle_scale([rules]))
     settings = {
         "against": against is not None,
         "keep_going": bool(keep_going),

@@ -36,6 +36,7 @@ class TuneResult(Result[TuneStatistics]):
     """
 
     _words = words
+    _counts_skunks = False
 
     @property
     def best(self) -> dict[str, int | float]:

@@ -1,5 +1,8 @@
 """A tuning in sentences and in short tables."""
 
+from collections.abc import Iterator
+
+from ....sim.game.no_effect import no_effect
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, show
 from ...stats.estimates import percentage_points
@@ -33,41 +36,43 @@ def _answer(stats: TuneStatistics) -> str:
     )
 
 
-def findings(stats: TuneStatistics) -> list[str]:
-    found = [_answer(stats)]
-    if not stats.gain:
-        return found
-    if stats.idle:
-        found.append(
-            f"No value of {listed(stats.idle)} changed the result of a game. "
-            f"Does the code use {'them' if stats.idle[1:] else 'it'}?"
+def findings(stats: TuneStatistics) -> Iterator[str]:
+    yield _answer(stats)
+    if stats.gain and stats.best != stats.start:
+        yield (
+            f"Against {stats.opponent}, the tuned values win {percent(stats.win_rate)} of games, "
+            f"and the starting ones {percent(stats.start_win_rate)}."
         )
+
+
+def notes(stats: TuneStatistics) -> Iterator[str]:
+    if stats.gain:
+        yield from _about_the_values(stats)
     for one in stats.ranges:
-        if one.name in stats.at_edge:
-            best = f"{one.name}={stats.best[one.name]} is at the edge of its range"
-            unsure = one.name in stats.flat
-            found.append(f"{best}." if unsure else f"{best}: a wider range may do better.")
+        if isinstance(one.start, int) and isinstance(one.step, int) and one.high - one.low <= 3:
+            yield (
+                f"{one.name} starts at the integer {one.start}, so only whole numbers were tried. "
+                f"For those between, write {one.name}={one.low}.0..{one.high}.0."
+            )
+
+
+def _about_the_values(stats: TuneStatistics) -> Iterator[str]:
+    for name in stats.idle:
+        yield no_effect(f"The parameter {name}", "the games had the same results at every value")
+    for name in stats.at_edge:
+        edge = f"{name}={stats.best[name]} is at the edge of its range"
+        yield f"{edge}." if name in stats.flat else f"{edge}: a wider range may do better."
     if stats.flat:
-        found.append(
-            f"These games show no clear effect of {listed(stats.flat)} on the win rate, so "
-            f"{'their values are' if stats.flat[1:] else 'its value is'} largely chance."
+        yield (
+            f"These games show no clear effect of {listed(stats.flat)} on the win rate, so other "
+            f"values of {'them' if stats.flat[1:] else 'it'} may do as well."
         )
     if stats.better:
         name, point = stats.better
-        found.append(
+        yield (
             f"The search has not settled: {name}={point.value} did clearly better. "
             "Give it more games."
         )
-    return found
-
-
-def notes(stats: TuneStatistics) -> list[str]:
-    return [
-        f"{one.name} starts at the integer {one.start}, so only whole numbers were tried. "
-        f"For those between, write {one.name}={one.low}.0..{one.high}.0."
-        for one in stats.ranges
-        if isinstance(one.start, int) and isinstance(one.step, int) and one.high - one.low <= 3
-    ]
 
 
 def _range(one: Range) -> str:

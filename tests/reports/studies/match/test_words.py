@@ -17,7 +17,7 @@ def told(first="schell", **options):
         ({"first_deal": "fixed", "series": Series(best_of=3)}, "in a series' first game,"),
         ({"starter": "JH"}, "The first starter was always JH."),
         ({"rules": Rules(muggins=True)}, "muggins changes nothing"),
-        ({"first": Player("schell", notice=0.5)}, "noticing change nothing"),
+        ({"first": Player("schell", notice=0.5)}, "noticing changes nothing"),
         ({"rules": Rules(double_skunk=200)}, "is won by 200, so there is no double skunk"),
         (
             {"rules": "partners", "start": "1-2*", "hands": ["5H", "6H", "7H", "8H"]},

@@ -46,7 +46,7 @@ def test_a_known_optimum_is_found():
     assert type(result.best["slot"]) is int
     assert result.gain.low > 0.15
     assert result.gain.value == pytest.approx(result.win_rate.value - result.start_win_rate.value)
-    assert len(result.findings) == 1
+    assert not result.notes
     assert result.findings[0].startswith("Tuning gains +")
 
 
@@ -54,10 +54,8 @@ def test_a_parameter_that_does_nothing_gains_nothing():
     result = quick(Aiming, over={"unused": (0, 1)}, games=2000)
     assert (result.best, result.gain.value) == ({"unused": 0.5}, 0)
     assert result.gain.low < 0 < result.gain.high
-    assert result.findings == [
-        "No gain: the search kept the starting values, unused=0.5.",
-        "No value of unused changed the result of a game. Does the code use it?",
-    ]
+    assert result.findings == ["No gain: the search kept the starting values, unused=0.5."]
+    assert "Note: The parameter unused changes nothing" in str(result)
 
 
 def test_a_parameter_that_only_changes_the_luck_gains_nothing():
@@ -70,14 +68,14 @@ def test_a_parameter_that_only_changes_the_luck_gains_nothing():
 
     result = quick(Salted, over={"salt": (0, 1)}, against="random", games=4000)
     assert result.findings[0].startswith("No gain is shown")
-    assert "no clear effect of salt" in result.findings[-1]
+    assert "no clear effect of salt" in result.notes[-1]
 
 
 @pytest.mark.slow
 def test_a_best_value_at_the_edge_is_pointed_out():
     result = quick(Aiming, over={"aim": (0, 0.4)}, games=60_000)
     assert result.to_json()["at_edge"] == ["aim"]
-    assert "at the edge of its range: a wider range may do better" in result.findings[1]
+    assert "at the edge of its range: a wider range may do better" in result.notes[0]
 
 
 @pytest.mark.slow
@@ -125,7 +123,7 @@ def test_the_command_reproduces_the_result(criblab, plugin):
     first = criblab("tune", plugin(PLAIN), *words, "--name", "me", "--json", "--out", "run").json
     assert first["start"] == {"high": 0.5, "slot": 1}
     assert first["gain"].keys() == {"value", "low", "high"}
-    assert "only whole numbers were tried" in first["notes"][0]
+    assert "only whole numbers were tried" in first["notes"][-1]
     assert criblab(*shlex.split(first["command"])[1:], "--json").json == first
     assert replay("run", part=open_run("run").run.state["tuned"])[0]["game"] == 0
 
@@ -198,7 +196,7 @@ def test_a_worth_plugin_is_compiled_once_for_all_its_values(plugin, monkeypatch)
     swept = sweep("mine.py", "schell", over="risk", values="0,0.5,1,2", **options)
     grid = tournament("mine.py", grid={"crib": "0,1.5", "risk": "0..1"}, **options)
     assert len(loops) == 2  # one to throw, and one to play
-    assert not tuned.notes + swept.notes + grid.notes
+    assert "plain Python" not in " ".join(tuned.notes + swept.notes + grid.notes)
 
 
 @pytest.mark.slow
