@@ -1,6 +1,7 @@
 import shlex
 from contextlib import suppress
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -96,8 +97,14 @@ def test_stages_have_their_own_cards_and_the_test_is_paired():
     assert len(stages) == len({seed for _, seed in stages}) == 4
 
 
-def stop(done, planned):
-    raise KeyboardInterrupt
+def stop_after(chunks):
+    calls = count(1)
+
+    def progress(done, planned):
+        if next(calls) == chunks:
+            raise KeyboardInterrupt
+
+    return progress
 
 
 @pytest.mark.slow
@@ -105,12 +112,13 @@ def test_stopped_extended_or_on_workers_it_ends_as_an_unbroken_run(plugin, here)
     play = partial(quick, plugin(PLAIN), over={"high": "-1..1", "slot": "0..2"}, games=1600)
     unbroken = play(out="whole").to_json()
     with pytest.raises(Interrupted) as stopped:
-        play(out="run", progress=stop)
+        play(out="run", progress=stop_after(1))
     result, partial_results = None, [stopped.value.result]
     while result is None:
         with suppress(Interrupted):
-            result = resume("run", workers=1, progress=stop)
+            result = resume("run", workers=1, progress=stop_after(7))
         partial_results.append(open_run("run"))
+    assert len(partial_results) > 3
     for one in partial_results:
         assert one.to_json()["best"].keys() == {"high", "slot"} and str(one) and one.tables
     assert (here / "run/tallies.json").read_bytes() == (here / "whole/tallies.json").read_bytes()
@@ -118,6 +126,7 @@ def test_stopped_extended_or_on_workers_it_ends_as_an_unbroken_run(plugin, here)
     assert resume("short", 1600, workers=2).to_json() == unbroken == result.to_json()
 
 
+@pytest.mark.slow
 def test_the_command_reproduces_the_result(criblab, plugin):
     words = ["--over", "high=-1..1", "--over", "slot=0..2", "-n", "100", "--workers", "1"]
     first = criblab("tune", plugin(PLAIN), *words, "--name", "me", "--json", "--out", "run").json
