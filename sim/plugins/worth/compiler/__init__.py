@@ -1,6 +1,9 @@
 """Translating a worth function into one loop that numba compiles.
 
-    sources -> translator -> program -> numba, with the types and operations of `runtime`
+    sources, scopes                              a function's syntax tree, and its names
+    values, expressions, calls, translator       from that tree to a `program`, layer on layer
+    driver, compiled                             the loop round it, and numba's compiling of it
+    datatypes, scalars, sequences, operations    what the program calls; `prelude` is inlined
 
 Every helper function is inlined, generators become loops, and all data from outside the function
 is read at run time from one block of `constants`. The compiled code does not try to follow Python

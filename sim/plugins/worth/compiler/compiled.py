@@ -20,16 +20,22 @@ from ....engine.strategy import Decision
 from ....game.rules import Rules
 from ....kernels.compiled import kernel
 from ....kernels.private_apis import WITHOUT_REFERENCE_COUNTS
-from . import datatypes, intrinsics, operations
+from . import datatypes, llvm, operations, scalars, sequences
 from .datatypes import Dictionary
 from .driver import ARENA_HEAD, FIELDS, Driver, field_array, reply_points
+from .llvm import GaveUp
 from .program import Line
 from .sources import CannotCompile, Place
 
 ARENA_WORDS = 1 << 17
 
-_RUNTIME = vars(intrinsics) | vars(operations) | {"reply_points": reply_points, "math": math}
-_RUNTIME |= {"uint16": np.uint16, "uint32": np.uint32, "Dictionary": Dictionary}
+_RUNTIME = (
+    vars(scalars)
+    | vars(sequences)
+    | vars(operations)
+    | {"reply_points": reply_points, "math": math}
+)
+_RUNTIME |= {"uint16": np.uint16, "uint32": np.uint32, "Dictionary": Dictionary, "GaveUp": GaveUp}
 _LONGS, _CHOICES = types.int64[::1], types.uint16[::1]
 _MIXED = (
     "Its values are not each of one kind. Keep a variable, a list's items and what a function "
@@ -59,7 +65,7 @@ class CompiledWorth:
         arena[:ARENA_HEAD] = 0
         fields = [field_array(view, name) for name in self._fields]
         while True:
-            with suppress(intrinsics.GaveUp, ArithmeticError, TypeError, ValueError):
+            with suppress(GaveUp, ArithmeticError, TypeError, ValueError):
                 self.loop(self._memory, arena, rows, choices, *fields)
                 return given_up
             given_up.append(int(rows[arena[1]]))
@@ -94,7 +100,9 @@ def _compile(lines: list[Line], fields: list[str], constants: list[Any]) -> Any:
 @cache
 def _runtime_digest() -> str:
     """The loop reaches these modules through numba, where the cache would not see a change."""
-    sources = (inspect.getsource(module) for module in (datatypes, intrinsics, operations))
+    sources = (
+        inspect.getsource(module) for module in (datatypes, llvm, scalars, sequences, operations)
+    )
     return xxhash.xxh3_64_hexdigest("".join(sources).encode())
 
 

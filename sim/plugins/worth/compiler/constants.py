@@ -10,7 +10,8 @@ from numba import types
 
 from ....game.cards import Card
 from .datatypes import BOOL, CARD, FLOAT, INT, TEXT, ConstantSet, Dictionary, Sequence
-from .intrinsics import EXACT, HASH_BITS, HASH_MULTIPLIER, TEXT_MODULUS
+from .llvm import EXACT
+from .scalars import HASH_BITS, HASH_MULTIPLIER, TEXT_MODULUS
 from .sources import CannotCompile
 
 MOST_WORDS = 1 << 24
@@ -27,7 +28,7 @@ def text_word(text: str) -> int:
 
 
 def hash_of(key: Any) -> int:
-    """The twin of `operations.hash_of`. Small whole numbers hash to themselves."""
+    """The twin of `scalars.hash_of`. Small whole numbers hash to themselves."""
     if isinstance(key, tuple):
         total = 0
         for item in key:

@@ -10,7 +10,6 @@ from typing import Any
 from numba import types
 from numba.extending import overload
 
-from . import intrinsics
 from .datatypes import (
     INT,
     ConstantSet,
@@ -22,23 +21,20 @@ from .datatypes import (
     is_whole,
     join,
 )
-from .intrinsics import (
+from .scalars import (
     HASH_BITS,
     HASH_MULTIPLIER,
-    allocate,
-    at,
+    add,
+    bitwise_and,
+    converted,
     equal,
     exact,
-    get,
     hash_of,
     is_flat,
-    length,
-    members,
     multiply,
-    put,
     require,
-    resized,
 )
+from .sequences import allocate, at, get, length, members, put, reinterpreted, resized
 
 _OPTIONS: Any = {"forceinline": True}
 
@@ -70,7 +66,7 @@ def _tuple_members(arena: Any, items: Any) -> Any:
     alike = types.UniTuple(wanted.item, size)
 
     def code(arena: Any, items: Any) -> Any:
-        copy, same = allocate(arena, wanted, size), intrinsics.converted(items, alike)
+        copy, same = allocate(arena, wanted, size), converted(items, alike)
         for k in range(size):
             put(copy, k, same[k])
         return copy
@@ -93,7 +89,7 @@ def _equal_sequences(left: Any, right: Any) -> Any:
         alike = types.UniTuple(_item(right), len(right))
 
         def against_tuple(left: Any, right: Any) -> Any:
-            same, items = length(left) == len(right), intrinsics.converted(right, alike)
+            same, items = length(left) == len(right), converted(right, alike)
             for k in range(len(right)):
                 same = same and equal(at(left, k), items[k])
             return same
@@ -178,7 +174,7 @@ def _equal_sets(left: Any, right: Any) -> Any:
     return code if _is_set(left) and _is_set(right) else None
 
 
-@extends(intrinsics.bitwise_and)
+@extends(bitwise_and)
 def _intersection(arena: Any, left: Any, right: Any) -> Any:
     if not (_is_set(left) and _is_set(right) and _item(left)):
         return None
@@ -236,14 +232,14 @@ def appended(arena: Any, items: Any, item: Any) -> Any:
             longer = allocate(arena, wanted, size + 1)
             _copy(arena, longer, 0, items)
         else:
-            longer = resized(intrinsics.reinterpreted(items, wanted), size + 1)
+            longer = resized(reinterpreted(items, wanted), size + 1)
         put(longer, size, item)
         return longer
 
     return code
 
 
-@extends(intrinsics.add)
+@extends(add)
 def _concatenate(arena: Any, left: Any, right: Any) -> Any:
     same = _kind(left) == _kind(right) and _kind(left) in ("list", "tuple")
     return (lambda arena, left, right: extended(arena, left, right)) if same else None

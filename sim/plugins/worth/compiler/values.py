@@ -10,7 +10,7 @@ import numpy as np
 
 from ....game.tokens import SUIT_LETTERS
 from .constants import Constants, text_word
-from .intrinsics import EXACT
+from .llvm import EXACT
 from .program import Program, Suite
 from .sources import CannotCompile
 
