@@ -26,6 +26,7 @@ def roll_out(
     deals: int = 1000,
     seed: int = 1,
     attempts: int = 50,
+    first_packs: Sequence[int] | None = None,
 ) -> list[Rollout]:
     """Play the deal out after every choice at each point. The dealer is the first of `players`.
 
@@ -34,7 +35,15 @@ def roll_out(
     setup = Setup(rules, tuple(enter(players)), seed)
     for player in setup.players:
         prepare(player.name, player.strategy(), rules)
-    return play_out(setup, points, deals, attempts)
+    return play_out(setup, points, deals, attempts, first_packs)
+
+
+def chance_before_deal(dealer: int, pone: int, rules: Rules) -> float:
+    """The dealer's chance of winning from these scores, by the win table."""
+    if rules.target in (dealer, pone):
+        return float(dealer == rules.target)
+    equity = shipped_lookups(Stakes()).equity[rules.target - pone, rules.target - dealer]
+    return (1 - float(equity)) / 2
 
 
 def win_chances(rollout: Rollout, position: int, rules: Rules) -> np.ndarray:

@@ -25,16 +25,23 @@ class Rollout(NamedTuple):
 
 
 def play_out(
-    setup: Setup, points: Sequence[StartingPoint], deals: int, attempts: int
+    setup: Setup,
+    points: Sequence[StartingPoint],
+    deals: int,
+    attempts: int,
+    first_packs: Sequence[int] | None = None,
 ) -> list[Rollout]:
-    """Roll out every choice of every point. The setup's players sit by position."""
+    """Roll out every choice of every point. The setup's players sit by position.
+
+    All points draw from the same shuffles, unless `first_packs` says where each one's begin.
+    """
     for point in points:
         point.check(setup.rules)
     if not points:
         return []
     rules, arrays = setup.rules, Points(points, setup.rules)
     which, numbers = np.divmod(np.arange(len(points) * deals), deals)
-    keys = numbers.astype(np.uint64)
+    keys = (numbers + (np.take(first_packs, which) if first_packs else 0)).astype(np.uint64)
     seats = np.arange(rules.players, dtype=np.int8)[:, None].repeat(len(which), axis=1)
     hidden = HiddenCards(setup, arrays, which, keys, seats, attempts)
 
