@@ -10,6 +10,7 @@ from ..kernels.gather import merge, pick
 from ..kernels.pegging import first_legal
 from .deal import PLAYING, Deal
 from .faults import Fault, brief, plugin_error
+from .folders import own_folder
 from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
 from .time_limits import strategy_call
 from .views import BatchView, DiscardView, PlayView
@@ -20,7 +21,8 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
     view._private["owner"] = id(strategy)
     try:
         # An adapter marks its own calls of the user's functions.
-        with strategy_call(trusted=isinstance(strategy, Adapter) or is_built_in(strategy)):
+        trusted = isinstance(strategy, Adapter) or is_built_in(strategy)
+        with own_folder(strategy), strategy_call(trusted=trusted):
             answer = getattr(strategy, decision)(view)
         view._remember()
     except Fault:

@@ -16,6 +16,8 @@ class StrategyFactory(Protocol):
 
     def pickled(self) -> bytes: ...
 
+    def close(self) -> None: ...
+
 
 @dataclass(frozen=True)
 class Entrant:

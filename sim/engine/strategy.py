@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
+from .folders import own_folder
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -68,7 +70,7 @@ class Composed(BatchStrategy):
         self.discarder, self.pegger = discarder, pegger
 
     def prepare(self, rules: Rules) -> str | None:
-        notes = [self.discarder.prepare(rules), self.pegger.prepare(rules)]
+        notes = [prepare_part(self.discarder, rules), prepare_part(self.pegger, rules)]
         return " ".join(dict.fromkeys(filter(None, notes))) or None
 
     def discard(self, view: DiscardView) -> np.ndarray:
@@ -76,6 +78,12 @@ class Composed(BatchStrategy):
 
     def play(self, view: PlayView) -> np.ndarray:
         return self.pegger.play(view)
+
+
+def prepare_part(strategy: BatchStrategy, rules: Rules) -> str | None:
+    """Prepare a strategy that another one uses."""
+    with own_folder(strategy):
+        return strategy.prepare(rules)
 
 
 def decider(strategy: BatchStrategy, decision: Decision) -> BatchStrategy:

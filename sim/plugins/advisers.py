@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.asking import consult
-from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
+from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_built_in, prepare_part
 from ..game.cards import Card
 from ..game.notation import parse_cards
 from ..game.rules import Rules
@@ -29,7 +29,7 @@ class Advisers:
         _, adviser = self._known.get(key, (None, None))
         if adviser is None or (isinstance(adviser, Adapter) and not adviser.decides(decision)):
             adviser = self._load(strategy, decision)
-            adviser.prepare(rules)
+            prepare_part(adviser, rules)
             if len(self._known) > 1000:  # a plugin may make a new one for every decision
                 self._known.clear()
             self._known[key] = (strategy, rules), adviser  # held, so that their ids stay theirs

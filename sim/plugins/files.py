@@ -1,124 +1,232 @@
-"""Running a plugin file, with the files beside it, apart from every other plugin.
+"""Running a plugin file from a snapshot, with the files that it imports, apart from all others.
 
-Each file gets a private package whose path is its folder, and an `__import__` that looks there
-first. So two plugins called `strategy.py` can each have their own `helpers.py`, a plugin's name
-shadows nothing, and an edit is always seen.
+Each time a file is loaded it gets modules of its own, and an `__import__` that serves them. So two
+plugins called `strategy.py` can each have their own `helpers.py`, two entrants from one file share
+nothing, and a plugin's name shadows nothing.
 """
 
-import ast
 import builtins
 import hashlib
+import importlib
 import io
 import linecache
+import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import module_from_spec, resolve_name, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from ..game.text_files import decode
+from .dependencies import read_plugin
+from .imports import ImportPath, is_bare_folder, is_installed, package_folder
 
-_PREFIX = "_criblab_plugin_"
+PREFIX = "_criblab_plugin_"
 
-
-def _sibling(path: Path, module: str) -> Path | None:
-    """The file or folder beside a plugin that `import module` means, if there is one."""
-    name = module.partition(".")[0]
-    if name in sys.stdlib_module_names or name in ("criblab", path.stem):
-        return None
-    folder, file = path.parent / name, path.parent / f"{name}.py"
-    if (folder / "__init__.py").is_file():
-        return folder
-    if file.is_file():
-        return file
-    # As in Python, a bare folder counts only when nothing installed has its name.
-    installed = PathFinder.find_spec(name) if folder.is_dir() else None
-    return folder if folder.is_dir() and not (installed and installed.origin) else None
+# Loading changes `sys.path` and `sys.modules`, and a cluster's workers may have several threads.
+LOADING = threading.RLock()
+# What plugins have put on `sys.path`. Such a plugin may add nothing when it is loaded again.
+_added: set[str] = set()
 
 
-def source_files(path: Path) -> list[Path]:
-    """A plugin file and the files beside it that it imports, however indirectly."""
-    found = [path]
-    for source in found:
-        names = []
-        with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(decode(source.read_bytes()))):
-                if isinstance(node, ast.ImportFrom) and node.module:
-                    names.append(node.module)
-                elif isinstance(node, ast.Import | ast.ImportFrom):
-                    names += [alias.name for alias in node.names]
-        for sibling in filter(None, (_sibling(path, name) for name in names)):
-            files = sorted(sibling.rglob("*.py")) if sibling.is_dir() else [sibling]
-            found += [file for file in files if file not in found]
-    return found
+class SnapshotLoader(SourceFileLoader):
+    """Runs the source that it is given, whatever the file or its .pyc holds by now."""
 
+    def __init__(self, name: str, path: str, source: bytes) -> None:
+        super().__init__(name, path)
+        self.source = source
 
-class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        # Never from a .pyc, which misses an edit made within the same second.
-        text = decode(self.get_data(self.path))
+        text = decode(self.source)
         # Error messages and the worth form's compiler read the text that was run.
         lines = io.StringIO(text, newline=None).readlines()
         linecache.cache[self.path] = len(text), None, lines, self.path
         return compile(text, self.path, "exec", dont_inherit=True)
 
-    def exec_module(self, module: ModuleType) -> None:
-        package = sys.modules[module.__name__.partition(".")[0]]
-        vars(module)["__builtins__"] = package.private_builtins
-        super().exec_module(module)
 
+class Importer:
+    """The modules of one loaded copy of a plugin."""
 
-class _Finder:
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name.startswith(_PREFIX) else None
-        if spec and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(name, spec.loader.path)
-        return spec
+    def __init__(self, path: ImportPath) -> None:
+        self._path, self._snapshot = path, path.snapshot
+        # Named after the file, not counted, so that a plugin's own numba cache finds it again.
+        self._package = PREFIX + hashlib.sha256(bytes(path.file)).hexdigest()[:12]
+        self._modules: dict[Path, ModuleType] = {}
+        self._files: dict[str, Path] = {}  # By the names of the modules.
+        self._answers: dict[Any, ModuleType | None] = {}
+        self._aliases: dict[str, ModuleType] = {}
+        self._usual_path: set[str] | None = None  # It is set only while the plugin loads.
+        self._lock = threading.RLock()
+        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._importlib = ModuleType("importlib")
+        vars(self._importlib).update(
+            import_module=self._import_module, __getattr__=lambda name: getattr(importlib, name)
+        )
 
+    def run(self) -> ModuleType:
+        """Run the plugin's file, after its packages if it imports from them."""
+        path = self._path
+        if path.file not in self._snapshot.import_paths:
+            read_plugin(path)
+        sys.modules[self._package] = self._module(path.file.parent)
+        packages = path.packages(path.file.parent)
+        if path.folders == [path.file.parent]:
+            packages = [file for file in packages if file in self._snapshot.code]
+        return self._chain([*packages, path.file])[-1]
 
-def _private_package(path: Path) -> str:
-    # Named after the file, not counted, so that a plugin's own numba cache finds it again.
-    package = _PREFIX + hashlib.sha256(bytes(path)).hexdigest()[:12]
-    siblings: dict[str, bool] = {}
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Serve the ways round `import` too, such as unpickling a class that is in a sibling."""
+        folder, finder = str(self._snapshot.location(self._path.folders[0])), _Aliases(self)
+        with LOADING:
+            self._usual_path = {*sys.path} - _added
+            sys.path.append(folder)
+            sys.meta_path.insert(0, finder)
+            try:
+                yield
+            finally:
+                sys.meta_path.remove(finder)
+                with suppress(ValueError):
+                    del sys.path[-1 - sys.path[::-1].index(folder)]
+                _added.update({*sys.path} - self._usual_path)
+                self._usual_path = None
+                for name, module in self._aliases.items():
+                    if sys.modules.get(name) is module:
+                        del sys.modules[name]
 
-    def import_sibling_first(
-        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    def alias(self, name: str) -> ModuleType | None:
+        """One of our modules for a library that asks for it, unless it means an installed one."""
+        other = PathFinder.find_spec(name.partition(".")[0])
+        files = [] if name.startswith(PREFIX) else self._path.modules(name, self._path.file)
+        if not files or None in files or (other and other.origin and is_installed(other.origin)):
+            return None
+        self._aliases[name] = self._chain(files)[-1]
+        return self._aliases[name]
+
+    def _follow_sys_path(self) -> None:
+        """Folders near the plugin that it puts on `sys.path` hold modules of its own."""
+        file = self._path.file
+        known, near = self._snapshot.import_paths[file], file.parent.parent
+        entries = [one for one in sys.path if one not in (self._usual_path or sys.path)]
+        folders = [Path(os.path.abspath(entry)) for entry in entries]
+        new = [
+            folder
+            for folder in dict.fromkeys(folders)
+            if folder not in (*known, *self._path.folders)
+            and (folder.is_relative_to(near) or file.is_relative_to(folder))
+            and not (is_installed(folder) or any(folder.glob("*.dist-info")))
+        ]
+        if new and not self._snapshot.began:
+            ordered = sorted(known + new, key=lambda folder: not folder.is_relative_to(file.parent))
+            self._snapshot.import_paths[file] = ordered
+            read_plugin(self._path)
+
+    def _name(self, file: Path) -> str:
+        stem = file.stem if file == self._path.file else file.name.partition(".")[0]
+        target = package_folder(file) or file.with_name(stem)
+        home = self._path.file.parent
+        shared = next((one for one in (home, *home.parents) if target.is_relative_to(one)), None)
+        below = target.relative_to(shared).parts if shared else target.parts[1:]
+        above = ["_"] * (len(home.parts) - len(shared.parts)) if shared else []
+        return ".".join([self._package, *above, *(part.replace(".", "_") for part in below)])
+
+    def _module(self, file: Path) -> ModuleType:
+        if file in self._modules:
+            return self._modules[file]
+        is_plugin = file == self._path.file
+        name, location = self._name(file), str(self._snapshot.location(file))
+        if file.suffix == ".py" or is_plugin:
+            loader = SnapshotLoader(name, location, self._snapshot.read(file))
+            spec = spec_from_file_location(name, location, loader=loader)
+        elif is_bare_folder(file):
+            spec = ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [location]
+        else:
+            spec = spec_from_file_location(name, location)
+        assert spec is not None
+        # Dataclasses, pickle and numba look a module up by name, and find the latest copy.
+        module = self._modules[file] = sys.modules[name] = module_from_spec(spec)
+        vars(module)["__builtins__"], self._files[name] = self._builtins, file
+        try:
+            if spec.loader:
+                spec.loader.exec_module(module)
+        except BaseException:
+            del self._modules[file]
+            raise
+        if self._usual_path is not None:
+            self._follow_sys_path()
+        return module
+
+    def _chain(self, files: Sequence[Path | None]) -> list[ModuleType]:
+        """Load each of some modules, and make it an attribute of the package before it."""
+        modules: list[ModuleType] = []
+        for file in dict.fromkeys(filter(None, files)):
+            is_new, module = file not in self._modules, self._module(file)
+            name = file.parent.name if file.name == "__init__.py" else file.name.partition(".")[0]
+            if modules and (is_new or name not in vars(modules[-1])):
+                setattr(modules[-1], name, module)
+            modules.append(module)
+        return modules
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
-        if level == 0 and name not in siblings:
-            siblings[name] = _sibling(path, name) is not None
-        if level or not siblings[name]:
+        loading = self._usual_path is not None
+        # C code, such as pickle's, passes an empty list and then looks in `sys.modules`.
+        if loading and fromlist == []:
             return builtins.__import__(name, globals, locals, fromlist, level)
-        module = builtins.__import__(f"{package}.{name}", globals, locals, fromlist)
-        return module if fromlist else sys.modules[f"{package}.{name.partition('.')[0]}"]
+        importer, members = globals["__name__"] if level else "", tuple(fromlist or ())
+        if loading or (name, importer, members, level) not in self._answers:
+            with self._lock:
+                found = self._own(name, self._files.get(importer, self._path.file), members, level)
+            self._answers[name, importer, members, level] = found
+        module = self._answers[name, importer, members, level]
+        module = module or builtins.__import__(name, globals, locals, fromlist, level)
+        return self._importlib if module is importlib and "*" not in members else module
 
-    for name in [name for name in sys.modules if name.startswith(package)]:
-        del sys.modules[name]
-    module = sys.modules[package] = ModuleType(package)
-    module.__path__ = [str(path.parent)]
-    vars(module)["private_builtins"] = vars(builtins) | {"__import__": import_sibling_first}
-    if _Finder not in sys.meta_path:
-        sys.meta_path.insert(0, _Finder)
-    PathFinder.invalidate_caches()
-    return package
+    def _own(
+        self, name: str, importer: Path, members: tuple[str, ...], level: int
+    ) -> ModuleType | None:
+        if self._usual_path is not None:
+            self._follow_sys_path()
+        if not (files := self._path.modules(name, importer, level)):
+            return None
+        modules = self._chain(files)
+        if None in files:
+            missing = "." * level + name
+            raise ModuleNotFoundError(f"No module named {missing!r}", name=missing)
+        module = modules[-1]
+        for member in getattr(module, "__all__", ()) if "*" in members else members:
+            if member not in vars(module):
+                self._chain([files[-1], self._path.submodule(files[-1], member)])
+        return module if members else modules[0]
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        """`importlib.import_module`, as the plugin sees it."""
+        name, importer, level = resolve_name(name, package), self._path.file, 0
+        if name.startswith(f"{self._package}."):
+            parts = name.split(".")[1:]
+            name, level = ".".join(part for part in parts if part != "_"), 1 + parts.count("_")
+        with self._lock:
+            return self._own(name, importer, ("__name__",), level) or importlib.import_module(name)
 
 
-def run_file(path: Path) -> ModuleType:
-    """Run a plugin file afresh."""
-    name = f"{_private_package(path)}.{path.stem.replace('.', '_')}"
-    spec = spec_from_file_location(name, path, loader=(loader := _Loader(name, str(path))))
-    assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
-    # For the ways round `import`, such as unpickling a model whose class is in a sibling.
-    sys.path.append(folder := str(path.parent))
-    try:
-        loader.exec_module(module)
-    finally:
-        sys.path.reverse()
-        with suppress(ValueError):
-            sys.path.remove(folder)
-        sys.path.reverse()
-    return module
+class _Aliases:
+    """A finder and loader that gives an Importer's modules under their plain names."""
+
+    def __init__(self, importer: Importer) -> None:
+        self.importer = importer
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        module, loader = self.importer.alias(name), self
+        return module and ModuleSpec(name, loader, loader_state=module)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        sys.modules[module.__name__] = module.__spec__.loader_state

@@ -18,7 +18,7 @@ Load = Callable[[Any, Sequence[Decision]], BatchStrategy]
 Functions = dict[str, Callable[..., Any]]
 
 # All that a module or an object may offer.
-PLUGIN_NAMES = (*DECISIONS, *WORTH_NAMES.values(), "prepare", "base")
+PLUGIN_NAMES = (*DECISIONS, *WORTH_NAMES.values(), "prepare", "base", "close")
 MOST_BASES = 16
 _bases_loading = ContextVar("bases", default=0)
 

@@ -2,21 +2,27 @@
 
 import importlib
 import inspect
+import logging
 import os
 import sys
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import partial, reduce
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
-from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, source_of
+from ..engine.folders import OwnFolder, own_folder
+from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, is_built_in, source_of
 from ..game.errors import InputError, unknown
 from ..game.rules import Rules
 from ..game.text_files import encodable
-from .files import run_file
-from .forms import adapt, run_plugin_code, strategy_classes
+from .dependencies import import_path_of
+from .files import Importer
+from .forms import PLUGIN_NAMES, adapt, run_plugin_code, strategy_classes
+from .snapshots import Snapshot
 from .specs import Spec, read_spec
 
 
@@ -41,7 +47,8 @@ def list_strategies() -> dict[str, str]:
     listed = {}
     for name, point in registered().items():
         try:
-            listed[name] = summary(run_plugin_code(name, "failed to load", point.load))
+            with OwnFolder():
+                listed[name] = summary(run_plugin_code(name, "failed to load", point.load))
         except InputError as error:
             listed[name] = str(error).splitlines()[0]
     return listed
@@ -55,7 +62,8 @@ def summary(source: Any) -> str:
 
 def prepare(name: str, strategy: BatchStrategy, rules: Rules) -> str | None:
     """Tell a strategy the rules: it may refuse them, or have something to say."""
-    note = run_plugin_code(name, f"cannot play {rules}", partial(strategy.prepare, rules))
+    with own_folder(strategy):
+        note = run_plugin_code(name, f"cannot play {rules}", partial(strategy.prepare, rules))
     return note if isinstance(note, str) and note else None
 
 
@@ -74,23 +82,106 @@ def load_strategy(strategy: Any) -> BatchStrategy:
         >>> isinstance(load_strategy("schell+greedy"), BatchStrategy)
         True
     """
-    return load(strategy, Path.cwd())
+    loader = Loader(Snapshot())
+    try:
+        loaded = loader.load(strategy, Path.cwd())
+    except BaseException:
+        loader.close()
+        raise
+    weakref.finalize(loaded, loader.close)
+    return loaded
 
 
-def load(strategy: Any, folder: Path, needs: Sequence[Decision] = DECISIONS) -> BatchStrategy:
-    if isinstance(strategy, str | os.PathLike):
-        specs = read_spec(os.fspath(strategy), folder)
-        strategy = specs[0] if len(specs) == 1 or specs[0] == specs[1] else specs
-    if isinstance(strategy, tuple) and len(strategy) == 2:
-        return Composed(load(strategy[0], folder, ["discard"]), load(strategy[1], folder, ["play"]))
-    if isinstance(strategy, Spec):
-        folder = strategy.path.parent if strategy.path else folder
-        return adapt(find(strategy, folder), strategy, needs, partial(_load_beside, folder))
-    return adapt(strategy, Spec(name_of(strategy)), needs, partial(_load_beside, folder))
+class Loader:
+    """Loads one player from a snapshot, with the strategies that it asks, and closes them all."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        # For the fingerprint: what the player was made from, apart from the snapshot's files.
+        self.given: list[Any] = []
+        self.packages: set[str] = set()
+        self._closers: list[tuple[Callable[[], Any], object, OwnFolder]] = []
+
+    def load(
+        self, strategy: Any, folder: Path, needs: Sequence[Decision] = DECISIONS
+    ) -> BatchStrategy:
+        if isinstance(strategy, str | os.PathLike):
+            specs = read_spec(os.fspath(strategy), folder, self.snapshot)
+            strategy = specs[0] if len(specs) == 1 or specs[0] == specs[1] else specs
+        if is_pair(strategy):
+            discarder, pegger = strategy
+            return Composed(
+                self.load(discarder, folder, ["discard"]), self.load(pegger, folder, ["play"])
+            )
+        spec = strategy if isinstance(strategy, Spec) else Spec(name_of(strategy))
+        with ExitStack() as stack:
+            own = stack.enter_context(OwnFolder())
+            if spec is strategy:
+                source = self.find(spec, folder, stack, own)
+                folder = spec.path.parent if spec.path else folder
+            else:
+                self._note(source := strategy)
+            loaded = adapt(
+                source, spec, needs, lambda other, needs: self.load(other, folder, needs)
+            )
+        # An object that the caller made is the caller's to close.
+        if source_of(loaded) is not source_of(strategy):
+            self.close_later(source_of(loaded), spec, own)
+        if not is_built_in(loaded):
+            own.give_to(loaded)
+        return loaded
+
+    def find(self, spec: Spec, folder: Path, stack: ExitStack, own: OwnFolder) -> Any:
+        """What a spec names. A file's importer stays at work until `stack` is left."""
+        path = None if _entry_point(spec) else import_path_of(spec, folder, self.snapshot)
+        self._note((spec.attribute, spec.arguments, spec.parameters))
+        if not path:
+            self._note(found := _attribute(_installed(spec, folder), spec))
+            return found
+        stack.enter_context((importer := Importer(path)).loading())
+        module = run_plugin_code(spec.source, "failed to load", importer.run)
+        self._note(path.file.name)
+        self.close_later(module, spec, own)
+        return _attribute(module, spec)
+
+    def _note(self, source: Any) -> None:
+        if self.snapshot.began:  # A plugin may ask a new strategy at every decision.
+            return
+        self.given.append(source)
+        module = source.__name__ if inspect.ismodule(source) else getattr(source, "__module__", "")
+        if module and (package := str(module).partition(".")[0]) not in sys.stdlib_module_names:
+            self.packages.add(package)
+
+    def close_later(self, source: Any, name: object, folder: OwnFolder) -> None:
+        """Have `close` call the hook of a module or an object, if it has one."""
+        close = getattr(source, "close", None)
+        with suppress(TypeError, ValueError):  # One that takes arguments is no hook.
+            inspect.signature(close).bind()  # pyright: ignore[reportArgumentType]
+            if close and all(close != known for known, _, _ in self._closers):
+                self._closers.append((close, name, folder))
+
+    def close(self) -> None:
+        """The last to be loaded closes first. A hook that fails costs the run nothing."""
+        while self._closers:
+            close, name, folder = self._closers.pop()
+            try:
+                with folder:
+                    run_plugin_code(name, "failed to close", close)
+            except InputError as error:
+                logging.getLogger("criblab").warning(error)
 
 
-def _load_beside(folder: Path, strategy: Any, needs: Sequence[Decision]) -> BatchStrategy:
-    return load(strategy, folder, needs)
+def find(spec: Spec, folder: Path) -> Any:
+    """The module, class, function or object that a spec names, to look at and not to play."""
+    loader = Loader(Snapshot())
+    with closing(loader), OwnFolder() as own, ExitStack() as stack:
+        return loader.find(spec, folder, stack, own)
+
+
+def is_pair(strategy: Any) -> bool:
+    """A named tuple with methods is a strategy of its own."""
+    decides = any(callable(getattr(type(strategy), name, None)) for name in PLUGIN_NAMES)
+    return isinstance(strategy, tuple) and len(strategy) == 2 and not decides
 
 
 def name_of(strategy: Any) -> str:
@@ -99,7 +190,7 @@ def name_of(strategy: Any) -> str:
         return encodable(os.fspath(strategy).strip())
     if isinstance(strategy, Composed):
         strategy = strategy.discarder, strategy.pegger
-    if isinstance(strategy, tuple):
+    if is_pair(strategy):
         return "+".join(map(name_of, strategy))
     strategy = source_of(strategy)
     name = getattr(strategy, "name", None)
@@ -107,21 +198,23 @@ def name_of(strategy: Any) -> str:
     return name.rpartition(".")[2] if inspect.ismodule(strategy) else name
 
 
-def find(spec: Spec, folder: Path) -> Any:
-    """The module, class, function or object that a spec names, before any parameters."""
-    named = registered()
-    if spec.path:
-        found = run_plugin_code(spec.source, "failed to load", partial(run_file, spec.path))
-    elif not spec.attribute and (point := named.get(spec.source, named.get(spec.source.lower()))):
-        found = run_plugin_code(spec.source, "failed to load", point.load)
-    elif spec.attribute or "." in spec.source:
-        found = run_plugin_code(
-            spec.source, "failed to load", partial(_import, spec.source, folder)
-        )
-    elif os.path.isfile(folder / f"{spec.source}.py"):
+def _entry_point(spec: Spec) -> EntryPoint | None:
+    named = {} if spec.path or spec.attribute else registered()
+    return named.get(spec.source, named.get(spec.source.lower()))
+
+
+def _installed(spec: Spec, folder: Path) -> Any:
+    if point := _entry_point(spec):
+        return run_plugin_code(spec.source, "failed to load", point.load)
+    if spec.attribute or "." in spec.source:
+        imported = partial(importlib.import_module, spec.source)
+        return run_plugin_code(spec.source, "failed to load", imported)
+    if os.path.isfile(folder / f"{spec.source}.py"):
         raise InputError(f"Unknown strategy {spec.source!r}. Did you mean '{spec.source}.py'?")
-    else:
-        raise unknown("strategy", spec.source, named)
+    raise unknown("strategy", spec.source, registered())
+
+
+def _attribute(found: Any, spec: Spec) -> Any:
     if not spec.attribute:
         return found
     try:
@@ -130,10 +223,3 @@ def find(spec: Spec, folder: Path) -> Any:
         offered = [kind.__name__ for kind in strategy_classes(found)]
         hint = f" It has: {', '.join(offered)}." if offered else ""
         raise InputError(f"{spec.source} has nothing called {spec.attribute!r}.{hint}") from None
-
-
-def _import(module: str, folder: Path) -> ModuleType:
-    # A console script, unlike `python -m`, does not look in the current folder.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    return importlib.import_module(module)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..game.errors import InputError
+from .snapshots import Snapshot
 
 _TAIL = r"(?::(?P<attribute>[\w.]+))?\s*(?P<call>\(.*\))?"
 _FILE = re.compile(rf"(?P<source>.*?\.py){_TAIL}", re.IGNORECASE | re.DOTALL)
@@ -47,19 +48,18 @@ def _literals(call: str) -> tuple[tuple[Any, ...], dict[str, Any]]:
         ) from None
 
 
-def _find(file: str, folder: Path) -> Path:
+def _find(file: str, folder: Path, snapshot: Snapshot) -> Path:
     """A plugin file, which is looked for in `folder` and then here."""
     file = os.path.expanduser(file)
-    found = [path for path in (folder / file, Path(file)) if os.path.isfile(path)]
-    if not found:
-        raise InputError(f"There is no plugin file {file}.")
-    return found[0].resolve()
+    if found := snapshot.find(folder / file) or snapshot.find(Path(file)):
+        return found
+    raise InputError(f"There is no plugin file {file}.")
 
 
-def _read_one(text: str, folder: Path) -> Spec:
+def _read_one(text: str, folder: Path, snapshot: Snapshot) -> Spec:
     text = text.strip()
-    if not text.isidentifier() and os.path.isfile(folder / text):
-        return Spec(text, _find(text, folder))
+    if not text.isidentifier() and snapshot.find(folder / text):
+        return Spec(text, _find(text, folder, snapshot))
     file = _FILE.fullmatch(text)
     match = file or _NAME.fullmatch(text)
     if not match and text and os.path.isdir(folder / text):
@@ -70,20 +70,23 @@ def _read_one(text: str, folder: Path) -> Spec:
             f"Cannot read the player {text!r}: give a name (schell), a file (mine.py, "
             "mine.py:Careful(risk=0.3)), a module (pkg.mod:Careful) or DISCARDER+PEGGER."
         )
-    path = _find(match["source"], folder) if file else None
+    path = _find(match["source"], folder, snapshot) if file else None
     return Spec(match["source"], path, match["attribute"], *_literals(match["call"] or "()"))
 
 
-def read_spec(text: str, folder: Path) -> tuple[Spec] | tuple[Spec, Spec]:
+def read_spec(
+    text: str, folder: Path, snapshot: Snapshot | None = None
+) -> tuple[Spec] | tuple[Spec, Spec]:
     """One strategy, or a discarder and a pegger. A `+` in a file name or a number is neither."""
+    snapshot = snapshot or Snapshot()
     try:
-        return (_read_one(text, folder),)
+        return (_read_one(text, folder, snapshot),)
     except InputError as whole:
         error = whole
     for plus in re.finditer(r"\+", text):
         left, right = text[: plus.start()], text[plus.end() :]
         try:
-            return _read_one(left, folder), _read_one(right, folder)
+            return _read_one(left, folder, snapshot), _read_one(right, folder, snapshot)
         except InputError as part:
             if left.count("(") == left.count(")") and text.count("+") == 1 and left and right:
                 error = part

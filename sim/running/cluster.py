@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import logging
 import pickle
+import re
 import sys
 import time
 import uuid
@@ -25,8 +26,8 @@ from .. import __version__
 from ..engine.entrants import Entrant
 from ..game.errors import CriblabError, InputError, RunFailure
 from ..kernels.allocator import tune_malloc
-from ..plugins.players import forget
-from .bundles import original_paths, pack, unpack
+from ..plugins.players import recipe_of
+from ..plugins.recipes import forget
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import finished_in_order
 
@@ -61,7 +62,8 @@ def _play_pickled(ours: str, chunk: bytes) -> ChunkResult:
     tune_malloc()
     result = play_chunk(pickle.loads(chunk))
     if error := result.error:
-        message = original_paths(str(error))
+        # An unpacked file is named as its author knows it, by the path that follows the token.
+        message = re.sub(r"(?<=\n  at ).*?[0-9a-f]{32}(?=[/\\])", "", str(error))
         if isinstance(error, InputError):  # the player did load on the user's machine
             message = f"On the cluster, {message}\n  Install what it needs on every worker."
         error.args = (message,)
@@ -69,8 +71,8 @@ def _play_pickled(ours: str, chunk: bytes) -> ChunkResult:
 
 
 def _unpack_all(ours: str, packed: bytes, folder: str) -> None:
-    for bundle in pickle.loads(packed) if ours == build_id() else ():
-        unpack(bundle, Path(folder))
+    for player in pickle.loads(packed) if ours == build_id() else ():
+        player.unpack(Path(folder))
 
 
 @contextmanager
@@ -157,7 +159,8 @@ class Cluster:
         from distributed import WorkerPlugin
 
         new = {p.recipe.token: p for p in players if p.recipe and p.recipe.token not in self._sent}
-        ours, packed, tokens = build_id(), cloudpickle.dumps([*map(pack, new.values())]), list(new)
+        packed = cloudpickle.dumps([recipe_of(player).with_data() for player in new.values()])
+        ours, tokens = build_id(), list(new)
 
         class Players(WorkerPlugin):
             def setup(self, worker: Any) -> None:

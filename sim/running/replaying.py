@@ -15,7 +15,7 @@ from ..engine.strategy import DECISIONS, decider
 from ..game.errors import InputError, unknown
 from ..game.no_effect import tell
 from ..game.notation import MOST_GAMES, whole_number
-from ..plugins.players import enter_again
+from ..plugins.players import closing_players, enter_again
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
 from ..storage.store import Folder, load_run
@@ -137,7 +137,12 @@ def find_games(
     strategies = (decider(one.strategy(), kind) for one in setup.players for kind in DECISIONS)
     if worths and not any(getattr(strategy, "worths", None) for strategy in strategies):
         raise InputError("No player has a throw_worth or a card_worth, so there are no worths.")
-    return setup, records_of(setup, spans, time_limit, worths)
+
+    def records() -> Iterator[Record]:
+        with closing_players(setup.players):
+            yield from records_of(setup, spans, time_limit, worths)
+
+    return setup, records()
 
 
 def replay(

@@ -15,6 +15,7 @@ from ..game.errors import InputError
 from ..game.no_effect import tell_no_effect
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
+from ..plugins.players import closing_players
 from ..storage import ownership, store
 from ..storage.files import FileInUse
 from ..storage.row_files import write_rows
@@ -74,6 +75,7 @@ class Runner:
         self.planned = 0  # a study may say how many games it expects, for the progress bar
         self._workers: Workers | Cluster = Workers(workers or usable_cores())
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
+        self._players = list(run.players)  # To close at the end, with any that a study adds.
         self._checked: set[Entrant] = set()
         self._sizer = ChunkSizer()
         self._under_way = False  # whether any games have come in
@@ -83,6 +85,7 @@ class Runner:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
+            stack.enter_context(closing_players(self._players))
             if self.folder and not self._stored:
                 stack.enter_context(store.locked(self.folder))
                 ownership.refuse_to_store(self.folder, bool(self.options.get("overwrite")))
@@ -130,6 +133,7 @@ class Runner:
 
     def play(self, *jobs: Job) -> list[Part]:
         """Play what is missing from each job's part, and return the parts."""
+        self._players += [player for job in jobs for player in job.setup.players]
         todo = [job for job in jobs if self._played(job) < job.goal]
         left = sum(job.goal - self._played(job) for job in todo)
         done = sum(part.played for part in self.run.parts.values())

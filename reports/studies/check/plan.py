@@ -5,20 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.no_effect import tell
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
-from ....sim.plugins.players import enter
 from ....sim.running.idle_settings import idle_options, idle_settings
 from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
 from ....sim.running.runner import first_games
 from ..shared.entrants import name_given
-from ..shared.trials import play_for, trial_setup, with_recipe
+from ..shared.trials import load_apart, play_for, trial_setup, with_recipe
 from .result import Checked
 
 # A slow plugin plays only as many of its games as fit in this time.
@@ -66,7 +64,7 @@ def checks(
         for player in players:
             name = name_given(player)
             try:
-                entrant = with_recipe(one.call(_load, (), (player, os.getcwd())), player)
+                entrant = with_recipe(one.call(load_apart, (), (player, os.getcwd())), player)
             except PluginFailure as error:
                 yield Checked(name, "loading", str(error))
             else:
@@ -75,10 +73,6 @@ def checks(
     if len(setups) == len(players):
         tell(idle_options({"time_limit": limit}, [setup.players[0] for setup in setups]))
         tell(idle_settings(setups, counts_skunks=False))
-
-
-def _load(player: Any, folder: str) -> Entrant:
-    return replace(enter([player], folder)[0], recipe=None)
 
 
 def _unsound(setup: Setup, limit: float) -> IrreproduciblePlugin | None:

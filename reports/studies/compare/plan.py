@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from numbers import Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
@@ -15,8 +14,7 @@ from ....sim.game.names import numbered
 from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
-from ....sim.plugins.players import Recipe, enter
-from ....sim.plugins.specs import read_spec
+from ....sim.plugins.players import enter, enter_halves
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
 from ...stats import sequential
@@ -130,16 +128,9 @@ def _play_halves(runner: Runner) -> None:
         run.parts = {"match": run.parts["match"]}
 
 
-def _half(player: Entrant, which: int) -> Any:
-    assert isinstance(player.recipe, Recipe)
-    if player.spec is None:
-        return player.recipe.source
-    return str(read_spec(player.spec, Path(player.recipe.folder))[which])
-
-
 def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
     """One's throws with the other's pegging, and the muggins rates of `like`."""
-    [mixed] = enter([(_half(discarder, 0), _half(pegger, -1))], discarder.folder or pegger.folder)
+    mixed = enter_halves(discarder, pegger)
     name = mixed.spec or f"{discarder.name}+{pegger.name}"
     return replace(mixed, name=name, original=2, overlook=like.overlook, notice=like.notice)
 

@@ -9,12 +9,17 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import CriblabError
 from ....sim.game.rules import Rules
-from ....sim.plugins.players import Player, Recipe, enter
+from ....sim.plugins.players import Player, closing_players, enter, recipe_of
+from ....sim.plugins.recipes import Recipe
+from ....sim.plugins.snapshots import Snapshot
 from ....sim.running.chunks import Chunk, play_chunk
 from ....sim.running.preflight import preflight
 
 # Its games wander into positions that a good opponent would never offer.
 TRIAL_OPPONENT = "random"
+
+# An Entrant without its recipe, and the code that it was loaded from.
+Loaded = tuple[Entrant, Snapshot]
 
 
 def trial_setup(player: Entrant, rules: Rules, seed: int) -> Setup:
@@ -24,18 +29,26 @@ def trial_setup(player: Entrant, rules: Rules, seed: int) -> Setup:
     return Setup(rules, (plugin, *others), seed, duplicate=rules.players == 2)
 
 
-def load_and_preflight(player: Any, folder: str, rules: Rules, seed: int, limit: float) -> Entrant:
-    """The Entrant comes back without a recipe, which `with_recipe` restores."""
+def load_apart(player: Any, folder: str) -> Loaded:
+    """What `with_recipe` needs to know of a player."""
     [entrant] = enter([player], folder)
-    if not entrant.built_in:
-        preflight(trial_setup(entrant, rules, seed), limit)
-    return replace(entrant, recipe=None)
+    with closing_players([entrant]):
+        return replace(entrant, recipe=None), recipe_of(entrant).snapshot
 
 
-def with_recipe(entrant: Entrant, player: Any) -> Entrant:
+def load_and_preflight(player: Any, folder: str, rules: Rules, seed: int, limit: float) -> Loaded:
+    [entrant] = enter([player], folder)
+    with closing_players([entrant]):
+        if not entrant.built_in:
+            preflight(trial_setup(entrant, rules, seed), limit)
+        return replace(entrant, recipe=None), recipe_of(entrant).snapshot
+
+
+def with_recipe(loaded: Loaded, player: Any) -> Entrant:
     """An Entrant from another process, ready to be sent to others. Nothing is loaded here."""
+    entrant, snapshot = loaded
     source = player.strategy if isinstance(player, Player) else player
-    return replace(entrant, recipe=Recipe(entrant.spec or source, os.getcwd()))
+    return replace(entrant, recipe=Recipe(entrant.spec or source, os.getcwd(), snapshot))
 
 
 def play_for(setup: Setup, games: int, seconds: float, limit: float) -> tuple[int, float]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.asking import consult
 from ...engine.faults import Fault
-from ...engine.strategy import WORTH_NAMES, Adapter, BatchStrategy, Decision, decider
+from ...engine.strategy import WORTH_NAMES, Adapter, BatchStrategy, Decision, decider, prepare_part
 from ...engine.views import DiscardView, PlayView
 from ...game.rules import Rules
 from ...kernels.compiled import int8, kernel, uint16
@@ -80,7 +80,7 @@ class WorthStrategy(Adapter):
         return decision in self.decisions
 
     def prepare(self, rules: Rules) -> str | None:
-        notes = [self.plain.prepare(rules), self.base and self.base.prepare(rules)]
+        notes = [self.plain.prepare(rules), self.base and prepare_part(self.base, rules)]
         notes += self._compiled(rules)[1]
         return " ".join(note for note in notes if isinstance(note, str)) or None
 
