@@ -105,6 +105,14 @@ def recipe_of(player: Entrant) -> Recipe:
     return player.recipe
 
 
+def enter_variant(player: Entrant, strategy: Any) -> Entrant:
+    """A player at other parameters, from the code that it was entered with."""
+    (snapshot := Snapshot()).add(recipe_of(player).snapshot)
+    named = strategy if isinstance(strategy, Player) else Player(strategy)
+    variant = _enter_one(Recipe(named.strategy, recipe_of(player).folder, snapshot))
+    return replace(variant, name=named.name or variant.name)
+
+
 def enter_halves(discarder: Entrant, pegger: Entrant) -> Entrant:
     """One's throws with the other's pegging, each from the code that it was entered with."""
     halves, snapshot = [], Snapshot()

@@ -9,8 +9,7 @@ import numpy as np
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
-from ....sim.game.errors import InputError
-from ....sim.plugins.players import Recipe, enter
+from ....sim.plugins.players import enter_variant, recipe_of
 from ....sim.plugins.specs import Spec
 from ....sim.running.options import while_loading
 from ....sim.running.runner import Job, Runner
@@ -61,13 +60,10 @@ class Candidates:
         player = self.run.players[0]
         if not values:
             return player
-        recipe = player.recipe
-        assert isinstance(recipe, Recipe)
+        recipe = recipe_of(player)
         with while_loading(self.runner.options):
             strategy = set_parameters(player.spec or recipe.source, values, Path(recipe.folder))
-            [made] = enter([strategy], recipe.folder)
-        if player.spec and made.fingerprint != player.fingerprint:
-            raise InputError(f"The code of {player.name} was changed during the run.")
+            made = enter_variant(player, strategy)
         named = player.name != player.spec
         name = str(Spec(player.name, parameters=values)) if named else made.name
         return replace(made, name=name, overlook=player.overlook, notice=player.notice)
