@@ -135,6 +135,7 @@ def test_workers_play_the_code_that_the_run_began_with(keep_going, here):
     assert (got["win_rate"], got["players"]) == (wanted["win_rate"], wanted["players"])
 
 
+@pytest.mark.slow
 def test_the_halves_of_a_comparison_are_the_code_that_it_began_with(here, plugin):
     def play(**options):
         return compare(plugin(HIGH), "greedy", seed=1, split=True, workers=1, **options).to_json()
