@@ -15,10 +15,10 @@ from .options import (
     PlayerDetails,
     PlayerFlags,
     PlayFlags,
+    ReplayFlags,
     RulesFlags,
     RunFolder,
     Seed,
-    TimeLimitFlag,
     games_option,
     given,
 )
@@ -82,7 +82,7 @@ def replay(
     rules: OptionalRulesFlags,
     setup: MatchFlags,
     details: PlayerFlags,
-    options: TimeLimitFlag,
+    options: ReplayFlags,
     worths: Annotated[
         bool, option("Show what a worth plugin made of each choice.", "--worths")
     ] = False,

@@ -39,6 +39,7 @@ Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
 
 RunFlags = Annotated[RunOptions, run_flags(*RunOptions.__annotations__)]
 PlayFlags = Annotated[PlayOptions, run_flags(*PlayOptions.__annotations__)]
+ReplayFlags = Annotated[RunOptions, run_flags("time_limit", "revision")]
 TimeLimitFlag = Annotated[PlayOptions, run_flags("time_limit")]
 
 

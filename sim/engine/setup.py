@@ -14,6 +14,7 @@ from ..game.rules import Rules
 from ..game.series import Series
 from ..game.starting_points import Holding, StartingPoint
 from .entrants import Entrant
+from .revisions import LATEST_REVISION
 
 # A game's key is its number, with its place in a series above these bits.
 LEG_SHIFT = 48
@@ -39,6 +40,7 @@ class Setup:
     hands: tuple[str, ...] = ()  # cards fixed for the first deal, by seat
     starter: str | None = None
     series: Series | None = None
+    revision: int = LATEST_REVISION  # of the built-in players
 
     def __post_init__(self) -> None:
         rules = self.rules

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..engine.revisions import parse_revision
 from ..engine.setup import Setup, check_player_count, choose_seed
 from ..game.cards import Card
 from ..game.fixed_cards import read_fixed_cards
@@ -23,6 +24,7 @@ def make_setup(
     hands: Cards | Sequence[Cards] = (),
     starter: Card | str | None = None,
     series: Series | None = None,
+    revision: int | None = None,
 ) -> Setup:
     """A setup from what a user writes. `criblab.reports.match` explains each argument."""
     rules = load_rules(rules)
@@ -31,4 +33,5 @@ def make_setup(
     held, cut, _ = read_fixed_cards(hands, starter, rules)
     position = None if start is None else parse_position(str(start))
     seed, entrants = choose_seed(seed), tuple(enter(players) * copies)
-    return Setup(rules, entrants, seed, bool(duplicate), first_deal, position, held, cut, series)
+    begun = first_deal, position, held, cut
+    return Setup(rules, entrants, seed, bool(duplicate), *begun, series, parse_revision(revision))

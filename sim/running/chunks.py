@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..engine.batches import Observer, play_batch
 from ..engine.records import Record, record_games
+from ..engine.revisions import at_revision
 from ..engine.setup import Setup
 from ..engine.time_limits import time_limit
 from ..game.errors import CriblabError, PluginError
@@ -66,7 +67,7 @@ def playing(
 
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
-    with time_limit(limit), _less_garbage_collection():
+    with at_revision(setup.revision), time_limit(limit), _less_garbage_collection():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
             yield list(dict.fromkeys(_attributed(name, note) for name, note in notes if note))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..engine.entrants import Entrant
+from ..engine.revisions import LATEST_REVISION
 from ..engine.setup import Setup
 from ..game.rules import Rules
 from .shells import command_line
@@ -19,6 +20,10 @@ def rules_words(rules: Rules) -> list[str]:
     for name, value in changes.items():
         words += ["--set", f"{name}={str(value).lower()}"]
     return words
+
+
+def revision_words(revision: int) -> list[str]:
+    return [] if revision == LATEST_REVISION else ["--revision", str(revision)]
 
 
 def setup_words(setup: Setup) -> list[str]:
@@ -40,6 +45,7 @@ def setup_words(setup: Setup) -> list[str]:
         "--next-deal": series and series.next_deal,
     }
     words += [word for flag, value in options.items() if value for word in (flag, str(value))]
+    words += revision_words(setup.revision)
     words += [word for hand in setup.hands for word in ("--hand", hand)]
     return words if setup.duplicate else [*words, "--independent"]
 

@@ -32,6 +32,12 @@ def _check_workers(workers: Any) -> None:
     whole_number(workers, "The number of workers", 1, MOST_WORKERS)
 
 
+def _check_revision(revision: Any) -> None:
+    from ..engine.revisions import parse_revision
+
+    parse_revision(revision)
+
+
 def _check_time_limit(limit: Any) -> None:
     if not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
         raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
@@ -68,7 +74,7 @@ class PlayOptions(TypedDict, total=False):
 
 
 class RunOptions(PlayOptions, total=False):
-    """The keywords that every study takes. None of them changes its result.
+    """The keywords that every study takes. Only `revision` can change its result.
 
     On the command line each but `progress` is a flag, such as `--time-limit 2`.
 
@@ -83,6 +89,10 @@ class RunOptions(PlayOptions, total=False):
         Option("Store the run in this folder, with checkpoints as it goes.", "DIR"),
     ]
     overwrite: Annotated[bool, Option("Replace a run that is already in its folder.")]
+    revision: Annotated[
+        int | None,
+        Option("Play the built-in players as at this earlier revision.", "N", _check_revision),
+    ]
 
 
 OPTIONS: dict[str, Option] = {

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from ..engine.entrants import Entrant
 from ..engine.records import Record, first_to_differ, record_games
+from ..engine.revisions import parse_revision
 from ..engine.setup import Setup
 from ..game.errors import InputError
 from ..game.no_effect import tell_no_effect
@@ -69,6 +70,12 @@ class Runner:
             if (workers or 1) > 1:
                 tell_no_effect("workers", "a daemon process cannot start others")
             workers = 1
+        if not stored:
+            run.revision = parse_revision(options.get("revision"))
+        elif options.get("revision") not in (None, run.revision):
+            raise InputError(
+                f"This run is of revision {run.revision}, and cannot change to another."
+            )
         self.run, self.options, self._stored = run, options, stored
         self.folder = None if out is None else store.as_folder(out)
         run.folder = self.folder and self.folder.absolute()
@@ -134,6 +141,7 @@ class Runner:
     def play(self, *jobs: Job) -> list[Part]:
         """Play what is missing from each job's part, and return the parts."""
         self._players += [player for job in jobs for player in job.setup.players]
+        jobs = tuple(map(self._revised, jobs))
         todo = [job for job in jobs if self._played(job) < job.goal]
         left = sum(job.goal - self._played(job) for job in todo)
         done = sum(part.played for part in self.run.parts.values())
@@ -155,6 +163,12 @@ class Runner:
                 if progress := self.options.get("progress"):
                     progress(done, self.planned)
         return [self.run.parts[job.name] for job in jobs]
+
+    def _revised(self, job: Job) -> Job:
+        """The job at the run's revision of the built-in players."""
+        if job.setup.revision == self.run.revision:
+            return job
+        return replace(job, setup=replace(job.setup, revision=self.run.revision))
 
     def _played(self, job: Job) -> int:
         return self.run.parts[job.name].played if job.name in self.run.parts else 0

@@ -5,6 +5,7 @@ readers say what it was in their day: see docs/stored-runs.md.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -89,8 +90,9 @@ class Format1:
     def part(self, stored: Json) -> Part:
         setup = stored["setup"]
         players = [self.player(player) for player in setup["players"]]
+        made = self.setup(self.rules(setup["rules"]), players, setup["seed"], setup["options"])
         return Part(
-            setup=self.setup(self.rules(setup["rules"]), players, setup["seed"], setup["options"]),
+            setup=replace(made, revision=setup.get("revision", 1)),
             played=stored["played"],
             tallies=self.tallies(stored["tallies"]),
             records=stored["records"],
@@ -108,6 +110,7 @@ class Format1:
             settings=stored["settings"],
             version=stored["version"],
             manifest=stored,
+            revision=stored.get("revision", 1),
         )
 
     def checkpoint(self, stored: Json, run: Run) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import __version__
 from ..engine.entrants import Entrant
+from ..engine.revisions import LATEST_REVISION
 from ..engine.setup import Setup
 from ..game.rules import Rules
 from ..observers.tallies import Tallies
@@ -40,3 +41,4 @@ class Run:
     version: str = __version__
     folder: Path | None = None  # where it is stored
     manifest: Json | None = None  # exactly as stored, once it has been
+    revision: int = LATEST_REVISION  # of the built-in players, in every part

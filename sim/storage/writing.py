@@ -69,12 +69,18 @@ def tallies_json(tallies: Tallies) -> Json:
     }
 
 
+def _revision_json(revision: int) -> Json:
+    """The first revision goes without saying, as it did in the first release."""
+    return {"revision": revision} if revision > 1 else {}
+
+
 def _part_json(part: Part) -> Json:
     return {
         "setup": {
             "rules": rules_json(part.setup.rules),
             "players": [_player_json(player) for player in part.setup.players],
             "seed": part.setup.seed,
+            **_revision_json(part.setup.revision),
             "options": options_json(part.setup),
         },
         "played": part.played,
@@ -91,6 +97,7 @@ def manifest_json(run: Run) -> Json:
         "version": run.version,
         "kind": run.kind,
         "seed": run.seed,
+        **_revision_json(run.revision),
         "settings": run.settings,
         "rules": rules_json(run.rules),
         "players": [_player_json(player) for player in run.players],

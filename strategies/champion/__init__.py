@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.engine.revisions import parse_revision, revision_in_play
 from ...sim.engine.views import DiscardView, PlayView
 from ...sim.game.errors import InputError
 from ...sim.game.rules import STANDARD, Rules
@@ -33,6 +34,7 @@ class Champion(Expert):
     Args:
         game_points: A scale for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`. It
             then plays for its own game points less the opponent's. `True` means 1/2/3.
+        revision: Play as at this revision, whatever the run's is. The first release's is 1.
 
     Example:
         >>> from criblab.reports import match
@@ -42,13 +44,21 @@ class Champion(Expert):
         True
     """
 
-    def __init__(self, game_points: str | Scale | bool = False) -> None:
+    def __init__(
+        self, game_points: str | Scale | bool = False, revision: int | None = None
+    ) -> None:
         super().__init__()
+        self._revision = None if revision is None else parse_revision(revision)
         if isinstance(game_points, bool):
             game_points = (1, 2, 3) if game_points else (1, 1, 1)
         self.game_points = parse_scale(
             game_points if isinstance(game_points, tuple | list) else str(game_points)
         )
+
+    @property
+    def revision(self) -> int:
+        """The revision that it plays: the one asked for, or else the run's."""
+        return self._revision or revision_in_play()
 
     def prepare(self, rules: Rules) -> str | None:
         if rules.players > 2:

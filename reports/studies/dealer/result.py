@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_position
 from ....sim.observers.tally_names import PHASES
-from ....sim.running.commands import player_words, rules_words
+from ....sim.running.commands import player_words, revision_words, rules_words
 from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate, complement
@@ -85,6 +85,7 @@ class DealerResult(Result[DealerStatistics]):
         run = self.run
         studied, *ladder = player_words(run.players)
         args = [studied, "--seed", str(run.seed), *rules_words(run.rules)]
+        args += revision_words(run.revision)
         args += [word for player in ladder or ["none"] for word in ("--ladder", player)]
         args += ["--grid", str(step)] if (step := run.settings["grid"]) else []
         return command_line(["criblab", "dealer", *args, "--games", str(run.games)])

@@ -10,7 +10,7 @@ from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
 from ....sim.plugins.loading import name_of
 from ....sim.plugins.players import Player
-from ....sim.running.commands import player_words, rules_words
+from ....sim.running.commands import player_words, revision_words, rules_words
 from ....sim.storage.runs import Run
 
 
@@ -32,6 +32,7 @@ def pairing(rules: Rules, seed: int, first: Entrant, second: Entrant) -> Setup:
 def study_words(run: Run, players: Sequence[Entrant]) -> list[str]:
     """Some players, the seed and the rules, as on the command line."""
     words = [*player_words(players), "--seed", str(run.seed), *rules_words(run.rules)]
+    words += revision_words(run.revision)
     if any(player.name != player.spec for player in players if player.spec):
         words += [word for player in players for word in ("--name", player.name)]
     for rate, usual in ("overlook", 0), ("notice", 1):

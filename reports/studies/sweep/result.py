@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ....sim.running.commands import revision_words
 from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
@@ -61,7 +62,7 @@ class SweepResult(Result[SweepStatistics]):
         args += ["--first-deal", setup["first_deal"]] if setup["first_deal"] != "rotate" else []
         args += ["--start", setup["start"]] if setup["start"] else []
         args += [] if setup["duplicate"] else ["--independent"]
-        return command_line(["criblab", "sweep", *args])
+        return command_line(["criblab", "sweep", *args, *revision_words(run.revision)])
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics

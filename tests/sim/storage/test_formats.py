@@ -38,6 +38,7 @@ SERIES = Series(best_of=3), Series(first_to=5, scale="acc", next_deal="alternate
 SETUPS = [
     *(Setup(RULES, (PLAYER,) * 4, 7, False, "cut", series=series) for series in SERIES),
     Setup(Rules(), (PLAYER,) * 2, 8, start=parse_position("9*-8"), hands=("5H", ""), starter="JD"),
+    Setup(Rules(), (PLAYER,) * 2, 9, revision=7),
 ]
 
 
@@ -51,7 +52,9 @@ def test_the_samples_set_every_field(samples):
 
 def test_every_field_comes_back(here):
     parts = {str(k): Part(setup, 4, {}, [{"game": 0}], ["Note."]) for k, setup in enumerate(SETUPS)}
-    run = Run("match", RULES, [PLAYER], 7, 10, {"a": 1}, parts, {"b": 2}, True, "0.1", here)
+    run = Run(
+        "match", RULES, [PLAYER], 7, 10, {"a": 1}, parts, {"b": 2}, True, "0.1", here, revision=7
+    )
     save_run(run, here)
     assert load_run(here) == run
 
