@@ -1,0 +1,59 @@
+"""A run keeps its revision of the built-in players. The runs in tests/data/revision-1 are the first
+release's own, and must never be regenerated from later code."""
+
+import shlex
+import shutil
+import warnings
+from pathlib import Path
+
+import pytest
+
+from criblab.reports import match, open_run, resume
+from criblab.sim import InputError, PlayerChanged, replay
+from criblab.sim.engine.revisions import LATEST_REVISION
+from criblab.sim.storage.store import load_run
+from criblab.strategies import Champion
+
+KEPT = Path(__file__).parents[2] / "data/revision-1"
+# Each side's points in all of 120 games of the kept run, as the first release played them.
+RELEASED_POINTS = [12728, 12728, 12738]
+
+
+def points(result):
+    [part] = result.run.parts.values()
+    return [int(side @ range(len(side))) for side in part.tallies["final_scores"]]
+
+
+@pytest.fixture
+def released(here):
+    """A plugin that asks champion, against champion as each half of a pair, three-handed."""
+    shutil.copytree(KEPT / "three", "run")
+    shutil.copy(KEPT / "asks.py.txt", "asks.py")
+    return "run"
+
+
+def test_a_released_run_resumes_and_replays_as_it_was_played(released):
+    assert points(resume(released, 120, workers=1)) == RELEASED_POINTS
+    with warnings.catch_warnings(action="error", category=PlayerChanged):
+        assert replay(released, "0-2") == load_run(released).parts["match"].records
+
+
+def test_a_released_runs_command_reproduces_it(released, criblab):
+    command = shlex.split(open_run(released).command)[1:]
+    assert criblab(*command, "--games", 120, "--workers", 1, "--out", "again").status == 0
+    assert points(open_run("again")) == RELEASED_POINTS
+    assert load_run("again").revision == 1
+
+
+def test_a_new_run_is_stored_at_the_latest_revision(here):
+    result = match("schell", "greedy", games=2, seed=1, workers=1, out="run")
+    assert load_run("run").revision == LATEST_REVISION
+    assert "--revision" not in result.command
+
+
+@pytest.mark.parametrize("revision", [0, LATEST_REVISION + 1, "1", True])
+def test_an_unknown_revision_is_refused(revision):
+    with pytest.raises(InputError, match="revision of the built-in players"):
+        match("schell", "greedy", games=2, revision=revision)
+    with pytest.raises(InputError, match="revision of the built-in players"):
+        Champion(revision=revision)
