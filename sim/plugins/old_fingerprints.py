@@ -18,7 +18,8 @@ from .specs import read_spec
 OLD_LENGTH = 16
 
 
-def old_fingerprint(recipe: Recipe, spec: str | None) -> str:
+def old_fingerprint(recipe: Recipe, spec: str | None) -> str | None:
+    """None if it took in a built-in's bytecode, which has changed since, though not its choices."""
     digest, snapshot = hashlib.sha256(), recipe.snapshot
     written = read_spec(spec, Path(recipe.folder), snapshot) if spec else ()
     for decision, part in zip(DECISIONS, (*written, *written, None, None), strict=False):
@@ -27,6 +28,9 @@ def old_fingerprint(recipe: Recipe, spec: str | None) -> str:
             for file in _source_files(part.path, snapshot):
                 digest.update(snapshot.read(file).replace(b"\r\n", b"\n"))
         elif not (part and is_built_in(made)):
+            method = getattr(source_of(made), decision, None)
+            if str(getattr(method, "__module__", "")).startswith("criblab.strategies."):
+                return None
             digest.update(_described(source_of(made), decision, with_settings=not part).encode())
     return digest.hexdigest()[:OLD_LENGTH]
 

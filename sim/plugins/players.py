@@ -141,7 +141,9 @@ def enter_again(stored: Sequence[Entrant], given: Sequence[Any] | None = None) -
             source = player.spec if given is None else given[place % len(given)]
             [now] = enter([source], player.folder or None)
             if now.fingerprint and len(player.fingerprint) == OLD_LENGTH:
-                now = replace(now, fingerprint=old_fingerprint(recipe_of(now), now.spec))
+                # Without one, it is checked only by playing the run's first games again.
+                old = old_fingerprint(recipe_of(now), now.spec)
+                now = replace(now, fingerprint=old or player.fingerprint)
             today[player.original] = now
     return [
         replace(one, recipe=today[one.original].recipe, fingerprint=today[one.original].fingerprint)

@@ -12,7 +12,7 @@ from criblab.reports import match, open_run, resume
 from criblab.sim import InputError, PlayerChanged, replay
 from criblab.sim.engine.revisions import LATEST_REVISION
 from criblab.sim.storage.store import load_run
-from criblab.strategies import Champion
+from criblab.strategies import Champion, Expert, Greedy
 
 KEPT = Path(__file__).parents[2] / "data/revision-1"
 # Each side's points in all of 120 games of the kept run, as the first release played them.
@@ -43,6 +43,14 @@ def test_a_released_runs_command_reproduces_it(released, criblab):
     assert criblab(*command, "--games", 120, "--workers", 1, "--out", "again").status == 0
     assert points(open_run("again")) == RELEASED_POINTS
     assert load_run("again").revision == 1
+
+
+def test_a_released_run_of_built_in_objects_resumes_with_them_alone(here):
+    shutil.copytree(KEPT / "objects", "run")
+    with pytest.raises(InputError, match="no longer plays as it did"):
+        resume("run", 40, players=[Greedy(), Expert()], workers=1)
+    whole = match(Champion(), Expert(), games=40, seed=1, workers=1, revision=1)
+    assert points(resume("run", 40, players=[Champion(), Expert()], workers=1)) == points(whole)
 
 
 def test_a_new_run_is_stored_at_the_latest_revision(here):
