@@ -19,9 +19,10 @@ from .views import BatchView, DiscardView, PlayView
 def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.ndarray:
     """A strategy's slots, checked for shape and type but not yet for legality."""
     view._private["owner"] = id(strategy)
+    # An adapter keeps the moment, and marks its calls of the user's functions, for itself.
+    if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
+        view._keep_moment()
     try:
-        # An adapter marks its own calls of the user's functions.
-        trusted = isinstance(strategy, Adapter) or is_built_in(strategy)
         with own_folder(strategy), strategy_call(trusted=trusted):
             answer = getattr(strategy, decision)(view)
         view._remember()

@@ -153,10 +153,17 @@ class Deal:
         _advance(self.scores, self.won_at, totals, claim.position, claim.points, target, moment)
         self.claims.append(claim)
 
-    def only(self, game: int) -> "Deal":
-        """A copy that holds one game, for a view of it."""
-        one, where = copy.copy(self), slice(game, game + 1)
+    def only(self, games: int | np.ndarray) -> "Deal":
+        """A copy that holds one game, or some in rising order, for a view of them."""
+        some, games = copy.copy(self), np.atleast_1d(games)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
-                setattr(one, name, value[..., where].copy())
-        return one
+                setattr(some, name, value.take(games, axis=-1))
+        return some
+
+    def snapshot(self) -> "Deal":
+        """A copy in which nothing that a view shows will change as the deal goes on."""
+        now = copy.copy(self)
+        for name in vars(self).keys() & {"scores", "plays", "played_by", "count", "pile_size"}:
+            setattr(now, name, getattr(self, name).copy())
+        return now

@@ -62,6 +62,9 @@ class Adapter(BatchStrategy):
     def decides(self, decision: Decision) -> bool:
         return decision in self.functions
 
+    def is_pure(self, decision: Decision, rules: Rules) -> bool:
+        return False
+
 
 class Composed(BatchStrategy):
     """One strategy's throws with another's pegging."""
@@ -96,6 +99,12 @@ def decider(strategy: BatchStrategy, decision: Decision) -> BatchStrategy:
 def source_of(strategy: Any) -> Any:
     """What the user wrote, where `strategy` is our adapter round it."""
     return strategy.source if isinstance(strategy, Adapter) else strategy
+
+
+def is_pure(strategy: BatchStrategy, decision: Decision, rules: Rules) -> bool:
+    """Whether it can make a decision that nobody has asked for, and no user's code will notice."""
+    part = decider(strategy, decision)
+    return part.is_pure(decision, rules) if isinstance(part, Adapter) else is_built_in(part)
 
 
 def is_built_in(strategy: BatchStrategy) -> bool:

@@ -84,9 +84,13 @@ class BatchView:
         allowed = self._allowed if allowed is None else allowed
         other = type(self)(self._deal, self._position, self._active, allowed)
         vars(other).update({name: v for name, v in vars(self).items() if name in _SHARED_FIELDS})
-        if "rng" in self._private:
-            other._private["rng"] = self._private["rng"]
+        other._private.update({k: v for k, v in self._private.items() if k in ("rng", "unsure")})
+        other._private["handed_on"] = self._private.get("handed_on", 0) + 1
         return other
+
+    def _keep_moment(self) -> None:
+        """A plugin may keep this view, and first read a field when the deal has gone on."""
+        vars(self)["_deal"] = self._deal.snapshot()
 
     def _masked(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
         if array.ndim == 1:
@@ -195,6 +199,8 @@ class BatchView:
 
         What is left here is kept for the active rows. A row that was never written holds zeros.
         """
+        if "answered" in self._private:
+            raise RuntimeError("this view's decision is over: use the memory of the present view")
         stored = self._deal.batch.memories.get(self._private.get("owner", 0), {})
         remembered = {name: all_[self._players, self._deal.rows] for name, all_ in stored.items()}
         for values in remembered.values():
@@ -203,6 +209,7 @@ class BatchView:
 
     def _remember(self) -> None:
         """Keep what the strategy left in `memory`."""
+        self._private["answered"] = True
         if "memory" not in vars(self):
             return
         batch, active = self._deal.batch, self._active

@@ -1,19 +1,36 @@
-"""`view.ask`: a plain strategy hands a decision to another, perhaps among fewer choices."""
+"""`view.ask`: a plain strategy hands a decision to another, perhaps among fewer choices.
 
+The asker needs its answer at once, and a batch strategy takes nearly as long over one game as over
+a hundred. So when one question keeps coming, it is answered ahead for the rest of the batch. The
+question is a mask, with a bit for each slot or throw that is left, and few masks are common.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import combinations
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from ..engine.asking import consult
-from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_built_in, prepare_part
-from ..game.cards import Card
+from ..engine.faults import Fault
+from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_pure, prepare_part
+from ..game.cards import PACK, Card
 from ..game.notation import parse_cards
 from ..game.rules import Rules
-from .plain_views import CARDS, PlainDiscardView, PlainPlayView, View
+from .generators import undisturbed
+from .plain_views import CARDS, Columns, PlainDiscardView, View
 
 Load = Callable[[Any, Decision], BatchStrategy]
+
+# A call of an adviser costs about as much to start as this many rows add to it.
+ROWS_PER_CALL = 100
+
+_ALL = 0  # the mask of a question that rules nothing out
+_BITS = [1 << choice for choice in range(15)]
+_SINGLES = np.fromiter(((card,) for card in PACK), object)
+_PAIRS = np.fromiter(((one, other) for one in PACK for other in PACK), object).reshape(52, 52)
 
 
 class Advisers:
@@ -28,68 +45,137 @@ class Advisers:
         key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
         _, adviser = self._known.get(key, (None, None))
         if adviser is None or (isinstance(adviser, Adapter) and not adviser.decides(decision)):
-            adviser = self._load(strategy, decision)
-            prepare_part(adviser, rules)
+            with undisturbed():
+                adviser = self._load(strategy, decision)
+                prepare_part(adviser, rules)
             if len(self._known) > 1000:  # a plugin may make a new one for every decision
                 self._known.clear()
             self._known[key] = (strategy, rules), adviser  # held, so that their ids stay theirs
         return decider(adviser, decision)
 
-    def ask(self, view: View, strategy: Any, among: Iterable[Any] | None) -> Any:
-        """`View.ask`. A built-in answers for the whole batch at once, unless it is narrowed."""
-        columns, whole = view._columns, view._columns.view
+    def _advice(self, view: View, strategy: Any) -> "_Advice":
         decision = "discard" if isinstance(view, PlainDiscardView) else "play"
-        adviser, row = self._find(strategy, decision, view.rules), columns.rows[view._row]
-        allowed = whole._allowed if among is None else _allowed(view, among)
-        if allowed is None and is_built_in(adviser):
-            if id(adviser) not in columns["advice"]:
-                fresh = type(whole)(whole._deal, whole._position, whole._active)
-                columns["advice"][id(adviser)] = _cards_chosen(adviser, decision, fresh)
-            chosen = columns["advice"][id(adviser)][row]
+        adviser, given = self._find(strategy, decision, view.rules), view._columns["advice"]
+        advice = given.setdefault(id(adviser), _Advice(adviser, decision))
+        if isinstance(strategy, str):
+            given[strategy] = advice
+        return advice
+
+    def ask(self, view: Any, strategy: Any, among: Iterable[Any] | None) -> Any:
+        """`View.ask`."""
+        advice = type(strategy) is str and view._columns["advice"].get(strategy)
+        advice = advice or self._advice(view, strategy)
+        mask = _ALL if among is None else advice.read_among(view, among)
+        ahead = advice.ahead.get(mask)
+        return (ahead and ahead[view._row]) or advice.answer(view, mask, strategy)
+
+
+class _Advice:
+    """One adviser's answers for the rows of one batch."""
+
+    def __init__(self, adviser: BatchStrategy, decision: Decision) -> None:
+        self.adviser = adviser
+        self.decision: Decision = decision
+        self.read_among = _among_throws if decision == "discard" else _among_cards
+        self.ahead: dict[int, list[Any]] = {}  # by mask, an answer or None for each row
+        self._asked: Counter[int] = Counter()
+
+    def answer(self, view: View, mask: int, name: Any) -> Any:
+        columns, row = view._columns, view._row
+        if self._is_worth_it(columns, row, mask, name):
+            self.ahead[mask] = self._answer_ahead(columns, row, mask)
+            if chosen := self.ahead[mask][row]:
+                return chosen
+        one = self._view_of(columns, np.array([row]), mask)
+        if isinstance(self.adviser, Adapter):
+            one._private["rng"] = view.rng  # one sequence, or the two would draw alike
+        [chosen] = _chosen(one, consult(self.adviser, self.decision, one))
+        if one.narrowed and not _is_allowed(one, chosen):
+            raise ValueError(f"{name} made a choice that was not among those it was given")
+        return chosen
+
+    def _is_worth_it(self, columns: Columns, row: int, mask: int, name: Any) -> bool:
+        """Whether to answer ahead. An adviser that has no name may be a new one every time."""
+        self._asked[mask] += 1
+        is_common = self._asked[mask] >= max(2, row / ROWS_PER_CALL)
+        is_cheap = 1 < len(columns.rows) - row <= ROWS_PER_CALL
+        return (
+            mask not in self.ahead
+            and (is_common or (isinstance(name, str) and (is_cheap or mask == _ALL)))
+            and is_pure(self.adviser, self.decision, columns.rules)
+        )
+
+    def _answer_ahead(self, columns: Columns, first: int, mask: int) -> list[Any]:
+        """For every row from `first` on that could ask this. One that fails is left unanswered."""
+        legal = np.array(columns["choices"][first:])
+        rows = first + np.flatnonzero((legal & mask == mask) & (legal != mask))
+        answers = np.full(len(columns.rows), None)
+        if self.decision == "play" and mask.bit_count() == 1:
+            answers[rows] = CARDS[columns.array("hand")[rows, mask.bit_length() - 1]]
+            return answers.tolist()
+        some = self._view_of(columns, rows, mask)
+        unsure = some._private["unsure"] = np.zeros(len(rows), bool)
+        try:
+            answers[rows] = _chosen(some, consult(self.adviser, self.decision, some))
+        except Fault:
+            unsure[:] = True
+        answers[rows[unsure]] = None
+        return answers.tolist()
+
+    def _view_of(self, columns: Columns, rows: np.ndarray, mask: int) -> Any:
+        whole, games = columns.view, columns.rows[rows]
+        allowed = whole._allowed[games] if whole.narrowed else None
+        if mask != _ALL:
+            count = len(whole.throws) if self.decision == "discard" else whole.legal.shape[1]
+            allowed = np.tile(mask >> np.arange(count) & 1 == 1, (len(games), 1))
+        deal = whole._deal.only(games)
+        return type(whole)(deal, whole._position[games], whole._active[games], allowed)
+
+
+def _listed(among: Any) -> list[Any]:
+    return list(parse_cards(str(among)) if isinstance(among, Card | str) else among)
+
+
+def _among_cards(view: Any, among: Any) -> int:
+    """The mask of the slots that `among` leaves."""
+    columns, row = view._columns, view._row
+    among, legal = among if type(among) in (list, tuple) else _listed(among), columns["legal"][row]
+    if tuple(among) == legal:
+        return _ALL
+    cards = set(map(Card, among))
+    if not cards or not cards.issubset(legal):
+        raise ValueError(f"among={list(among)} must be one or more of the legal cards {legal}")
+    slots = columns["slots"][row]
+    return _ALL if len(cards) == len(legal) else sum(1 << slots.index(c.index) for c in cards)
+
+
+def _among_throws(view: Any, among: Any) -> int:
+    """The mask of the throws that `among` leaves."""
+    among, legal = _listed(among), view._columns["choices"][view._row]
+    bit_of = dict(zip(combinations(view.hand, view.to_discard), _BITS, strict=False))
+    try:
+        bits = set(map(bit_of.__getitem__, among))
+    except (KeyError, TypeError):  # They are not written as in `view.throws`.
+        if all(isinstance(choice, Card | str) for choice in among):
+            cards = set(map(Card, among))
+            bits = {bit & legal for throw, bit in bit_of.items() if cards.issuperset(throw)}
         else:
-            here = slice(row, row + 1)
-            one = type(whole)(
-                whole._deal.only(row), whole._position[here], whole._active[here], allowed
-            )
-            if isinstance(adviser, Adapter):
-                one._private["rng"] = view.rng  # one sequence, or the two would draw alike
-            chosen = _cards_chosen(adviser, decision, one)[0]
-            if allowed is not None and not _is_allowed(one, chosen, allowed[0]):
-                raise ValueError(f"{strategy} made a choice that was not among those it was given")
-        return tuple(chosen) if decision == "discard" else chosen
-
-
-def _allowed(view: Any, among: Iterable[Any]) -> np.ndarray | None:
-    """The mask of choices that `among` leaves, or None if it leaves them all."""
-    whole, row = view._columns.view, view._columns.rows[view._row]
-    among = list(parse_cards(str(among)) if isinstance(among, Card | str) else among)
-    if isinstance(view, PlainPlayView):
-        cards = {Card(card) for card in among}
-        if not cards or not cards.issubset(view.legal):
-            raise ValueError(f"among={among} must be one or more of the legal cards {view.legal}")
-        if len(cards) == len(view.legal):
-            return whole._allowed
-        indices = {card.index for card in cards}
-        return np.array([[slot in indices for slot in whole.hand[row].tolist()]])
-    if all(isinstance(choice, Card | str) for choice in among):
-        wanted = {throw for throw in view.throws if set(throw) <= set(map(Card, among))}
-    else:
-        wanted = {tuple(sorted(map(Card, throw))) for throw in among}
-    if not wanted or not wanted.issubset(view.throws):
+            unknown = 1 << len(bit_of)
+            bits = {bit_of.get(tuple(sorted(map(Card, throw))), unknown) for throw in among}
+    if not (mask := sum(bits)) or mask & ~legal:
         raise ValueError(f"among={among} must be throws from the hand, or cards enough for one")
-    hand = view.hand
-    mask = [tuple(hand[slot] for slot in slots) in wanted for slots in whole.throws.tolist()]
-    return None if all(mask) else np.array([mask])
+    return _ALL if mask == legal else mask
 
 
-def _cards_chosen(adviser: BatchStrategy, decision: Decision, view: Any) -> list[Any]:
-    slots = consult(adviser, decision, view)
-    cards = np.take_along_axis(view.hand, slots.reshape(len(view), -1), axis=1)
-    return CARDS[cards.reshape(slots.shape)].tolist()
+def _chosen(view: Any, slots: np.ndarray) -> np.ndarray:
+    """Each row's card, or its throw as a tuple."""
+    cards = np.take_along_axis(view.hand, slots.reshape(len(view), -1), axis=1).T
+    objects = CARDS if slots.ndim == 1 else _SINGLES if len(cards) == 1 else _PAIRS
+    return objects[*cards]
 
 
-def _is_allowed(view: Any, chosen: Any, allowed: np.ndarray) -> bool:
-    hand = view.hand[0]
+def _is_allowed(view: Any, chosen: Any) -> bool:
+    hand, allowed = view.hand[0], view._allowed[0]
     if isinstance(chosen, Card):
         return chosen.index in hand[allowed]
     return sorted(card.index for card in chosen) in hand[view.throws[allowed]].tolist()

@@ -1,7 +1,7 @@
 """The adapter that turns a plain strategy, one decision a call, into the batch form."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
@@ -18,6 +18,7 @@ from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.rules import Rules
 from .advisers import Advisers, Load
+from .generators import Generator, lent
 from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 
 _index = attrgetter("index")
@@ -29,13 +30,15 @@ class Plain(Adapter):
     def __init__(self, source: Any, functions: dict[str, Callable[..., Any]], load: Load) -> None:
         self.source, self.functions = source, functions
         self._owner, self._advisers = _memory_owner(source), Advisers(load)
+        self.generators: set[Generator] = set()  # the global ones that it has been seen to use
 
     def prepare(self, rules: Rules) -> str | None:
         return self.functions["prepare"](rules) if "prepare" in self.functions else None
 
     def discard(self, view: DiscardView) -> np.ndarray:
         columns, size = self._columns(view), view.to_discard
-        answers = decide_each(self.functions["discard"], PlainDiscardView, columns)
+        function = partial(_at_once, self.functions["discard"])
+        answers = decide_each(function, PlainDiscardView, columns, self.generators)
         cards = _indices(chain.from_iterable(answers)) if _all_sized(answers, size) else None
         if cards is None:
             throws = [
@@ -54,7 +57,7 @@ class Plain(Adapter):
 
     def play(self, view: PlayView) -> np.ndarray:
         columns = self._columns(view)
-        answers = decide_each(self.functions["play"], PlainPlayView, columns)
+        answers = decide_each(self.functions["play"], PlainPlayView, columns, self.generators)
         cards = _indices(answers)
         if cards is None:
             answers = [_read_card(a, row) for a, row in zip(answers, columns.rows, strict=True)]
@@ -91,15 +94,35 @@ def _memory_owner(source: Any) -> int | str:
     return source.__name__ if inspect.ismodule(source) else id(source)
 
 
-def decide_each(function: Callable[..., Any], kind: type[View], columns: Columns) -> list[Any]:
+def decide_each(
+    function: Callable[..., Any], kind: type[View], columns: Columns, generators: set[Generator]
+) -> list[Any]:
+    """Call a function once for each row. `generators` are those it is known to draw on."""
     answers: list[Any] = []
-    try:
-        with strategy_call(answers):
-            for view in map(kind, repeat(columns), range(len(columns.rows))):
-                answers.append(function(view))
-    except BaseException as error:
-        raise Fault.raised(explain(error), columns.rows[len(answers)]) from error
+    with lent(generators) as to_seed:
+        if to_seed:
+            function = partial(_seeded, function, to_seed, columns["global_seed"])
+        try:
+            with strategy_call(answers):
+                for view in map(kind, repeat(columns), range(len(columns.rows))):
+                    answers.append(function(view))
+        except BaseException as error:
+            raise Fault.raised(explain(error), columns.rows[len(answers)]) from error
     return answers
+
+
+def _seeded(
+    function: Callable[..., Any], generators: list[Generator], seeds: list[int], view: View
+) -> Any:
+    for generator in generators:
+        generator.seed(seeds[view._row])
+    return function(view)
+
+
+def _at_once(discard: Callable[..., Any], view: View) -> Any:
+    """A throw that is yielded would run the plugin's code only when its decision is over."""
+    throw = discard(view)
+    return throw if type(throw) is tuple or not isinstance(throw, Iterator) else list(throw)
 
 
 def _all_sized(answers: list[Any], size: int) -> bool:
@@ -126,7 +149,7 @@ def _read_throw(answer: Any, size: int, row: Any) -> list[Card]:
     try:
         with strategy_call():
             cards = list(answer) if isinstance(answer, Iterable) else [answer]
-    except BaseException as error:  # a generator runs the plugin's code only now
+    except BaseException as error:  # an iterable of its own runs the plugin's code
         raise Fault.raised(explain(error), row) from error
     if len(cards) != size:
         hint = " (is a `return` missing?)" if answer is None else ""

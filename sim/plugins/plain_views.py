@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..engine.views import missing_field
+from ..engine.views import DiscardView, missing_field
 from ..game.cards import PACK, Card
 from ..game.rules import Rules
 
@@ -32,6 +32,7 @@ class Columns(dict[str, Any]):
 
     def __init__(self, view: Any, rows: np.ndarray | None = None) -> None:
         super().__init__(rngs={}, advice={})
+        view._keep_moment()
         self.view, self.rows = view, np.flatnonzero(view.active) if rows is None else rows
         self.rules, self.to_discard = view.rules, view.rules.to_discard
 
@@ -58,9 +59,15 @@ class Columns(dict[str, Any]):
                 return list(zip(*self.array(name).T.tolist(), strict=True))
             case "slots":
                 return self.array("hand").tolist()
+            case "choices":  # a bit for each legal throw or slot
+                legal = self.array("legal_throws" if isinstance(view, DiscardView) else "legal")
+                return (legal @ (1 << np.arange(legal.shape[1]))).tolist()
             case "seed":
                 low, high = view._words(0, 2)[:, self.rows].astype(np.uint64)
                 return (high << 32 | low).tolist()
+            case "global_seed":  # A worth function and its base must not draw alike.
+                low, high = view._words(0, 4)[2:, self.rows].astype(np.uint64)
+                return ((high << 32 | low) + view._private.get("handed_on", 0)).tolist()
             case "seat_key":
                 return (view._deal.rows * 4 + view._players)[self.rows].tolist()
             case _:

@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..engine.batches import Observer, play_batch
@@ -13,6 +14,7 @@ from ..engine.setup import Setup
 from ..engine.time_limits import time_limit
 from ..game.errors import CriblabError, PluginError
 from ..observers import tallies
+from ..plugins.generators import seeding_on_demand
 from ..plugins.loading import prepare
 from ..storage.row_files import to_parquet
 from .commands import replay_command
@@ -101,6 +103,12 @@ def _bisect(setup: Setup, first: int, count: int, error: PluginError) -> PluginE
     return error
 
 
+def _observed(chunk: Chunk, first: int, count: int) -> list[Observer]:
+    observers = [make(chunk.setup, first, count) for make in chunk.observers]
+    play_batch(chunk.setup, first, count, observers)
+    return observers
+
+
 def play_chunk(chunk: Chunk) -> ChunkResult:
     """Errors are returned, not raised, so that the earliest in game order is the one reported."""
     setup, end = chunk.setup, chunk.first + chunk.count
@@ -111,8 +119,7 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
         for first in range(chunk.first, end, step):
             count = min(step, end - first)
             with playing(setup, first, count, chunk.time_limit):
-                observers = [make(setup, first, count) for make in chunk.observers]
-                play_batch(setup, first, count, observers)
+                observers = seeding_on_demand(partial(_observed, chunk, first, count))
             for observer in observers:
                 total = tallies.add(total, observer.tallies())
                 for kind, frame in observer.rows().items():

@@ -1,29 +1,29 @@
 """Catching, before a run, a plugin whose choices depend on anything but its view."""
 
-import pickle
 import random
 import time
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ..engine.records import first_to_differ
 from ..engine.setup import Setup
 from ..game.errors import InputError
+from ..plugins.generators import callers_states
 from .chunks import play_and_record
 
 # A slow plugin is tried on fewer games.
 FEWEST_GAMES, MOST_GAMES, SECONDS = 3, 16, 0.5
 
 _RANDOMNESS = (
-    "uses random numbers from outside its view, so no seed could reproduce its games. "
-    "Use view.rng (view.random() in the batch form) instead of random or numpy.random."
+    "draws on random or numpy.random in the batch form or in prepare(), where they cannot be "
+    "seeded for each game, so no seed could reproduce its games. Use view.random() in the batch "
+    "form, and a generator with a fixed seed in prepare()."
 )
 _NONDETERMINISTIC = (
-    "played the same game differently the second time, so it uses random numbers from outside "
-    "its view or keeps state from game to game. Use view.rng (view.random() in the batch form) "
-    "for random numbers, and view.memory for state."
+    "played the same game differently the second time, so it has a random generator of its own or "
+    "keeps state from game to game. Use view.rng (view.random() in the batch form) for random "
+    "numbers, and view.memory for state."
 )
 _SHARED_STATE = (
     "plays a game differently alone and among others, so it keeps state on self or in a global. "
@@ -50,9 +50,9 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
         started = time.perf_counter()
         alone += play_and_record(setup, len(alone), 1, time_limit)
         spent.append(time.perf_counter() - started)
-    before = _global_randomness()
+    before = callers_states()
     together = play_and_record(setup, 0, len(alone), time_limit)
-    after = _global_randomness()
+    after = callers_states()
     for first, other in zip(alone, together, strict=True):
         if first != other:
             again = play_and_record(setup, first["game"], 1, time_limit)[0]
@@ -60,18 +60,14 @@ def preflight(setup: Setup, time_limit: float | None = None) -> None:
             why = _RANDOMNESS if after != before else why
             raise _refusal(setup, first_to_differ([first], [other]), why)
     if after != before:
-        # A global generator was used, but changed no choice. That is safe only if the plugin seeds
-        # it first, and then it ends in the same state from any start.
+        # A global generator was used where criblab does not seed it, but changed no choice. That is
+        # safe only if the plugin seeds it first, and then it ends in the same state from any start.
         random.random()
         np.random.random()
         play_and_record(setup, 0, len(alone), time_limit)
-        now = _global_randomness()
+        now = callers_states()
         if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):
             raise _refusal(setup, None, _RANDOMNESS)
-
-
-def _global_randomness() -> tuple[Any, ...]:
-    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 def _refusal(setup: Setup, player: int | None, why: str) -> IrreproduciblePlugin:

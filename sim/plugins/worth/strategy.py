@@ -10,7 +10,15 @@ import numpy as np
 
 from ...engine.asking import consult
 from ...engine.faults import Fault
-from ...engine.strategy import WORTH_NAMES, Adapter, BatchStrategy, Decision, decider, prepare_part
+from ...engine.strategy import (
+    WORTH_NAMES,
+    Adapter,
+    BatchStrategy,
+    Decision,
+    decider,
+    is_pure,
+    prepare_part,
+)
 from ...engine.views import DiscardView, PlayView
 from ...game.rules import Rules
 from ...kernels.compiled import int8, kernel, uint16
@@ -79,6 +87,13 @@ class WorthStrategy(Adapter):
     def decides(self, decision: Decision) -> bool:
         return decision in self.decisions
 
+    def is_pure(self, decision: Decision, rules: Rules) -> bool:
+        if decision not in self.worths:
+            hands_on = not self.plain.decides(decision)
+            return hands_on and self.base is not None and is_pure(self.base, decision, rules)
+        trusted = decision in self._compiled(rules)[0] and not self._to_compare(decision, rules)
+        return trusted and (not self.base or is_pure(self.base, decision, rules))
+
     def prepare(self, rules: Rules) -> str | None:
         notes = [self.plain.prepare(rules), self.base and prepare_part(self.base, rules)]
         notes += self._compiled(rules)[1]
@@ -127,6 +142,9 @@ class WorthStrategy(Adapter):
     def _best(self, decision: Decision, view: Any, choices: np.ndarray) -> np.ndarray:
         """Leave the bits of the best choices set. A forced choice is not valued."""
         rows, compiled = _with_a_choice(choices, view.active), self._compiled(view.rules)[0]
+        if "unsure" in view._private:  # `view.ask` is answering ahead, so Python must not run.
+            view._private["unsure"][compiled[decision].narrow(view, rows, choices)] = True
+            return choices
         if explaining.is_wanted(self, decision, view):
             explaining.note(view, rows, self._interpret(worths, decision, view, rows))
         if decision in compiled:
@@ -152,17 +170,22 @@ class WorthStrategy(Adapter):
     ) -> bool:
         """Whether Python makes the same choices, in as many rows as are still to be compared."""
         done, started = self._compared[decision], time.process_time()
-        loop = self._compiled(view.rules)[0][decision].loop
-        wanted = COMPARED_AGAIN if loop in _passed else COMPARED
-        if done >= wanted or self._seconds[decision] > COMPARING_SECONDS:
-            _passed.add(loop)
+        if not (left := self._to_compare(decision, view.rules)):
             return True
         # Twice as many each time, since one decision could take Python a long while.
-        some = np.setdiff1d(rows[: min(wanted - done, done + 1)], given_up)
+        some = np.setdiff1d(rows[: min(left, done + 1)], given_up)
         answers = self._interpret(best_choices, decision, view, some)
         self._compared[decision] += len(some)
         self._seconds[decision] += time.process_time() - started
         return choices[some].tolist() == answers
+
+    def _to_compare(self, decision: Decision, rules: Rules) -> int:
+        loop = self._compiled(rules)[0][decision].loop
+        left = (COMPARED_AGAIN if loop in _passed else COMPARED) - self._compared[decision]
+        if left > 0 and self._seconds[decision] <= COMPARING_SECONDS:
+            return left
+        _passed.add(loop)
+        return 0
 
     def _interpret(
         self, decide: Callable[..., Any], decision: Decision, view: Any, rows: np.ndarray
@@ -172,7 +195,8 @@ class WorthStrategy(Adapter):
         if not len(rows):
             return []
         try:
-            return decide_each(partial(decide, self.worths[decision]), kind, Columns(view, rows))
+            function = partial(decide, self.worths[decision])
+            return decide_each(function, kind, Columns(view, rows), self.plain.generators)
         except Fault as fault:
             fault.function = WORTH_NAMES[decision]
             raise

@@ -1,8 +1,10 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 import referee
 
-from criblab.sim import PRESETS, BatchStrategy, load_strategy, replay
+from criblab.sim import PRESETS, BatchStrategy, PluginError, Rules, load_strategy, replay
 from criblab.sim.engine import asking
 from criblab.sim.engine.views import field
 
@@ -207,3 +209,125 @@ def test_random_numbers_differ_by_game_seat_and_decision():
     )
     assert len(set(drawn)) == len(drawn) > 500
     assert abs(drawn.mean() - 0.5) < 0.05
+
+
+RANKS = range(1, 14)
+
+
+class Tallying:
+    """Notes what each plain view says is unseen and left, in order, game by game."""
+
+    def __init__(self):
+        self.told = {}
+
+    def note(self, game, unseen, left):
+        self.told.setdefault(int(game), []).append((list(unseen), left))
+
+    def discard(self, view):
+        self.note(view.game, map(view.unseen, RANKS), None)
+        return view.hand[: view.to_discard]
+
+    def play(self, view):
+        self.note(view.game, map(view.unseen, RANKS), view.cards_left)
+        return view.legal[0]
+
+
+class TallyingBatch(Tallying, BatchStrategy):
+    def note_all(self, view, left):
+        unseen = np.stack([view.unseen(rank) for rank in RANKS], axis=1)
+        own = 1 + view.game % 13
+        assert np.array_equal(view.unseen(own), unseen[np.arange(len(view)), own - 1])
+        for row in np.flatnonzero(view.active):
+            self.note(view.game[row], unseen[row], left and tuple(left[row]))
+
+    def discard(self, view):
+        self.note_all(view, None)
+        return FirstSlots().discard(view)
+
+    def play(self, view):
+        self.note_all(view, view.cards_left.tolist())
+        return FirstSlots().play(view)
+
+
+def counted_from(record):
+    """What the first player has not seen, and what each seat holds, at each of its decisions."""
+    me, seats = record["seating"].index(0), len(record["seating"])
+
+    def unseen(cards):
+        seen = Counter(card[0] for card in set(cards))
+        return [4 - seen[letter] for letter in "A23456789TJQK"]
+
+    for deal in record["deals"]:
+        yield unseen(deal["hands"][me]), None
+        for turn, (seat, _) in enumerate(deal["plays"]):
+            if seat == me:
+                before = deal["plays"][:turn]
+                laid = Counter(who for who, _ in before)
+                seen = [*deal["hands"][me], deal["starter"], *(card for _, card in before)]
+                yield unseen(seen), tuple(4 - laid[(me + k) % seats] for k in range(seats))
+
+
+@pytest.mark.parametrize("kind", [Tallying, TallyingBatch])
+@pytest.mark.parametrize(
+    "rules", [*PRESETS.values(), Rules(leads="dealer"), Rules(players=3, leads="dealer")], ids=str
+)
+def test_the_unseen_ranks_and_the_cards_left_agree_with_a_count(kind, rules):
+    players = [player := kind(), *["random"] * (rules.players - 1)]
+    for record in replay(players, range(6), seed=2, rules=rules):
+        assert player.told[record["game"]] == list(counted_from(record))
+
+
+@pytest.mark.parametrize("rank", [0, 14, "5", 5.0])
+@pytest.mark.parametrize("base", [object, BatchStrategy])
+def test_unseen_refuses_what_is_not_a_rank(base, rank):
+    methods = dict.fromkeys(("discard", "play"), lambda self, view: view.unseen(rank))
+    with pytest.raises(PluginError, match="a rank is a whole number from 1"):
+        replay([type("Mine", (base,), methods), "random"], 0, seed=1)
+
+
+def all_of_plain(view):
+    names = [name for name in dir(type(view)) if name[0] != "_"]
+    shown = {name: getattr(view, name) for name in names if name not in ("memory", "rng")}
+    choices = shown.get("legal") or shown["throws"]
+    asked = [view.ask(one, among) for one in ("random", "expert") for among in (None, choices[-2:])]
+    fields = {name: value for name, value in shown.items() if not callable(value)}
+    return fields, asked, view.rng.random(), [view.unseen(rank) for rank in RANKS]
+
+
+def all_of_batch(view):
+    asked = getattr(load_strategy("expert"), "play" if hasattr(view, "legal") else "discard")(view)
+    shown = fields_of(view) | {"asked": asked, "unseen": view.unseen(5)}
+    return {name: values.tolist() for name, values in shown.items()}
+
+
+@pytest.mark.parametrize(("base", "read"), [(object, all_of_plain), (BatchStrategy, all_of_batch)])
+def test_a_view_that_is_first_read_later_shows_its_own_moment(base, read):
+    def shown(look):
+        noted, first = [], FirstSlots() if base is BatchStrategy else Witness()
+
+        class Keeper(base):
+            def discard(self, view):
+                noted.append(look(view))
+                return first.discard(view)
+
+            def play(self, view):
+                noted.append(look(view))
+                return first.play(view) if base is BatchStrategy else view.legal[0]
+
+        replay([Keeper, "schell"], range(3), seed=1, rules="short")
+        return noted
+
+    assert [read(view) for view in shown(lambda view: view)] == shown(read)
+
+
+def test_a_batch_views_memory_is_refused_once_its_decision_is_over():
+    class Late(FirstSlots):
+        def discard(self, view):
+            self.kept = view
+            return super().discard(view)
+
+        def play(self, view):
+            return self.kept.memory
+
+    with pytest.raises(PluginError, match="this view's decision is over"):
+        replay([Late, "schell"], 0, seed=1)

@@ -21,6 +21,7 @@ from criblab.sim.game.cards import PACK
 from criblab.sim.kernels.discarding import hand_totals, throw_slots
 from criblab.sim.kernels.pegging import DEPTH, offer_points
 from criblab.sim.kernels.showing import show_combinations
+from criblab.sim.plugins.worth.interpreted import HeldCard
 
 
 def every_score(crib):
@@ -150,6 +151,11 @@ def test_mean_hand_is_the_mean_over_the_unseen_cuts(rules):
     [
         (lambda: hand_score("5H 5D 5S JC"), "five in all, not 4"),
         (lambda: hand_score(PACK[:4], PACK[0]), "AC is repeated"),
+        (lambda: hand_score((*PACK[:3], PACK[0]), PACK[9]), "AC is repeated"),
+        (lambda: mean_hand((*PACK[:3], PACK[0])), "AC is repeated"),
+        (lambda: mean_hand(PACK[:4], [PACK[4]] * 2), "2C is repeated"),
+        (lambda: mean_hand(PACK[:5]), "four cards"),
+        (lambda: peg_points(PACK[40:43], PACK[4]), "count to 32"),
         (lambda: play_items("K Q J 2"), "count to 32"),
         (lambda: peg_points("KS QS JS", "2S"), "count to 32"),
         (lambda: mean_hand("5 5 5"), "four cards"),
@@ -187,3 +193,38 @@ def test_ranks_alone_may_be_seen_as_the_whole_hand(kept, thrown):
 def test_the_helpers_refuse_what_they_would_misread(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_a_stand_in_card_may_repeat_one_of_the_pile():
+    five, ten, two = parse_cards("5C TC 2C")
+    assert peg_points((five,), five) == peg_points("5C", "5C") == peg_points("5C", "5") == 2
+    assert peg_points([five, five], five) == 8
+    assert peg_points((five, ten), ten) == 2
+    assert peg_points(PACK[4:8], two) == 12
+    with pytest.raises(InputError, match="5C is repeated"):
+        peg_points("5C 5C", "2C")
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(flush="pub"), Rules(flush="none")], ids=str)
+def test_the_helpers_tables_agree_with_the_referee_however_cards_are_given(rules):
+    rng = random.Random(4)
+    forms = (
+        list,
+        tuple,
+        iter,
+        lambda cards: [HeldCard(card, 0, ()) for card in cards],
+        lambda cards: [str(card) for card in cards],
+        lambda cards: " ".join(map(str, cards)),
+    )
+    for _ in range(150):
+        *hand, cut, other = rng.sample(rng.choice([PACK, PACK[36:], PACK[2::4]]), 6)
+        names, crib, form = [*map(str, hand)], rng.random() < 0.5, rng.choice(forms)
+        wanted = referee.count_show(names, str(cut), crib=crib, flush=rules.flush)
+        assert hand_score(form(hand), cut, crib=crib, rules=rules) == wanted
+        assert hand_score(form([*hand, cut]), crib=crib, rules=rules) == wanted
+        cuts = [card for card in PACK if card not in (*hand, cut, other)]
+        mean = sum(hand_score(hand, card, rules=rules) for card in cuts) / 46
+        assert mean_hand(form(hand), form([cut, other]), rules=rules) == mean
+        assert mean_hand(form(hand), form([other, *hand, cut]), rules=rules) == mean
+        pile = [*names[:2], str(cut)]
+        assert peg_points(form(hand[:2]), cut) == referee.count_play(pile)

@@ -29,6 +29,7 @@ class Mine(BatchStrategy):
         return {play}
 """
 GOOD = {"discard": "np.tile([0, 1], (len(view), 1))", "play": "view.legal.argmax(axis=1)"}
+NOISY = "(view.legal * (1 + np.random.rand(len(view), 4)))"
 
 
 def games_of(player):
@@ -206,8 +207,9 @@ def test_the_same_failure_is_reported_by_workers(plugin, criblab):
 @pytest.mark.parametrize(
     ("source", "advice"),
     [
-        ("import random\n" + plain(play="random.choice(view.legal)"), "view.rng"),
-        ("import numpy\n" + plain(play="view.legal[-int(numpy.random.rand() < 1e-9)]"), "view.rng"),
+        (BATCH.format(**GOOD | {"play": NOISY + ".argmax(axis=1)"}), r"view.random\(\)"),
+        (BATCH.format(**GOOD | {"play": f"({NOISY} > 0).argmax(axis=1)"}), r"view.random\(\)"),
+        ("import random\ndef prepare(rules):\n    random.random()\n" + plain(), "fixed seed"),
         (
             "import random\nown = random.Random()\n" + plain(play="own.choice(view.legal)"),
             "view.rng",
