@@ -8,7 +8,7 @@ from . import output
 from .flags import option
 from .options import Json
 
-_CASES = "Strategies, presets, plain or open_spiel; all by default."
+_CASES = "Strategies, presets, or others such as worth_careful and plain_careful; all by default."
 
 
 def benchmark(
@@ -25,9 +25,9 @@ def benchmark(
     for case, speed in measuring.benchmark(cases or (), seconds, rounds):
         speeds[case] = speed
         if not as_json:
-            output.say(f"{case:<12}{speed:>12,.0f} games per CPU-second")
+            output.say(f"{case:<16}{speed:>12,.0f} games per CPU-second")
     ratios = measuring.ratios(speeds)
     if as_json:
         output.say_json({"games_per_cpu_second": speeds, "ratios": ratios})
     elif ratios:
-        output.say("".join(f"\n{name:<24}{ratio:>10,.2f}" for name, ratio in ratios.items()))
+        output.say("".join(f"\n{name:<32}{ratio:>10.3g}" for name, ratio in ratios.items()))
