@@ -140,7 +140,7 @@ def tune(
         str, option("The opponent. In names and rates it comes second.", metavar="PLAYER")
     ] = "schell",
     games: Annotated[
-        str | None, games_option("In all; by default 5M for a worth plugin, 200k for a plain one.")
+        str | None, games_option("In all; by default 3M for a worth plugin, 200k for a plain one.")
     ] = None,
     seed: Seed = None,
     rules: RulesFlags,

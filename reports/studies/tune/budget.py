@@ -6,7 +6,7 @@ from ....sim.game.rules import STANDARD, Rules
 from ....sim.plugins.worth.strategy import WorthStrategy
 
 # The default goes by each player's form and never by the clock, so that a seed gives one result.
-FAST_GAMES, MIDDLING_GAMES, SLOW_GAMES = 5_000_000, 2_000_000, 200_000
+FAST_GAMES, MIDDLING_GAMES, SLOW_GAMES = 3_000_000, 1_000_000, 200_000
 _FAST_BUILT_INS = ("Random", "Greedy", "Schell", "Expert")
 
 

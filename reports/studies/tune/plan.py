@@ -50,7 +50,7 @@ def tune(
         over: Each parameter's range: `(0, 2)` or `"0..2"`; with a step, `(0, 1, 0.25)` or
             `"0..1:0.25"`. If these and its starting value are integers, it takes whole numbers.
         against: The opponent, on every other side.
-        games: About how many in all. By default 5M for a worth plugin, and 200k for a plain one.
+        games: About how many in all. By default 3M for a worth plugin, and 200k for a plain one.
         seed: Decides every card, and the search. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`. Under `partners`, both partners are tuned.
         options: How it is played: see `RunOptions`.

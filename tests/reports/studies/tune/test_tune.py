@@ -216,4 +216,4 @@ def test_the_default_games_go_by_the_slowest_form(plugin):
 
     fast, slow = plugin(WORTH), plugin(PLAIN, "plain.py")
     pairs = (fast, "schell"), (fast, "folk"), (Aiming, "schell"), (f"{fast}+{slow}", "schell")
-    assert [default_games(enter(pair), Rules()) for pair in pairs] == [5e6, 2e6, 2e6, 2e5]
+    assert [default_games(enter(pair), Rules()) for pair in pairs] == [3e6, 1e6, 1e6, 2e5]
