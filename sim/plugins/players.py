@@ -110,6 +110,8 @@ def enter_variant(player: Entrant, strategy: Any) -> Entrant:
     (snapshot := Snapshot()).add(recipe_of(player).snapshot)
     named = strategy if isinstance(strategy, Player) else Player(strategy)
     variant = _enter_one(Recipe(named.strategy, recipe_of(player).folder, snapshot))
+    # An object's variants may share its parts, so none of those is closed before the run ends.
+    recipe_of(variant).is_variant = player.spec is not None
     return replace(variant, name=named.name or variant.name)
 
 

@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 import weakref
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 from pathlib import Path
 from types import CodeType, SimpleNamespace
@@ -49,6 +49,7 @@ class Recipe:
         self._pickled: bytes | None = None
         self._finder, self._is_copy = SnapshotFinder(self.snapshot), source is _UNOPENED
         self._edited: list[Path] = []
+        self.is_variant = False  # One of many, which are each wanted only for a while.
         _by_token[self.token] = self
         weakref.finalize(self, self._loader.close)  # If nobody has closed it by then.
 
@@ -111,7 +112,8 @@ class Recipe:
         return self._pickled
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _receive, (self.token, self.folder, self.pickled(), self.snapshot.copy())
+        snapshot = self.snapshot.copy()
+        return _receive, (self.token, self.folder, self.pickled(), snapshot, self.is_variant)
 
     def with_data(self) -> "RecipeWithData":
         """For a machine that shares no disk with this one."""
@@ -167,12 +169,14 @@ def _loads(pickled: bytes) -> Any:
     return pickle.loads(source)
 
 
-def _receive(token: str, folder: str, pickled: bytes, snapshot: Snapshot) -> Recipe:
+def _receive(
+    token: str, folder: str, pickled: bytes, snapshot: Snapshot, is_variant: bool
+) -> Recipe:
     if recipe := _by_token.get(token):
         recipe.snapshot.add(snapshot)
         return recipe
     recipe = Recipe(_UNOPENED, folder, snapshot, token)
-    recipe._pickled = pickled
+    recipe._pickled, recipe.is_variant = pickled, is_variant
     if token not in _forgotten:  # A cancelled chunk may arrive after its run has ended.
         _kept_in_worker[token] = recipe
     return recipe
@@ -184,6 +188,13 @@ def forget(tokens: Iterable[str]) -> None:
         _forgotten.add(token)
         if recipe := _kept_in_worker.pop(token, None):
             recipe.close()
+
+
+def close_variants(but: Container[object]) -> None:
+    """Keep a worker from holding hundreds of copies of a player, each perhaps with a process."""
+    for token, recipe in list(_kept_in_worker.items()):
+        if recipe.is_variant and recipe not in but:
+            _kept_in_worker.pop(token).close()
 
 
 def close_all() -> None:

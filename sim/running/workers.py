@@ -33,6 +33,14 @@ def _warm_up() -> None:
     ready_numba()
 
 
+def _play(chunk: "Chunk") -> "ChunkResult":
+    from ..plugins.recipes import close_variants
+    from .chunks import play_chunk
+
+    close_variants(but=[player.recipe for player in chunk.setup.players])
+    return play_chunk(chunk)
+
+
 class Workers:
     """Plays chunks on several processes, and returns their results in the order asked."""
 
@@ -68,11 +76,9 @@ class Workers:
         return future
 
     def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
-        from .chunks import play_chunk
-
         try:
             self.start()
-            futures = (self._submit(play_chunk, chunk) for chunk in chunks)
+            futures = (self._submit(_play, chunk) for chunk in chunks)
             for finished in finished_in_order(futures, self.count):
                 yield from (future.result() for future in finished)
         except BrokenProcessPool as error:

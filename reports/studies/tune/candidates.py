@@ -9,7 +9,7 @@ import numpy as np
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
-from ....sim.plugins.players import enter_variant, recipe_of
+from ....sim.plugins.players import close_players, enter_variant, recipe_of
 from ....sim.plugins.specs import Spec
 from ....sim.running.options import while_loading
 from ....sim.running.runner import Job, Runner
@@ -52,9 +52,11 @@ class Candidates:
                 setup = Setup(run.rules, sides * (run.rules.players // run.rules.sides), seed)
                 jobs.append(Job(name, setup, games, observers, records))
         self._used |= dict.fromkeys(parts)
+        tried = [job.setup.players[0] for job in jobs]
         if stage != "test":
-            self.runner.treat_alike([job.setup.players[0] for job in jobs], run.players[0])
+            self.runner.treat_alike(tried, run.players[0])
         self.runner.play(*jobs)
+        close_players(one for one in tried if recipe_of(one).is_variant)
 
     def _enter(self, values: Values) -> Entrant:
         player = self.run.players[0]

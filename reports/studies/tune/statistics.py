@@ -83,8 +83,8 @@ class TuneStatistics:
         return profiles
 
     def _sure_changes(self, name: str) -> list[tuple[Estimate, Point]]:
-        """Changes from the tuned value, whose intervals hold for all the profiles at once."""
-        points, count = self.profiles[name], sum(len(one) - 1 for one in self.profiles.values())
+        """Changes from the tuned value, whose intervals hold for the whole profile at once."""
+        points, count = self.profiles[name], len(self.profiles[name]) - 1
         [centre] = [point.part for point in points if not point.change]
         return [(self._gap(one.part, centre, count), one) for one in points if one.change]
 

@@ -97,7 +97,7 @@ def method(stats: TuneStatistics) -> list[str]:
         "The candidates of a generation played the same cards, and each generation played new "
         "ones, and more. Its answer is a weighted average of the generations' means.",
         f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. A value that "
-        "was clearly better there, allowing for every comparison (Bonferroni), replaced the "
+        "was clearly better there, allowing for the others (Bonferroni), replaced the "
         "search's, and the profiles were played again.",
         f"The gain rests on {counted(stats.games('test'), 'game')}, half at the tuned values and "
         "half at the starting ones, on the same cards. Those cards had no part in choosing the "

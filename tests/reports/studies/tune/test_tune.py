@@ -137,6 +137,25 @@ def test_the_command_reproduces_the_result(criblab, plugin):
     assert replay("run", part=open_run("run").run.state["tuned"])[0]["game"] == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+def test_candidates_are_closed_as_the_search_goes_on(plugin, here, workers):
+    logged = f"""{PLAIN}
+    import os
+    def note(change):
+        with open(f"{{os.getpid()}}.log", "a") as file:
+            print(change, file=file)
+    note(1)
+    def close():
+        note(-1)
+    """
+    quick(plugin(logged), over={"high": (-1, 1)}, games=1500, workers=workers)
+    changes = [np.loadtxt(log, ndmin=1) for log in here.glob("*.log")]
+    assert max((one == 1).sum() for one in changes) > 25
+    assert sorted(one.cumsum().max() for one in changes)[-1] <= 11
+    assert all(most <= 2 for most in sorted(one.cumsum().max() for one in changes)[:-1])
+
+
 def test_a_changed_player_is_not_resumed(plugin):
     quick(plugin(PLAIN), over={"high": (-1, 1)}, games=100, out="run")
     plugin(PLAIN.replace("max", "min"))
