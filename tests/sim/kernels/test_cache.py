@@ -118,6 +118,7 @@ def test_the_variable_names_the_cache(here, monkeypatch):
     assert cache.cache_root.__wrapped__() == here / "kept"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache as Linux does")
 def test_without_a_writable_home_the_cache_is_a_lasting_private_folder(here, monkeypatch):
     monkeypatch.delenv("CRIBLAB_CACHE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null/nowhere")

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
+import psutil
 import pytest
 
 from criblab.reports import match, open_run, review
@@ -206,3 +209,20 @@ def test_a_port_that_is_not_a_schedulers(reply, criblab, monkeypatch):
     callers[0].close()
     assert (ran.status, ran.err.count("\n")) == (2, 1)
     assert f"Cannot reach a Dask scheduler at {address}" in ran.err
+
+
+@pytest.mark.slow
+def test_the_manuals_command_starts_a_single_threaded_worker_for_each_core(dask):
+    from dask.system import CPU_COUNT
+
+    page = (Path(__file__).parents[3] / "docs/cluster.md").read_text("utf-8")
+    options = re.search(r"dask worker \S+ (.*)", page)[1].split()
+    local = "--dashboard-address=127.0.0.1:0"
+    nanny = psutil.Process(dask.start("worker", dask.address, local, *options).pid)
+    try:
+        with distributed.Client(dask.address, set_as_default=False) as client:
+            client.wait_for_workers(CPU_COUNT, timeout=600)
+            assert list(client.nthreads().values()) == [1] * CPU_COUNT
+    finally:
+        for worker in nanny.children(recursive=True):
+            worker.kill()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -56,6 +55,7 @@ def living(processes):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(
     ("blow", "workers", "status"),
     [("ctrl-c", 1, 130), ("ctrl-c", 2, 130), ("kill", 2, -9), ("dead worker", 2, 1)],
@@ -140,7 +140,7 @@ def test_the_advice_to_continue_repeats_the_time_limit_and_needs_a_checkpoint(he
     ):
         with pytest.raises(Interrupted) as stopped:
             match("schell", "folk", games=9000, workers=1, progress=stop, **options)
-        assert str(stopped.value) == f"Interrupted.{advice}"
+        assert str(stopped.value).replace('"', "'") == f"Interrupted.{advice}"
 
 
 def test_ctrl_c_before_the_first_game_says_that_there_is_nothing_to_resume(here, monkeypatch):
@@ -167,6 +167,7 @@ def test_a_report_of_the_wrong_file_is_put_right(criblab):
 
 @pytest.mark.slow
 def test_a_full_disk_leaves_the_last_checkpoint(criblab, here):
+    resource = pytest.importorskip("resource")
     arguments = ["match", "random", "schell", "--seed", "1", "--json", "--games"]
     unbroken = criblab(*arguments, 9000).json
     criblab(*arguments, 10, "--out", "run")
