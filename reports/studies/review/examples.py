@@ -10,7 +10,7 @@ from ....sim.engine.setup import Setup
 from ....sim.game.cards import EMPTY, PACK, card_names
 from ....sim.running.chunks import SMALL_BATCH, playing
 from ....sim.storage.runs import Part
-from .mistakes import MISTAKE_SHAPE, PARTS_A_POINT, Mistake
+from .mistakes import MISTAKE_SHAPE, PARTS_A_POINT, ROLES, Mistake
 from .tallies import Deviations, LossTally
 
 
@@ -19,25 +19,28 @@ def find_examples(
 ) -> dict[str, Any]:
     """Tallies hold no cards, so the first games are played again until each mistake has come up
     at no less than its mean cost."""
-    wanted, found, first = {one.kind: int(PARTS_A_POINT * one.each) for one in mistakes}, {}, 0
+    wanted, found, first = {one.key: one for one in mistakes}, {}, 0
     while wanted and first < part.played:
         count = min(max(first // 2, 32), SMALL_BATCH, part.played - first)
         with playing(setup, first, count, limit):
             play_batch(setup, first, count, [tally := LossTally(setup, first, count)])
         for some in tally.deviations():
-            for kind, usual in list(wanted.items()):
-                if len(cases := np.flatnonzero((some.kind == kind) & (some.loss >= usual))):
-                    found[str(kind)] = _example(some, cases[some.row[cases].argmin()], first)
-                    del wanted[kind]
+            for key, one in list(wanted.items()):
+                alike = (some.habit if one.role == "both" else some.kind) == one.kind
+                if len(
+                    cases := np.flatnonzero(alike & (some.loss >= int(PARTS_A_POINT * one.each)))
+                ):
+                    found[key] = _example(some, cases[some.row[cases].argmin()], first)
+                    del wanted[key]
         first += count
     return dict(sorted(found.items()))
 
 
 def _example(some: Deviations, case: int, first: int) -> dict[str, Any]:
     pile = [card for card in some.earlier[case].tolist() if card != EMPTY]
-    count = np.unravel_index(some.kind[case], MISTAKE_SHAPE)[2]
+    _, role, count, _ = np.unravel_index(some.kind[case], MISTAKE_SHAPE)
     while sum(PACK[card].value for card in pile) > count:
         del pile[0]
     cards = {name: card_names(getattr(some, name)[case]) for name in ("hand", "chosen", "better")}
     where = {"game": first + int(some.row[case]), "deal": int(some.deal[case]) + 1}
-    return where | {"pile": card_names(pile)} | cards
+    return where | {"role": ROLES[role], "pile": card_names(pile)} | cards

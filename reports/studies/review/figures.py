@@ -7,6 +7,7 @@ from ...render import style
 from ..shared.result import Result
 from .mistakes import HALVES, ROLES
 from .statistics import ReviewStatistics
+from .words import sentence_case
 
 
 @style.styled
@@ -31,6 +32,34 @@ def points_lost(result: Result[ReviewStatistics], ax: Axes | None = None) -> Fig
         for role in ROLES
     }
     ax = style.interval_plot(ax, rows, "Points lost a deal", reference=0, reference_name="expert")
+    return style.figure_of(ax)
+
+
+@style.styled
+def costliest_habits(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
+    """The whole loss in wide groups, coloured by whether they are of throws or of the play.
+
+    Args:
+        result: From `review`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, review
+        >>> result = review("greedy", games=200, seed=1)
+        >>> figure = figures.costliest_habits(result)
+    """
+    if not (habits := result.statistics.habits):
+        return style.nothing_to_draw(ax, "No habit was counted.")
+    ax = style.axes(ax, style.rows_height(len(habits)))
+    names = [style.label(sentence_case(one.habit), 22, 2) for one in habits]
+    shades = [
+        style.PHASE_COLOURS["pegging" if one.decision == "pegging" else "hand"] for one in habits
+    ]
+    style.intervals(ax, names, [one.cost for one in habits], shades, reference=0)
+    ax.set_xlabel("Points lost a deal")
     return style.figure_of(ax)
 
 

@@ -13,7 +13,7 @@ from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
 from ..shared.budgets import default_games
-from ..shared.running import Study, run_study
+from ..shared.running import Study, backfill, run_study
 from .result import ReviewResult
 from .statistics import ReviewStatistics
 
@@ -75,9 +75,13 @@ def play(runner: Runner) -> None:
 
     run = runner.run
     setup = Setup(run.rules, tuple(run.players), run.seed, duplicate=False)
-    [part] = runner.play(Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH))
-    mistakes, limit = ReviewStatistics(run).mistakes, runner.options.get("time_limit")
-    run.state["examples"] = find_examples(setup, part, mistakes, limit)
+    job = Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH)
+    backfill(runner, [job], LossTally, "habits")
+    [part] = runner.play(job)
+    stats, limit = ReviewStatistics(run), runner.options.get("time_limit")
+    run.state["examples"] = find_examples(
+        setup, part, [*stats.clear_habits, *stats.mistakes], limit
+    )
 
 
 REVIEW = Study(play, ReviewResult)

@@ -11,11 +11,15 @@ from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
 from ..shared.result import Result
 from . import words
-from .mistakes import ROLES
+from .mistakes import ROLES, Mistake
 from .statistics import ReviewStatistics
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+def _fields(mistake: Mistake) -> dict[str, Any]:
+    return {name: value for name, value in mistake._asdict().items() if name != "kind"}
 
 
 class ReviewResult(Result[ReviewStatistics]):
@@ -24,7 +28,8 @@ class ReviewResult(Result[ReviewStatistics]):
     Attributes:
         strategy: The name of the player under review.
         points_lost: The mean loss a deal, by decision and by role.
-        mistakes: A frame of the costliest recurring mistakes.
+        habits: A frame of the whole loss in wide groups, such as passing up points.
+        mistakes: A frame of the costliest single throws and cards that recur.
 
     Example:
         >>> from criblab.reports import review
@@ -46,6 +51,11 @@ class ReviewResult(Result[ReviewStatistics]):
         return self.statistics.points_lost
 
     @property
+    def habits(self) -> pl.DataFrame:
+        """The costliest first. They add up to the total loss, and a clear one has an example."""
+        return self.tables["habits"]
+
+    @property
     def mistakes(self) -> pl.DataFrame:
         """The costliest that recur, the worst first, each with an example."""
         return self.tables["mistakes"]
@@ -60,10 +70,8 @@ class ReviewResult(Result[ReviewStatistics]):
             "strategy": self.strategy,
             "deals": {role: self.statistics.moments.total(f"deals/{role}") for role in ROLES},
             "points_lost": self.points_lost,
-            "mistakes": [
-                {name: value for name, value in one._asdict().items() if name != "kind"}
-                for one in self.statistics.mistakes
-            ],
+            "habits": list(map(_fields, self.statistics.habits)),
+            "mistakes": list(map(_fields, self.statistics.mistakes)),
         }
 
     def _statistics(self) -> ReviewStatistics:

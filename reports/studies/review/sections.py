@@ -1,10 +1,11 @@
 """The body of a review's report."""
 
 from ...render.sections import Section, figure_section
+from ...render.wording import sentences
 from ..shared.result import Result
 from . import figures
 from .statistics import ReviewStatistics
-from .words import in_words, loss_rows
+from .words import ABOUT_THROWS, in_words, loss_rows, sentence_case, share_of_loss
 
 
 def sections(result: Result[ReviewStatistics]) -> list[Section]:
@@ -20,6 +21,19 @@ def sections(result: Result[ReviewStatistics]) -> list[Section]:
             rows=loss_rows(stats),
         )
     ]
+    if stats.habits:
+        rows = [
+            [sentence_case(m.habit), share_of_loss(stats, [m]), f"{m.times:,}", in_words(m)]
+            for m in stats.habits
+        ]
+        caption = (
+            "Every choice that expert would not have made is in one of these groups, so they add "
+            "up to the whole loss. The same choice may be right with other cards. The intervals "
+            "hold all at once, and a habit has an example if its cost is clear of zero."
+        )
+        rows = [["Habit", "Share of the loss", "Times", "For example"], *rows]
+        draw = figures.costliest_habits
+        found.append(figure_section(result, draw, "Habits", caption, tables["habits"], rows))
     for decision, draw, title, kinds in (
         ("discarding", figures.costliest_throws, "throws", "the ranks thrown"),
         ("pegging", figures.costliest_plays, "cards in the play", "the count and the rank"),
@@ -29,11 +43,14 @@ def sections(result: Result[ReviewStatistics]) -> list[Section]:
             for m in stats.mistakes_in(decision)
         ]
         if rows:
-            caption = (
+            share = stats.share(stats.mistakes_in(decision))
+            caption = sentences(
                 f"Choices that expert would not have made, grouped by {kinds}. The same "
                 "choice may be right with other cards. Each cost is spread over all the deals "
                 "in that role, and the intervals hold all at once. The table gives an example "
-                "of each, with the better choice."
+                "of each, with the better choice.",
+                share is not None and f"Together these are {share:.0%} of the whole loss.",
+                decision == "discarding" and ABOUT_THROWS,
             )
             table = tables["mistakes"].filter(decision=decision)
             rows = [["Mistake", "Times", "Points each", "For example"], *rows]

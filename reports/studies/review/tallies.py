@@ -18,6 +18,8 @@ from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.moments import moments_of
 from ....sim.observers.tallies import Tallies
 from ....strategies.judge import Judge
+from ...stats.habits import habit_sums
+from .habits import HABITS, card_habits, throw_habits
 from .mistakes import HALVES, MISTAKE_SHAPE, PARTS_A_POINT, ROLES
 
 # The last card of four is forced.
@@ -35,6 +37,7 @@ class Deviations(NamedTuple):
     row: np.ndarray  # in the batch
     deal: np.ndarray
     kind: np.ndarray  # an index into an array shaped MISTAKE_SHAPE
+    habit: np.ndarray  # an index into HABITS
     loss: np.ndarray  # in parts of a point
     hand: np.ndarray
     chosen: np.ndarray
@@ -52,12 +55,13 @@ class _Throws(NamedTuple):
 
 class _Handover(BatchStrategy):
     """Makes a real throw, lays the first `follow` of the real cards, and leaves the rest to the
-    judge. It notes the hand, the count and the judge's card where the judge takes over."""
+    judge. Where the judge takes over, it notes the hand, the count, the judge's card and how much
+    more that pegs than the real one."""
 
     def __init__(self, slots: np.ndarray, cards: np.ndarray, follow: np.ndarray) -> None:
         self.slots, self.cards, self.follow = slots, cards, follow
         self.hand = np.empty(cards.shape, np.int16)
-        self.count, self.better = np.empty((2, len(cards)), np.int16)
+        self.count, self.better, self.passed_up = np.empty((3, len(cards)), np.int16)
 
     def discard(self, view: DiscardView) -> np.ndarray:
         return self.slots
@@ -68,6 +72,7 @@ class _Handover(BatchStrategy):
         self.hand[now], self.count[now] = view.hand[now], view.count[now]
         self.better[now] = view.hand[now, slots[now]]
         real = (view.hand == np.take_along_axis(self.cards, laid[:, None], 1)).argmax(axis=1)
+        self.passed_up[now] = view.points[now, slots[now]] - view.points[now, real[now]]
         return np.where(laid < self.follow, real, slots)
 
 
@@ -99,30 +104,34 @@ def _misplays(deal: Deal, games: np.ndarray, throws: _Throws) -> Deviations:
     game, follow = game[some], follow[some]
     chosen, before = cards[game, follow], np.arange(2 * KEPT) < turns[game, follow, None]
     kind = HALVES.index("pegging"), throws.position[game], handover.count[some], chosen >> 2
+    last, better = plays[game, turns[game, follow] - 1], handover.better[some]
     return Deviations(
         throws.row[game],
         throws.deal[game],
         np.ravel_multi_index(kind, MISTAKE_SHAPE),
+        card_habits(handover.count[some], last, chosen, better, handover.passed_up[some]),
         PARTS_A_POINT * loss[some],
         handover.hand[some],
         chosen[:, None],
-        handover.better[some, None],
+        better[:, None],
         np.where(before, plays[game], EMPTY),
     )
 
 
 def _misthrows(throws: _Throws, setup: Setup) -> Deviations:
     """A throw's price is how far its value in the judge's tables falls short of the best."""
-    values, best = _judge().throw_values(throws.hand, throws.position == 0, setup.rules)
-    every = throw_slots(setup.rules.dealt)
+    own_crib, every = throws.position == 0, throw_slots(setup.rules.dealt)
+    *values, best = _judge().throw_values(throws.hand, own_crib, setup.rules)
     made, each = (throws.slots[:, None] == every).all(axis=2).argmax(axis=1), np.arange(len(best))
-    loss = np.rint(PARTS_A_POINT * (values[each, best] - values[each, made])).astype(np.int64)
+    in_hand, in_crib, in_pegging, total = (one[each, best] - one[each, made] for one in values)
+    habit = throw_habits(in_hand, np.where(own_crib, in_crib, -in_crib), in_pegging, own_crib)
+    loss = np.rint(PARTS_A_POINT * total).astype(np.int64)
     some = np.flatnonzero(loss > 0)
     hand = throws.hand[some]
     chosen, better = (np.take_along_axis(hand, every[throw[some]], 1) for throw in (made, best))
     kind = HALVES.index("discarding"), throws.position[some], *chosen.T >> 2
     where = throws.row[some], throws.deal[some], np.ravel_multi_index(kind, MISTAKE_SHAPE)
-    return Deviations(*where, loss[some], hand, chosen, better, hand[:, :0])
+    return Deviations(*where, habit[some], loss[some], hand, chosen, better, hand[:, :0])
 
 
 class LossTally(Observer):
@@ -154,25 +163,16 @@ class LossTally(Observer):
         return [_misthrows(throws, self.setup), misplays]
 
     def tallies(self) -> Tallies:
-        found = [(some.kind, some.row, some.loss) for some in self.deviations()]
-        kind, row, loss = map(np.concatenate, zip(*found, strict=True))
+        found = [(some.kind, some.habit, some.row, some.loss) for some in self.deviations()]
+        kind, habit, row, loss = map(np.concatenate, zip(*found, strict=True))
         decision, role, *_ = np.unravel_index(kind, MISTAKE_SHAPE)
         lost = np.zeros((len(HALVES), *self.deals.shape), np.int64)
         np.add.at(lost, (decision, role, row), loss)
         names = [f"{what}/{who}" for what in ("deals", *HALVES) for who in ROLES]
         moments = moments_of(names, np.vstack([self.deals, *lost]), self.setup.group)
-        return {"losses": moments, "mistakes": self._by_kind(kind, row, loss)}
-
-    def _by_kind(self, kind: np.ndarray, row: np.ndarray, loss: np.ndarray) -> np.ndarray:
-        """For each kind: its times and its loss; and, as the game is the sample, the sums of each
-        game's loss times itself and times that game's deals in the role."""
-        pairs, pair, times = np.unique(
-            kind * self.count + row, return_inverse=True, return_counts=True
-        )
-        kind, row = np.divmod(pairs, self.count)
-        lost = np.zeros(len(pairs), np.int64)
-        np.add.at(lost, pair, loss)
-        deals = self.deals[np.unravel_index(kind, MISTAKE_SHAPE)[1], row]
-        sums = np.zeros((np.prod(MISTAKE_SHAPE), 4), np.int64)
-        np.add.at(sums, kind, np.stack([times, lost, lost * lost, lost * deals], axis=1))
-        return sums
+        kinds = int(np.prod(MISTAKE_SHAPE))
+        return {
+            "losses": moments,
+            "mistakes": habit_sums(kind, row, loss, self.deals[role, row], kinds),
+            "habits": habit_sums(habit, row, loss, self.deals.sum(axis=0)[row], len(HABITS)),
+        }

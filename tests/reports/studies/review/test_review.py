@@ -1,11 +1,13 @@
 from math import hypot
 
 import numpy as np
+import polars as pl
 import pytest
 
 from criblab.reports import Interrupted, match, open_run, resume, review
 from criblab.reports.stats.estimates import mean
-from criblab.sim import InputError, Player, Rules, replay
+from criblab.reports.studies.review.habits import HABITS, card_habits
+from criblab.sim import Card, InputError, Player, Rules, replay
 from criblab.strategies import discard
 
 LEADS_FIVES = """
@@ -86,6 +88,7 @@ def test_a_planted_lead_is_found_and_no_other(plugin):
     result = reviewed(plugin(LEADS_FIVES), 1000)
     [found] = result.mistakes.to_dicts()
     assert (found["decision"], found["role"], found["habit"]) == ("pegging", "pone", "leads 5")
+    assert result.habits["habit"].to_list() == ["leads a 5"]
     assert found["chosen"][0] == "5" != found["better"][0]
     lost = result.points_lost["pegging"]
     assert (lost["dealer"].value, lost["pone"].value) == (0, pytest.approx(found["value"]))
@@ -95,6 +98,10 @@ def test_a_planted_throw_is_found_with_the_advice_for_its_hand(plugin):
     result = reviewed(plugin(GIVES_FIVES), 300)
     [found] = result.mistakes.to_dicts()
     assert (found["role"], found["habit"]) == ("pone", "throws 5-5")
+    assert {*result.habits["habit"]} <= {
+        "throws too much to the other crib",
+        "keeps too weak a hand",
+    }
     assert found["value"] == pytest.approx(result.points_lost["discarding"]["pone"].value)
     assert (
         found["better"].split()
@@ -125,8 +132,41 @@ def test_the_summary_has_the_worst_first_whatever_the_decision():
     result = reviewed("folk", 20_000)
     worst = result.mistakes.row(0, named=True)
     assert worst["decision"] == "pegging"
-    assert worst["habit"] in result.findings[1]
-    assert worst["habit"] in result.summary()[1][1][0]
+    assert worst["habit"] in result.findings[2]
+    assert worst["habit"] in result.summary()[2][1][0]
+
+
+def test_the_habits_account_for_a_loss_that_is_in_the_pegging():
+    result = reviewed("schell+greedy", 1000)
+    for decision, lost in result.habits.group_by("decision").agg(pl.sum("value")).rows():
+        assert lost == pytest.approx(result.points_lost[decision]["both"].value)
+    *listed, others = result.summary()[1][1:]
+    assert sum(int(row[2][:-1]) for row in listed) > 75 and others[0] == "All others"
+    assert "throws" not in str(result).lower() and "More games" not in str(result)
+    assert "assumes expert's pegging afterwards" in result.notes[0]
+
+
+def test_too_few_games_to_trace_the_loss_say_so():
+    assert "lose the points in pegging" in reviewed("schell+greedy", 60).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("count", "last", "card", "better", "passed_up", "habit"),
+    [
+        (0, "KS", "4H", "9H", 0, "leads an ace to a 4"),
+        (0, "5S", "TH", "4H", 0, "leads a ten-card"),
+        (10, "KS", "AH", "5H", 2, "passes up points"),
+        (4, "4S", "4H", "KH", -2, "takes a pair that it should leave"),
+        (7, "7S", "8H", "KH", -2, "takes other points that it should leave"),
+        (11, "AS", "QH", "9H", 0, "makes the count 5 or 21"),
+        (10, "KS", "JH", "AH", 0, "plays within two ranks of the last card"),
+        (10, "KS", "9H", "AH", 0, "otherwise plays too high"),
+        (10, "KS", "AH", "9H", 0, "otherwise plays too low"),
+    ],
+)
+def test_a_card_has_the_habit_that_describes_it(count, last, card, better, passed_up, habit):
+    numbers = count, *(Card(one).index for one in (last, card, better)), passed_up
+    assert HABITS[card_habits(*np.array(numbers)[:, None])[0]] == ("pegging", habit)
 
 
 @pytest.mark.slow
@@ -157,7 +197,7 @@ def test_the_command_stores_a_run_whose_report_runs_no_plugin(criblab, plugin, h
     stored = open_run("run")
     assert stored.to_json() == found
     assert "leads 5" in stored._repr_html_()
-    assert list(stored.figures()) == ["points_lost", "costliest_plays"]
+    assert list(stored.figures()) == ["points_lost", "costliest_habits", "costliest_plays"]
     assert not (here / "loaded").exists()
 
 

@@ -1,0 +1,53 @@
+"""What each habit costs, when many are looked at and the costliest are picked out.
+
+A habit is any group of decisions. The game is the sample, and its exposure is what the cost is
+spread over: its deals for a cost a deal, or 1 for a cost a game.
+"""
+
+from math import inf, sqrt
+
+import numpy as np
+
+from .confidence import DEFAULT_LEVEL, Level
+from .estimates import Estimate
+
+
+def habit_sums(
+    habit: np.ndarray, game: np.ndarray, loss: np.ndarray, exposure: np.ndarray, habits: int
+) -> np.ndarray:
+    """`[habit, 4]` from a row for each decision, all in whole numbers that add up.
+
+    The columns are the times and the loss, and then the sums over the games of a game's loss times
+    itself and times its exposure.
+    """
+    _, first, pair, times = np.unique(
+        game.astype(np.int64) * habits + habit,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    lost, sums = np.zeros(len(times), np.int64), np.zeros((habits, 4), np.int64)
+    np.add.at(lost, pair, loss)
+    np.add.at(sums, habit[first], np.stack([times, lost, lost**2, lost * exposure[first]], axis=1))
+    return sums
+
+
+def cost(
+    sums: np.ndarray,
+    games: int,
+    exposure: int,
+    exposure_squares: int,
+    among: int,
+    level: Level = DEFAULT_LEVEL,
+) -> Estimate:
+    """One habit's loss for each unit of exposure, given that summed and squared over the games.
+
+    It is Student's interval, with Bonferroni's correction for having looked at `among` habits.
+    """
+    _, lost, squared, crossed = map(int, sums)
+    value, half = lost / exposure, inf
+    if games > 1:
+        # In whole numbers, as the squares are a small difference between very large ones.
+        squares = squared * exposure**2 - 2 * lost * crossed * exposure + lost**2 * exposure_squares
+        half = level.t(games - 1, among) * sqrt(squares * games / (games - 1)) / exposure**2
+    return Estimate(value, value - half, value + half)
