@@ -51,7 +51,7 @@ def rules_name(result: Result) -> str:
 
 
 def byline(result: Result) -> str:
-    return f"{counted(result.games, 'game')} · rules {rules_name(result)} · seed {result.seed}"
+    return f"{result.games_in_words} · rules {rules_name(result)} · seed {result.seed}"
 
 
 def warning(result: Result) -> str:

@@ -12,7 +12,6 @@ from rich.text import Text
 from .content import rules_name
 from .sections import TextTable
 from .text import printable
-from .wording import counted
 
 if TYPE_CHECKING:
     from ..studies.shared.result import Result
@@ -37,7 +36,7 @@ def renderable(result: Result) -> Group:
     blocks: list[Text | Table] = [text(result.findings[0], "bold")]
     blocks += map(table, result.summary())
     blocks += [text(f"Note: {note}") for note in result.notes]
-    about = f"{counted(result.games, 'game')}; rules {rules_name(result)}; seed {result.seed}"
+    about = f"{result.games_in_words}; rules {rules_name(result)}; seed {result.seed}"
     blocks.append(text(f"{about}; {result.level} intervals.", "dim"))
     return Group(*[piece for block in blocks for piece in (Text(), block)][1:])
 

@@ -4,18 +4,21 @@ The duplicate group is the sample. Each figure is a ratio of two sums over the g
 comes from how far each group's numerator falls from the ratio times its denominator.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv
+from scipy.special import betaincinv, gammaincinv
 
 from ...sim.observers.tallies import Moments
 from .confidence import DEFAULT_LEVEL, Level
 
 # A pattern of names, such as "won/0/*", or a sum of `Moments.weights`.
 Counts = str | np.ndarray
+# With fewer trials Wilson's interval can miss far too often: four wins in four would leave out 50%.
+FEWEST_FOR_WILSON = 100
 
 
 class Estimate(NamedTuple):
@@ -114,8 +117,8 @@ def rate(
     independent = count * p * (1 - p)
     observed = squares * groups / (groups - 1) if groups > 1 else independent
     n = count * (independent + level.z**2) / (observed + level.z**2)
-    always = _wilson_low(1, packs or groups, level)
-    low, short = (min(_wilson_low(one, n, level), always) for one in (p, 1 - p))
+    always = _lower_bound(1, packs or groups, level)
+    low, short = (min(_lower_bound(one, n, level), always) for one in (p, 1 - p))
     return Estimate(p, low, 1 - short)
 
 
@@ -128,11 +131,13 @@ def share(events: int, games: int, level: Level = DEFAULT_LEVEL) -> Estimate:
 
 
 def wilson(p: float, n: float, level: Level) -> Estimate:
-    """Wilson's interval for a share `p` of `n` independent trials."""
-    return Estimate(p, _wilson_low(p, n, level), 1 - _wilson_low(1 - p, n, level))
+    """Wilson's interval for a share `p` of `n` independent trials; if few, Clopper-Pearson's."""
+    return Estimate(p, _lower_bound(p, n, level), 1 - _lower_bound(1 - p, n, level))
 
 
-def _wilson_low(p: float, n: float, level: Level) -> float:
+def _lower_bound(p: float, n: float, level: Level) -> float:
+    if round(n) < FEWEST_FOR_WILSON:
+        return min(float(betaincinv(p * n, n - p * n + 1, level.alpha / 2)), p) if p else 0.0
     z = level.z
     low = (p + z**2 / (2 * n) - z * sqrt(p * (1 - p) / n + (z / (2 * n)) ** 2)) / (1 + z**2 / n)
     # After one to three events Wilson's bound is too high, and the Poisson bound replaces it.
@@ -163,3 +168,28 @@ def mean(
         return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
     half = level.t(groups - 1) * sqrt(squares * groups / (groups - 1)) / below
     return Estimate(value, max(value - half, least), min(value + half, most))
+
+
+def average(
+    moments: Moments,
+    ratios: Sequence[tuple[Counts, Counts]],
+    estimates: Sequence[Estimate],
+    level: Level = DEFAULT_LEVEL,
+) -> Estimate:
+    """The plain mean of some ratios, each given by its counts and its own estimate.
+
+    Their intervals are combined end by end, with their correlations (Zou and Donner's method of
+    recovering variance estimates), so it stays sound where a rate is near 0 or 1.
+    """
+    values, lows, highs = np.array(estimates).T
+    tops, bottoms = (
+        np.array([weights_of(moments, counts) for counts in side], float)
+        for side in zip(*ratios, strict=True)
+    )
+    residuals = tops - values[:, None] * bottoms
+    products = residuals @ moments.products.astype(float) @ residuals.T
+    products += level.z**2 * np.eye(len(values))  # a few groups show no correlation for certain
+    correlations = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    below, above = (sqrt(d @ correlations @ d) / len(d) for d in (values - lows, highs - values))
+    value = float(values.mean())
+    return Estimate(value, value - below, value + above)

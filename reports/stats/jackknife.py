@@ -65,4 +65,5 @@ class Replicates(NamedTuple):
 
     def gap(self, other: "Replicates", comparisons: int = 1) -> Estimate:
         """One rate less another."""
-        return self.less(other).estimate((-1, 1), comparisons=comparisons)
+        difference = self.less(other)
+        return difference.estimate((-1, 1), 1 + abs(difference.values[0]), comparisons)

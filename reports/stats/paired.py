@@ -54,7 +54,8 @@ class Wins:
             variance = min(packs) * (ours - theirs).var(ddof=1)
             if extra := packs[0] - packs[1]:
                 variance += abs(extra) * (ours if extra > 0 else theirs).var(ddof=1)
-            half = float(half_width_of(variance, seen, level.value, comparisons, 1))
+            swing = 1 + abs(value)  # from this difference to the furthest that a pack can show
+            half = float(half_width_of(variance, seen, level.value, comparisons, swing))
         return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))
 
     def changed(self, other: "Wins", level: Level = DEFAULT_LEVEL) -> Estimate | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
-from scipy.special import expit, stdtr
+from scipy.special import expit, logit, stdtr
 
 from .confidence import DEFAULT_LEVEL, Level
 from .estimates import Estimate
@@ -28,6 +28,11 @@ class Pairings(NamedTuple):
     entrants: np.ndarray  # [pairing, 2]
     games: np.ndarray  # [pairing, block]
     wins: np.ndarray
+
+    def sides(self, count: int) -> np.ndarray:
+        """`[pairing, entrant]`: 1 for the first of `count` entrants, and -1 for the second."""
+        first, second = np.eye(count)[self.entrants.T]
+        return first - second
 
     @property
     def residuals(self) -> np.ndarray:
@@ -74,8 +79,7 @@ def fit(
     The covariance is the sandwich estimate, which holds even if no ratings fit the results exactly.
     """
     first, second = pairings.entrants.T
-    sides = np.zeros((len(first), count))
-    sides[np.arange(len(first)), first], sides[np.arange(len(first)), second] = 1, -1
+    sides = pairings.sides(count)
     opponents = abs(sides).sum(axis=0)
     # Each entrant is given one drawn game in all, so that one who never loses has a rating.
     share = 1 / np.minimum(opponents[first], opponents[second])
@@ -100,6 +104,36 @@ def fit(
     return Ratings(
         (ELO * origin @ strength).round(9), to_elo @ spread @ to_elo.T, max(blocks - 1, 1), level
     )
+
+
+def win_rate_of(gap: float) -> float:
+    """How often the ratings say that an entrant wins, with a lead of `gap`."""
+    return float(expit(gap / ELO))
+
+
+def gap_of(win_rate: Estimate) -> Estimate:
+    """The lead in rating that one pairing's own win rate stands for."""
+    return Estimate(*(ELO * float(logit(end)) for end in win_rate))
+
+
+def misfits(pairings: Pairings, ratings: Ratings) -> list[tuple[int, int]]:
+    """The pairings whose results differ from the fitted ones, after Holm's correction.
+
+    A block moves both a pairing's wins and, through the ratings, its fitted wins. The variance of
+    their difference comes from what is left of each block after both.
+    """
+    sides, games = pairings.sides(len(ratings.values)), pairings.games.sum(1)
+    if len(sides) < len(ratings.values):  # with no ring of pairings, any results fit
+        return []
+    fitted = expit(sides @ ratings.values / ELO)
+    slopes = sides * (games * fitted * (1 - fitted))[:, None]
+    inverse = np.linalg.pinv(sides.T @ slopes, 1e-13, hermitian=True)
+    left = pairings.residuals - slopes @ (inverse @ (sides.T @ pairings.residuals))
+    off, freedom = abs(pairings.wins.sum(1) - games * fitted), ratings.freedom
+    # Upsets that were due and did not come show no variance, so each adds its own.
+    variance = (left**2).sum(1) * (freedom + 1) / freedom + off + _UNSEEN
+    held = holm(2 * stdtr(freedom, -off / np.sqrt(variance)), ratings.level)
+    return [(first, second) for first, second in pairings.entrants[held].tolist()]
 
 
 def holm(p_values: np.ndarray, level: Level = DEFAULT_LEVEL) -> np.ndarray:

@@ -11,11 +11,12 @@ from ....sim.observers.tally_names import PHASES
 from ....sim.running.commands import player_words, revision_words, rules_words
 from ....sim.running.shells import command_line
 from ...render.sections import Section
+from ...render.wording import counted
 from ...stats.estimates import Estimate, complement
 from ..match.words import place_names
 from ..shared.result import Result
 from . import words
-from .design import MAIN, ORDERS
+from .design import BASELINE, ORDERS
 from .statistics import DealerStatistics
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class DealerResult(Result[DealerStatistics]):
         return self.statistics.fair_head_start()
 
     def chance(self, position: str) -> Estimate:
-        """Read a position off the board map.
+        """Read a position off the board map. `notes` says if the map is only an approximation.
 
         Args:
             position: The scores as a deal begins, one's own first and the dealer's starred.
@@ -90,14 +91,16 @@ class DealerResult(Result[DealerStatistics]):
         args += ["--grid", str(step)] if (step := run.settings["grid"]) else []
         return command_line(["criblab", "dealer", *args, "--games", str(run.games)])
 
+    @property
+    def games_in_words(self) -> str:
+        main = self.statistics.main.games
+        others = f", and {self.games - main:,} more in side matches" if self.games > main else ""
+        return f"{counted(main, 'game')}{others}"
+
     def _run_notes(self) -> list[str]:
-        said = [
-            note if part.setup.rules == self.rules else f"In a side match on other rules, {note}"
-            for part in self.run.parts.values()
-            for note in part.notes
-            if part.setup.rules == self.rules or note not in self.run.parts[MAIN].notes
-        ]
-        return list(dict.fromkeys(said))
+        """What players say of a side match's rules belongs with that match, in the method."""
+        parts = [part for part in self.run.parts.values() if part.setup.rules == self.rules]
+        return list(dict.fromkeys(note for part in parts for note in part.notes))
 
     def _json(self) -> dict[str, Any]:
         stats, places = self.statistics, self.statistics.main.sides
@@ -105,6 +108,7 @@ class DealerResult(Result[DealerStatistics]):
         found: dict[str, Any] = {
             "strategy": stats.design.player.name,
             "main_games": stats.main.games,
+            "side_games": stats.games(BASELINE),
         }
         found["seats"] = place_names(stats.main.setup)
         headlines = "first_dealer_win_rate", "win_rate_by_seat", "edge_per_deal", "fair_head_start"
@@ -123,9 +127,11 @@ class DealerResult(Result[DealerStatistics]):
                 for target, chance in simulated.items()
             ],
             "worth_to_pone": {rule: stats.worth_to_pone(rule) for rule in ORDERS},
+            "winners_changed": {rule: stats.winners_changed(rule) for rule in ORDERS},
             "skill": [rung._asdict() for rung in stats.ladder()],
             "series": [vars(kind) | {"win_rate": chance} for kind, chance in stats.series.items()],
             "looks_at_score": stats.looks_at_score,
+            "map_is_exact": stats.map_is_exact,
             "board_checks": [c._asdict() | {"position": str(c.position)} for c in stats.checks],
         }
 

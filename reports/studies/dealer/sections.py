@@ -10,17 +10,13 @@ import polars as pl
 from ....sim.game.rules import STANDARD
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import Section, TextTable
-from ...render.wording import decimals, hundredths, listed, sentences, show
+from ...render.wording import counted, decimals, hundredths, listed, sentences, show
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import figures, published
+from .design import BASELINE
 from .statistics import DealerStatistics
-from .words import findings_by_table, published_points
-
-_BOTH_WAYS = (
-    "The line comes from the board map, and the dots, with their intervals, from playing it out."
-)
-_SIMULATED = "Each dot is a match of its own, with its interval."
+from .words import by_the_map, doubt, findings_by_table, published_points
 
 # The label that each table is spread across, on the page.
 _ACROSS: dict[str, str] = dict.fromkeys(("board_checks", "targets", "head_starts"), "method")
@@ -38,7 +34,7 @@ _HEADINGS |= {
 def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
     if not (across := _ACROSS.get(name)):
         return None
-    hidden = across, "partial", *Estimate._fields
+    hidden = across, "partial", "games", *Estimate._fields
     down = [column for column in table.columns if column not in hidden]
     lines: dict[tuple[Any, ...], dict[Any, Estimate]] = {}
     for row in table.iter_rows(named=True):
@@ -86,11 +82,14 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
             yield Section(name, title, said, table, draw, percent, rows_shown)
 
     standard, studied = result.rules == STANDARD, stats.design.player.name
+    main, side = counted(stats.main.games, "game"), counted(stats.games(BASELINE), "game")
+    sampled = counted(stats.games(stats.design.sample), "game")
     known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
     yield from section(
         "seats",
         "Who wins, by seat",
         sentences(
+            f"These are {main} played out.",
             "Every seat plays the same way, so an interval clear of the dashed line shows the "
             "worth of the seat. The table adds skunks, as shares of all games, doubles included.",
             standard and f"Published figures for the first dealer, between people, are {known}.",
@@ -101,7 +100,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         "edge",
         "The dealer's edge in one deal",
         sentences(
-            "The dealer's points less an opponent's, by where they are scored.",
+            f"The dealer's points less an opponent's, by where they are scored, in {sampled}.",
             published_points(result.rules)
             and "Open diamonds are published figures for human play. Chambers does not list heels "
             "apart, so his pegging is set against pegging with heels.",
@@ -114,7 +113,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
             "points",
             "Points a deal, beside published figures",
             f"What each player scores in a deal that begins {FAR_FROM_TARGET} or more from the "
-            "target, and what people are reported to.",
+            f"target, over {sampled}, and what people are reported to.",
             None,
             pl.col("published").is_not_null(),
             percent=False,
@@ -123,9 +122,9 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     step = 10 * -(-result.rules.target // 121) if result.rules.target > 20 else 2
     coarse = (pl.col("dealer_score") % (2 * step) == 0) & (pl.col("pone_score") % (2 * step) == 0)
     caveat = (
-        f"{studied} plays differently at different scores, so this is an approximation: it "
-        "assumes its play far from the target throughout."
-        if stats.looks_at_score
+        f"{doubt(stats)}, so this is an approximation: it assumes the play far from the target "
+        "throughout."
+        if stats.map_is_doubted
         else "For players who look at the score, it would be an approximation."
     )
     bounds = stats.board.bounds() if stats.board else np.zeros(3)
@@ -135,7 +134,8 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         "The board map",
         "The dealer's chance of winning as a deal begins, from every score against every score: "
         "blue favours the dealer and orange pone. The lines wave because so much hangs on who "
-        f"will count first in the last deal. {caveat} The widest interval reaches "
+        f"will count first in the last deal. It is not played out, but worked back from the deals "
+        f"of {sampled}. {caveat} The widest interval reaches "
         f"{reach:.{decimals(reach)}f} percentage points from its estimate. The table here is a "
         "sample of the full one.",
         figures.board_map,
@@ -144,8 +144,9 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     yield from section(
         "board_checks",
         "The map against direct simulation",
-        "The map's chance for the dealer (starred), less the share of games won when played out "
-        "from that position. These intervals hold for all the positions at once.",
+        "The map's chance for the dealer (starred), less the share won of "
+        f"{side} played out from that position. These intervals hold for all the positions "
+        "at once.",
         figures.board_checks,
     )
     cell = result.run.settings["grid"] or 1
@@ -160,8 +161,11 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         (pl.col("dealer_score") % every == 0) & (pl.col("pone_score") % every == 0),
     )
 
-    how = _BOTH_WAYS if stats.board else _SIMULATED
-    how += " For this player the line is an approximation." if stats.looks_at_score else ""
+    how = sentences(
+        stats.board and f"The line is read from {by_the_map(stats)}.",
+        stats.map_is_doubted and "For this player it is an approximation.",
+        f"Each dot, with its interval, is {side} played out, or {main} for the study's own rules.",
+    )
     yield from section(
         "targets",
         "The advantage and the target",
@@ -185,7 +189,8 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         "Leading, and showing first",
         sentences(
             "Each rule is set against a game on the same cards in which the dealer always leads, "
-            "or always counts first.",
+            "or always counts first. The gain is for this player and target: with others even its "
+            "sign can differ.",
             lead
             and f"Within one deal, the lead is worth {show(lead, signed=True)} points to pone, "
             "net.",
@@ -199,7 +204,8 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
             "skill",
             "The advantage and skill",
             sentences(
-                "The first dealer's win rate when each player meets itself. Where intervals "
+                "The first dealer's win rate when each player meets itself, "
+                f"in {side} played out, or {main} for {studied}. Where intervals "
                 "overlap widely, these games show no effect of skill.",
                 result.rules.sides == 2
                 and f"Rows are in the order of their measured win rates against {studied}, lowest "

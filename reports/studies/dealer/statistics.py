@@ -56,6 +56,9 @@ class DealerStatistics:
         part = self.parts[name]
         return share(int(part.tallies["ends"][:, place].sum()), part.played, self.level)
 
+    def games(self, name: str) -> int:
+        return self.parts[name].played if name in self.parts else 0
+
     def simulated(self, names: dict[K, str]) -> dict[K, Estimate]:
         """The dealer's win rate in each of some matches."""
         return {key: self.wins(name) for key, name in names.items() if name in self.parts}

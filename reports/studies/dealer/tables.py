@@ -19,8 +19,6 @@ Rows = Iterator[tuple[Any, ...]]
 def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
     """Those that have rows."""
     design, scores = stats.design, ["dealer_score", "pone_score"]
-    targets = _both_ways(stats.target_curve(), stats.simulated(design.targets))
-    head_starts = _both_ways(stats.head_start_curve(), stats.simulated(design.head_starts))
     grid = [(*start.scores, chance) for start, chance in stats.simulated(design.grid).items()]
     found = {
         "seats": estimate_table(["seat", "statistic"], _seats(stats)),
@@ -29,8 +27,10 @@ def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
         "board": _board(stats),
         "board_checks": estimate_table(["position", "method"], _checks(stats)),
         "grid": estimate_table(scores, grid),
-        "targets": estimate_table(["target", "method"], targets),
-        "head_starts": estimate_table(["head_start", "method"], head_starts),
+        "targets": _both_ways(stats, "target", stats.target_curve(), design.targets),
+        "head_starts": _both_ways(
+            stats, "head_start", stats.head_start_curve(), design.head_starts
+        ),
         "order": estimate_table(["rule", "statistic"], _order(stats)),
         "skill": estimate_table(["player", "statistic"], _skill(stats)),
         "series": estimate_table(["first_to", "scale", "next_deal"], _series(stats)),
@@ -83,13 +83,19 @@ def _checks(stats: DealerStatistics) -> Rows:
             yield str(check.position), method, getattr(check, method)
 
 
-def _both_ways(recursion: dict[int, Estimate], simulation: dict[int, Estimate]) -> Rows:
-    for method, chances in ("recursion", recursion), ("simulation", simulation):
-        yield from ((at, method, chance) for at, chance in chances.items())
+def _both_ways(
+    stats: DealerStatistics, along: str, curve: dict[int, Estimate], matches: dict[int, str]
+) -> pl.DataFrame:
+    """Read from the map and played out, each with the games that it rests on."""
+    rows = [(stats.games(stats.design.sample), at, "recursion", one) for at, one in curve.items()]
+    played = stats.simulated(matches).items()
+    rows += [(stats.games(matches[at]), at, "simulation", one) for at, one in played]
+    return estimate_table(["games", along, "method"], rows).select(pl.exclude("games"), "games")
 
 
 def _order(stats: DealerStatistics) -> Rows:
     yield from ((rule, "win_rate_gained", stats.worth_to_pone(rule)) for rule in ORDERS)
+    yield from ((rule, "winners_changed", stats.winners_changed(rule)) for rule in ORDERS)
     yield "leads", "points_gained_per_deal", stats.lead_in_points()
 
 

@@ -1,6 +1,7 @@
 """A dealer study in sentences and in short tables."""
 
 from collections.abc import Iterator
+from math import ceil, floor
 
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.series import Series
@@ -10,9 +11,9 @@ from ...render.wording import counted, listed, percent, sentences, show
 from ...stats.estimates import Estimate, negated, percentage_points
 from ...stats.jackknife import FOLDS
 from ..match.words import place_names
-from ..shared.words import about_intervals, against_even
+from ..shared.words import about_intervals, about_pairing, against_even
 from . import published
-from .design import BASELINE, LONGEST_MAP
+from .design import BASELINE, LONGEST_MAP, MAIN, ORDERS
 from .published import Published
 from .statistics import DealerStatistics
 
@@ -40,17 +41,25 @@ def _in_points(difference: Estimate, signed: bool = True) -> str:
     return show(percentage_points(difference), signed=signed)
 
 
+def _played(stats: DealerStatistics, name: str = MAIN) -> str:
+    return counted(stats.games(name), "game")
+
+
+def by_the_map(stats: DealerStatistics) -> str:
+    return f"the board map, made from the deals of {_played(stats, stats.design.sample)}"
+
+
 def _answer(stats: DealerStatistics) -> str:
     wins, who = stats.wins(), place_names(stats.main.setup)[0]
-    said = f"With {stats.design.player.name} in every seat, the {who} wins {percent(wins)} of games"
-    return f"{said}, {against_even(wins, stats.even)}."
+    said = f"With {stats.design.player.name} in every seat, the {who} wins {percent(wins)}"
+    return f"{said} of {_played(stats)}, {against_even(wins, stats.even)}."
 
 
 def _skunks(stats: DealerStatistics) -> Iterator[str]:
     if stats.rules.skunk_line >= 0:
         yield (
-            f"The first dealer wins with a skunk in {percent(stats.skunks_given(0))} of games, "
-            f"and is skunked in {percent(stats.main.skunks_taken_at(0))}."
+            f"The first dealer wins with a skunk in {percent(stats.skunks_given(0))} of those "
+            f"games, and is skunked in {percent(stats.main.skunks_taken_at(0))}."
         )
 
 
@@ -59,20 +68,37 @@ def _edge(stats: DealerStatistics) -> Iterator[str]:
         parts = listed([f"{phase} {show(stats.edge(phase), signed=True)}" for phase in PHASES])
         over = {2: "pone", 4: "the other side" if stats.rules.partners else ""}
         rival = over.get(stats.rules.players) or "the average opponent"
-        yield f"In each deal the dealer gains {show(total)} points on {rival}: {parts}."
+        games = (
+            "those games"
+            if stats.design.sample == MAIN
+            else f"{_played(stats, stats.design.sample)} to {STANDARD.target}"
+        )
+        yield f"In a deal of {games}, the dealer gains {show(total)} points on {rival}: {parts}."
 
 
 def _targets(stats: DealerStatistics) -> Iterator[str]:
-    rates = stats.target_curve() if stats.map_is_exact else stats.simulated(stats.design.targets)
-    if 61 in rates and 121 in rates:
+    if stats.map_is_exact:
+        short, long = (percent(stats.target_curve()[target]) for target in (61, 121))
         yield (
-            f"{'By the board map, t' if stats.map_is_exact else 'T'}he first dealer wins "
-            f"{percent(rates[61])} of games to 61, "
-            f"and {percent(rates[121])} of games to 121."
+            f"By {by_the_map(stats)}, the first dealer wins {short} of games to 61, "
+            f"and {long} of games to 121."
         )
+    elif (names := [stats.design.targets[target] for target in (61, 121)]) and all(
+        map(stats.games, names)
+    ):
+        short, long = (f"{percent(stats.wins(name))} of {_played(stats, name)}" for name in names)
+        yield f"Played out, the first dealer wins {short} to 61, and {long} to 121."
+
+
+def _with_head_start(stats: DealerStatistics, points: int) -> str:
+    if stats.map_is_exact:
+        return f"{percent(stats.head_start_curve()[points])}, by {by_the_map(stats)}"
+    name = stats.design.head_starts[points]
+    return f"{percent(stats.wins(name))} of {_played(stats, name)} played out"
 
 
 def _head_start(stats: DealerStatistics) -> Iterator[str]:
+    """Only whole points can be given, so the fraction between them is not quoted."""
     fair, tried = stats.fair_head_start(), stats.simulated(stats.design.head_starts)
     who = "pone" if stats.rules.players == 2 else "each other side"
     if fair and fair.high == 0:
@@ -80,17 +106,21 @@ def _head_start(stats: DealerStatistics) -> Iterator[str]:
     elif fair and fair.low == 0:
         yield f"These games cannot tell whether {who} needs a head start."
     elif fair:
-        rates = stats.head_start_curve() if stats.map_is_exact else tried
-        whole = round(fair.value)
+        whole = max(round(fair.value), 1)
+        if fair.high < 1:
+            size = "less than a point"
+        elif whole - 1 < fair.low and fair.high < whole + 1:
+            size = f"about {counted(whole, 'point')}"
+        else:
+            size = f"between {floor(fair.low)} and {ceil(fair.high)} points"
         yield (
-            f"With a head start of {counted(whole, 'point')} for {who}, the first dealer wins "
-            f"{percent(rates[whole])}. Read between whole points, {show(fair)} would give an even "
-            "share."
+            f"A fair head start for {who} is {size}. With {whole}, the first dealer wins "
+            f"{_with_head_start(stats, whole)}."
         )
     elif tried and (most := max(tried)):
         yield (
             f"With a head start of {counted(most, 'point')} for {who}, the most that was tried, "
-            f"the first dealer wins {percent(tried[most])}."
+            f"the first dealer wins {_with_head_start(stats, most)}."
         )
 
 
@@ -98,21 +128,25 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
     who = "the first pone" if stats.rules.players == 2 else "the first dealer's left"
     for rule, doing in ("leads", "leads"), ("shows_first", "shows first"):
         if worth := stats.worth_to_pone(rule):
-            said = f"The rule that pone {doing}, and not the dealer,"
             if worth.excludes(0):
                 verb, size = ("gains", worth) if worth.value > 0 else ("costs", negated(worth))
-                yield f"{said} {verb} {who} {_in_points(size, False)} percentage points of wins."
+                effect = f"{verb} {who} {_in_points(size, False)}"
             else:
-                yield (
-                    f"{said} makes no clear difference to {who}: "
-                    f"{_in_points(worth)} percentage points of wins."
-                )
+                effect = f"makes no clear difference to {who}: {_in_points(worth)}"
+            changed = stats.winners_changed(rule)
+            winners = f"changes the winner of {percent(changed)}, and " if changed else ""
+            yield (
+                f"In {_played(stats, rule)} played out both ways, the rule that pone {doing}, and "
+                f"not the dealer, {winners}{effect} percentage points of wins."
+            )
 
 
 def _series(stats: DealerStatistics) -> Iterator[str]:
+    source = f"Worked out from how {_played(stats)} ended"
     if stats.rules.sides == 2:
         yield (
-            f"The first dealer of a best of 7 takes it {percent(stats.series[Series(best_of=7)])} "
+            f"{source}, the first dealer of a best of 7 takes it "
+            f"{percent(stats.series[Series(best_of=7)])} "
             "of the time, the same whether the loser deals next or the deal alternates."
         )
     else:
@@ -121,14 +155,14 @@ def _series(stats: DealerStatistics) -> Iterator[str]:
             for way in ("loser", "alternate")
         )
         yield (
-            f"The first dealer of a race to 3 games takes it {loser} of the time when the lowest "
-            f"scorer deals next, and {alternate} when the deal goes round."
+            f"{source}, the first dealer of a race to 3 games takes it {loser} of the time "
+            f"when the lowest scorer deals next, and {alternate} when the deal goes round."
         )
 
 
 def _map_verdict(stats: DealerStatistics) -> Iterator[str]:
     if checks := stats.checks:
-        off = [check for check in checks if check.difference.excludes(0)]
+        off = stats.failed_checks
         places = counted(len(checks), "sample position")
         worst = max(off or checks, key=lambda check: abs(check.difference.value))
         gap = f"{_in_points(worst.difference)} percentage points, from {worst.position}"
@@ -144,7 +178,7 @@ def findings(stats: DealerStatistics) -> Iterator[str]:
     yield _answer(stats)
     for topic in _edge, _skunks, _head_start:
         yield from topic(stats)
-    if any(check.difference.excludes(0) for check in stats.checks):
+    if stats.failed_checks:
         yield from _map_verdict(stats)
 
 
@@ -155,15 +189,25 @@ def findings_by_table(stats: DealerStatistics) -> dict[str, list[str]]:
     return {name: list(topic(stats)) for name, topic in said.items()}
 
 
-def notes(stats: DealerStatistics) -> Iterator[str]:
+def doubt(stats: DealerStatistics) -> str:
+    """Why the map is only an approximation; empty if nothing says that it is."""
     if stats.looks_at_score:
-        offer = (
-            "" if stats.design.grid else " To simulate from each position instead, add --grid 10."
-        )
-        yield (
-            f"{stats.design.player.name} plays differently at different scores, "
-            "so the board map and "
-            f"the curves drawn from it are approximations.{offer}"
+        return f"{stats.design.player.name} plays differently at different scores"
+    return (
+        "Games played out from sample positions disagree with the map"
+        if stats.failed_checks
+        else ""
+    )
+
+
+def notes(stats: DealerStatistics) -> Iterator[str]:
+    if why := doubt(stats):
+        yield sentences(
+            f"{why}, so the board map and the curves drawn from it are approximations, and the "
+            "findings quote games played out.",
+            not stats.looks_at_score
+            and f"Chance alone does this in {stats.level.error_rate} of studies at most.",
+            not stats.design.grid and "To simulate from each position instead, add --grid 10.",
         )
     if not stats.design.mapped and BASELINE in stats.parts:
         why = "is for two sides" if stats.rules.sides > 2 else f"stops at a target of {LONGEST_MAP}"
@@ -210,12 +254,16 @@ def title(stats: DealerStatistics) -> str:
 
 
 def method(stats: DealerStatistics) -> list[str]:
-    design = stats.design
+    design, usual = stats.design, stats.parts[MAIN].notes
+    other_rules = [part for part in stats.parts.values() if part.setup.rules != stats.rules]
+    asides = dict.fromkeys(n for part in other_rules for n in part.notes if n not in usual)
+    paired = all(stats.winners_changed(rule) for rule in ORDERS if rule in stats.parts)
     return [
         f"The main match has {counted(stats.main.games, 'game')}, each with fresh cards. "
         f"Each side question is {'planned as ' if not design.run.finished else ''}a match of "
         f"{counted(design.games(BASELINE), 'game')} on the "
-        "first of the same cards, so their errors are not independent.",
+        "first of the same cards, so their errors are not independent."
+        + "".join(f" In a side match on other rules, {note}" for note in asides),
         about_intervals(stats.level),
         sentences(
             f"Points a deal use the deals that start with every side {FAR_FROM_TARGET} or more "
@@ -225,7 +273,7 @@ def method(stats: DealerStatistics) -> list[str]:
             "and in scoring order: heels, the play card by card, then the shows. It is exact "
             "only for players who ignore the score and remember nothing from earlier deals.",
         ),
-        f"Intervals for points a deal, {'the map, ' if design.mapped else ''}"
-        "differences between rules, "
-        f"and series come from a jackknife over {FOLDS} folds of the games.",
+        f"Intervals for points a deal{', the map' if design.mapped else ''} "
+        f"and series come from a jackknife over {FOLDS} folds of the games. "
+        + about_pairing(paired),
     ]

@@ -74,6 +74,9 @@ def _lead_caption(stats: MatchStatistics) -> str:
         stats.setup.group > 1
         and "The intervals are on the safe side: they count a duplicate group's games as one.",
         stats.setup.series and "Only the first game of each series is counted.",
+        not stats.self_play
+        and stats.setup.first_deal == "fixed"
+        and "One side always dealt first, so the number of the deal says who is dealing.",
         not stats.self_play and "The players are pooled, so a lead also hints at who is stronger.",
     )
 

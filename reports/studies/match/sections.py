@@ -53,20 +53,28 @@ def _who_wins(result: Result[MatchStatistics]) -> Iterator[Section]:
         ),
     )
     by_seat = [
-        (seat, [percent(stats.win_rate_at(place, side)) for side in ("*", *stats.sides)])
+        (
+            seat,
+            map(
+                percent,
+                [
+                    stats.seat_win_rate(place),
+                    *(stats.win_rate_at(place, side) for side in stats.sides),
+                ],
+            ),
+        )
         for place, seat in enumerate(place_names(stats.setup))
     ]
     each = "" if stats.self_play else " Black is whoever sat there, and the colours each side."
-    mixed = (
-        " The seats were not shared out evenly, so black mixes skill with the seat."
-        if stats.seats_follow_skill and not stats.self_play
-        else ""
-    )
+    if not stats.measures_seat():
+        each = " Not every side had every seat, so these rates mix skill with the seat."
+    elif stats.seats_follow_skill:
+        each = " The colours are each side, and black is their mean, however often each sat there."
     seats = section(
         outcomes.dealer_advantage,
         "Wins from the position" if stats.setup.start else "The first deal",
         f"The share of games won from each seat, named for its part in the first deal.{each} "
-        f"{about_dots(stats)}.{mixed}",
+        f"{about_dots(stats)}.",
         result.tables["roles"],
         grid("Seat", ["Any side", *sides], by_seat),
     )

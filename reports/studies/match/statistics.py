@@ -10,7 +10,7 @@ from ....sim.observers.tallies import Moments
 from ....sim.observers.tally_names import DEAL_ITEMS
 from ....sim.storage.runs import Part
 from ...stats.confidence import DEFAULT_LEVEL, Level
-from ...stats.estimates import Counts, Estimate, mean, rate
+from ...stats.estimates import Counts, Estimate, average, mean, rate
 
 NEVER = Estimate(0.0, 0.0, 0.0)
 # No item of a deal comes to more, nor a whole deal to twice as much.
@@ -40,9 +40,16 @@ class MatchStatistics:
 
     @property
     def seats_follow_skill(self) -> bool:
-        """Whether the first deal goes with one player, or to the weaker."""
-        series = self.setup.series
-        return self.setup.first_deal == "fixed" or bool(series and series.next_deal == "loser")
+        """Whether who deals first can depend on who is stronger, so that pooled seats mislead.
+
+        In a series the loser may deal next, and even its length depends on who is dealing.
+        """
+        return not self.self_play and (self.setup.first_deal == "fixed" or bool(self.setup.series))
+
+    def measures_seat(self, place: int = 0) -> bool:
+        """Whether the win rate at a place is the seat's, and not the skill of those who had it."""
+        sat = (self.moments.total(f"sat/{side}/{place}") for side in self.sides)
+        return not self.seats_follow_skill or all(sat)
 
     def _rate(self, events: Counts, trials: Counts = "games") -> Estimate:
         return _known(rate(self.moments, events, trials, level=self.level))
@@ -65,8 +72,19 @@ class MatchStatistics:
         return [self.win_rate(side) for side in self.sides]
 
     def win_rate_at(self, place: int, side: int | str = "*") -> Estimate | None:
-        """None if that side never sat there."""
+        """None if that side never sat there.
+
+        Where seats follow skill, all sides together is the mean of each one's rate, which is what
+        taking the seats in turn would show.
+        """
+        if side == "*" and self.seats_follow_skill and self.measures_seat(place):
+            ratios = [(f"won/{one}/{place}", f"sat/{one}/{place}") for one in self.sides]
+            return average(self.moments, ratios, [self._rate(*one) for one in ratios], self.level)
         return rate(self.moments, f"won/{side}/{place}", f"sat/{side}/{place}", level=self.level)
+
+    def seat_win_rate(self, place: int) -> Estimate | None:
+        """The win rate at a place, or None if it would show skill and not the seat."""
+        return self.win_rate_at(place) if self.measures_seat(place) else None
 
     def lead(self, side: int, other: int) -> Estimate:
         """One side's win rate less another's."""
@@ -150,13 +168,21 @@ class MatchStatistics:
     ) -> Estimate | None:
         """As "dealer" or "pone", over the deals that start far from the target; None if none do."""
         deals: Moments = self.part.tallies["deals"]
-        played = deals.weights(f"deals/{role}/{player}")
-        points = deals.weights(f"{'*' if phase == 'total' else phase}/{role}/{player}")
-        total = points - played if phase == "total" else points
         most = (
             self.rules.heels if phase == "heels" else (2 if phase == "total" else 1) * MOST_POINTS
         )
-        return mean(deals, total, played, (0, most), self.level)
+
+        def counts(player: int | str) -> tuple[np.ndarray, np.ndarray]:
+            played = deals.weights(f"deals/{role}/{player}")
+            points = deals.weights(f"{'*' if phase == 'total' else phase}/{role}/{player}")
+            return points - played if phase == "total" else points, played
+
+        if player == "*" and self.seats_follow_skill:
+            ratios = [counts(one) for one in range(self.rules.players)]
+            each = [mean(deals, *one, (0, most), self.level) for one in ratios]
+            if all(each):
+                return average(deals, ratios, list(map(_known, each)), self.level)
+        return mean(deals, *counts(player), (0, most), self.level)
 
     def deal_histogram(self, role: str, phase: str, player: int) -> np.ndarray:
         """How many of those deals gave the player each number of points."""
@@ -172,10 +198,16 @@ class MatchStatistics:
             return NEVER
         return moments and mean(moments, f"{what}/{player}", "games", (0, most), self.level)
 
-    def convergence(self) -> Iterator[tuple[int, Estimate, list[Estimate]]]:
-        """As the games accumulate: their number, the first dealer's win rate and each side's."""
+    def convergence(self) -> Iterator[tuple[int, Estimate | None, list[Estimate]]]:
+        """As the games accumulate: their number, the first dealer's win rate and each side's.
+
+        Snapshots pool the sides, so where seats follow skill the first dealer's is known only last.
+        """
         names = ("groups", "games", "first", *map(str, self.sides))
         for products in np.cumsum(self.part.tallies["snapshots"].astype(object), axis=0):
             so_far = Moments(names, products)
             first, *sides = (_known(rate(so_far, name, level=self.level)) for name in names[2:])
-            yield so_far.total("games"), first, sides
+            games = so_far.total("games")
+            if self.seats_follow_skill:
+                first = self.win_rate_at(0) if games == self.games else None
+            yield games, first, sides

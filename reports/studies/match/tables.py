@@ -71,8 +71,9 @@ def _by_side(stats: MatchStatistics) -> Iterator[tuple[Any, ...]]:
 def _by_place(stats: MatchStatistics) -> Iterator[tuple[Any, ...]]:
     for place, name in enumerate(place_names(stats.setup)):
         yield name, "win_rate", stats.win_rate_at(place)
-        yield name, "skunks_taken", stats.skunks_taken_at(place)
-        yield name, "double_skunks_taken", stats.skunks_taken_at(place, double=True)
+        if not (stats.setup.series and stats.seats_follow_skill):  # not tallied side by side
+            yield name, "skunks_taken", stats.skunks_taken_at(place)
+            yield name, "double_skunks_taken", stats.skunks_taken_at(place, double=True)
 
 
 def _by_role(stats: MatchStatistics) -> Iterator[tuple[Any, ...]]:

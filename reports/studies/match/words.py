@@ -88,7 +88,8 @@ def _first_deal(stats: MatchStatistics) -> str:
     first, even = stats.win_rate_at(0), 1 / stats.rules.sides
     assert first
     won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
-    return f"{won}." if stats.seats_follow_skill else f"{won}, {against_even(first, even)}."
+    equally = " with each side dealing equally often" if stats.seats_follow_skill else ""
+    return f"{won}{equally}, {against_even(first, even)}."
 
 
 def _skunks(stats: MatchStatistics) -> str:
@@ -112,7 +113,7 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
         yield f"With {setup.players[0].name} in every seat, t{_first_deal(stats)[1:]}"
     if not self_play:
         yield _answer(stats)
-    if not (setup.start or self_play):
+    if not (setup.start or self_play) and stats.measures_seat():
         yield _first_deal(stats)
     if setup.series:
         yield f"A series, {setup.series}, lasts {show(stats.games_per_series())} games."
@@ -128,6 +129,14 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
 
 def notes(stats: MatchStatistics) -> Iterator[str]:
     """What the figures do not show."""
+    if not stats.measures_seat():
+        advice = ": see --first-deal rotate" if stats.setup.first_deal == "fixed" else ""
+        yield f"Not every side dealt first, so the deal's worth cannot be told from skill{advice}."
+    elif stats.seats_follow_skill:
+        yield (
+            "In a series, who deals first depends on who has been winning. So a seat's win rate is "
+            "the mean of each side's own from that seat, as if they had taken it in turn."
+        )
     if starter := stats.setup.starter:
         yield f"The first starter was always {starter}."
     if stats.points_per_deal("dealer") is None:
@@ -188,7 +197,11 @@ def summary(stats: MatchStatistics) -> list[TextTable]:
         ]
         tables.append([["", *setup.player_names], *rows])
     places = place_names(setup)[: 1 if stats.rules.sides == 2 else None]
-    overall = [[f"Wins as {name}", percent(stats.win_rate_at(k))] for k, name in enumerate(places)]
+    overall = [
+        [f"Wins as {name}", percent(stats.win_rate_at(k))]
+        for k, name in enumerate(places)
+        if stats.measures_seat(k)
+    ]
     if stats.rules.skunk_line >= 0:
         overall.append(["Losers skunked", percent(stats.skunk_rate())])
     overall += [

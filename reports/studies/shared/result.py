@@ -109,6 +109,16 @@ class Result(ABC, Generic[S]):
         )
 
     @property
+    def games_in_words(self) -> str:
+        """How many games the figures rest on. A study's matches are not added together."""
+        played = [part.played for part in self.run.parts.values() if part.played]
+        if len(played) < 2:
+            return counted(self.games, "game")
+        least, most = min(played), counted(max(played), "game")
+        each = most if least == max(played) else f"{least:,} to {most}"
+        return f"{each} in each of {len(played):,} matches"
+
+    @property
     def partial(self) -> bool:
         """Whether the run stopped before its end."""
         return not self.run.finished

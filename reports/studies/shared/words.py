@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ....sim.storage.runs import Part
 from ...stats.confidence import Level
-from ...stats.estimates import Estimate
+from ...stats.estimates import FEWEST_FOR_WILSON, Estimate
 from ...stats.jackknife import FOLDS
 
 
@@ -24,8 +24,9 @@ def sampling(parts: Iterable[Part]) -> str:
 
 def about_intervals(level: Level) -> str:
     return (
-        f"A ± or a range in brackets is a {level} interval: Wilson's for a rate and Student's for "
-        "a mean, unless said otherwise. Each holds by itself, so among many figures about "
+        f"A ± or a range in brackets is a {level} interval: Wilson's for a rate (Clopper and "
+        f"Pearson's under {FEWEST_FOR_WILSON} trials) and Student's for a mean, unless said "
+        "otherwise. Each holds by itself, so among many figures about "
         f"{level.one_in} will miss. They cover the luck of the cards, and say nothing of how other "
         "players would fare."
     )

@@ -91,4 +91,9 @@ def method(stats: SweepStatistics) -> list[str]:
 
 
 def notes(stats: SweepStatistics) -> list[str]:
-    return []
+    if all(step.stats.measures_seat() for step in stats.steps):
+        return []
+    return [
+        "One side always dealt first, so the first dealer's win rate mixes its skill with the "
+        "deal's worth: see --first-deal rotate."
+    ]

@@ -79,6 +79,8 @@ class TournamentResult(Result[TournamentStatistics]):
             "scale": self.run.settings["scale"],
             "game_points_per_game": [stats.game_points(name) for name in names],
             "head_to_head": [[stats.head_to_head.get((a, b)) for b in names] for a in names],
+            "fitted": [[stats.fitted(a, b) if a != b else None for b in names] for a in names],
+            "misfits": stats.misfits,
             "gaps": [
                 {"higher": a, "lower": b, "gap": gap, "holds": holds}
                 for (a, b), (gap, holds) in stats.gaps.items()

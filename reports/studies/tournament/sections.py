@@ -5,12 +5,13 @@ from itertools import combinations, pairwise
 
 import polars as pl
 
+from ...render.cells import text_table
 from ...render.sections import Section, TextTable, figure_section
-from ...render.wording import show
+from ...render.wording import sentences, show
 from ..shared.result import Result
 from . import figures
 from .statistics import TournamentStatistics
-from .words import WIDEST_MATRIX
+from .words import WIDEST_MATRIX, about_misfits, fit_rows
 
 # With more entrants, a report lists only the gaps between neighbours.
 _ALL_GAPS = 5
@@ -32,6 +33,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
     once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
     zero = f"{opponent}'s is 0" if opponent else "They average 0"
     marks = "Dots" if len(names) > WIDEST_MATRIX else "Bold figures"
+    shown = rates.filter(pl.col("opponent") == opponent if opponent else once)
     found = [
         figure_section(
             result,
@@ -50,8 +52,22 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
             else "How often the entrant in each row beats the one in each column: blue is more "
             f"than half. {marks} mark the results that hold after correcting for multiple "
             "comparisons.",
-            rates.filter(pl.col("opponent") == opponent if opponent else once),
+            shown,
+            text_table(shown.drop("fitted", "misfit"), percent=True),
             percent=True,
+        ),
+        Section(
+            "fit",
+            "Do the ratings fit?",
+            sentences(
+                "Each pairing's own result, beside the one that the two ratings give.",
+                about_misfits(stats) or "No pairing clearly differs from the ratings.",
+            ),
+            # Against one opponent, or between two, the ratings are the results.
+            shown.clear() if opponent or len(names) < 3 else shown,
+            rows=fit_rows(
+                stats, shown.select("entrant", "opponent").rows() if not opponent else ()
+            ),
         ),
         Section(
             "gaps",

@@ -65,6 +65,22 @@ class TournamentStatistics:
             rates[self.names[b], self.names[a]] = complement(won)
         return rates
 
+    def fitted(self, name: str, other: str) -> float:
+        """The first's win rate against the second, as their ratings have it."""
+        return ratings.win_rate_of(self.ratings[name].value - self.ratings[other].value)
+
+    @cached_property
+    def misfits(self) -> list[tuple[str, str]]:
+        """The pairings that clearly differ from the ratings, the furthest off first.
+
+        The higher rated comes first in each.
+        """
+        found = [
+            (self.names[a], self.names[b]) for a, b in ratings.misfits(self._pairings, self._fit)
+        ]
+        found = [pair if pair in self.gaps else (pair[1], pair[0]) for pair in found]
+        return sorted(found, key=lambda p: -abs(self.head_to_head[p].value - self.fitted(*p)))
+
     @cached_property
     def _clear_wins(self) -> list[tuple[int, int]]:
         return ratings.clear_wins(self._pairings, self.level)

@@ -9,7 +9,7 @@ from .statistics import TournamentStatistics
 
 def tables(stats: TournamentStatistics) -> dict[str, pl.DataFrame]:
     names = list(stats.ratings)
-    rates = stats.head_to_head
+    rates, misfits = stats.head_to_head, set(stats.misfits)
     met = [(a, b) for a in names for b in names if (a, b) in rates]
     decided = [(a, b, bool({(a, b), (b, a)} & stats.beats), rates[a, b]) for a, b in met]
     rings = [(k, name) for k, ring in enumerate(stats.cycles, 1) for name in ring]
@@ -19,7 +19,10 @@ def tables(stats: TournamentStatistics) -> dict[str, pl.DataFrame]:
         ),
         "win_rates": estimate_table(["entrant"], [(n, stats.win_rate(n)) for n in names]),
         "game_points": estimate_table(["entrant"], [(n, stats.game_points(n)) for n in names]),
-        "head_to_head": estimate_table(["entrant", "opponent", "holds"], decided),
+        "head_to_head": estimate_table(["entrant", "opponent", "holds"], decided).with_columns(
+            fitted=pl.Series([stats.fitted(*pair) for pair in met]),
+            misfit=pl.Series([bool({(a, b), (b, a)} & misfits) for a, b in met]),
+        ),
         "gaps": estimate_table(
             ["higher", "lower", "holds"],
             [(*pair, holds, gap) for pair, (gap, holds) in stats.gaps.items()],

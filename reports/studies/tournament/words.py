@@ -1,13 +1,17 @@
 """A tournament in sentences and in short tables."""
 
+from collections.abc import Iterable
+from math import isfinite
+
 from ...render.sections import TextTable
-from ...render.wording import counted, hundredths, listed, percent, show
-from ...stats.ratings import BLOCKS
+from ...render.wording import counted, decimals, hundredths, listed, percent, show
+from ...stats.ratings import BLOCKS, gap_of
 from ..shared.words import about_intervals, sampling
 from .statistics import TournamentStatistics
 
 # With more entrants, the matrix is too wide for a terminal.
 WIDEST_MATRIX = 12
+_MISFITS_IN_SUMMARY = 5
 
 
 def _some(names: list[str]) -> str:
@@ -30,10 +34,41 @@ def title(stats: TournamentStatistics) -> str:
     return f"A tournament of {count} strategies"
 
 
+def fitted_rate(stats: TournamentStatistics, name: str, other: str) -> str:
+    """With the digits of the rate that it stands beside."""
+    won = stats.head_to_head[name, other]
+    return f"{hundredths(stats.fitted(name, other), decimals(50 * (won.high - won.low)))}%"
+
+
+def fit_rows(stats: TournamentStatistics, pairs: Iterable[tuple[str, str]]) -> TextTable:
+    """Each pairing's own result beside the ratings', as a win rate and on the Elo scale."""
+    rows = [["Entrant", "Opponent", "Won", "Fitted", "Elo, own games", "Elo, fitted"]]
+    for pair in pairs:
+        won, own = stats.head_to_head[pair], gap_of(stats.head_to_head[pair])
+        gaps = own if all(map(isfinite, own)) else None, stats.gaps[pair][0]
+        rows.append([*pair, percent(won), fitted_rate(stats, *pair), *map(show, gaps)])
+    return rows
+
+
+def about_misfits(stats: TournamentStatistics) -> str:
+    """Empty unless some pairing clearly differs from the ratings."""
+    if not stats.misfits:
+        return ""
+    name, other = stats.misfits[0]
+    return (
+        f"One scale does not fit: {len(stats.misfits):,} of {len(stats.head_to_head) // 2:,} "
+        f"pairings clearly differ{'' if stats.misfits[1:] else 's'} from the ratings. Furthest "
+        f"off, {name} won {percent(stats.head_to_head[name, other])} against {other}, where the "
+        f"ratings give {fitted_rate(stats, name, other)}. A rating and its interval are for this "
+        "field as a whole, so judge two players by their own games."
+    )
+
+
 def notes(stats: TournamentStatistics) -> list[str]:
     known = stats.ratings | stats.dropped
     waiting = [player.name for player in stats.run.players if player.name not in known]
     notes = [f"No games yet, so not rated: {_some(waiting)}."] if waiting else []
+    notes += [about_misfits(stats)] if stats.misfits else []
     for name, why in stats.dropped.items():
         notes.append(f"Dropped {name}: {why.removeprefix(name).lstrip(': ')}")
     return notes
@@ -49,6 +84,8 @@ def findings(stats: TournamentStatistics) -> list[str]:
             f"{best} is the best of {len(names)}: {show(stats.gaps[best, second][0])} Elo "
             f"points above {second}."
         ]
+    if not tied and stats.misfits and (own := stats.head_to_head.get((best, second))):
+        found[0] += f" It won {percent(own)} of their own games."
     if opponent := stats.opponent:
         better = sum(loser == opponent for _, loser in stats.beats)
         found[0] = (f"By games against {opponent}, " if best != opponent else "") + found[0]
@@ -88,6 +125,8 @@ def summary(stats: TournamentStatistics) -> list[TextTable]:
             for k, name in enumerate(names, 1)
         ]
         tables.append([["% won against", *map(str, range(1, len(names) + 1))], *matrix])
+    if stats.misfits:
+        tables.append(fit_rows(stats, stats.misfits[:_MISFITS_IN_SUMMARY]))
     if stats.cycles:
         tables.append([["Cycles"], *([_ring(ring)] for ring in stats.cycles)])
     return tables
@@ -104,6 +143,6 @@ def method(stats: TournamentStatistics) -> list[str]:
         about_intervals(stats.level),
         "Ratings are a Bradley-Terry fit. Every pairing played the same cards, so their "
         f"results are correlated: the packs are sorted into {BLOCKS} blocks, and the ratings' "
-        "intervals come from how the blocks differ. Gaps, and the wins that make a cycle, are "
-        "tested with Holm's correction.",
+        "intervals come from how the blocks differ. Gaps, the wins that make a cycle, and each "
+        "pairing's difference from the ratings are tested with Holm's correction.",
     ]

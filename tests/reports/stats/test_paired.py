@@ -35,7 +35,7 @@ def ends(part):
 
 def assert_is_students(estimate, differences):
     low, high = stats.ttest_1samp(differences, 0).confidence_interval()
-    hidden = 1 - 0.025 ** (1 / len(differences))
+    hidden = (1 + abs(differences.mean())) * (1 - 0.025 ** (1 / len(differences)))
     assert estimate.value == pytest.approx(differences.mean())
     assert estimate.high - estimate.value == pytest.approx(np.hypot((high - low) / 2, hidden))
 
@@ -91,6 +91,14 @@ def test_the_interval_covers_whatever_the_groups_and_the_games_kept(games, group
         )
         covered.append(not a.gap(b).excludes(0))
     assert 0.935 < np.mean(covered) < 0.985
+
+
+def test_a_change_needs_six_games_that_all_go_one_way_as_a_sign_test_does():
+    def clear(games):
+        always, never = (Wins(np.full(games, k), 1, 1, games, k * games) for k in (1, 0))
+        return always.gap(never).excludes(0)
+
+    assert [games for games in range(1, 8) if clear(games)] == [6, 7]
 
 
 def test_pairs_that_never_differed_still_have_a_width():

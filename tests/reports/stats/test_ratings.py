@@ -45,3 +45,17 @@ def test_cycles_are_made_of_clear_wins_only():
     ring.wins[2] = [4, *[5] * 19]
     assert ratings.cycles(ratings.clear_wins(ring), 4) == []
     assert ratings.cycles([(0, 2), (2, 1), (1, 3), (3, 0)], 4) == [[0, 2, 1, 3]]
+
+
+@pytest.mark.parametrize(
+    ("games", "off", "least", "most"), [(2, 0, 0, 0.05), (200, 0, 0.01, 0.07), (200, 0.02, 0.9, 1)]
+)
+def test_a_misfit_is_found_where_there_is_one_and_seldom_elsewhere(games, off, least, most):
+    random, pairs, found = np.random.default_rng(1), list(combinations(range(4), 2)), []
+    strengths = [0, -50, -120, -700]
+    chances = np.array([ratings.win_rate_of(strengths[a] - strengths[b]) for a, b in pairs])
+    chances[0] += off
+    for _ in range(300):
+        played = pairings(pairs, random.binomial(games, chances[:, None], (6, 128)), games)
+        found.append(bool(ratings.misfits(played, ratings.fit(played, 4))))
+    assert least <= np.mean(found) <= most

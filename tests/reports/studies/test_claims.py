@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import binom, multinomial
 
 from criblab.reports import Estimate, compare, dealer, figures, match, sweep, tournament
 from criblab.reports.render.content import _halves, players, reproducing
 from criblab.reports.render.wording import between, hundredths, percent
-from criblab.reports.stats.estimates import rate
+from criblab.reports.stats.estimates import rate, share
 from criblab.sim import Player, Series
 from criblab.sim.observers.tallies import Moments
 
@@ -26,6 +27,66 @@ def test_an_unseen_event_may_be_one_that_a_whole_group_shares(size):
     never, always = rate(moments, "hits"), rate(moments, "games")
     assert 0.02 < (1 - never.high) ** 1000 < 0.025
     assert always.low == pytest.approx(1 - never.high)
+
+
+def test_four_wins_in_four_name_no_winner():
+    result = match("schell", "random", games=4, duplicate=False, seed=3, workers=1)
+    assert result.win_rate[0].value == 1 and result.findings[0].startswith("No difference")
+    assert result.win_rate[0].low == pytest.approx(0.025 ** (1 / 4))
+
+
+@pytest.mark.parametrize("even", [1 / 2, 1 / 3])
+def test_few_games_tell_equals_apart_at_most_one_time_in_twenty(even):
+    for games in range(1, 60):
+        told = [wins for wins in range(games + 1) if share(wins, games).excludes(even)]
+        assert binom.pmf(told, games, even).sum() <= 0.05, games
+
+
+@pytest.mark.parametrize("pairs", range(1, 13))
+def test_few_duplicate_games_tell_equals_apart_at_most_one_time_in_twenty(pairs):
+    counts, told = np.array([[1, 2, wins] for wins in range(3)]), []
+    for lost, won in np.ndindex(pairs + 1, pairs + 1):
+        times = np.array([lost, pairs - lost - won, won])
+        moments = Moments(("groups", "games", "won"), counts.T @ (counts * times[:, None]))
+        told += [times] if times[1] >= 0 and rate(moments, "won").excludes(0.5) else []
+    for swept in 0.1, 0.25:  # at 0.25, the two games of a pair are independent
+        assert sum(multinomial.pmf(t, pairs, [swept, 1 - 2 * swept, swept]) for t in told) <= 0.05
+
+
+def test_a_series_measures_the_deal_though_the_loser_has_it():
+    result = match("schell", "random", series=Series(best_of=7), games=1000, **QUICK)
+    first, stats = result.first_dealer_win_rate, result.statistics
+    assert 0.49 < first.low < 0.503 < first.high < 0.51  # as single games show
+    assert ["Wins as first dealer", percent(first)] in result.summary()[-1]
+    assert result.tables["dealer_convergence"].rows() == [(result.games, *first)]
+    assert result.tables["seats"]["statistic"].to_list() == ["win_rate"] * 2
+    each = [stats.points_per_deal("dealer", player=k).value for k in range(2)]
+    assert stats.points_per_deal("dealer").value == pytest.approx(np.mean(each))
+
+
+def test_a_side_that_always_deals_is_not_said_to_show_the_deals_worth():
+    result = match("random", "schell", first_deal="fixed", games=200, **QUICK)
+    assert "Wins as first dealer" not in str(result)
+    assert not any("The first dealer wins" in finding for finding in result.findings)
+    assert "cannot be told from skill" in result.notes[0]
+    swept = sweep(
+        "random", "schell", over="heels", values=[2], first_deal="fixed", games=2, **QUICK
+    )
+    assert "mixes its skill" in swept.notes[0]
+
+
+def test_a_tournament_says_when_one_scale_does_not_fit():
+    result = tournament("expert", "schell", "schell+random", games=20_000, **QUICK)
+    row = (
+        result.tables["head_to_head"].filter(entrant="expert", opponent="schell").row(0, named=True)
+    )
+    gap = result.ratings["expert"].value - result.ratings["schell"].value
+    assert row["fitted"] == pytest.approx(1 / (1 + 10 ** (-gap / 400)))
+    assert row["misfit"] and row["fitted"] < row["low"]
+    assert result.notes[0].startswith("One scale does not fit")
+    assert "of their own games" in result.findings[0] and "fit" in sections(result)
+    assert "20,000 games in each of 3 matches" in str(result)
+    assert not tournament("expert", "schell", games=2000, **QUICK).notes
 
 
 def test_an_unseen_event_is_shown_as_a_plain_zero():

@@ -92,7 +92,7 @@ def dealer_advantage(result: Result[MatchStatistics], ax: Axes | None = None) ->
         seat[0].upper() + seat[1:]: [stats.win_rate_at(place, side) for side in stats.sides]
         for place, seat in enumerate(seats)
     }
-    overall = [stats.win_rate_at(place) for place in stats.sides]
+    overall = [stats.seat_win_rate(place) for place in stats.sides]
     names = [] if stats.self_play else stats.names
     return _grouped(ax, names, groups, "Games won", overall, percent=True, even=1 / len(seats))
 
@@ -199,16 +199,17 @@ def convergence(result: Result[MatchStatistics], ax: Axes | None = None) -> Figu
     least = min(stats.games / 20, 1000)
     steps = [step for step in steps if step[0] >= least]
     games, first, by_side = zip(*steps, strict=True)
-    *upper, lower = style.panels(
-        ax, 1 if stats.self_play else 2, 1, 2.6 if stats.self_play else 4.6
-    )
-    for panel in upper:
-        sides = zip(*by_side, strict=True)
-        lines = [style.band(panel, games, one, style.colour(k)) for k, one in enumerate(sides)]
-        style.legend(panel, list(zip(lines, style.labels(stats.names, 22, 1), strict=True)))
-    line = style.band(lower, games, first, style.INK)
-    style.legend(lower, [(line, place_names(stats.setup)[0])])
-    for panel in *upper, lower:
+    count = 1 if stats.self_play or stats.seats_follow_skill else 2
+    panels = style.panels(ax, count, 1, 2.6 if count == 1 else 4.6)
+    *upper, lower = panels
+    if not stats.self_play:
+        sides = enumerate(zip(*by_side, strict=True))
+        lines = [style.band(panels[0], games, one, style.colour(k)) for k, one in sides]
+        style.legend(panels[0], list(zip(lines, style.labels(stats.names, 22, 1), strict=True)))
+    if not stats.seats_follow_skill:
+        line = style.band(lower, games, first, style.INK)
+        style.legend(lower, [(line, place_names(stats.setup)[0])])
+    for panel in panels:
         style.reference_line(panel, 1 / stats.rules.sides, "even", vertical=False)
         style.games_axis(panel)
         style.percent_axis(panel.yaxis)

@@ -1,9 +1,11 @@
+import re
 import shlex
 
+import numpy as np
 import polars as pl
 import pytest
 
-from criblab.reports import Interrupted, dealer, match, open_run, resume
+from criblab.reports import DealerResult, Interrupted, dealer, match, open_run, resume
 from criblab.reports.studies.dealer.figures import board_map, simulated_map
 from criblab.sim import BatchStrategy, InputError, Player, load_rules, load_strategy
 
@@ -43,7 +45,7 @@ def test_the_map_agrees_with_simulation(study):
     checks = study.to_json()["board_checks"]
     assert len(checks) == 8
     assert all(c["difference"]["low"] < 0 < c["difference"]["high"] < 0.02 for c in checks)
-    assert not study.to_json()["looks_at_score"]
+    assert study.to_json()["map_is_exact"] and not study.to_json()["looks_at_score"]
     both = study.tables["grid"].join(study.tables["board"], on=["dealer_score", "pone_score"])
     assert len(both) == 16
     assert (both["value"] - both["value_right"]).abs().max() < 0.025
@@ -112,8 +114,54 @@ def test_a_player_who_looks_at_the_score_is_noticed_and_the_map_is_not_trusted()
     study = dealer(Nervous, games=40_000, **QUICK)
     assert any("approximations" in note and "--grid" in note for note in study.notes)
     assert "differs from direct simulation" in study.findings[-1]
-    assert not any("By the board map" in finding for finding in study.findings)
+    assert not any("by the board map" in finding for finding in study.findings)
     assert study.fair_head_start.high - study.fair_head_start.low > 0.5
+
+
+class LateNerves(Nervous):
+    """Throws and opens as ever, but lays its later cards at random once a side is past 100."""
+
+    def discard(self, view):
+        return self.calm.discard(view)
+
+    def play(self, view):
+        late = (view.hand < 0).any(axis=1) & (view.scores.max(axis=1) > 100)
+        return np.where(late, self.shaken.play(view), self.calm.play(view))
+
+
+def test_a_player_who_adapts_only_late_in_a_deal_is_noticed():
+    found = dealer(LateNerves, games=100, **QUICK).to_json()
+    assert found["looks_at_score"] and not found["map_is_exact"]
+
+
+@pytest.mark.parametrize(
+    ("player", "rules"),
+    [("random", {"target": 12}), (Player("schell", overlook=0.2), {"muggins": True})],
+)
+def test_chance_and_a_deal_cut_short_are_not_taken_for_adapting(player, rules):
+    assert not dealer(player, games=300, rules=load_rules(**rules), **QUICK).to_json()[
+        "looks_at_score"
+    ]
+
+
+def test_a_failed_check_overrules_the_map_though_no_adapting_was_seen():
+    run = dealer(LateNerves, games=40_000, **QUICK).run
+    for part in run.parts.values():
+        part.tallies["adapted"] = np.zeros(1, int)
+    study = DealerResult(run)
+    assert not study.statistics.looks_at_score and not study.to_json()["map_is_exact"]
+    assert "disagree with the map" in study.notes[0]
+    assert "of 2,000 games played out" in study.findings[3]
+
+
+def test_each_figure_says_what_it_rests_on():
+    study = dealer(games=4000, **QUICK)
+    assert "4,000 games, and 11,500 more in side matches;" in str(study)
+    assert "of 4,000 games" in study.findings[0]
+    assert "is about 3 points" in study.findings[3] and "by the board map" in study.findings[3]
+    assert all(re.search(r"(4,000|500) games", one.caption) for one in study.sections())
+    targets = study.tables["targets"].filter(target=61)
+    assert targets.select("method", "games").rows() == [("recursion", 4000), ("simulation", 500)]
 
 
 @pytest.mark.parametrize(("preset", "seats"), [("three", 3), ("four", 4)])
@@ -204,8 +252,8 @@ def test_bad_input_is_named(criblab, words, cause):
 
 
 def test_what_a_player_says_of_a_side_matchs_rules_is_not_said_of_the_studys():
-    [note] = dealer("expert", games=100, **QUICK).notes
-    assert note.startswith("In a side match on other rules, expert")
+    study = dealer("expert", games=100, **QUICK)
+    assert not study.notes and "In a side match on other rules, expert" in study.method()[0]
     [note] = dealer(
         "expert", games=100, rules=load_rules("standard", leads="dealer"), **QUICK
     ).notes
