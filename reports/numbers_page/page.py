@@ -1,6 +1,7 @@
 """The page's tables, and those of its sentences that depend on how the games fell."""
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,7 +10,10 @@ from ...sim.game.rules import PRESET_SUMMARIES, STANDARD
 from ...sim.observers.tally_names import FAR_FROM_TARGET
 from ..render.sections import TextTable
 from ..render.wording import counted, listed, percent, show
+from ..stats.estimates import percentage_points
 from ..studies.dealer import published, words
+from ..studies.dealer.design import BASELINE
+from ..studies.tournament.words import about_misfits, fit_rows
 from .runs import REFERENCE, SOLVED, STRONGEST, Runs, hybrids
 
 
@@ -40,11 +44,55 @@ def _points(runs: Runs) -> Iterator[list[str]]:
 
 def _skunks(runs: Runs) -> Iterator[list[str]]:
     seats = "first dealer skunked", "first pone skunked"
-    yield ["both players", "games ending in a skunk", *seats, "double skunks", "stink hole"]
+    yield [
+        "both players",
+        "games ending in a skunk",
+        *seats,
+        "double skunks",
+        "stink hole",
+        "games",
+    ]
     for name, one in runs.self_play.items():
         by_seat = map(one.statistics.skunks_taken_at, one.statistics.sides)
         rates = one.skunk_rate, *by_seat, one.double_skunk_rate, one.stink_hole_rate
-        yield [f"`{name}`", *map(percent, rates)]
+        yield [f"`{name}`", *map(percent, rates), f"{one.games:,}"]
+
+
+def _order(runs: Runs) -> Iterator[list[str]]:
+    yield ["rule", "target", "both players", "first pone gains", "winner changes", "games each way"]
+    for (rule, target, name), one in runs.orders.items():
+        # What the first dealer gains by going first is what the first pone gains by doing so.
+        gain, changed = one.statistics.changes[1], one.statistics.winners_changed[1]
+        figures = show(gain and percentage_points(gain), signed=True), percent(changed)
+        doing = f"pone {rule.replace('_', ' ')}"
+        yield [doing, str(target), f"`{name}`", *figures, f"{one.run.games:,}"]
+
+
+def _showing_first(runs: Runs) -> str:
+    """Whether the sign of its worth is seen to depend on the player and the target."""
+    gains = {
+        f"`{name}` to {target}": one.statistics.changes[1]
+        for (rule, target, name), one in runs.orders.items()
+        if rule == "shows_first"
+    }
+    helps = [games for games, gain in gains.items() if gain and gain.low > 0]
+    costs = [games for games, gain in gains.items() if gain and gain.high < 0]
+    if helps and costs:
+        return (
+            "Even its sign depends on the player and the target: it costs the first pone with "
+            f"{listed(costs)}, and helps with {listed(helps)}."
+        )
+    return (
+        "Each gain holds only for its player and target, and with others even its sign can differ."
+    )
+
+
+def _fit(runs: Runs) -> Iterator[list[str]]:
+    stats = runs.ladder.statistics
+    pairs, misfits = list(combinations(stats.ratings, 2)), set(stats.misfits)
+    yield ["player", "against", "won", "fitted", "Elo, own games", "Elo, fitted", "clearly differ"]
+    for pair, row in zip(pairs, fit_rows(stats, pairs)[1:], strict=True):
+        yield [*(f"`{name}`" for name in pair), *row[2:], "yes" if pair in misfits else "no"]
 
 
 def _halves(runs: Runs) -> Iterator[list[str]]:
@@ -77,7 +125,8 @@ def _ladder(runs: Runs, speeds: Mapping[str, float]) -> Iterator[list[str]]:
 
 def _top_two(runs: Runs) -> str:
     wins, beats = runs.ladder.head_to_head[STRONGEST, SOLVED], runs.ladder.statistics.beats
-    said = f"`{STRONGEST}` wins {percent(wins)} of its games against `{SOLVED}`"
+    games = counted(runs.ladder.run.games, "game")
+    said = f"`{STRONGEST}` wins {percent(wins)} of {games} against `{SOLVED}`"
     if {(STRONGEST, SOLVED), (SOLVED, STRONGEST)} & beats:
         return f"{said}, a difference that holds."
     return f"{said}, which these games cannot tell from an even share."
@@ -92,7 +141,9 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
     tables = {
         "first_dealer": _first_dealer(runs),
         "points": _points(runs),
+        "order": _order(runs),
         "skunks": _skunks(runs),
+        "fit": _fit(runs),
         "halves": _halves(runs),
         "variants": _variants(runs),
         "ladder": _ladder(runs, speeds),
@@ -102,6 +153,10 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         runs=runs,
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},
         timed=bool(speeds),
+        showing_first=_showing_first(runs),
+        misfits=about_misfits(runs.ladder.statistics),
+        doubt=words.doubt(runs.deal.statistics),
+        side_games=runs.deal.statistics.games(BASELINE),
         top_two=_top_two(runs),
         deal=words.findings_by_table(runs.deal.statistics),
         classes=listed(classes),

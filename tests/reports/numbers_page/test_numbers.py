@@ -6,6 +6,7 @@ from criblab.reports import match, numbers, open_run
 from criblab.reports.numbers_page import writing
 from criblab.reports.numbers_page.runs import STRONGEST
 from criblab.reports.render.wording import percent, show
+from criblab.reports.stats.estimates import percentage_points
 from criblab.sim import InputError, list_strategies
 
 GAMES = 1000
@@ -31,7 +32,13 @@ def test_the_page_has_the_figures_of_its_runs(made):
     for name in list_strategies():
         wins = percent(ladder.head_to_head.get((name, "schell")))
         assert f"| `{name}` | {wins} | {show(ladder.ratings[name], signed=True)} |" in section
-    assert f"wins {percent(ladder.head_to_head[STRONGEST, 'expert'])} of its games" in section
+    assert f"wins {percent(ladder.head_to_head[STRONGEST, 'expert'])} of 200 games" in section
+    best, second, *_ = ladder.ratings
+    fitted = f"| `{best}` | `{second}` | {percent(ladder.head_to_head[best, second])} | "
+    assert f"{fitted}{100 * ladder.statistics.fitted(best, second):.0f}% |" in section
+    order = open_run(runs / "order/shows_first-61-schell").statistics
+    gain, changed = percentage_points(order.changes[1]), percent(order.winners_changed[1])
+    assert f"| 61 | `schell` | {show(gain, signed=True)} | {changed} | 200 |" in text
     halves = open_run(runs / "halves/random").head_to_head
     rates = (percent(halves[name, "random"]) for name in ("expert+random", "random+expert"))
     assert re.search(re.escape("| `random` | {} | {} |".format(*rates)) + r".*\| discarding", text)
