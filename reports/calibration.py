@@ -6,20 +6,28 @@ truth, which is known by symmetry or taken from one long run on another seed.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from ..sim.engine.setup import Setup
+from ..sim.game.rules import STANDARD, Rules
+from ..sim.game.series import Series
 from ..sim.observers.match_tallies import GameTally
 from ..sim.plugins.players import Player
 from ..sim.plugins.setups import make_setup
-from ..sim.running.chunks import Chunk, play_chunk
-from ..sim.storage.runs import Part
-from . import Estimate, compare, match, tournament
+from ..sim.running.chunks import SMALL_BATCH, Chunk, MakeObserver, play_chunk
+from ..sim.storage.runs import Part, Run
+from . import Estimate, compare, tournament
 from .render.wording import percent
+from .stats.paired import Wins
 from .studies.match.statistics import MatchStatistics
+from .studies.review.mistakes import HALVES, PARTS_A_POINT
+from .studies.review.statistics import ReviewStatistics
+from .studies.review.tallies import LossTally
+from .studies.shared.paired_tallies import WinnerTally
 from .studies.tournament.statistics import TournamentStatistics
 
 LONG_SEED = 2**40
@@ -37,28 +45,98 @@ FIGURES: dict[str, Callable[[MatchStatistics], Any]] = {
 }
 
 
+def _played(setup: Setup, seed: int, games: int, observer: MakeObserver) -> Part:
+    setup, games = replace(setup, seed=seed), setup.whole_groups(games)
+    played = play_chunk(Chunk(setup, 0, games, [observer], batch=SMALL_BATCH))
+    if played.error:
+        raise played.error
+    return Part(setup, games, played.tallies)
+
+
 @cache
-def long_run(players: tuple[str, str], games: int) -> MatchStatistics:
-    return match(*players, games=games, seed=LONG_SEED, workers=1).statistics
+def long_run(players: tuple[Any, ...], games: int, **how: Any) -> MatchStatistics:
+    return MatchStatistics(_played(make_setup(players, **how), LONG_SEED, games, GameTally))
 
 
 def _share(hits: Sequence[Any]) -> float:
     return float(np.mean(hits))
 
 
+def _shares(trials: Sequence[dict[str, bool]]) -> dict[str, float]:
+    return {name: _share([trial[name] for trial in trials]) for name in trials[0]}
+
+
 def match_coverage(
-    players: tuple[str, str], games: int, duplicate: bool, seeds: int, long: int
+    players: tuple[str, ...], games: int, duplicate: bool, seeds: int, long: int, **how: Any
 ) -> dict[str, float]:
-    """How often each interval of a match holds the truth."""
-    truth = {name: figure(long_run(players, long)).value for name, figure in FIGURES.items()}
-    setup, covered = make_setup(players, duplicate=duplicate), []
+    """How often each interval of a match holds the truth.
+
+    In a run of series, the first dealer's is held to what single games show.
+    """
+    truth = {n: figure(long_run(players, long, **how)).value for n, figure in FIGURES.items()}
+    if "series" in how:
+        truth["first dealer"] = FIGURES["first dealer"](long_run(players, 4 * long)).value
+    setup, trials = make_setup(players, duplicate=duplicate, **how), []
     for seed in range(seeds):
-        played = play_chunk(Chunk(replace(setup, seed=seed), 0, games, [GameTally]))
-        stats = MatchStatistics(Part(setup, games, played.tallies))
-        covered.append(
-            [not figure(stats).excludes(truth[name]) for name, figure in FIGURES.items()]
+        stats = MatchStatistics(_played(setup, seed, games, GameTally))
+        trials.append({n: not figure(stats).excludes(truth[n]) for n, figure in FIGURES.items()})
+    return _shares(trials)
+
+
+def paired_coverage(
+    players: tuple[str, ...], changed: Rules, games: int, seeds: int, long: int
+) -> dict[str, float]:
+    """How often the intervals for a change from the standard rules hold the truth."""
+    setups = [make_setup(players, rules=rules) for rules in (STANDARD, changed)]
+    winners = partial(WinnerTally, by_place=len(set(players)) == 1)
+
+    def figures(seed: int, games: int) -> dict[str, Any]:
+        usual, other = (Wins.of(_played(setup, seed, games, winners), 0) for setup in setups)
+        assert usual and other
+        return {"change in wins": other.gap(usual), "winners changed": other.changed(usual)}
+
+    truth = figures(LONG_SEED, long)
+    runs = (figures(seed, games).items() for seed in range(seeds))
+    return _shares([{n: not one.excludes(truth[n].value) for n, one in run} for run in runs])
+
+
+@cache
+def _reviewed(player: str, seed: int, games: int) -> ReviewStatistics:
+    setup = make_setup((player, "expert"), duplicate=False)
+    parts = {"match": _played(setup, seed, games, LossTally)}
+    return ReviewStatistics(Run("review", STANDARD, [*setup.players], seed, games, parts=parts))
+
+
+def review_coverage(player: str, games: int, seeds: int, long: int) -> dict[str, float]:
+    """How often a review's intervals hold the truth: those of a list, all at once."""
+    truth, trials = _reviewed(player, LONG_SEED, long), []
+
+    def hold(stats: ReviewStatistics, tally: str) -> bool:
+        lost, deals = truth.tallies[tally][:, 1] / PARTS_A_POINT, truth.moments.total
+        return not any(
+            one.cost.excludes(lost[one.kind] / deals(f"deals/{one.role.replace('both', '*')}"))
+            for one in getattr(stats, tally)
         )
-    return dict(zip(FIGURES, np.mean(covered, axis=0).tolist(), strict=True))
+
+    for stats in (_reviewed(player, seed, games) for seed in range(seeds)):
+        trial = {}
+        for half in HALVES:
+            found, true = (one.points_lost[half]["both"] for one in (stats, truth))
+            trial[half] = bool(found and true and not found.excludes(true.value))
+        trials.append(trial | {f"all {name}": hold(stats, name) for name in ("habits", "mistakes")})
+    return _shares(trials)
+
+
+def near_the_margin(players: tuple[Any, Any], seeds: int, long: int) -> dict[str, float]:
+    """What `compare` says when the margin is the true edge, so that "equivalent" is just wrong."""
+    wins = long_run(players, long).win_rate(0).value
+    options: dict[str, Any] = {"margin": wins - 0.5, "split": False, "workers": 1}
+    runs = [compare(*players, seed=seed, **options) for seed in range(seeds)]
+    return {
+        "true edge": wins - 0.5,
+        **{one: _share([run.verdict == one for run in runs]) for one in ("equivalent", "worse")},
+        "covered": _share([not run.adjusted_win_rate.excludes(wins) for run in runs]),
+    }
 
 
 def false_winners(player: str, games: int, seeds: int) -> float:
@@ -115,9 +193,52 @@ def _matches(seeds: int, long: int) -> Iterator[str]:
     yield _head(f"{seeds:,} seeds", "games", *FIGURES)
     kinds = {"duplicate": (RIVALS, True), "independent": (RIVALS, False)}
     for name, (players, duplicate) in (kinds | {"self-play": (SELF_PLAY, True)}).items():
-        for games in 100, 2000:
+        for games in 10, 100, 2000:
             covered = match_coverage(players, games, duplicate, seeds, long)
             yield _row(name, f"{games:,}", *covered.values())
+
+
+def _variants(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(seeds := seeds // 2):,} seeds of 500 games", *FIGURES)
+    three = (*RIVALS, "greedy")
+    for name, players, how in (
+        ("expert against schell", ("expert", "schell"), {}),
+        ("pub", RIVALS, {"rules": "pub", "first_deal": "cut"}),
+        ("three", three, {"rules": "three"}),
+        ("partners", RIVALS, {"rules": "partners"}),
+    ):
+        yield _row(name, *match_coverage(players, 500, True, seeds, long // 10, **how).values())
+    series = Series(best_of=7)
+    covered = match_coverage(("schell", ERRATIC), 100, True, seeds, long // 50, series=series)
+    yield _row("100 series, best of 7", *covered.values())
+
+
+def _paired(seeds: int, long: int) -> Iterator[str]:
+    yield _head(
+        f"{(seeds := seeds // 2):,} seeds of 500 games", "change in wins", "winners changed"
+    )
+    for name, players, change in (
+        ("schell alone, the dealer leading", SELF_PLAY, {"leads": "dealer"}),
+        ("schell alone, the dealer showing first", SELF_PLAY, {"shows_first": "dealer"}),
+        ("schell against greedy, heels worth 3", RIVALS, {"heels": 3}),
+    ):
+        covered = paired_coverage(players, STANDARD.replace(**change), 500, seeds, long // 10)
+        yield _row(name, *covered.values())
+
+
+def _reviews(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(seeds := seeds // 4):,} seeds", "games", *HALVES, "all habits", "all mistakes")
+    for games in 100, 1000:
+        yield _row(
+            "greedy", f"{games:,}", *review_coverage("greedy", games, seeds, long // 20).values()
+        )
+
+
+def _margin(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(seeds := seeds // 5):,} seeds", "true edge", "equivalent", "worse", "covered")
+    careless = "schell", Player("schell", overlook=0.002)
+    for name, players in ("greedy", RIVALS), ("itself, overlooking 0.2%", careless):
+        yield _row(f"schell against {name}", *near_the_margin(players, seeds, long // 4).values())
 
 
 def _compare(seeds: int, long: int) -> Iterator[str]:
@@ -147,4 +268,5 @@ def _tournaments(seeds: int, long: int) -> Iterator[str]:
     yield _row("200 games a pairing", *covered.values())
 
 
-TRIALS = {"matches": _matches, "compare": _compare, "luck": _luck, "tournaments": _tournaments}
+TRIALS = {"matches": _matches, "variants": _variants, "paired": _paired, "reviews": _reviews}
+TRIALS |= {"compare": _compare, "margin": _margin, "luck": _luck, "tournaments": _tournaments}

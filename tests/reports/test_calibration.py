@@ -4,6 +4,7 @@ import pytest
 
 from criblab.reports import calibration, compare
 from criblab.reports.calibration import ERRATIC, RIVALS, SELF_PLAY
+from criblab.sim import Rules, Series
 
 pytestmark = pytest.mark.slow
 
@@ -40,3 +41,23 @@ def test_ratings_cover():
     covered = calibration.rating_coverage(200, seeds=12, long=20_000)
     assert min(covered["ratings"], covered["gaps"]) >= 0.85, covered
     assert covered["a false gap"] <= 1 / 12
+
+
+def test_the_first_dealer_of_a_series_covers_that_of_single_games():
+    players, series = ("schell", ERRATIC), Series(best_of=3)
+    covered = calibration.match_coverage(players, 50, True, seeds=40, long=10_000, series=series)
+    assert covered["first dealer"] >= 0.85, covered
+
+
+def test_a_change_of_rule_covers():
+    covered = calibration.paired_coverage(SELF_PLAY, Rules(shows_first="dealer"), 300, 60, 60_000)
+    assert min(covered.values()) >= 0.86, covered
+
+
+def test_a_review_covers():
+    covered = calibration.review_coverage("greedy", 100, seeds=30, long=10_000)
+    assert min(covered.values()) >= 0.8, covered
+
+
+def test_an_edge_at_the_margin_is_not_called_equivalent():
+    assert calibration.near_the_margin(RIVALS, seeds=8, long=LONG)["equivalent"] == 0
