@@ -1,15 +1,48 @@
-"""`criblab discard` and `review`."""
+"""`criblab discard`, `peg` and `review`."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
 from ..sim.game.errors import InputError
 from . import output
-from .flags import option
-from .options import PLAYER_FORMS, Json, Names, PlayerDetails, RulesFlags, Seed, games_option
+from .flags import Group, option
+from .options import PLAYER_FORMS, Json, Names, PlayerDetails, RulesFlags, Seed, games_option, given
 from .running import StudyFlags
+
+
+def _read_question(
+    *,
+    dealer: Annotated[bool, option("You deal: the crib is yours.", "--dealer")] = False,
+    pone: Annotated[bool, option("The crib is the opponent's.", "--pone")] = False,
+    start: Annotated[
+        str | None,
+        option("Rank by the chance of winning; the score now: '100-91*'.", metavar="POSITION"),
+    ] = None,
+    scale: Annotated[
+        str | None,
+        option("With --start, rank by game points: 1/2/3, 1/2/4, acc.", metavar="W/S/D"),
+    ] = None,
+    against: Annotated[
+        str | None,
+        option(
+            "The opponent, a plugin too; by default expert, or with --start champion.",
+            metavar="PLAYER",
+        ),
+    ] = None,
+    deals: Annotated[
+        str | None, option("How many to try: 10k, or 500 against a plain plugin.", metavar="N")
+    ] = None,
+    seed: Annotated[int | None, option("Decides those deals.", metavar="S")] = None,
+) -> dict[str, Any]:
+    if dealer and pone:
+        raise InputError("The crib is yours or the opponent's: give --dealer or --pone, not both.")
+    role = dealer if dealer or pone else None
+    return given(dealer=role, start=start, scale=scale, against=against, deals=deals, seed=seed)
+
+
+QuestionFlags = Annotated[dict[str, Any], Group(_read_question)]
 
 
 def discard(
@@ -17,23 +50,38 @@ def discard(
     cards: Annotated[
         list[str], Argument(help="The hand as dealt: '5H 5D 6C 7S KD 2C'.", metavar="CARDS")
     ],
-    dealer: Annotated[bool, option("The crib is yours.", "--dealer")] = False,
-    pone: Annotated[bool, option("The crib is the opponent's.", "--pone")] = False,
-    start: Annotated[
-        str | None,
-        option("Rank by the chance of winning from here: '100-91*'.", metavar="POSITION"),
-    ] = None,
+    question: QuestionFlags,
     rules: RulesFlags,
     as_json: Json = False,
 ) -> None:
     """What should I throw? Rank every throw from one hand."""
-    if dealer and pone:
-        raise InputError("The crib is yours or the opponent's: give --dealer or --pone, not both.")
     from .. import strategies
 
-    advice = strategies.discard(
-        " ".join(cards), dealer=dealer if dealer or pone else None, start=start, rules=rules
-    )
+    with output.plugins_kept_off_stdout():
+        advice = strategies.discard(" ".join(cards), rules=rules, **question)
+    output.say_either(advice.to_json(), str(advice), as_json)
+
+
+def peg(
+    *,
+    cards: Annotated[
+        list[str], Argument(help="The four cards kept, played or not: '2 6 7 K'.", metavar="CARDS")
+    ],
+    played: Annotated[
+        str | None, option("Every card laid so far, in order: '4 7 x'.", metavar="CARDS")
+    ] = None,
+    starter: Annotated[str | None, option("The cut card, if known.", metavar="CARD")] = None,
+    thrown: Annotated[str | None, option("Your own throw, if known.", metavar="CARDS")] = None,
+    question: QuestionFlags,
+    rules: RulesFlags,
+    as_json: Json = False,
+) -> None:
+    """What should I play? Rank every card that can be laid."""
+    from .. import strategies
+
+    known = given(played=played, starter=starter, thrown=thrown)
+    with output.plugins_kept_off_stdout():
+        advice = strategies.peg(" ".join(cards), rules=rules, **known, **question)
     output.say_either(advice.to_json(), str(advice), as_json)
 
 

@@ -12,7 +12,7 @@ from ..sim.game.errors import CriblabError, InputError
 from ..sim.kernels.allocator import tune_malloc
 from ..sim.running.shells import expand_wildcards
 from . import output
-from .advice_commands import discard, review
+from .advice_commands import discard, peg, review
 from .benchmark_commands import benchmark
 from .compare_commands import check, compare, tournament, tune
 from .dealer_commands import dealer, sweep
@@ -33,9 +33,10 @@ app = typer.Typer(
 )
 
 # `--help` lists the commands in this order.
-STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep, discard, review)
+STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep)
+ADVICE = (discard, peg, review)
 TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
-for command in (*STUDIES, *TOOLS):
+for command in (*STUDIES, *ADVICE, *TOOLS):
     app.command(cls=Command)(expand_groups(command))
 
 

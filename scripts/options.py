@@ -160,10 +160,20 @@ def _read_match(
             metavar="CARDS",
         ),
     ] = None,
+    kept: Annotated[
+        list[str] | None, option("As --hand, for cards that it keeps.", metavar="CARDS")
+    ] = None,
+    thrown: Annotated[
+        list[str] | None, option("As --hand, for cards that it throws.", metavar="CARDS")
+    ] = None,
     starter: Annotated[str | None, option("Fix the first starter.", metavar="CARD")] = None,
+    played: Annotated[
+        str | None, option("The cards laid so far; --start is the score now.", metavar="CARDS")
+    ] = None,
     series: Annotated["Series | None", Group(_read_series)],
 ) -> dict[str, Any]:
-    return start | given(hands=hands, starter=starter, series=series)
+    cards = given(hands=hands, kept=kept, thrown=thrown, starter=starter, played=played)
+    return start | cards | given(series=series)
 
 
 # `match` and `replay` share these, so that any game of a match can be replayed.

@@ -29,6 +29,8 @@ from .plugins.loading import load_strategy as load_strategy
 from .plugins.plain_views import PlainDiscardView as PlainDiscardView
 from .plugins.plain_views import PlainPlayView as PlainPlayView
 from .plugins.players import Player as Player
+from .plugins.typed_views import discard_view as discard_view
+from .plugins.typed_views import play_view as play_view
 from .running.options import RunOptions as RunOptions
 from .running.replaying import PlayerChanged as PlayerChanged
 from .running.replaying import replay as replay

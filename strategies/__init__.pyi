@@ -1,5 +1,7 @@
-from .advice import Advice as Advice
-from .advice import discard as discard
+from .advice.cards import PegAdvice as PegAdvice
+from .advice.cards import peg as peg
+from .advice.throws import Advice as Advice
+from .advice.throws import discard as discard
 from .baselines import Greedy as Greedy
 from .baselines import Random as Random
 from .baselines import Schell as Schell

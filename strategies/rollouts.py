@@ -48,7 +48,7 @@ def chance_before_deal(dealer: int, pone: int, rules: Rules) -> float:
 
 def win_chances(rollout: Rollout, position: int, rules: Rules) -> np.ndarray:
     """`[choice, deal]`: the chance that the player at `position` has, once the deal is over."""
-    return (1 + game_points_won(rollout, position, rules, (1, 1, 1))) / 2
+    return ((1 + game_points_won(rollout, position, rules, (1, 1, 1))) / 2).clip(0, 1)
 
 
 def game_points_won(rollout: Rollout, position: int, rules: Rules, scale: Scale) -> np.ndarray:

@@ -8,7 +8,7 @@ first draw with the fewest departures from the strategy stands. No draw ever bre
 Each row's cards are a pure function of its point, its players, the seed and its key.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -21,13 +21,13 @@ from ..kernels.gather import pick, take
 from ..kernels.pegging import first_legal
 from ..kernels.streams import Stream
 from .deal import Batch, Deal
-from .games import play_until
+from .games import Strategies, play_until
 from .script import KEEP, OPEN, THROW, Script, hand_places
 from .setup import LEG_SHIFT, Setup
-from .strategy import BatchStrategy
+from .strategy import BatchStrategy, Composed, is_built_in
 from .views import DiscardView, PlayView
 
-ATTEMPTS = 200
+ATTEMPTS = 300
 AT_ONCE = 60_480
 # An attempt is numbered in the bits of a key that a series would use for its leg.
 _MOST_ATTEMPTS = 2**15 - 1
@@ -48,6 +48,7 @@ class Points:
         )
         self.scores = np.array([point.scores for point in points], np.int16).T
         self.heels = np.array([point.after_heels * rules.heels for point in points], np.int16)
+        self.choosers = np.array([-1 if p.chooser is None else p.chooser for p in points])
         self.turns = np.array([len(point.plays) for point in points])
         # A card below this one, in this place, would have broken a go had it been kept.
         self.lowest = np.zeros((places, n), np.int8)
@@ -100,7 +101,7 @@ class Points:
         return possible
 
 
-class _Bystander(BatchStrategy):
+class Bystander(BatchStrategy):
     """Stands in, at no cost, for a player whose choices say nothing of the cards being drawn."""
 
     def discard(self, view: DiscardView) -> np.ndarray:
@@ -143,19 +144,23 @@ class HiddenCards:
     def _redraw(self, some_points: np.ndarray, thrower: int | None) -> None:
         """Settle the hidden throw of one position, or with None all the hidden cards."""
         rows = np.flatnonzero(some_points.take(self.which))
+        # A throw alone is far sooner matched than a throw and some cards.
+        attempts = self.attempts if thrower is None else -(-self.attempts // 3)
         fewest, made = np.full(len(self.which), _IMPOSSIBLE, np.int8), 0
         every = rows
         while len(rows):
             if made >= _MOST_ATTEMPTS:
                 raise InputError("These goes are too unlikely for any cards to be found for them.")
-            limit = self.attempts if made < self.attempts else _MOST_ATTEMPTS
+            limit = attempts if made < attempts else _MOST_ATTEMPTS
             block = min(max(made // 2, 1), limit - made, AT_ONCE)
             for start in range(0, len(rows), step := AT_ONCE // block):
                 some = rows[start : start + step]
                 self._attempt(some, np.arange(made, made + block), thrower, fewest)
             made += block
             left = fewest.take(rows)
-            rows = rows[left > 0 if made < self.attempts else left == _IMPOSSIBLE]
+            rows = rows[left > 0 if made < attempts else left == _IMPOSSIBLE]
+        # The chooser's own throw is drawn the same way, but its departures are no one else's.
+        every = every[self.points.choosers[self.which[every]] != thrower]
         self.departures[every] += fewest[every]
 
     def _attempt(
@@ -175,7 +180,7 @@ class HiddenCards:
         departures = np.full(len(rows), _IMPOSSIBLE, np.int8)
         if len(tried := np.flatnonzero(possible)):
             departures[tried], script.fates[:, tried] = self._try(
-                script.take(tried), rows.take(tried), keys.take(tried), thrower
+                script.take(tried), rows.take(tried), keys.take(tried), thrower, fewest
             )
         best = departures.reshape(len(some), -1).argmin(axis=1) + len(numbers) * np.arange(
             len(some)
@@ -186,29 +191,53 @@ class HiddenCards:
             kept[:, rows[best]] = drawn[:, best]
 
     def _try(
-        self, script: Script, rows: np.ndarray, keys: np.ndarray, thrower: int | None
+        self,
+        script: Script,
+        rows: np.ndarray,
+        keys: np.ndarray,
+        thrower: int | None,
+        fewest: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Replay the known choices. Count the departures, and fix the throws that were made."""
         points, which, players = self.points, self.which.take(rows), take(self.players, rows)
-        shown = _with_suits_shuffled(script, self.setup.seed, keys)
-        deal = scripted_deal(self.setup, shown, keys, players, points.scores_at_deal(which, script))
         if thrower is not None:
             turns, judged = 0, np.array([thrower])
         else:
             turns, judged = points.turns[which[0]], np.flatnonzero(points.hides_hand[:, which[0]])
         strategies = [
-            player.strategy() if (players[judged] == k).any() else _Bystander()
+            player.strategy() if (players[judged] == k).any() else Bystander()
             for k, player in enumerate(self.setup.players)
         ]
-        play_until(deal, strategies, turns)
-        departures = np.zeros(len(rows), np.int8)
-        for position in judged:
-            hand, made = points.hands[position], deal.discards[position]
-            departures += (made[:, None] != deal.wanted_throws[position]).all(axis=1).any(axis=0)
-            script.fates[hand] = (shown.cards[hand, None] == made).any(axis=1) * np.int8(THROW)
-            departed = (deal.wanted_plays != deal.plays) & (deal.played_by == position)
-            departures += departed.sum(axis=0, dtype=np.int8)
-        return departures, script.fates
+        shown = _with_suits_shuffled(script, self.setup.seed, keys)
+        scores = points.scores_at_deal(which, script)
+        deal = scripted_deal(self.setup, shown, keys, players, scores)
+        fix_throws(deal, strategies, judged)
+        changed = (deal.discards[judged, :, None] != deal.wanted_throws[judged, None]).all(axis=2)
+        departures = changed.any(axis=1).sum(axis=0, dtype=np.int8)
+        # Most attempts have failed by now, and need not be played.
+        if turns and len(on := np.flatnonzero(departures < fewest.take(rows))):
+            seated = take(players, on), scores.take(on, axis=1)
+            deal = scripted_deal(self.setup, shown.take(on), keys.take(on), *seated)
+            play_until(deal, past_throwing(strategies), turns)
+            departed = (deal.wanted_plays != deal.plays)[:turns]
+            for position in judged:
+                departures[on] += (departed & (deal.played_by[:turns] == position)).sum(axis=0)
+        return departures, shown.fates
+
+
+def fix_throws(deal: Deal, strategies: Strategies, positions: Iterable[int]) -> None:
+    """Play up to the first card, and write some positions' throws into the deal's script."""
+    play_until(deal, strategies, 0)
+    assert deal.script
+    for position in positions:
+        hand = hand_places(position, deal.rules.players, deal.rules.dealt)
+        thrown = (deal.script.cards[hand, None] == deal.discards[position]).any(axis=1)
+        deal.script.fates[hand] = thrown * np.int8(THROW)  # and KEEP is 0
+
+
+def past_throwing(strategies: Strategies) -> Strategies:
+    """For deals whose throws are fixed. A plugin is still asked, since it may remember."""
+    return [Composed(Bystander(), one) if is_built_in(one) else one for one in strategies]
 
 
 def scripted_deal(

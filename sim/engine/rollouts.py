@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.starting_points import Choice, StartingPoint
+from ..kernels.gather import take
 from .deal import PLAYING, Deal, Phase
 from .games import play_deal
-from .hidden_cards import AT_ONCE, HiddenCards, Points, scripted_deal
+from .hidden_cards import AT_ONCE, HiddenCards, Points, fix_throws, past_throwing, scripted_deal
 from .script import KEEP, THROW, Script
 from .setup import Setup
 
@@ -45,6 +46,19 @@ def play_out(
     seats = np.arange(rules.players, dtype=np.int8)[:, None].repeat(len(which), axis=1)
     hidden = HiddenCards(setup, arrays, which, keys, seats, attempts)
 
+    strategies = [player.strategy() for player in setup.players]
+
+    def dealt(script: Script, rows: np.ndarray) -> Deal:
+        scores = arrays.scores_at_deal(which[rows], script)
+        return scripted_deal(setup, script, keys[rows], take(seats, rows), scores)
+
+    # The others' throws are the same after every choice, so they are made once.
+    throws = np.empty((rules.players, rules.to_discard, len(which)), np.int8)
+    for rows in _batches(len(which)):
+        part = hidden.script.take(rows)
+        fix_throws(deal := dealt(part, rows), strategies, range(rules.players))
+        hidden.script.fates[:, rows], throws[..., rows] = part.fates, deal.wanted_throws
+
     choices = [point.choices(rules) for point in points]
     sizes = [len(some) for some in choices]
     rows = np.arange(len(which)).reshape(-1, deals).repeat(sizes, axis=0).ravel()
@@ -53,26 +67,26 @@ def play_out(
         for block, choice in enumerate(some, first):
             _choose(script, slice(block * deals, (block + 1) * deals), point, choice, arrays)
 
-    parts, strategies = [], [player.strategy() for player in setup.players]
-    for start in range(0, len(rows), AT_ONCE):
-        part = script.take(np.arange(start, min(start + AT_ONCE, len(rows))))
-        some = rows[start : start + AT_ONCE]
-        scores = arrays.scores_at_deal(which[some], part)
-        deal = scripted_deal(setup, part, keys[some], seats.take(some, axis=1), scores)
-        play_deal(deal, strategies)
-        pegged = _pegged_since(deal, arrays.turns[which[some]])
-        parts.append((deal.scores, pegged, deal.points, deal.wanted_throws, deal.wanted_plays))
-    *results, throws, plays = (
+    parts = []
+    for some in _batches(len(rows)):
+        play_deal(deal := dealt(script.take(some), rows[some]), past_throwing(strategies))
+        pegged = _pegged_since(deal, arrays.turns[which[rows[some]]])
+        parts.append((deal.scores, pegged, deal.points, deal.wanted_plays))
+    *results, plays = (
         np.moveaxis(np.concatenate(one, -1).reshape(*one[0].shape[:-1], -1, deals), -2, 0)
         for one in zip(*parts, strict=True)
     )
     rollouts = []
     for k, (point, some) in enumerate(zip(points, choices, strict=True)):
-        first, departures = firsts[k], hidden.departures[k * deals : (k + 1) * deals]
-        preferred = _preferred(setup, point, some, throws[first], plays[first])
+        first, own = firsts[k], slice(k * deals, (k + 1) * deals)
+        preferred = _preferred(setup, point, some, throws[..., own], plays[first])
         scores, pegged, scored = (result[first : firsts[k + 1]] for result in results)
-        rollouts.append(Rollout(some, preferred, scores, pegged, scored, departures))
+        rollouts.append(Rollout(some, preferred, scores, pegged, scored, hidden.departures[own]))
     return rollouts
+
+
+def _batches(rows: int) -> list[np.ndarray]:
+    return np.split(np.arange(rows), range(AT_ONCE, rows, AT_ONCE))
 
 
 def _choose(

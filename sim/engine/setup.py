@@ -1,18 +1,19 @@
 """Everything that decides a run's games: the rules, the players, the seed and how games begin."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, permutations
 from math import prod
 
-from ..game.cards import Card
 from ..game.errors import InputError
+from ..game.fixed_cards import FixedCards, from_dealer
 from ..game.names import numbered
 from ..game.notation import Position, choice, whole_number
+from ..game.questions import check_scores
 from ..game.rules import Rules
 from ..game.series import Series
-from ..game.starting_points import Holding, StartingPoint
+from ..game.starting_points import StartingPoint
 from .entrants import Entrant
 from .revisions import LATEST_REVISION
 
@@ -41,6 +42,9 @@ class Setup:
     starter: str | None = None
     series: Series | None = None
     revision: int = LATEST_REVISION  # of the built-in players
+    kept: tuple[str, ...] = ()  # by seat, as `hands` is
+    thrown: tuple[str, ...] = ()
+    played: str = ""  # the first deal's play so far; `start` is then the score after it
 
     def __post_init__(self) -> None:
         rules = self.rules
@@ -55,13 +59,15 @@ class Setup:
             raise InputError("A series starts from nothing: it takes no position or fixed cards.")
         if self.start and first_deal == "cut":
             raise InputError("A position says who deals, so there can be no cut.")
-        if any(self.hands) and not self.start:
+        if self._fixes_holdings and not self.start:
             level = (0,) * rules.sides
             raise InputError(
                 "Fixed cards need a position to start from, which says who deals: "
                 f"{Position(level, 0)} if they are the dealer's, "
                 f"or {Position(level, rules.sides - 1)} if pone's."
             )
+        if self.fixes_cards:
+            self.starting_point.check(rules)
         if max(map(self._share_scored, range(rules.players))) < LEAST_SCORED - 1e-9:
             raise InputError(
                 "These players overlook so much that a game might never end: "
@@ -79,7 +85,11 @@ class Setup:
 
     @property
     def fixes_cards(self) -> bool:
-        return any(self.hands) or self.starter is not None
+        return self._fixes_holdings or self.starter is not None
+
+    @property
+    def _fixes_holdings(self) -> bool:
+        return any((*self.hands, *self.kept, *self.thrown, self.played))
 
     @property
     def first_dealer(self) -> int:
@@ -89,16 +99,14 @@ class Setup:
     @cached_property
     def starting_point(self) -> StartingPoint:
         """What is known of the first deal, by position from the dealer."""
-        rules, dealer = self.rules, self.first_dealer
-
-        def cards(by_seat: tuple[str, ...], position: int) -> tuple[Card, ...]:
-            seat = (dealer + position) % rules.players
-            return tuple(map(Card, by_seat[seat].split())) if seat < len(by_seat) else ()
-
-        holdings = tuple(Holding(cards(self.hands, at)) for at in range(rules.players))
-        scores = self.start.scores if self.start else (0,) * rules.sides
-        starter = Card(self.starter) if self.starter else None
-        return StartingPoint(scores[dealer:] + scores[:dealer], holdings, starter)
+        fixed = FixedCards(self.hands, self.starter, False, self.kept, self.thrown)
+        point, _ = fixed.point(self.rules, self.first_dealer, self.played)
+        if not self.start:
+            return point
+        scores = from_dealer(self.start, self.first_dealer)
+        if self.played:
+            return point.at_scores_now(scores, self.rules)
+        return replace(point, scores=scores)
 
     @cached_property
     def _distinct_seatings(self) -> list[list[tuple[int, ...]]]:
@@ -151,9 +159,6 @@ def check_player_count(count: int, rules: Rules) -> None:
 
 
 def check_start(start: Position, rules: Rules) -> None:
-    if len(start.scores) != rules.sides:
-        raise InputError(f"The position {start} needs {rules.sides} scores, one for each side.")
-    if max(start.scores) >= rules.target:
-        raise InputError(f"The position {start} is already won: the target is {rules.target}.")
+    check_scores(start, rules)
     if rules.head_start:
         raise InputError("A position gives the scores, so it cannot go with a head start.")

@@ -71,13 +71,13 @@ class PlaySoFar:
             raise _sentence(f"{who} has no card left to play")
         if self.last is not None and not self.fitting(cards):
             for other in waiting:
-                self._go(other)
+                self.go(other)
             self.pegged[self.last % self.rules.sides] += self.count != MOST_COUNT
             self.pile = []
         for other in waiting[: waiting.index(position)]:
-            self._go(other)
+            self.go(other)
 
-    def _go(self, position: int) -> None:
+    def go(self, position: int) -> None:
         who = role(position, self.rules)
         if not self.pile or self.count + PACK[-1].value <= MOST_COUNT:
             raise _sentence(f"it is the turn of {who} at a count of {self.count}")
@@ -105,6 +105,7 @@ class StartingPoint:
     starter: Card | None = None
     plays: tuple[tuple[int, Card], ...] = ()  # (position, card), in order
     chooser: int | None = None  # who is to throw or to play, if that is known
+    go: bool = False  # whether the next player has said go since the last of `plays`
     # For a score that was read off the board: it already holds any heels of an unknown starter.
     after_heels: bool = False
 
@@ -129,6 +130,8 @@ class StartingPoint:
         play = PlaySoFar(self.known(rules), rules)
         for position, card in self.plays:
             play.lay(position, card)
+        if self.go and (waiting := play.waiting()):
+            play.go(waiting[0])
         if self.chooser is not None and not self.is_throw(rules):
             play.pass_to(self.chooser, play.held[self.chooser])
         return play

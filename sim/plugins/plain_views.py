@@ -14,6 +14,7 @@ import numpy as np
 
 from ..engine.views import DiscardView, missing_field
 from ..game.cards import PACK, Card
+from ..game.notation import Position
 from ..game.rules import Rules
 
 CARDS = np.array(PACK, dtype=object)
@@ -106,6 +107,16 @@ class View:
     game: int = _column("game", "The game's number in the run.")
     rules: Rules = _shared("rules", "The rules in force.")
 
+    def __repr__(self) -> str:
+        role = "dealer" if self.is_dealer else "dealer's partner" if self.own_crib else "pone"
+        if role == "pone" and self.dealer != self.rules.players - 1:
+            role = f"seat {self.dealer} dealing"
+        board = Position(self.scores, self.dealer % self.rules.sides)
+        return f"<{role} at {board}; {self._cards()}>"
+
+    def _cards(self) -> str:
+        return f"hand {_named(self.hand)}"
+
     @property
     def rng(self) -> random.Random:
         """Random numbers that the run's seed reproduces."""
@@ -175,6 +186,18 @@ class PlainPlayView(View):
     cards_left: tuple[int, ...] = _column("cards_left", "Each seat's cards, one's own first.")
     starter: Card = _column("starter", "The cut card.")
     discards: tuple[Card, ...] = _column("discards", "One's own throw.")
+
+    def _cards(self) -> str:
+        over = [card for _, card in self.plays[: len(self.plays) - len(self.pile)]]
+        earlier = f"; played earlier {_named(over)}" if over else ""
+        return (
+            f"hand {_named(self.hand)}; pile {_named(self.pile)}; count {self.count}{earlier}; "
+            f"starter {self.starter}; discards {_named(self.discards)}"
+        )
+
+
+def _named(cards: Iterable[Card]) -> str:
+    return " ".join(map(str, cards)) or "empty"
 
 
 def explain(error: BaseException) -> BaseException:

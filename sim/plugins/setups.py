@@ -23,6 +23,9 @@ def make_setup(
     start: str | None = None,
     hands: Cards | Sequence[Cards] = (),
     starter: Card | str | None = None,
+    kept: Cards | Sequence[Cards] = (),
+    thrown: Cards | Sequence[Cards] = (),
+    played: Cards = "",
     series: Series | None = None,
     revision: int | None = None,
 ) -> Setup:
@@ -30,8 +33,9 @@ def make_setup(
     rules = load_rules(rules)
     copies = 2 if rules.partners and len(players) == 2 else 1
     check_player_count(len(players) * copies, rules)
-    held, cut, _ = read_fixed_cards(hands, starter, rules)
+    fixed = read_fixed_cards(hands, starter, rules, kept, thrown).after(played, start, rules)
     position = None if start is None else parse_position(str(start))
     seed, entrants = choose_seed(seed), tuple(enter(players) * copies)
-    begun = first_deal, position, held, cut
-    return Setup(rules, entrants, seed, bool(duplicate), *begun, series, parse_revision(revision))
+    begun = bool(duplicate), first_deal, position
+    others = {"series": series, "revision": parse_revision(revision), **fixed.options()}
+    return Setup(rules, entrants, seed, *begun, **others)

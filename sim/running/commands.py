@@ -36,6 +36,7 @@ def setup_words(setup: Setup) -> list[str]:
         "--first-deal": setup.first_deal != "rotate" and setup.first_deal,
         "--start": setup.start,
         "--starter": setup.starter,
+        "--played": setup.played,
         "--overlook": setup.overlooks and ",".join(repr(p.overlook) for p in players),
         "--notice": any(p.notice != 1 for p in players)
         and ",".join(repr(p.notice) for p in players),
@@ -46,7 +47,8 @@ def setup_words(setup: Setup) -> list[str]:
     }
     words += [word for flag, value in options.items() if value for word in (flag, str(value))]
     words += revision_words(setup.revision)
-    words += [word for hand in setup.hands for word in ("--hand", hand)]
+    fixed = {"--hand": setup.hands, "--kept": setup.kept, "--thrown": setup.thrown}
+    words += [word for flag, seats in fixed.items() for cards in seats for word in (flag, cards)]
     return words if setup.duplicate else [*words, "--independent"]
 
 

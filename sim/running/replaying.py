@@ -169,7 +169,8 @@ def replay(
         worths: Whether each deal gets `worths`: for its `discards` and `plays`, what a player in
             the worth form found each choice to be worth, best first.
         **options: With a list of players, the `seed` of their match, and any of its `rules`,
-            `duplicate`, `first_deal`, `start`, `hands`, `starter`, `series` and `revision`.
+            `duplicate`, `first_deal`, `start`, `hands`, `kept`, `thrown`, `starter`, `played`,
+            `series` and `revision`.
 
     Returns:
         A record of each game: a dict, fit for JSON, that `narrate` tells in words.

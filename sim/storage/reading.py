@@ -120,7 +120,15 @@ class Format1:
 
 
 class Format2(Format1):
-    """Reads runs with further tallies, which an older release would not keep up as it resumed."""
+    """Reads runs with further tallies and starting points, which an older release would drop."""
+
+    def setup(self, rules: Rules, players: Sequence[Entrant], seed: int, options: Json) -> Setup:
+        return replace(
+            super().setup(rules, players, seed, options),
+            kept=tuple(options.get("kept", ())),
+            thrown=tuple(options.get("thrown", ())),
+            played=options.get("played", ""),
+        )
 
 
 READERS = {1: Format1(), 2: Format2()}

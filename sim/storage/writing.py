@@ -50,6 +50,7 @@ def options_json(setup: Setup) -> Json:
         "scale": list(setup.series.scale),
         "next_deal": setup.series.next_deal,
     }
+    begun = {"kept": list(setup.kept), "thrown": list(setup.thrown), "played": setup.played}
     return {
         "duplicate": setup.duplicate,
         "first_deal": setup.first_deal,
@@ -57,6 +58,7 @@ def options_json(setup: Setup) -> Json:
         "start": setup.start and str(setup.start),
         "hands": list(setup.hands),
         "series": series,
+        **{name: cards for name, cards in begun.items() if cards},
     }
 
 

@@ -33,7 +33,10 @@ def match(
     first_deal: str = "rotate",
     start: str | None = None,
     hands: Cards | Sequence[Cards] = (),
+    kept: Cards | Sequence[Cards] = (),
+    thrown: Cards | Sequence[Cards] = (),
     starter: Card | str | None = None,
+    played: Cards = "",
     series: Series | None = None,
     keep: str | Sequence[str] = (),
     **options: Unpack[RunOptions],
@@ -55,7 +58,11 @@ def match(
         start: A position such as `"100-91*"`. Each player takes each role in turn.
         hands: Cards fixed for the first deal: one hand, held by the first score of `start`, or a
             hand for each seat. Any cards left out are dealt.
+        kept: As `hands`, for cards that are kept.
+        thrown: As `hands`, for cards that go to the crib.
         starter: The first deal's starter.
+        played: The cards laid so far in the first deal, in order; `start` is the score after them.
+            Hidden cards are drawn as they are likely, given what their holder kept and played.
         series: Play series of games, and not single ones.
         keep: `"games"`, `"deals"` or both: store a row for each, for `result.rows`.
         options: How it is played: see `RunOptions`.
@@ -70,11 +77,11 @@ def match(
         True
     """
     wanted = parse_count(games, "series" if series else "games")
-    kept = parse_keep(keep)
-    if kept and options.get("out") is None:
+    rows = parse_keep(keep)
+    if rows and options.get("out") is None:
         raise InputError("Kept rows go in the run's folder, so --keep needs --out.")
     rules = load_rules(rules)
-    fixed = read_fixed_cards(hands, starter, rules)
+    fixed = read_fixed_cards(hands, starter, rules, kept, thrown).after(played, start, rules)
     with while_loading(options):
         setup = make_setup(
             players,
@@ -83,13 +90,12 @@ def match(
             duplicate=duplicate,
             first_deal=first_deal,
             start=start,
-            hands=fixed.hands,
-            starter=fixed.starter,
             series=series,
+            **fixed.options(),
         )
     settings = {
         "setup": options_json(setup),
-        "keep": kept,
+        "keep": rows,
         "suits_made_up": fixed.suits_made_up,
     }
     kind = "series" if series else "match"

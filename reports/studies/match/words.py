@@ -26,8 +26,11 @@ def place_names(setup: Setup) -> list[str]:
     if start:
         for place in range(sides):
             side = (start.dealer + place) % sides
-            held = " and ".join(filter(None, setup.hands[side::sides]))
-            names[place] += f" on {start.scores[side]}" + (f" with {held}" if held else "")
+            names[place] += f" on {start.scores[side]}"
+            known = {"with": setup.hands, "keeping": setup.kept, "throwing": setup.thrown}
+            for verb, by_seat in known.items():
+                if cards := " and ".join(filter(None, by_seat[side::sides])):
+                    names[place] += f" {verb} {cards}"
     return names
 
 
@@ -139,6 +142,8 @@ def notes(stats: MatchStatistics) -> Iterator[str]:
         )
     if starter := stats.setup.starter:
         yield f"The first starter was always {starter}."
+    if played := stats.setup.played:
+        yield f"The first play always began {played}: the score was then {stats.setup.start}."
     if stats.points_per_deal("dealer") is None:
         yield (
             f"No deal began with every side {FAR_FROM_TARGET} or more from the target, "

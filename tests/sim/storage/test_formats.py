@@ -39,7 +39,9 @@ SETUPS = [
     *(Setup(RULES, (PLAYER,) * 4, 7, False, "cut", series=series) for series in SERIES),
     Setup(Rules(), (PLAYER,) * 2, 8, start=parse_position("9*-8"), hands=("5H", ""), starter="JD"),
     Setup(Rules(), (PLAYER,) * 2, 9, revision=7),
-]
+    Setup(Rules(), (PLAYER,) * 2, 8, start=parse_position("9*-8"), kept=("2H 6D 7C KS",),
+          thrown=("", "AS"), played="2S 6D"),
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("samples", [[RULES], [PLAYER], SERIES, SETUPS])

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from criblab.reports import match
 from criblab.sim import Rules, hand_score, mean_hand, replay
 from criblab.sim.game.cards import PACK
-from criblab.strategies import discard
+from criblab.strategies import Expert, discard
 
 HAND = "5H 5D 6C 7S KD 2C"
 
@@ -16,23 +17,27 @@ def first_deals(player, seats=2, games=40, **options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rules", "seats"), [("standard", 2), ("pub", 2), ("three", 3)])
-def test_the_first_option_is_the_throw_that_expert_makes(rules, seats):
+def test_the_throw_that_expert_makes_is_the_first_or_ties_with_it(rules, seats):
     for deal in first_deals("expert", seats, rules=rules):
         for seat, hand in enumerate(deal["hands"]):
             options = discard(hand, dealer=seat == deal["dealer"], rules=rules).options
-            assert options["discard"][0].to_list() == deal["discards"][seat]
-            assert options["total"].diff().max() < 0.003
+            assert deal["discards"][seat] in options.filter("close")["discard"].to_list()
+            assert options["total"].round(9).is_sorted(descending=True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
-def test_from_a_position_it_is_the_throw_that_champion_makes(start, monkeypatch):
-    monkeypatch.setattr("criblab.strategies.advice.ROLLOUTS", 300)
+def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(start):
+    gaps = []
     for deal in first_deals("champion", games=20, start=start):
-        options = discard(deal["hands"][0], start=start).options
-        assert options["discard"][0].to_list() == deal["discards"][0]
+        advice = discard(deal["hands"][0], start=start, deals=1000)
+        options = advice.options
+        assert f"throw {' '.join(options['discard'][0])} to" in str(advice)
         assert 0 <= options["win"].min() < options["win"].max() <= 1
-        assert options["win"][1:].is_sorted(descending=True)
+        assert options["win"].round(9).is_sorted(descending=True)
+        gaps += [one["gap"] for one in options.to_dicts() if one["discard"] == deal["discards"][0]]
+    assert len(gaps) == 20
+    assert np.mean(gaps) < 0.004
 
 
 @pytest.mark.parametrize(("role", "sign"), [("--dealer", 1), ("--pone", -1)])
@@ -73,11 +78,46 @@ def test_the_chance_is_that_of_whole_games(hand, start, rules):
     assert abs(first["win"] - won.value) < first["win_error"] + won.high - won.value
 
 
-def test_it_says_when_another_throw_plays_out_better(monkeypatch):
-    assert not discard(HAND, start="0*-0").notes
-    wins = np.linspace(0.9, 0.1, 15), np.full(15, 0.01)
-    monkeypatch.setattr("criblab.strategies.advice._play_out", lambda *_: wins)
-    assert "another wins more" in discard(HAND, start="0*-0").notes[0]
+def test_it_says_when_throws_are_too_close_to_call():
+    assert "too close" not in str(clear := discard(HAND, dealer=True))
+    assert not clear.too_close
+    for asked in {"dealer": True}, {"start": "60*-60", "deals": 1000}:
+        # The best throw can be made in several suits.
+        advice = discard("7C 7D 7H 7S 8C 8D", **asked)
+        assert advice.too_close
+        assert "too close to call between" in str(advice).splitlines()[0]
+        assert not advice.options["close"].all()
+
+
+def test_shared_deals_make_a_gap_surer_than_separate_ones_would():
+    second = discard(HAND, start="60-60*", deals=2000).options.row(1, named=True)
+    apart = np.sqrt(2) * second["win_error"] * norm.isf(0.025 / 14) / norm.isf(0.025)
+    assert 0 < second["gap_error"] < 0.8 * apart
+
+
+def test_a_scale_ranks_a_lost_game_by_the_skunk_line():
+    hand, asked = "7C 9H 5H 5C 5D JS", {"start": "84-116*", "deals": 1000}
+    plain, scaled = discard(hand, **asked), discard(hand, scale="1/2/4", **asked)
+    assert plain.options["win"].max() < 1e-4
+    assert "--scale" in plain.notes[0]
+    points = scaled.options["game_points"]
+    assert scaled.ranked_by == "game_points"
+    assert points.round(9).is_sorted(descending=True)
+    assert -1 > points[0] > points[-1] + 0.2 > -2
+
+
+@pytest.mark.parametrize(("role", "total"), [("--dealer", 20.91), ("--pone", 12.40)])
+def test_against_random_it_gives_the_figures_of_other_analysers(criblab, role, total):
+    ran = criblab("discard", "7C 9H 5H 5C 5D JS", role, "--against", "random", "--json")
+    best = ran.json["options"][0]
+    assert (best["discard"], round(best["total"], 2)) == (["7C", "9H"], total)
+
+
+def test_against_another_player_the_deals_agree_with_the_tables():
+    tried = discard(HAND, dealer=False, against=Expert(), deals=4000).options
+    both = tried.join(discard(HAND, dealer=False).options, on="discard")
+    assert len(both) == 15
+    assert ((both["total"] - both["total_right"]).abs() < 2 * both["total_error"]).all()
 
 
 def test_beyond_the_win_table_the_chance_is_an_estimate_with_no_interval():
@@ -108,6 +148,8 @@ def test_any_notation_gives_the_same_advice(criblab, cards):
         (["5H 5H 6C 7S KD 2C", "--dealer"], "repeated"),
         ([HAND, "--dealer", "--start", "100-91*"], "as dealer, write 100*-91"),
         ([HAND, "--pone", "--start", "100*-91"], "as pone, write 100-91*"),
+        ([HAND, "--pone", "--scale", "acc"], "Game points need a score"),
+        ([HAND, "--pone", "--against", "nobody"], "Unknown strategy"),
         ([HAND, "--pone", "--start", "121-91*"], "already won"),
         (["5H 5D 6C 7S KD", "--start", "1-2*-3", "--rules", "three"], "two players"),
     ],

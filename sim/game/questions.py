@@ -1,0 +1,97 @@
+"""A decision as a user types it: one's own cards, the role, the score and the play so far."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .cards import Card
+from .errors import InputError
+from .fixed_cards import from_dealer, read_fixed_cards
+from .notation import Cards, Position, parse_position, read_cards, split_starter
+from .rules import KEPT, Rules
+from .starting_points import StartingPoint
+
+
+class Question(NamedTuple):
+    """One's own turn to throw or to play."""
+
+    point: StartingPoint
+    rules: Rules
+    position: int  # one's own, from the dealer
+    start: Position | None  # the score, if it was given
+    suited: bool
+    notes: list[str]
+
+    @property
+    def own_crib(self) -> bool:
+        return self.position % self.rules.sides == 0
+
+    def name(self, card: Card) -> str:
+        """A card as the user knows it: with no suit if none was given."""
+        return str(card) if self.suited else str(card)[0]
+
+
+def throw_question(hand: Cards, dealer: bool | None, start: str | None, rules: Rules) -> Question:
+    written = read_cards(hand)
+    if len(written.cards) != rules.dealt:
+        raise InputError(f"A hand to throw from is {rules.dealt} cards, not {len(written.cards)}.")
+    position, seat = _read_board(dealer, start, rules)
+    point, _ = read_fixed_cards([written.cards], None, rules).point(rules, seat, "", choosing=True)
+    if position:
+        point = replace(point, scores=from_dealer(position, seat))
+    return Question(point, rules, -seat % rules.players, position, written.suited, [])
+
+
+def play_question(
+    kept: Cards,
+    played: Cards,
+    dealer: bool | None,
+    start: str | None,
+    starter: Card | str | None,
+    thrown: Cards,
+    rules: Rules,
+) -> Question:
+    """`start` is the score as it stands, after any heels and the cards `played`."""
+    kept = kept if isinstance(kept, str) else " ".join(map(str, kept))
+    written = read_cards(split_starter(kept)[0])
+    if len(written.cards) != KEPT:
+        raise InputError(
+            f"Give the {KEPT} cards kept, played or not, and not {len(written.cards)}."
+        )
+    position, seat = _read_board(dealer, start, rules)
+    fixed = read_fixed_cards((), starter, rules, [kept], [thrown])
+    point, notes = fixed.point(rules, seat, played, choosing=True)
+    if position:
+        point = point.at_scores_now(from_dealer(position, seat), rules)
+    return Question(point, rules, -seat % rules.players, position, written.suited, notes)
+
+
+def check_scores(start: Position, rules: Rules) -> None:
+    if len(start.scores) != rules.sides:
+        raise InputError(f"The position {start} needs {rules.sides} scores, one for each side.")
+    if max(start.scores) >= rules.target:
+        raise InputError(f"The position {start} is already won: the target is {rules.target}.")
+
+
+def _read_board(
+    dealer: bool | None, start: str | None, rules: Rules
+) -> tuple[Position | None, int]:
+    """The position, if there is one, and the dealer's seat counted from one's own."""
+    if dealer not in (None, True, False):
+        raise InputError(f"`dealer` must be True or False, not {dealer!r}.")
+    if start is None:
+        if dealer is None:
+            raise InputError("Say whose crib it is: --dealer or --pone (in Python, `dealer=`).")
+        return None, 0 if dealer else rules.players - 1
+    position = parse_position(str(start))
+    check_scores(position, rules)
+    if rules.partners and dealer is not None and not dealer:
+        # A star marks only a side, and this is its other seat: one's partner's, or on the right.
+        return position, position.dealer + 2
+    if dealer is not None and dealer != (position.dealer == 0):
+        meant = Position(position.scores, 0 if dealer else rules.sides - 1)
+        said, starred = ("dealer", "pone") if dealer else ("pone", "dealer")
+        raise InputError(
+            f"The star in {position} makes you {starred}, but you asked as {said}. Your own score "
+            f"comes first and the star marks the dealer: as {said}, write {meant}."
+        )
+    return position, position.dealer

@@ -1,0 +1,159 @@
+"""Advice on a turn in the play: every card that can be laid, ranked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from ...sim.game.cards import Card
+from ...sim.game.notation import Cards
+from ...sim.game.questions import play_question
+from ...sim.game.rule_files import RulesLike, load_rules
+from ...sim.game.scoring import peg_rank_points
+from ...sim.game.series import Scale, parse_scale
+from . import words
+from .ranking import mean_columns, ranked
+from .trials import SEED, net_points, try_choices
+
+
+@dataclass(frozen=True, repr=False)
+class PegAdvice:
+    """Every card that can be played, as `peg` ranks them. Printing it gives a table.
+
+    Attributes:
+        cards: The four cards kept, sorted.
+        played: The cards laid so far, each as `[seat, card]`, 0 being oneself.
+        count: The count that the next card goes on.
+        dealer: Whether one is the dealer.
+        start: The score, if one was given.
+        options: A row for each rank that can be played, the advised one first. Its columns are the
+            `card`; the `points` that it pegs now, the go left out; one's own mean points from here
+            to the end of the play less the opponent's, `net`; from a score, the chance to `win`;
+            and with a scale, `game_points`. Each mean has an `_error`, half the width of its 95%
+            interval. `gap`, `gap_error` and `close` are as in `Advice`.
+        notes: What the advice assumes, and where it is in doubt.
+        ranked_by: The column that orders the options.
+        too_close: Whether any other card is too close to the first to call.
+        against: The opponent's name.
+        deals: How many deals each card was tried on.
+        scale: The game points for a win, a skunk and a double skunk, if they were given.
+
+    Example:
+        >>> from criblab.strategies import peg
+        >>> advice = peg("2 6 7 K", "8", dealer=True, deals=1000)
+        >>> advice.count, advice.options["card"][0], advice.too_close
+        (8, '7', False)
+    """
+
+    cards: list[str]
+    played: list[tuple[int, str]]
+    count: int
+    dealer: bool
+    start: str | None
+    options: pl.DataFrame
+    notes: list[str]
+    ranked_by: str
+    too_close: bool
+    against: str
+    deals: int
+    scale: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        """The advice as plain data, as `criblab peg --json` prints it.
+
+        Returns:
+            The attributes by name, with `options` as a list of rows.
+
+        Example:
+            >>> from criblab.strategies import peg
+            >>> peg("2 6 7 K", "8", dealer=True, deals=1000).to_json()["options"][0]["points"]
+            2
+        """
+        played = [list(play) for play in self.played]
+        return vars(self) | {"played": played, "options": self.options.to_dicts()}
+
+    def __repr__(self) -> str:
+        cards = self.options["card"].to_list()
+        where = f" at {self.start}" if self.start else ""
+        verb = f"at a count of {self.count}, play" if self.count else "lead"
+        answer = f"From {' '.join(self.cards)}{where}, {verb} the {cards[0]}."
+        answer += " Nothing else can be played." if len(cards) == 1 else ""
+        lines = [words.verdict(answer, cards, self.options["close"].to_list())]
+        if self.played:
+            laid = [card if seat else f"[{card}]" for seat, card in self.played]
+            yours = ", yours in brackets" if any(seat == 0 for seat, _ in self.played) else ""
+            lines.append(f"Laid so far{yours}: {' '.join(laid)}")
+        lines += ["", *words.table(self.options, self.ranked_by), ""]
+        lines.append(
+            "Net is your points less the opponent's, from this card to the end of the play."
+        )
+        lines += words.key(self.ranked_by, self.against, self.deals, self.scale)
+        return "\n".join([*lines, *(f"Note: {one}" for one in self.notes)])
+
+
+def peg(
+    cards: Cards,
+    played: Cards = "",
+    *,
+    dealer: bool | None = None,
+    start: str | None = None,
+    starter: Card | str | None = None,
+    thrown: Cards = "",
+    against: Any = None,
+    scale: str | Scale | None = None,
+    deals: int | str | None = None,
+    seed: int = SEED,
+    rules: RulesLike = "standard",
+) -> PegAdvice:
+    """Rank every card that can be played, by playing the deal out after each on the same deals.
+
+    The opponent's hidden cards are drawn as they are likely, given what it has kept and played.
+
+    Args:
+        cards: The four cards kept, played or not, in any notation that `parse_cards` reads.
+        played: Every card laid so far, in order, as `score_play` reads them.
+        dealer: Whether one is the dealer. With `start` it may be left out.
+        start: The score as it stands now, such as `"117*-106"`: one's own first, the star on the
+            dealer. The cards are then ranked by the chance of winning, and not by net points.
+        starter: The cut card, if it is known.
+        thrown: One's own throw, if it is known.
+        against: The opponent, as `match` takes it: by default `expert`, or with `start` `champion`.
+        scale: With `start`, rank by game points on this scale, such as `"1/2/4"` or `"acc"`.
+        deals: How many to try: by default 10,000, or 500 against a plugin in the plain form.
+        seed: Decides those deals.
+        rules: A preset's name, a TOML file or a `Rules`.
+
+    Returns:
+        A `PegAdvice`.
+
+    Example:
+        >>> from criblab.strategies import peg
+        >>> peg("2 6 7 K", "8", start="119*-110", deals=1000).options.row(0, named=True)["win"]
+        1.0
+    """
+    question = play_question(cards, played, dealer, start, starter, thrown, load_rules(rules))
+    prizes = None if scale is None else parse_scale(scale)
+    trial = try_choices(question, against, prizes, deals, seed)
+    point, rules, own = question.point, question.rules, question.position
+    play, legal = point.play_so_far(rules), [card for (card,) in trial.rollout.choices]
+    samples = {"net": net_points(trial.rollout.pegged, question)} | trial.prizes
+    columns = {
+        "card": list(map(question.name, legal)),
+        "points": [peg_rank_points([one.rank for one in (*play.pile, card)]) for card in legal],
+    }
+    by = list(reversed(samples))
+    options = ranked(pl.DataFrame(columns | mean_columns(samples)), by, samples[by[0]])
+    return PegAdvice(
+        cards=list(map(question.name, sorted(point.holdings[own].kept))),
+        played=[((at - own) % rules.players, question.name(card)) for at, card in point.plays],
+        count=play.count,
+        dealer=own == 0,
+        start=question.start and str(question.start),
+        options=options,
+        notes=[*question.notes, *trial.notes],
+        ranked_by=by[0],
+        too_close=options["close"][1:].any(),
+        against=trial.against,
+        deals=trial.deals,
+        scale=prizes and "/".join(map(str, prizes)),
+    )

@@ -1,0 +1,56 @@
+"""Advice as it is printed: the verdict, the table and its key."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+_STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
+_STYLES |= {"least": "d", "most": "d", "points": "d", "net": "+z.2f"}
+_STYLES |= {"win": ".2%", "game_points": "+z.3f"}
+_MEASURES = {"win": "the chance of winning", "game_points": "game points", "net": "net points"}
+
+
+def verdict(question: str, choices: Sequence[str], close: Sequence[bool]) -> str:
+    """The advice, with the choices that cannot be told from it."""
+    rivals = [choice for choice, is_close in zip(choices[1:], close[1:], strict=True) if is_close]
+    if not rivals:
+        return question
+    if len(rivals) > 3:
+        rivals = [*rivals[:2], f"{len(rivals) - 2} others"]
+    *most, last = choices[0], *rivals
+    return f"{question} It is too close to call between {', '.join(most)} and {last}."
+
+
+def table(options: pl.DataFrame, measure: str) -> list[str]:
+    """Only the measure that ranks the options, and the gap in it, show their intervals."""
+    style = _STYLES[measure].lstrip("+z")
+    styles = _STYLES | dict.fromkeys((f"{measure}_error", "gap", "gap_error"), style)
+    columns = []
+    for column in options.drop("close"):
+        name, is_error = column.name, column.name.endswith("_error")
+        if column.has_nulls() or (is_error and name not in styles):
+            continue
+        heading = "±" if is_error else name.replace("_", " ").capitalize()
+        cells = [heading, *(_cell(value, styles.get(name)) for value in column.to_list())]
+        if name.startswith("gap"):
+            cells[1] = ""
+        width = max(map(len, cells))
+        columns.append(
+            [cell.rjust(width) if name in styles else cell.ljust(width) for cell in cells]
+        )
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
+
+def _cell(value: Any, style: str | None) -> str:
+    return " ".join(value) if isinstance(value, list) else format(value, style or "")
+
+
+def key(measure: str, against: str, deals: int | None, scale: str | None) -> list[str]:
+    """How the choices were ranked."""
+    lines = [f"Gap is how far behind the first in {_MEASURES.get(measure, measure)}."]
+    if scale:
+        lines.insert(0, f"Game points ({scale}) are your own less the opponent's.")
+    if deals:
+        return [*lines, f"Every choice met the same {deals:,} deals against {against}. ± is 95%."]
+    return [f"{lines[-1]} The opponent is {against}."]
