@@ -2,11 +2,13 @@ import shlex
 from contextlib import suppress
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from criblab.reports import Interrupted, open_run, resume, sweep, tournament, tune
+from criblab.reports.stats.confidence import Level
 from criblab.sim import BatchStrategy, InputError, Player, replay
 
 
@@ -154,6 +156,14 @@ def test_candidates_are_closed_as_the_search_goes_on(plugin, here, workers):
     assert max((one == 1).sum() for one in changes) > 25
     assert sorted(one.cumsum().max() for one in changes)[-1] <= 11
     assert all(most <= 2 for most in sorted(one.cumsum().max() for one in changes)[:-1])
+
+
+def test_a_kept_run_opens_at_any_level_without_its_player():
+    kept = open_run(Path(__file__).parents[3] / "data/runs/format-2/tune")
+    loose = type(kept)(kept.run, Level(0.5))
+    assert kept.gain.low < loose.gain.low <= kept.gain.value <= loose.gain.high < kept.gain.high
+    assert kept.win_rate.low < loose.win_rate.low
+    assert kept.tables["profiles"]["setting"].unique().sort().to_list() == [0, 1, 2]
 
 
 def test_a_changed_player_is_not_resumed(plugin):
