@@ -36,7 +36,7 @@ def match(
     setup: MatchFlags,
     details: PlayerFlags,
     keep: Annotated[
-        list[str] | None, option("Store a row for each of: games, deals.", metavar="ROWS")
+        list[str] | None, option("Store rows of: games, deals, decisions.", metavar="ROWS")
     ] = None,
     run: StudyFlags,
 ) -> None:

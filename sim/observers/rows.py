@@ -15,18 +15,18 @@ from .tally_names import PHASES
 
 # Clockwise from the dealer.
 ROLES = ("dealer", "pone", "pone2", "pone3")
-_CARDS = [str(card) for card in PACK]
+CARDS = [str(card) for card in PACK]
 
 
-def _labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
+def labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
     """Named values, null where the index is negative. `[slot, game]` becomes an array a row."""
     choices = pl.Series([*names, None], dtype=pl.Enum(names))
     flat = indices.T.ravel()
-    labels = choices.gather(np.where(flat < 0, len(names), flat).astype(np.uint32))
-    return labels.reshape(indices.T.shape) if indices.ndim > 1 else labels
+    named = choices.gather(np.where(flat < 0, len(names), flat).astype(np.uint32))
+    return named.reshape((-1, *indices.T.shape[1:])) if indices.ndim > 1 else named
 
 
-class _Rows(Observer):
+class Rows(Observer):
     name: str
 
     def __init__(self, setup: Setup, first: int, count: int) -> None:
@@ -47,7 +47,7 @@ class _Rows(Observer):
         return {self.name: pl.concat(self._frames).sort("game", maintain_order=True)}
 
 
-class GameRows(_Rows):
+class GameRows(Rows):
     """Roles are those of the first deal."""
 
     name = "games"
@@ -55,18 +55,18 @@ class GameRows(_Rows):
     def games(self, outcome: Outcome) -> None:
         rows, names = np.flatnonzero(outcome.phase >= 0), self.setup.side_names
         columns = {
-            "winner": _labels(names, outcome.scores.argmax(axis=0)[rows]),
-            "won_in": _labels(PHASES, outcome.phase[rows]),
+            "winner": labels(names, outcome.scores.argmax(axis=0)[rows]),
+            "won_in": labels(PHASES, outcome.phase[rows]),
             "deals": outcome.deals[rows],
         }
         for role, side in zip(ROLES, outcome.sides, strict=False):
-            columns[role] = _labels(names, side[rows])
+            columns[role] = labels(names, side[rows])
             columns[f"{role}_score"] = pick(outcome.scores, side)[rows]
         self._frames.append(pl.DataFrame(self._keys(rows) | columns))
         super().games(outcome)
 
 
-class DealRows(_Rows):
+class DealRows(Rows):
     """What comes after the winning point is null: cards not played, and hands not shown."""
 
     name = "deals"
@@ -93,24 +93,21 @@ class DealRows(_Rows):
         columns = {"deal": np.full(len(deal), deal.number, np.int32)}
         for at, role in enumerate(roles):
             columns |= {
-                role: _labels(self.setup.player_names, deal.players[at]),
+                role: labels(self.setup.player_names, deal.players[at]),
                 f"{role}_start": deal.scores_at_deal[at % rules.sides],
-                f"{role}_dealt": _labels(_CARDS, deal.hands[at]),
-                f"{role}_throw": _labels(_CARDS, deal.discards[at]),
+                f"{role}_dealt": labels(CARDS, deal.hands[at]),
+                f"{role}_throw": labels(CARDS, deal.discards[at]),
                 f"{role}_pegging": scored(Phase.PEGGING, at),
                 f"{role}_hand": scored(Phase.HAND, at),
                 **({f"{role}_muggins": points[-1, at]} if rules.muggins else {}),
                 f"{role}_end": deal.scores[at % rules.sides],
             }
         columns |= {
-            "starter": _labels(_CARDS, deal.starter),
-            "crib_cards": _labels(_CARDS, deal.crib),
+            "starter": labels(CARDS, deal.starter),
+            "crib_cards": labels(CARDS, deal.crib),
             "heels": scored(Phase.HEELS, DEALER),
             "crib": scored(Phase.CRIB, DEALER),
-            "plays": _labels(_CARDS, np.where(played, deal.plays, -1)),
-            "played_by": _labels(roles, np.where(played, deal.played_by, -1)),
+            "plays": labels(CARDS, np.where(played, deal.plays, -1)),
+            "played_by": labels(roles, np.where(played, deal.played_by, -1)),
         }
         self._frames.append(pl.DataFrame(self._keys(deal.rows) | columns))
-
-
-OBSERVERS = {kind.name: kind for kind in (GameRows, DealRows)}

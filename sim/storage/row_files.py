@@ -15,7 +15,7 @@ from .ownership import ROW_FILE
 if TYPE_CHECKING:
     import polars as pl
 
-KINDS = ("games", "deals")
+KINDS = ("games", "deals", "decisions")
 
 
 def parse_keep(keep: str | Iterable[str]) -> list[str]:

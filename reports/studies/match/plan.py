@@ -64,7 +64,8 @@ def match(
         played: The cards laid so far in the first deal, in order; `start` is the score after them.
             Hidden cards are drawn as they are likely, given what their holder kept and played.
         series: Play series of games, and not single ones.
-        keep: `"games"`, `"deals"` or both: store a row for each, for `result.rows`.
+        keep: Any of `"games"`, `"deals"` and `"decisions"`: store a row for each, for
+            `result.rows`.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -112,12 +113,15 @@ def play(runner: Runner) -> None:
     setup = settings_reader(run).setup(run.rules, run.players, run.seed, run.settings["setup"])
     observers = list(match_observers(setup))
     for kind in run.settings["keep"]:
-        from ....sim.observers.rows import OBSERVERS
+        from ....sim.observers.decision_rows import DecisionRows
+        from ....sim.observers.rows import DealRows, GameRows
 
-        observers.append(OBSERVERS[kind])
+        observers.append({"games": GameRows, "deals": DealRows, "decisions": DecisionRows}[kind])
         if runner.folder and "match" in run.parts:
             drop_after(runner.folder, kind, run.parts["match"].played)
     at_once = SMALL_BATCH if "deals" in run.settings["keep"] else None
+    if "decisions" in run.settings["keep"]:
+        at_once = SMALL_BATCH // 8  # A game has about ninety.
     runner.play(Job("match", setup, run.games, observers, at_once=at_once))
 
 

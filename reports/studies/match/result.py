@@ -99,7 +99,7 @@ class MatchResult(Result[MatchStatistics]):
         """The rows that were kept, for polars to query.
 
         Args:
-            kind: `"games"` or `"deals"`, as given to `keep`.
+            kind: `"games"`, `"deals"` or `"decisions"`, as given to `keep`.
 
         Returns:
             A lazy frame with a row for each.

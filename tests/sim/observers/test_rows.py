@@ -77,7 +77,7 @@ def test_kept_rows_say_what_the_records_say(preset, series, overlook, here):
 def test_rows_need_a_folder_and_to_have_been_kept(here):
     with pytest.raises(InputError, match="--out"):
         match("schell", "folk", games=2, keep="games")
-    with pytest.raises(InputError, match="games or deals"):
+    with pytest.raises(InputError, match="games, deals or decisions"):
         match("schell", "folk", games=2, keep="hands", out="run")
     with pytest.raises(InputError, match="--keep deals"):
         match("schell", "folk", games=2, keep="games", out="run").rows("deals")
