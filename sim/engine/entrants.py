@@ -16,6 +16,8 @@ class StrategyFactory(Protocol):
 
     def pickled(self) -> bytes: ...
 
+    def may_close(self) -> bool: ...
+
     def close(self) -> None: ...
 
 
@@ -36,6 +38,11 @@ class Entrant:
     @property
     def built_in(self) -> bool:
         return not self.fingerprint
+
+    @property
+    def may_close(self) -> bool:
+        """Whether it may have a `close` to call, so that its workers should not just be killed."""
+        return not self.built_in and self.recipe is not None and self.recipe.may_close()
 
     def strategy(self) -> BatchStrategy:
         assert self.recipe is not None, "a stored player must be entered again before it plays"

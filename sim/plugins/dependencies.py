@@ -42,7 +42,7 @@ def _mentions(source: bytes) -> tuple[list[Import], list[str]]:
                         imports.append(Import(bare, (), len(name) - len(bare)))
                 case ast.Constant(str(text)):
                     quoted.append(text)
-    return imports, quoted
+    return imports, list(dict.fromkeys(quoted))
 
 
 def _package_files(folder: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, resolve_name, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -23,7 +23,7 @@ from typing import Any
 
 from ..game.text_files import decode
 from .dependencies import read_plugin
-from .imports import ImportPath, is_bare_folder, is_installed, package_folder
+from .imports import ImportPath, is_bare_folder, is_installed, package_folder, usual_origin
 
 PREFIX = "_criblab_plugin_"
 
@@ -100,9 +100,10 @@ class Importer:
 
     def alias(self, name: str) -> ModuleType | None:
         """One of our modules for a library that asks for it, unless it means an installed one."""
-        other = PathFinder.find_spec(name.partition(".")[0])
         files = [] if name.startswith(PREFIX) else self._path.modules(name, self._path.file)
-        if not files or None in files or (other and other.origin and is_installed(other.origin)):
+        if not files or None in files:
+            return None
+        if (other := usual_origin(name.partition(".")[0])) and is_installed(other):
             return None
         self._aliases[name] = self._chain(files)[-1]
         return self._aliases[name]

@@ -3,7 +3,7 @@
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
-from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from .snapshots import Snapshot
@@ -15,6 +15,13 @@ def is_installed(path: str | Path) -> bool:
     """Whether a path is in Python's own library, or among the installed packages."""
     packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
     return bool(packages) or Path(path).is_relative_to(_STANDARD_LIBRARY)
+
+
+def usual_origin(name: str) -> str | None:
+    """The file that Python's own `import` would run for a top-level name."""
+    finders = (one for one in sys.meta_path if not one.__module__.startswith("criblab."))
+    specs = (finder.find_spec(name, None) for finder in finders if hasattr(finder, "find_spec"))
+    return next((spec.origin for spec in specs if spec and spec.origin), None)
 
 
 def is_bare_folder(module: Path) -> bool:
@@ -77,6 +84,5 @@ class ImportPath:
             if not bare and folder in self.folders and module != self.file:
                 yield module
                 continue
-            other = PathFinder.find_spec(name)
-            if not (other and other.origin and (bare or is_installed(other.origin))):
+            if not ((other := usual_origin(name)) and (bare or is_installed(other))):
                 yield module

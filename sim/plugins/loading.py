@@ -100,7 +100,7 @@ class Loader:
         # For the fingerprint: what the player was made from, apart from the snapshot's files.
         self.given: list[Any] = []
         self.packages: set[str] = set()
-        self._closers: list[tuple[Callable[[], Any], object, OwnFolder]] = []
+        self.closers: list[tuple[Callable[[], Any], object, OwnFolder]] = []
 
     def load(
         self, strategy: Any, folder: Path, needs: Sequence[Decision] = DECISIONS
@@ -133,10 +133,11 @@ class Loader:
 
     def find(self, spec: Spec, folder: Path, stack: ExitStack, own: OwnFolder) -> Any:
         """What a spec names. A file's importer stays at work until `stack` is left."""
-        path = None if _entry_point(spec) else import_path_of(spec, folder, self.snapshot)
+        point = _entry_point(spec)
+        path = None if point else import_path_of(spec, folder, self.snapshot)
         self._note((spec.attribute, spec.arguments, spec.parameters))
         if not path:
-            self._note(found := _attribute(_installed(spec, folder), spec))
+            self._note(found := _attribute(_installed(spec, point, folder), spec))
             return found
         stack.enter_context((importer := Importer(path)).loading())
         module = run_plugin_code(spec.source, "failed to load", importer.run)
@@ -157,13 +158,13 @@ class Loader:
         close = getattr(source, "close", None)
         with suppress(TypeError, ValueError):  # One that takes arguments is no hook.
             inspect.signature(close).bind()  # pyright: ignore[reportArgumentType]
-            if close and all(close != known for known, _, _ in self._closers):
-                self._closers.append((close, name, folder))
+            if close and all(close != known for known, _, _ in self.closers):
+                self.closers.append((close, name, folder))
 
     def close(self) -> None:
         """The last to be loaded closes first. A hook that fails costs the run nothing."""
-        while self._closers:
-            close, name, folder = self._closers.pop()
+        while self.closers:
+            close, name, folder = self.closers.pop()
             try:
                 with folder:
                     run_plugin_code(name, "failed to close", close)
@@ -203,8 +204,8 @@ def _entry_point(spec: Spec) -> EntryPoint | None:
     return named.get(spec.source, named.get(spec.source.lower()))
 
 
-def _installed(spec: Spec, folder: Path) -> Any:
-    if point := _entry_point(spec):
+def _installed(spec: Spec, point: EntryPoint | None, folder: Path) -> Any:
+    if point:
         return run_plugin_code(spec.source, "failed to load", point.load)
     if spec.attribute or "." in spec.source:
         imported = partial(importlib.import_module, spec.source)

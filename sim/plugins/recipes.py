@@ -88,6 +88,14 @@ class Recipe:
         snapshot.began = time.time()
         return digest.hexdigest()[:32]
 
+    def may_close(self) -> bool:
+        """Another process may load more than this one has, so the word in its code is enough."""
+        halves = self.source if is_pair(self.source) else [self.source]
+        if self._loader.closers or any(hasattr(half, "close") for half in halves):
+            return True
+        code = self.snapshot.code.values()
+        return any(b"close" in one for one in code) if code else self._strategy is None
+
     def close(self) -> None:
         """Call the hooks of all that was loaded. If it is needed again, it loads again."""
         self._strategy = None
@@ -195,9 +203,3 @@ def close_variants(but: Container[object]) -> None:
     for token, recipe in list(_kept_in_worker.items()):
         if recipe.is_variant and recipe not in but:
             _kept_in_worker.pop(token).close()
-
-
-def close_all() -> None:
-    """Close every player in a process that is about to be killed."""
-    for recipe in list(_by_token.values()):
-        recipe.close()

@@ -29,6 +29,7 @@ from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import BACKLOG, POLL_SECONDS, process_pool
+from .stopping import Stopper, unless_stopped
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
 USUAL_LIMIT, GRACE = 5.0, 3.0
@@ -131,12 +132,16 @@ class _Process:
         self.file, self.shared = file, np.memmap(file, np.float64, "r+")
         self._heartbeats, self._silent, self._looked = 0.0, 0.0, time.monotonic()
         self.pool: Any = None
+        self.stopper, self.may_close = Stopper(), False
         self.call: _Call | None = None
 
     def submit(self, function: Callable[..., Any], task: Task, limit: float) -> _Call:
-        self.pool = self.pool or process_pool(1, partial(_initialize, self.file))
+        self.pool = self.pool or process_pool(
+            1, partial(_initialize, self.file), None, self.stopper
+        )
+        self.may_close |= any(player.may_close for player in task[0])
         self.shared[[_PLAYER, _SECONDS_LEFT]] = _NOBODY, inf
-        self.call = _Call(task[0], self.pool.submit(_run, function, task, limit))
+        self.call = _Call(task[0], self.pool.submit(unless_stopped, _run, function, task, limit))
         return self.call
 
     def _is_overdue(self) -> bool:
@@ -187,6 +192,8 @@ class Isolation:
 
     def __exit__(self, *_: Any) -> None:
         for process in self._processes:
+            if process.pool and process.may_close:
+                process.stopper.stop(process.pool)
             process.stop()
             del process.shared  # Windows cannot remove a file that is mapped.
         self._folder.cleanup()

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..kernels.allocator import tune_malloc
 from .orphans import end_with_parent
+from .stopping import Stopper, listen
 
 # The most results that are held, for each worker, while an earlier task is still running.
 BACKLOG = 64
@@ -27,14 +28,20 @@ _ENVIRONMENT = {
 }
 
 
-def process_pool(size: int, initializer: Callable[[], None], idle: int | None = None) -> Any:
+def process_pool(
+    size: int,
+    initializer: Callable[[], None],
+    idle: int | None = None,
+    stopper: Stopper | None = None,
+) -> Any:
     """A loky executor, whose processes end after `idle` seconds without work.
 
     Only the thread that made it may use it, because on Linux its processes end with that thread.
     """
     from loky import ProcessPoolExecutor
 
-    start: Any = {"initializer": _initialize, "initargs": (os.getpid(), initializer)}
+    arguments = os.getpid(), initializer, stopper and stopper.told
+    start: Any = {"initializer": _initialize, "initargs": arguments}
     pool = ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
     with _ctrl_c_blocked():
         pool.submit(os.getpid)  # loky starts its processes at the first task
@@ -54,10 +61,12 @@ def _ctrl_c_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
-def _initialize(parent: int, initializer: Callable[[], None]) -> None:
+def _initialize(parent: int, initializer: Callable[[], None], told: Any) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent(parent)
+    if told:
+        listen(told)
     tune_malloc()
     initializer()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..game.errors import RunFailure
 from .processes import finished_in_order, process_pool
+from .stopping import Stopper, unless_stopped
 
 if TYPE_CHECKING:
     from ..engine.entrants import Entrant
@@ -49,6 +50,8 @@ class Workers:
         self._key = os.getpid(), count  # a forked child cannot use its parent's pool
         self._plugins: set[str] = set()
         self._pool: Any = None
+        self._stopper: Stopper | None = None
+        self._may_close = self._has_played = False
         self._unfinished: list[Future[Any]] = []
 
     def add_players(self, players: Sequence["Entrant"]) -> None:
@@ -57,6 +60,7 @@ class Workers:
         if plugins and not self._plugins:
             self.close()
         self._plugins |= plugins
+        self._may_close |= any(player.may_close for player in players)
 
     def start(self) -> None:
         """Start the processes now, so that they load while this one gets ready."""
@@ -67,17 +71,19 @@ class Workers:
             with suppress(BrokenProcessPool):  # one of them was killed while it was idle
                 self._submit(os.getpid).result()
                 return
-        self._pool = process_pool(self.count, _warm_up, IDLE_SECONDS)
+        self._stopper = Stopper() if self._plugins else None
+        self._pool = process_pool(self.count, _warm_up, IDLE_SECONDS, self._stopper)
         self._submit(os.getpid)  # Until this is done they count as busy, and closing kills them.
 
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        future = self._pool.submit(function, *arguments)
+        future = self._pool.submit(unless_stopped, function, *arguments)
         self._unfinished = [*(one for one in self._unfinished if not one.done()), future]
         return future
 
     def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
         try:
             self.start()
+            self._has_played = True
             futures = (self._submit(_play, chunk) for chunk in chunks)
             for finished in finished_in_order(futures, self.count):
                 yield from (future.result() for future in finished)
@@ -93,7 +99,9 @@ class Workers:
         pool, self._pool = self._pool, None
         if pool is None:
             return
-        if not all(future.done() for future in self._unfinished):
+        if self._stopper and self._may_close and self._has_played:
+            self._stopper.stop(pool)
+        elif not all(future.done() for future in self._unfinished):
             pool.shutdown(kill_workers=True)
         elif self._plugins:
             pool.shutdown(wait=False)

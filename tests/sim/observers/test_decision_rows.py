@@ -41,6 +41,7 @@ class Spy:
         return card
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "changes", "options"),
     [

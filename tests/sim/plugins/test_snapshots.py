@@ -225,6 +225,16 @@ assert type(model) is helpers.Model
     assert "helpers" not in sys.modules
 
 
+def test_a_folder_that_is_named_after_an_editable_install_does_not_hide_it(plugin, monkeypatch):
+    class Editable:
+        def find_spec(self, name, path=None, target=None):
+            return importlib.util.spec_from_file_location(name, file) if name == "my_bots" else None
+
+    file = plugin(HIGH, "my_bots/src/my_bots.py")
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, Editable()])
+    assert games_of(plugin("from my_bots import *", "my_bots/trials/mine.py")) == games_of(file)
+
+
 def test_a_package_is_not_run_for_a_file_that_does_not_use_it(plugin):
     plugin("import not_installed", "pkg/__init__.py")
     assert games_of(plugin(HIGH, "pkg/agents.py")) == games_of(plugin(HIGH))

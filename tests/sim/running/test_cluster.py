@@ -168,6 +168,47 @@ def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here)
     assert said.endswith(f"was lost. To continue: criblab resume run --scheduler {dask.address}\n")
 
 
+PACKAGE = """
+    import os, pathlib
+    from pkg.cards import LOG
+    def log(what):
+        with open(LOG, "a") as file:
+            file.write(f"{what} {os.getpid()}\\n")
+    class Bot:
+        def __init__(self):
+            log("open")
+        def discard(self, view):
+            return view.ask("other.py")
+        def play(self, view):
+            from . import late
+            return view.legal[late.SLOT]
+        def close(self):
+            log("close")
+"""
+
+
+@pytest.mark.slow
+def test_a_package_goes_to_the_cluster_as_it_was_and_is_closed_there(dask, plugin, here):
+    [worker] = dask.add_workers(1)
+    for player in "pkg/agents.py:Bot", "pkg.agents:Bot":
+        plugin(PACKAGE, "pkg/agents.py")
+        plugin(f"LOG = {str(here / 'log')!r}", "pkg/cards.py")
+        plugin("SLOT = -1", "pkg/late.py")
+        beside = "pkg/other.py" if "/" in player else "other.py"
+        plugin("def discard(view):\n    return view.hand[1:3]", beside)
+        local = match(player, "greedy", games=200, seed=1, workers=1).to_json()
+        (here / "log").unlink()
+
+        def remove(*_):
+            for file in here.rglob("*.py"):
+                file.unlink()
+
+        far = match(player, "greedy", games=200, seed=1, scheduler=dask.address, progress=remove)
+        assert far.to_json() == local
+        lines = [f"{what} {pid}" for what in ("open", "close") for pid in (os.getpid(), worker.pid)]
+        assert sorted((here / "log").read_text().splitlines()) == sorted(lines)
+
+
 @pytest.mark.slow
 def test_a_worker_with_another_version_is_refused(dask, plugin, here):
     plugin("Name: criblab\nVersion: 0.0.1\n", "old/criblab-0.0.1.dist-info/METADATA")
@@ -226,3 +267,59 @@ def test_the_manuals_command_starts_a_single_threaded_worker_for_each_core(dask)
     finally:
         for worker in nanny.children(recursive=True):
             worker.kill()
+
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+# With this, every process notes each compiled function that it calls.
+NOTING = """
+def prepare(rules):
+    import os
+    from criblab.sim.plugins.worth.compiler.compiled import CompiledWorth
+
+    def noting(self, view, *others, usual=CompiledWorth.narrow):
+        with open(LOG, "a") as log:
+            log.write(f"{os.getpid()} {type(view).__name__}\\n")
+        return usual(self, view, *others)
+
+    if CompiledWorth.narrow.__name__ == "narrow":
+        CompiledWorth.narrow = noting
+"""
+# As in a notebook, the cell is run in `__main__`, and its text is only in `linecache`.
+NOTEBOOK = """
+import json, linecache, os, sys
+from criblab.reports import match
+from criblab.sim.storage.writing import tallies_json
+
+def play(cell, address):
+    linecache.cache["<cell 1>"] = len(cell), None, cell.splitlines(True), "<cell 1>"
+    exec(compile(cell, "<cell 1>", "exec"), globals())
+    ways = {"here": {"workers": 1}, "workers": {"workers": 2}, "cluster": {"scheduler": address}}
+    found = {}
+    for form, player in ("file", "mine.py"), ("cell", sys.modules["__main__"]):
+        for way, options in ways.items():
+            open("mine.py", "w").write(cell)
+            edit = lambda *_: open("mine.py", "w").write("edited")
+            result = match(player, "greedy", games=2000, seed=1, progress=edit, **options)
+            away = {view for pid, view in map(str.split, open(LOG)) if int(pid) != os.getpid()}
+            os.remove(LOG)
+            part = result.run.parts["match"]
+            found[f"{form} {way}"] = sorted(away), part.notes, tallies_json(part.tallies)
+    print(json.dumps(found))
+
+globals().pop("play")(*sys.argv[1:])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", ["careful_worth.py", "champion_veto.py"])
+def test_a_worth_plugin_in_a_file_or_a_cell_is_compiled_wherever_it_is_sent(example, dask, here):
+    dask.add_workers(1)
+    cell = f"{(EXAMPLES / example).read_text()}\nLOG = {str(here / 'log')!r}\n{NOTING}"
+    command = [sys.executable, "-c", NOTEBOOK, cell, dask.address]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    found = json.loads(ran.stdout)
+    for name, (compiled_elsewhere, notes, games) in found.items():
+        wanted = [] if name.endswith("here") else ["DiscardView", "PlayView"]
+        assert (compiled_elsewhere, notes) == (wanted, []), name
+        assert games == found["file here"][2], name
