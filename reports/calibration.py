@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..sim.engine.setup import Setup
+from ..sim.engine.strategy import BatchStrategy
 from ..sim.game.rules import STANDARD, Rules
 from ..sim.game.series import Series
 from ..sim.observers.match_tallies import GameTally
@@ -20,7 +21,7 @@ from ..sim.plugins.players import Player
 from ..sim.plugins.setups import make_setup
 from ..sim.running.chunks import SMALL_BATCH, Chunk, MakeObserver, play_chunk
 from ..sim.storage.runs import Part, Run
-from . import Estimate, compare, tournament
+from . import Estimate, compare, tournament, tune
 from .render.wording import percent
 from .stats.paired import Wins
 from .studies.match.statistics import MatchStatistics
@@ -181,6 +182,31 @@ def rating_coverage(games: int, seeds: int, long: int) -> dict[str, float]:
     return {"ratings": _share(ratings), "gaps": _share(gaps), "a false gap": _share(wrong)}
 
 
+class Salted(BatchStrategy):
+    """Throws at random. Its parameter changes which throw, and so only its luck."""
+
+    def __init__(self, salt: int = 0) -> None:
+        self.salt = salt
+
+    def discard(self, view: Any) -> np.ndarray:
+        count = len(view.throws)
+        return view.throws[((view.random() * count).astype(int) + self.salt) % count]
+
+    def play(self, view: Any) -> np.ndarray:
+        return view.points.argmax(axis=1)
+
+
+def gain_coverage(seeds: int) -> dict[str, float]:
+    """How often the gain of the luckiest of four equals holds 0, and how often it is claimed."""
+    how: dict[str, Any] = {"against": "random", "rules": "short", "games": 1000, "workers": 1}
+    runs = (tune(Salted, over={"salt": (1, 4)}, seed=seed, **how) for seed in range(seeds))
+    gains = [run.gain for run in runs if run.gain]
+    return {
+        "gain": _share([not gain.excludes(0) for gain in gains]),
+        "a false gain": _share([gain.low > 0 for gain in gains]),
+    }
+
+
 def _row(*cells: object) -> str:
     return "| " + " | ".join(f"{c:.1%}" if isinstance(c, float) else str(c) for c in cells) + " |"
 
@@ -268,5 +294,12 @@ def _tournaments(seeds: int, long: int) -> Iterator[str]:
     yield _row("200 games a pairing", *covered.values())
 
 
+def _tunings(seeds: int, long: int) -> Iterator[str]:
+    covered = gain_coverage(seeds := seeds // 4)
+    yield _head(f"{seeds:,} seeds", *covered)
+    yield _row("tuning on 1,000 games", *covered.values())
+
+
 TRIALS = {"matches": _matches, "variants": _variants, "paired": _paired, "reviews": _reviews}
 TRIALS |= {"compare": _compare, "margin": _margin, "luck": _luck, "tournaments": _tournaments}
+TRIALS |= {"tunings": _tunings}
