@@ -2,6 +2,8 @@ from .numbers_page.writing import numbers as numbers
 from .stats.estimates import Estimate as Estimate
 from .stored import open_run as open_run
 from .stored import resume as resume
+from .studies.analyse.plan import analyse as analyse
+from .studies.analyse.result import AnalyseResult as AnalyseResult
 from .studies.check.plan import check as check
 from .studies.compare.plan import compare as compare
 from .studies.compare.result import CompareResult as CompareResult

@@ -13,6 +13,7 @@ from ..sim.kernels.allocator import tune_malloc
 from ..sim.running.shells import expand_wildcards
 from . import output
 from .advice_commands import discard, peg, review
+from .analyse_commands import analyse
 from .benchmark_commands import benchmark
 from .compare_commands import check, compare, tournament, tune
 from .dealer_commands import dealer, sweep
@@ -34,7 +35,7 @@ app = typer.Typer(
 
 # `--help` lists the commands in this order.
 STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep)
-ADVICE = (discard, peg, review)
+ADVICE = (discard, peg, analyse, review)
 TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
 for command in (*STUDIES, *ADVICE, *TOOLS):
     app.command(cls=Command)(expand_groups(command))

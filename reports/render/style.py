@@ -81,7 +81,7 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
         result: Any = args[0] if args else kwargs.get("result")
         _check_kind(draw, result)
         run = getattr(result, "run", None)
-        names = "".join(player.name for player in run.players) if run else ""
+        names = "".join(result.names) if run else ""
         settings: Any = _SETTINGS | {"font.family": families(names)}
         with mpl.rc_context(settings):
             figure = draw(*args, **kwargs)

@@ -72,7 +72,7 @@ def _images(result: Result, sections: list[Section], format: str) -> Iterator[tu
     from .images import image
     from .labels import undrawable
 
-    lacking = undrawable("".join(player.name for player in result.run.players))
+    lacking = undrawable("".join(result.names))
     if lacking and format != "svg":
         logging.getLogger("criblab").warning(
             f"No font here has the letters {lacking[:20]}, so they are boxes in these images. "

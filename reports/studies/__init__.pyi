@@ -1,3 +1,4 @@
+from .analyse.plan import ANALYSE as ANALYSE
 from .compare.plan import COMPARE as COMPARE
 from .dealer.plan import DEALER as DEALER
 from .match.plan import MATCH as MATCH

@@ -37,9 +37,9 @@ def draw(
 
 def draw_around(seed: int, packs: np.ndarray, fixed: np.ndarray) -> np.ndarray:
     """A first deal with some cards fixed: the empty places are dealt from the rest."""
-    rest = np.setdiff1d(np.arange(52, dtype=np.int8), fixed)
-    cards = np.repeat(fixed[:, None], len(packs), axis=1)
     empty = fixed == EMPTY
+    rest = np.delete(np.arange(52, dtype=np.int8), fixed[~empty])
+    cards = np.repeat(fixed[:, None], len(packs), axis=1)
     cards[empty] = rest[draw(seed, packs, 0, Stream.CARDS, int(empty.sum()), len(rest))]
     return cards
 

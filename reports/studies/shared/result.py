@@ -119,6 +119,11 @@ class Result(ABC, Generic[S]):
         return f"{each} in each of {len(played):,} matches"
 
     @property
+    def names(self) -> list[str]:
+        """The players' names."""
+        return [player.name for player in self.run.players]
+
+    @property
     def partial(self) -> bool:
         """Whether the run stopped before its end."""
         return not self.run.finished

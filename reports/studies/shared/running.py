@@ -57,7 +57,8 @@ class Interrupted(KeyboardInterrupt):
 
 
 def has_games(run: Run) -> bool:
-    return any(part.played for part in run.parts.values())
+    """An analysis plays none of its own, and has a ledger for each game that it has read."""
+    return any(part.played for part in run.parts.values()) or bool(run.state.get("ledgers"))
 
 
 def backfill(runner: Runner, jobs: Sequence[Job], observer: MakeObserver, tally: str) -> None:

@@ -1,0 +1,188 @@
+"""An analysis: the course of each game, luck beside play, and the costliest habits."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ....sim.game.notation import whole_number
+from ...render import style
+from ...stats.estimates import negated
+from ..shared.result import Result
+from .ledger import MOMENTS
+from .statistics import AnalyseStatistics
+from .words import MOST_PLAYERS, TERMS
+
+MOST_IN_SHEET = 600
+_MOST_HABITS = 10
+# Where in its deal each decision is drawn. The moments fall at the quarters.
+_DRAWN_AT = {"discarding": 1.5 / len(MOMENTS), "pegging": 3.5 / len(MOMENTS)}
+
+
+@style.styled
+def chance_of_winning(
+    result: Result[AnalyseStatistics], ax: Axes | None = None, game: int = 0
+) -> Figure:
+    """The chance of winning through one game, with a bar for what each choice gave up.
+
+    Args:
+        result: From `analyse`.
+        ax: Axes to draw on, in place of a new figure.
+        game: Which game, counted from 0 in the order read.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import analyse, figures
+        >>> from criblab.sim import replay
+        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
+        >>> figure = figures.chance_of_winning(result, game=2)
+    """
+    stats = result.statistics
+    ledger = stats.ledgers[whole_number(game, "The game", 0, len(stats.ledgers) - 1)]
+    own, ax = stats.main_seat(game), style.axes(ax, 3.2)
+    chances, names = np.array(ledger.chances_of(own)), style.labels(ledger.players, 16, 1)
+    times = np.arange(len(chances)) / len(MOMENTS)
+    ax.plot(times, chances, color=style.INK, clip_on=False, zorder=3)
+    ax.plot(times[:: len(MOMENTS)], chances[:: len(MOMENTS)], "o", color=style.INK, ms=3.5)
+    keys = []
+    for seat, shade, way in (own, style.colour(0), -1), (1 - own, style.colour(1), 1):
+        ax.fill_between(
+            times, 0.5, chances, way * (0.5 - chances) > 0, True, color=shade, alpha=0.13, lw=0
+        )
+        costs = dict[float, float]()
+        for one in stats.departures(game):
+            if one.seat == seat:
+                at = one.deal - 1 + _DRAWN_AT[one.decision]
+                costs[at] = costs.get(at, 0) + one.cost
+        places, heights = list(costs), [way * max(cost, 0) for cost in costs.values()]
+        ax.bar(places, heights, 0.17, np.interp(places, times, chances), color=shade, zorder=2)
+        keys.append((Patch(color=shade), f"Given up by {names[seat]}"))
+    style.legend(ax, keys)
+    style.reference_line(ax, 0.5, vertical=False)
+    deals = np.arange(times[-1]).astype(int)[:: int(times[-1]) // 16 + 1]
+    ax.set_xticks(deals + 0.5, map(str, deals + 1))
+    ax.set_xticks(np.arange(times[-1] + 1), minor=True)
+    ax.tick_params(axis="x", which="major", length=0)
+    ax.grid(axis="x", which="minor", color=style.FAINT, lw=0.6)
+    ax.set(xlim=(0, times[-1]), ylim=(0, 1), xlabel="Deal", ylabel=f"Chance for {names[own]}")
+    style.percent_axis(ax.yaxis)
+    return style.figure_of(ax)
+
+
+@style.styled
+def every_game(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
+    """The chance of winning through each of the first 600 games, side by side.
+
+    Args:
+        result: From `analyse`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import analyse, figures
+        >>> from criblab.sim import replay
+        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
+        >>> figure = figures.every_game(result)
+    """
+    stats = result.statistics
+    ledgers = stats.ledgers[:MOST_IN_SHEET]
+    columns = 3 if len(ledgers) <= 12 else 5 if len(ledgers) <= 50 else 10
+    rows = -(-len(ledgers) // columns)
+    ax = style.axes(ax, 0.5 + rows * 2.6 / columns)
+    lines, evens, shades = [], [], []
+    for game, ledger in enumerate(ledgers):
+        (row, column), seat = divmod(game, columns), stats.main_seat(game)
+        chances = np.array(ledger.chances_of(seat))
+        across = column + np.linspace(0.06, 0.94, len(chances))
+        lines.append(np.column_stack([across, row + 0.8 * (0.5 - chances)]))
+        evens.append([(across[0], row), (across[-1], row)])
+        shades.append({seat: style.colour(0), None: style.GREY}.get(ledger.winner, style.colour(1)))
+    ax.add_collection(LineCollection(evens, colors=style.GREY, linewidths=0.4))
+    ax.add_collection(LineCollection(lines, colors=shades, linewidths=1.4 if columns < 10 else 0.8))
+    ax.set(xlim=(0, columns), ylim=(rows - 0.5, -0.5), xticks=[], ylabel="Games, in the order read")
+    ends = [(row * columns + 1, min((row + 1) * columns, len(ledgers))) for row in range(rows)]
+    ax.set_yticks(range(rows), [f"{a}–{b}" if a < b else str(a) for a, b in ends])
+    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.tick_params(length=0)
+    style.legend(
+        ax, [(Patch(color=style.colour(k)), word) for k, word in enumerate(("Won", "Lost"))]
+    )
+    return style.figure_of(ax)
+
+
+@style.styled
+def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
+    """What moved the first player's chance of winning: in one game, or on average over many.
+
+    Args:
+        result: From `analyse`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import analyse, figures
+        >>> from criblab.sim import replay
+        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
+        >>> figure = figures.luck_and_play(result)
+    """
+    stats, rows, shades = result.statistics, {}, []
+    for term, (words, sign) in TERMS.items():
+        one = stats.players[stats.names[0]][term]
+        if one and term not in ("start", "result") and (term != "miscounts" or one.value):
+            rows[words] = one if sign > 0 else negated(one)
+            shades.append(style.GREY if "luck" in term else style.colour(term == "opponents_cost"))
+    xlabel = f"Change in the chance for {style.label(stats.names[0], 16, 1)}"
+    if not stats.single:
+        how = {"percent": True, "signed": True, "reference": 0}
+        return style.figure_of(style.interval_plot(ax, rows, f"{xlabel},\na game", shades, **how))
+    ax = style.axes(ax, style.rows_height(len(rows)))
+    ax.barh(list(rows), [one.value for one in rows.values()], 0.6, color=shades)
+    for row, one in enumerate(rows.values()):
+        style.beside(ax, row, f"{one.value:+z.1%}")
+    ax.invert_yaxis()
+    ax.spines["left"].set_visible(False)
+    ax.tick_params(axis="y", length=0)
+    style.reference_line(ax, 0)
+    style.percent_axis(ax.xaxis, 4)
+    ax.set_xlabel(xlabel)
+    return style.figure_of(ax)
+
+
+@style.styled
+def cost_of_habits(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
+    """The habits that give up most a game.
+
+    Args:
+        result: From `analyse`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import analyse, figures
+        >>> from criblab.sim import replay
+        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
+        >>> figure = figures.cost_of_habits(result)
+    """
+    stats = result.statistics
+    names = [name for name in stats.names if stats.habits[name]][:MOST_PLAYERS]
+    if not names:
+        return style.nothing_to_draw(ax, "No habit recurs in these games.")
+    rows, shades = {}, []
+    for k, label in enumerate(style.labels(names, 24, 1)):
+        for one in stats.habits[names[k]][: max(_MOST_HABITS // len(names), 2)]:
+            rows[f"{label}\n{style.label(one.habit, 26)}"] = one.cost
+            shades.append(style.colour(stats.names.index(names[k])))
+    ax = style.axes(ax, 1.25 * style.rows_height(len(rows)))
+    style.intervals(ax, list(rows), list(rows.values()), shades, percent=True, reference=0)
+    style.percent_axis(ax.xaxis, 3)
+    ax.set_xlabel("Chance given up a game")
+    return style.figure_of(ax)

@@ -1,0 +1,135 @@
+"""In games that were written down, how much was the cards and how much the play?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ....sim.engine.setup import choose_seed
+from ....sim.game.errors import InputError
+from ....sim.game.notation import parse_count, whole_number
+from ....sim.game.rule_files import RulesLike
+from ....sim.game.rules import STANDARD, Rules
+from ....sim.game.transcripts.checking import RecordedGame
+from ....sim.game.transcripts.reading import Sources, is_file, listed_sources, read_games
+from ....sim.running.options import RunOptions
+from ....sim.storage.runs import Run
+from ....sim.storage.store import Folder
+from ..shared.running import Study, run_study
+from .ledger import MOST_DEALS
+from .result import AnalyseResult
+
+if TYPE_CHECKING:
+    from ....sim.running.runner import Runner
+
+# Over many games the rollouts' errors average out, so by default they share a budget of deals.
+_BUDGET, _USUAL_DEALS, _FEWEST_DEALS = 10_000, range(64, 2001), 8
+_DEALS_AT_ONCE = 4000  # the games in a batch, times the deals of each rollout
+
+
+def analyse(
+    games: Sources,
+    *,
+    game: int | str | None = None,
+    deals: int | str | None = None,
+    seed: int = 1,
+    rules: RulesLike | None = None,
+    out: Folder | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> AnalyseResult:
+    """Price every choice in some recorded games, and split each result into luck and play.
+
+    Args:
+        games: A file of transcripts or of JSON records, such a text, a record from `replay`, or a
+            list of any of these. The games are for two players, to 121 at most.
+        game: Only some of them: `7`, `"1-9"` or `"1,5"`. A game's number is the one in its title,
+            or else its place, from 1.
+        deals: How many deals price each choice. By default 2,000 for up to five games, falling to
+            64 for a long season.
+        seed: Decides the rollouts' cards.
+        rules: Those of games that do not name their own; `standard` unless given.
+        out: Store the analysis in this folder, once it is done.
+        overwrite: Replace a run that is already in that folder.
+        progress: Called with the games analysed and the games in all.
+
+    Returns:
+        An `AnalyseResult`.
+
+    Example:
+        >>> from criblab.reports import analyse
+        >>> result = analyse("North v South\\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\\n6-21\\n")
+        >>> result.decisions.select("chosen", "habit").row(0)
+        ('5 5', 'throws too much to the other crib')
+    """
+    sources, seed = listed_sources(games), choose_seed(seed)
+    if deals is not None:
+        deals = whole_number(parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_DEALS)
+    chosen = _chosen(read_games(sources, rules=rules), game)
+    rules = _rules_of(list(chosen.values()))
+    from ....sim.plugins.players import enter
+
+    [judge] = enter(["champion"])
+    settings = {
+        "files": [str(one) for one in sources] if all(map(is_file, sources)) else ["FILE"],
+        "game": None if game is None else str(game),
+        "deals": deals or min(max(_BUDGET // len(chosen), _USUAL_DEALS[0]), _USUAL_DEALS[-1]),
+        "notes": [note] if (note := judge.strategy().prepare(rules)) else [],
+    }
+    run = Run("analyse", rules, [judge], seed, len(chosen), settings, state={"ledgers": []})
+    study = ANALYSE._replace(play=partial(_judge, chosen))
+    return run_study(study, run, RunOptions(out=out, overwrite=overwrite, progress=progress))
+
+
+def _chosen(games: Sequence[RecordedGame], wanted: int | str | None) -> dict[int, RecordedGame]:
+    """By their places from 1. A game's number is the one in its title, or else its place."""
+    from ....sim.running.replaying import parse_games
+
+    spans, found = None if wanted is None else parse_games(wanted), {}
+    for place, game in enumerate(games, 1):
+        titled = re.match(r"(?:game|series) #?(\d{1,13})", game.title, re.I)
+        number = int(titled[1]) if titled else place
+        if spans is None or any(number in span for span in spans):
+            found[place] = replace(game, title=game.title or f"Game {place}")
+    if not found:
+        raise InputError(f"The record has no game {wanted}.")
+    return found
+
+
+def _rules_of(games: Sequence[RecordedGame]) -> Rules:
+    rules = games[0].rules
+    if other := next((game for game in games if game.rules != rules), None):
+        raise InputError(
+            f"The games of one analysis share their rules, but {games[0].title} has {rules} and "
+            f"{other.title} has {other.rules}."
+        )
+    usual_order = rules.leads == rules.shows_first == "pone"
+    if rules.players != 2 or rules.target > STANDARD.target or not usual_order:
+        raise InputError(
+            f"Chances of winning are known for two players, to {STANDARD.target} at most, with "
+            f"pone leading and showing first. These games' rules are {rules}."
+        )
+    return rules
+
+
+def _judge(games: dict[int, RecordedGame], runner: Runner) -> None:
+    from .judging import Judging
+
+    run, numbers = runner.run, list(games)
+    judging = Judging(run.rules, run.seed, run.settings["deals"])
+    at_once = max(_DEALS_AT_ONCE // judging.deals, 1)
+    for first in range(0, len(numbers), at_once):
+        batch = {number: games[number] for number in numbers[first : first + at_once]}
+        run.state["ledgers"] += [one.to_json() for one in judging.ledgers(batch)]
+        if progress := runner.options.get("progress"):
+            progress(len(run.state["ledgers"]), run.games)
+
+
+def _refuse_to_extend(runner: Runner) -> None:
+    raise InputError("An analysis has only the games of its record: add to that, and analyse it.")
+
+
+ANALYSE = Study(_refuse_to_extend, AnalyseResult)

@@ -1,0 +1,135 @@
+"""The result of an analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from ....sim.running.commands import rules_words
+from ....sim.running.shells import command_line
+from ...render.sections import Section
+from ...stats.estimates import Estimate
+from ..review.habits import HABITS
+from ..shared.result import Result
+from . import words
+from .ledger import Decision
+from .statistics import AnalyseStatistics
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class AnalyseResult(Result[AnalyseStatistics]):
+    """The result of `analyse`. Luck and cost are chances of winning, as fractions.
+
+    Attributes:
+        players: By name, the estimates for each player.
+        decisions: A frame of every throw and card that was a choice, with its cost.
+        habits: A frame of each player's costliest habits.
+        miscounts: A sentence for each score that differs from the cards.
+
+    Example:
+        >>> from criblab.reports import analyse
+        >>> from criblab.sim import replay
+        >>> result = analyse(replay(["random", "schell"], "0-3", seed=1), deals=40)
+        >>> result.players["random"]["cost"].value > result.players["schell"]["cost"].value
+        True
+    """
+
+    _words = words
+
+    @property
+    def games(self) -> int:
+        """The games analysed."""
+        return len(self.run.state["ledgers"])
+
+    @property
+    def names(self) -> list[str]:
+        """The players, the one with most games first."""
+        return self.statistics.names
+
+    @property
+    def players(self) -> dict[str, dict[str, Estimate | None]]:
+        """By name: "win_rate", "adjusted_win_rate", and a game's mean "luck", "cost" and so on."""
+        return self.statistics.players
+
+    @property
+    def decisions(self) -> pl.DataFrame:
+        """In order. `value` is the chance given up, and `points` the mean net points."""
+        return self.tables["decisions"]
+
+    @property
+    def habits(self) -> pl.DataFrame:
+        """Each player's, the costliest first. One game has none."""
+        return self.tables["habits"]
+
+    @property
+    def miscounts(self) -> list[str]:
+        """Each begins with its place in the record."""
+        return words.miscounts(self.statistics)
+
+    @property
+    def command(self) -> str:
+        settings = self.run.settings
+        args = [*settings["files"], *(["--game", settings["game"]] if settings["game"] else [])]
+        args += ["--deals", str(settings["deals"]), "--seed", str(self.seed)]
+        return command_line(["criblab", "analyse", *args, *rules_words(self.rules)])
+
+    def _decision_json(self, one: Decision, players: list[str]) -> dict[str, Any]:
+        return {
+            "deal": one.deal,
+            "player": players[one.seat],
+            "decision": one.decision,
+            "position": one.position,
+            **{name: getattr(one, name).split() for name in ("hand", "pile", "chosen", "best")},
+            "cost": self.statistics.cost_of(one),
+            "points": one.points,
+            "habit": None if one.habit is None else HABITS[one.habit][1],
+        }
+
+    def _game_json(self, game: int) -> dict[str, Any]:
+        stats, one = self.statistics, self.statistics.ledgers[game]
+        by_seat = [
+            {
+                "score": one.scores[seat],
+                **stats.account(game, seat),
+                "chances": one.chances_of(seat),
+            }
+            for seat in (0, 1)
+        ]
+        return {
+            "title": stats.game_name(game),
+            "winner": None if one.winner is None else one.players[one.winner],
+            "players": dict(zip(one.players, by_seat, strict=True)),
+            "decisions": [self._decision_json(each, one.players) for each in one.decisions],
+        }
+
+    def _json(self) -> dict[str, Any]:
+        stats = self.statistics
+
+        def player(name: str) -> dict[str, Any]:
+            habits = [
+                h._asdict() | {"example": words.example(stats, h)} for h in stats.habits[name]
+            ]
+            counts = {"games": stats.games[name], "wins": stats.wins(name)}
+            return counts | stats.players[name] | {"habits": habits}
+
+        return {
+            "deals": stats.deals,
+            "players": {name: player(name) for name in stats.names},
+            "miscounts": self.miscounts,
+            "by_game": [self._game_json(game) for game in range(self.games)],
+        }
+
+    def _statistics(self) -> AnalyseStatistics:
+        return AnalyseStatistics(self.run, self.level)
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        from .tables import tables
+
+        return tables(self.statistics)
+
+    def _sections(self) -> Iterable[Section]:
+        from .sections import sections
+
+        return sections(self)

@@ -1,0 +1,175 @@
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from criblab.reports import Interrupted, analyse, figures, match, open_run, resume
+from criblab.reports.stats.confidence import Level
+from criblab.sim import InputError, replay, transcript
+
+SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
+GIFT = "North v South\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\n6-21\n"
+STRICT = Level(0.999)
+
+
+@cache
+def season(first, second, games, deals=16, **options):
+    return analyse(replay([first, second], range(games), seed=1, **options), deals=deals)
+
+
+def strictly(result):
+    return type(result)(result.run, STRICT).players
+
+
+@cache
+def sample():
+    return analyse(SAMPLE, deals=100)
+
+
+def test_result_luck_and_cost_add_up():
+    [game] = sample().to_json()["by_game"]
+    north, south = game["players"]["North"], game["players"]["South"]
+    assert (north["result"], south["result"], game["winner"]) == (0, 1, "South")
+    assert north["start"] == pytest.approx(0.56, abs=0.01)  # the first dealer's chance
+    assert north["miscounts"] < 0
+    for name, own, other in ("North", north, south), ("South", south, north):
+        cost = sum(one["cost"]["value"] for one in game["decisions"] if one["player"] == name)
+        assert own["cost"] == pytest.approx(cost) == other["opponents_cost"]
+        assert own["luck"] == pytest.approx(-other["luck"])
+        change = own["luck"] - cost + other["cost"] + own["miscounts"]
+        assert own["start"] + change == pytest.approx(own["result"])
+
+
+def test_a_blunder_is_priced_and_named():
+    result = analyse(GIFT, deals=400)
+    throw = result.decisions.row(0, named=True)
+    assert (throw["chosen"], throw["habit"]) == ("5 5", "throws too much to the other crib")
+    assert 0.08 < throw["low"] < throw["high"] < 0.25
+    assert 6 < throw["points"] < 11
+    assert any("stops before the end" in note for note in result.notes)
+
+
+def test_passing_up_the_winning_peg_costs_all_the_rest():
+    """Pone is sure to count out, so the dealer's only chance was the fifteen."""
+    deal = "N v S\n119-119* 5H 5C 5D TH (2C 3C) / 5S 9C 9D 9H (KC QC) cut 4S: TH 9C 5H 5S\n"
+    row = analyse(deal, deals=200).decisions.filter(player="S", pile="TH").row(0, named=True)
+    assert (row["chosen"], row["best"], row["habit"]) == ("9C", "5S", "passes up points")
+    assert row["value"] > 0.3
+
+
+def test_a_choice_is_judged_only_on_what_its_maker_knew():
+    def early(south, play):
+        text = f"N v S\n50-50* 4H 6C 9D KS (5H 5C) / {south} cut 2S: {play}\nscore 60-60\n"
+        return analyse(text, deals=50).decisions.filter(player="N").head(2).rows()
+
+    first = early("3C 7D 8H JS (AC AD)", "9D 3C 4H 7D 6C 8H KS JS")
+    assert first == early("6H 6D 6S QC (5D 5S)", "9D 6H 6C 6D 4H 6S KS QC")
+    assert first[0][-3] > 0
+
+
+def test_a_game_is_judged_alike_in_either_form_and_in_any_company():
+    records = replay(["folk", "greedy"], range(2), seed=1, start="100-100*")
+    together = analyse(records, deals=16).to_json()["by_game"]
+    alone = analyse([transcript(one) for one in records], game=1, deals=16).to_json()["by_game"]
+    assert alone == together[1:]
+    assert analyse(records, deals=16, seed=2).to_json()["by_game"] != together
+
+
+@pytest.mark.slow
+def test_champion_gives_up_next_to_nothing():
+    """With deals enough to look for better choices, the picking must still charge it nothing."""
+    result = season("champion", "champion", 4, deals=1000)
+    assert all(abs(one["cost"].value) < 0.02 for one in result.players.values())
+    assert (result.decisions["value"] == 0).mean() > 0.85
+
+
+@pytest.mark.slow
+def test_luck_averages_zero_even_for_the_weaker_player():
+    weaker = strictly(season("random", "champion", 100))["random"]
+    assert weaker["win_rate"].high < 0.25
+    assert weaker["cost"].low > 0.3
+    for term in "luck", "luck/deal", "luck/starter", "luck/unseen":
+        assert not weaker[term].excludes(0), term
+    assert weaker["luck"].high - weaker["luck"].low < 0.35
+
+
+@pytest.mark.slow
+def test_the_difference_in_cost_accounts_for_the_win_rate():
+    known = match("schell", "greedy", games=200_000, seed=2, workers=1).win_rate[0]
+    schell = strictly(season("schell", "greedy", 200))["schell"]
+    assert not schell["adjusted_win_rate"].excludes(known.value)
+    assert schell["adjusted_win_rate"].low > 0.5
+    assert schell["play"].value == pytest.approx(schell["adjusted_win_rate"].value - 0.5, abs=1e-5)
+
+
+@pytest.mark.slow
+def test_a_season_has_habits_that_add_up_to_no_more_than_the_cost():
+    result = season("random", "champion", 100)
+    habits = result.habits.filter(player="random")
+    assert habits["habit"][0] == "keeps too weak a hand"
+    assert habits["value"].sum() == pytest.approx(result.players["random"]["cost"].value, rel=0.02)
+    assert len(set(result.statistics.groups)) == 50
+
+
+def test_one_players_season_against_several():
+    end = "110-112* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\n116-121"
+    text = f"North v East\n{end}\nWest v North\n{end}\nNorth v South\n{end}\n"
+    result = analyse(text, deals=16)
+    players = result.to_json()["players"]
+    assert list(players) == ["North", "East", "West", "South"]
+    assert (players["North"]["games"], players["North"]["wins"]) == (3, 1)
+    assert result.findings[0].startswith("North won 1 of 3 games.")
+
+
+@pytest.mark.parametrize(
+    ("games", "options", "cause"),
+    [
+        (lambda: replay(["schell"] * 3, seed=1, rules="three"), {}, "known for two players"),
+        (lambda: f"{GIFT}rules: short\n{GIFT}", {}, "share their rules"),
+        (lambda: GIFT, {"game": 2}, "no game 2"),
+        (lambda: GIFT, {"deals": 1}, "from 8 to 100,000"),
+        (lambda: "missing.txt", {}, "Cannot read missing.txt"),
+        (lambda: 7, {}, "not 7"),
+        (lambda: "\n", {}, "no games"),
+    ],
+)
+def test_what_cannot_be_analysed(games, options, cause):
+    with pytest.raises(InputError, match=cause):
+        analyse(games(), **options)
+
+
+def test_an_interrupted_analysis_keeps_its_games():
+    def stop(done, planned):
+        raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as stopped:
+        analyse(["N v S\n120-120* 2 4 K Q cut J\n"] * 3, deals=4000, progress=stop)
+    assert (stopped.value.result.games, stopped.value.result.partial) == (1, True)
+
+
+@pytest.mark.slow
+def test_the_command_stores_it_and_writes_the_report(criblab, here):
+    lines = criblab("replay", "folk", "greedy", "--seed", 1, "--game", "0-3", "--json").out
+    (here / "games.json").write_text(lines.replace('"folk"', '"<b>$x$"'))
+    found = criblab(
+        "analyse", "games.json", "--deals", 16, "--out", "run", "--report", "--json"
+    ).json
+    for name in "<b>$x$", "greedy":
+        for key in "cost", "luck":
+            assert list(found["players"][name][key]) == ["value", "low", "high"]
+    assert json.loads(json.dumps(open_run("run").to_json())) == found
+    assert criblab(*found["command"].split()[1:], "--json").json == found
+    page = (here / "run/report.html").read_text()
+    assert len(re.findall("<img", page)) == 3 + 4
+    assert "<b>$" not in page
+    with pytest.raises(InputError, match="only the games of its record"):
+        resume("run", 10)
+
+
+def test_the_plot_follows_the_chances():
+    line = figures.chance_of_winning(sample()).axes[0].lines[0]
+    assert list(line.get_ydata()) == sample().tables["chances"]["chance"].to_list()
+    with pytest.raises(InputError, match="from 0 to 0"):
+        figures.chance_of_winning(sample(), game=1)
