@@ -16,15 +16,13 @@ from .words import MOST_PLAYERS, TERMS
 
 MOST_IN_SHEET = 600
 _MOST_HABITS = 10
-# Where in its deal each decision is drawn. The moments fall at the quarters.
-_DRAWN_AT = {"discarding": 1.5 / len(MOMENTS), "pegging": 3.5 / len(MOMENTS)}
 
 
 @style.styled
 def chance_of_winning(
     result: Result[AnalyseStatistics], ax: Axes | None = None, game: int = 0
 ) -> Figure:
-    """The chance of winning through one game, with a bar for what each choice gave up.
+    """The chance of winning through one game, and under it what each player gave up.
 
     Args:
         result: From `analyse`.
@@ -42,33 +40,38 @@ def chance_of_winning(
     """
     stats = result.statistics
     ledger = stats.ledgers[whole_number(game, "The game", 0, len(stats.ledgers) - 1)]
-    own, ax = stats.main_seat(game), style.axes(ax, 3.2)
-    chances, names = np.array(ledger.chances_of(own)), style.labels(ledger.players, 16, 1)
+    own, (ax, under) = stats.main_seat(game), style.panels(ax, 2, height=4.1)
+    if grid := ax.get_gridspec():
+        grid.set_height_ratios([5, 2])
+    chances, names = np.array(ledger.chances_of(own)), style.labels(ledger.players, 20, 1)
     times = np.arange(len(chances)) / len(MOMENTS)
-    ax.plot(times, chances, color=style.INK, clip_on=False, zorder=3)
-    ax.plot(times[:: len(MOMENTS)], chances[:: len(MOMENTS)], "o", color=style.INK, ms=3.5)
-    keys = []
-    for seat, shade, way in (own, style.colour(0), -1), (1 - own, style.colour(1), 1):
-        ax.fill_between(
-            times, 0.5, chances, way * (0.5 - chances) > 0, True, color=shade, alpha=0.13, lw=0
-        )
-        costs = dict[float, float]()
-        for one in stats.departures(game):
-            if one.seat == seat:
-                at = one.deal - 1 + _DRAWN_AT[one.decision]
-                costs[at] = costs.get(at, 0) + one.cost
-        places, heights = list(costs), [way * max(cost, 0) for cost in costs.values()]
-        ax.bar(places, heights, 0.17, np.interp(places, times, chances), color=shade, zorder=2)
-        keys.append((Patch(color=shade), f"Given up by {names[seat]}"))
+    ax.plot(times, chances, "o-", color=style.INK, ms=3.5, markevery=len(MOMENTS), clip_on=False)
+    keys, deals = [], np.arange(len(chances) // len(MOMENTS))
+    for side, (seat, ahead) in enumerate([(own, chances > 0.5), (1 - own, chances < 0.5)]):
+        shade, below = style.colour(side), np.zeros(len(deals))
+        ax.fill_between(times, 0.5, chances, ahead.tolist(), True, color=shade, alpha=0.15, lw=0)
+        for decision, strength in ("discarding", 0.45), ("pegging", 1):
+            costs = np.zeros(len(deals))
+            for one in stats.departures(game):
+                if (one.seat, one.decision) == (seat, decision):
+                    costs[one.deal - 1] += max(one.cost, 0)
+            under.bar(
+                deals + 0.31 + 0.38 * side, costs, 0.36, below, color=shade, alpha=strength, lw=0
+            )
+            below += costs
+        keys.append((Patch(color=shade), names[seat]))
     style.legend(ax, keys)
     style.reference_line(ax, 0.5, vertical=False)
-    deals = np.arange(times[-1]).astype(int)[:: int(times[-1]) // 16 + 1]
-    ax.set_xticks(deals + 0.5, map(str, deals + 1))
-    ax.set_xticks(np.arange(times[-1] + 1), minor=True)
-    ax.tick_params(axis="x", which="major", length=0)
-    ax.grid(axis="x", which="minor", color=style.FAINT, lw=0.6)
-    ax.set(xlim=(0, times[-1]), ylim=(0, 1), xlabel="Deal", ylabel=f"Chance for {names[own]}")
-    style.percent_axis(ax.yaxis)
+    for panel in ax, under:
+        numbered = deals[:: len(deals) // 16 + 1]
+        panel.set_xticks(numbered + 0.5, map(str, numbered + 1))
+        panel.set_xticks(np.arange(len(deals) + 1), minor=True)
+        panel.tick_params(axis="x", which="both", length=0, labelbottom=panel is under)
+        panel.grid(axis="x", which="minor", color=style.FAINT, lw=0.6)
+        panel.set_xlim(0, len(deals))
+        style.percent_axis(panel.yaxis, 3 if panel is under else 5)
+    ax.set(ylim=(0, 1), ylabel=f"Chance for {names[own]}")
+    under.set(ylim=(0, max(under.get_ylim()[1], 0.05)), xlabel="Deal", ylabel="Given up")
     return style.figure_of(ax)
 
 

@@ -79,10 +79,12 @@ def _choices_made(deal: RecordedDeal, rules: Rules) -> Iterator[tuple[int, Start
                 yield seat, point, ranks.index(card.rank)
 
 
-def _moments(deal: RecordedDeal) -> list[StartingPoint]:
+def _moments(deal: RecordedDeal, rules: Rules) -> list[StartingPoint]:
     """With both hands face up: as dealt, after the throws, and after the cut."""
-    dealt = {seat: Holding(dealt=deal.kept[seat] + deal.thrown[seat]) for seat in (0, 1)}
     thrown = {seat: Holding(kept=deal.kept[seat], thrown=deal.thrown[seat]) for seat in (0, 1)}
+    # A hand that is known only in part stays as kept: those cards were the pick of the six.
+    whole = (seat for seat in (0, 1) if len(thrown[seat].cards) == rules.dealt)
+    dealt = thrown | {seat: Holding(dealt=thrown[seat].cards) for seat in whole}
     return [_point(deal, dealt), _point(deal, thrown), _point(deal, thrown, starter=deal.starter)]
 
 
@@ -190,7 +192,7 @@ class Judging:
 
     def _chances(self, games: dict[int, RecordedGame]) -> dict[int, list[float]]:
         deals = [(k, deal) for k, game in games.items() for deal in game.deals]
-        points = [(k, point) for k, deal in deals for point in _moments(deal)]
+        points = [(k, point) for k, deal in deals for point in _moments(deal, self.rules)]
         rollouts = self._roll_out(points, min(self.deals, MOST_VALUING_DEALS), pricing=True)
         found = {k: [self._chance(g.deals[0].scores, g.deals[0].dealer)] for k, g in games.items()}
         for (k, deal), *some in zip(deals, *[iter(rollouts)] * 3, strict=True):

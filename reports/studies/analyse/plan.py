@@ -63,7 +63,7 @@ def analyse(
         >>> from criblab.reports import analyse
         >>> result = analyse("North v South\\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\\n6-21\\n")
         >>> result.decisions.select("chosen", "habit").row(0)
-        ('5 5', 'throws too much to the other crib')
+        ('5 5', 'keeps too weak a hand')
     """
     sources, seed = listed_sources(games), choose_seed(seed)
     if deals is not None:

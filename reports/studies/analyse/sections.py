@@ -22,9 +22,9 @@ def _game(result: Result[AnalyseStatistics], game: int) -> Section:
         f"{terms['play']:+z.0%}.",
         not game
         and "From the dot that begins a deal, the line steps through the hands dealt, the throws, "
-        "the starter, and the play with the show. It is the chance with both hands face up. A bar "
-        "is what a player's throw, or cards in the play, gave up. The table lists each choice that "
-        "gave something up, with its maker's score first and a star on the dealer.",
+        "the starter, and the play with the show. It is the chance with both hands face up. The "
+        "bars are what each player gave up: pale in the throw, and dark in the play. The table "
+        "lists those choices, with the chooser's score first and a star on the dealer.",
     )
     return Section(
         "chance_of_winning" if stats.single else f"chance_of_winning_{game}",

@@ -7,23 +7,31 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..names import seat_names, title_of
-from ..notation import whole_number
+from ..notation import choice, whole_number
 from ..play_lines import Laid, counted_on
 from ..rules import LONGEST_TARGET, PRESETS, STANDARD, Rules
 from .written import Noted, Score, WrittenDeal, WrittenGame, located, noted, without
 
 T = TypeVar("T")
 
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_ASIDE = r"(?:#|//|```)[^\r\n]*+"  # a comment, or the fence round a block in a post
+_BETWEEN_RECORDS = re.compile(rf"(?:[\s,\[\]\ufeff\x1a]|{_ASIDE})*+")
+_CLAIMS = ("heels", "pegging", "hand", "crib", "missed", "muggins")
+_KINDS: dict[type, str] = {int: "a whole number", list: "a list", str: "a text"}
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r"[\s\[\ufeff]*[{\]]", text))
+    return bool(re.match(rf"(?:[\s\[\ufeff]|{_ASIDE})*+[{{\]]", text))
+
+
+def _number(text: str) -> int | float:
+    """A data frame may save 7 as 7.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def split_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
     """Each record with the line that it begins on, whether they are one a line or in a list."""
-    decoder, at, line = json.JSONDecoder(), 0, 1
+    decoder, at, line = json.JSONDecoder(parse_float=_number), 0, 1
     prefix = f"{name}, line" if name else "Line"
     while (gap := _BETWEEN_RECORDS.match(text, at)) and gap.end() < len(text):
         line += gap[0].count("\n")
@@ -40,7 +48,7 @@ def split_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
 def _field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
     value = record.get(key, default) if isinstance(record, dict) else None
     if not isinstance(value, kind):
-        raise InputError(f"A record from `criblab replay --json` has {key!r}, a {kind.__name__}.")
+        raise InputError(f"A record from `criblab replay --json` has {key!r}, {_KINDS[kind]}.")
     return value
 
 
@@ -83,7 +91,10 @@ def _read_deal(deal: Any, where: str, rules: Rules) -> WrittenDeal:
     extra = [_card(name) for name in _field(deal, "crib_extra", list, [])]
     plays = [_list(play, 2, "A play") for play in _field(deal, "plays", list)]
     pegged = [_list(one, 3, "Each of 'pegged'") for one in _field(deal, "pegged", list, [])]
-    claims = [(what, whole_number(points, "Points", 0, 99)) for _, what, points in pegged]
+    claims = [
+        (choice(what, "What was pegged", _CLAIMS), whole_number(points, "Points", 0, 99))
+        for _, what, points in pegged
+    ]
     in_play, line = (points for what, points in claims if what == "pegging"), list[Laid]()
     for rank, suit in (_card(name) for _, name in plays):
         line.append(Laid(rank, suit, counted_on(line, rank), noted_points=next(in_play, None)))

@@ -45,7 +45,7 @@ def test_result_luck_and_cost_add_up():
 def test_a_blunder_is_priced_and_named():
     result = analyse(GIFT, deals=400)
     throw = result.decisions.row(0, named=True)
-    assert (throw["chosen"], throw["habit"]) == ("5 5", "throws too much to the other crib")
+    assert (throw["chosen"], throw["habit"]) == ("5 5", "keeps too weak a hand")
     assert 0.08 < throw["low"] < throw["high"] < 0.25
     assert 6 < throw["points"] < 11
     assert any("stops before the end" in note for note in result.notes)

@@ -78,6 +78,7 @@ def test_records_a_line_each_or_in_a_list(here):
     for text, encoding in (lines, "utf-16"), (json.dumps(some, indent=2), "utf-8-sig"):
         (here / "games.json").write_bytes(text.encode(encoding))
         assert read_games("games.json") == games
+    assert read_games(f"```json\n# saved\n{lines.replace(': 1,', ': 1.0,')}```\n") == games
     assert read_games(records("short"))[0].rules == PRESETS["short"]
 
 
@@ -191,6 +192,7 @@ def test_an_impossible_record_gets_the_line_and_the_cause(here):
     assert "repeated" in spoilt(lambda deal: deal.update(starter=deal["hands"][0][0]))
     assert "out of turn" in spoilt(lambda deal: deal["plays"].insert(0, deal["plays"].pop(1)))
     assert "turn to deal" in spoilt(lambda deal: deal.update(dealer=1 - deal["dealer"]))
+    assert "not 'pegs'" in spoilt(lambda deal: deal["pegged"].append([0, "pegs", 1]))
     assert "'starter'" in spoilt(lambda deal: deal.pop("starter"))
 
 
