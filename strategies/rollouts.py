@@ -12,6 +12,7 @@ from ..sim.game.errors import InputError
 from ..sim.game.rules import STANDARD, Rules
 from ..sim.game.series import Scale, game_points
 from ..sim.game.starting_points import StartingPoint
+from ..sim.plugins.generators import seeding_on_demand
 from ..sim.plugins.loading import prepare
 from ..sim.plugins.players import enter
 from .champion.model import MOST_NEEDED
@@ -35,7 +36,7 @@ def roll_out(
     setup = Setup(rules, tuple(enter(players)), seed)
     for player in setup.players:
         prepare(player.name, player.strategy(), rules)
-    return play_out(setup, points, deals, attempts, first_packs)
+    return seeding_on_demand(lambda: play_out(setup, points, deals, attempts, first_packs))
 
 
 def chance_before_deal(dealer: int, pone: int, rules: Rules) -> float:

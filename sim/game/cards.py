@@ -60,6 +60,12 @@ class Card:
     def __format__(self, style: str) -> str:
         return format(repr(self), style)
 
+    # Once a class has an order, the default takes twice as long, and `card in throw` is common.
+    def __eq__(self, other: object) -> bool:
+        return self is other if type(other) is Card else NotImplemented
+
+    __hash__ = object.__hash__
+
     def __lt__(self, other: "Card") -> bool:
         return self.index < other.index
 

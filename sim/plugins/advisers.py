@@ -24,8 +24,8 @@ from .plain_views import CARDS, Columns, PlainDiscardView, View
 
 Load = Callable[[Any, Decision], BatchStrategy]
 
-# A call of an adviser costs about as much to start as this many rows add to it.
-ROWS_PER_CALL = 100
+# A mask of throws is common from its second time, if at least one row in so many has asked it.
+RAREST = 100
 
 _ALL = 0  # the mask of a question that rules nothing out
 _BITS = [1 << choice for choice in range(15)]
@@ -84,6 +84,8 @@ class _Advice:
         columns, row = view._columns, view._row
         if self._is_worth_it(columns, row, mask, name):
             self.ahead[mask] = self._answer_ahead(columns, row, mask)
+            if mask == _ALL and isinstance(name, str):
+                columns.answers[name] = self.ahead[mask]
             if chosen := self.ahead[mask][row]:
                 return chosen
         one = self._view_of(columns, np.array([row]), mask)
@@ -95,13 +97,14 @@ class _Advice:
         return chosen
 
     def _is_worth_it(self, columns: Columns, row: int, mask: int, name: Any) -> bool:
-        """Whether to answer ahead. An adviser that has no name may be a new one every time."""
+        """Whether to answer ahead. Four slots have few masks, but throws have thousands, and an
+        adviser that has no name may be a new one every time."""
         self._asked[mask] += 1
-        is_common = self._asked[mask] >= max(2, row / ROWS_PER_CALL)
-        is_cheap = 1 < len(columns.rows) - row <= ROWS_PER_CALL
+        is_common = self._asked[mask] >= max(2, row / RAREST)
+        is_one_of_few = isinstance(name, str) and (self.decision == "play" or mask == _ALL)
         return (
-            mask not in self.ahead
-            and (is_common or (isinstance(name, str) and (is_cheap or mask == _ALL)))
+            (is_common or is_one_of_few)
+            and mask not in self.ahead
             and is_pure(self.adviser, self.decision, columns.rules)
         )
 
@@ -139,12 +142,10 @@ def _listed(among: Any) -> list[Any]:
 def _among_cards(view: Any, among: Any) -> int:
     """The mask of the slots that `among` leaves."""
     columns, row = view._columns, view._row
-    among, legal = among if type(among) in (list, tuple) else _listed(among), columns["legal"][row]
-    if tuple(among) == legal:
-        return _ALL
+    among, legal = _listed(among), columns["legal"][row]
     cards = set(map(Card, among))
     if not cards or not cards.issubset(legal):
-        raise ValueError(f"among={list(among)} must be one or more of the legal cards {legal}")
+        raise ValueError(f"among={among} must be one or more of the legal cards {legal}")
     slots = columns["slots"][row]
     return _ALL if len(cards) == len(legal) else sum(1 << slots.index(c.index) for c in cards)
 

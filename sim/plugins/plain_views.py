@@ -31,17 +31,21 @@ def _tuples(objects: np.ndarray, indices: np.ndarray, present: np.ndarray) -> li
 class Columns(dict[str, Any]):
     """The fields of one batch view's active rows, or of some of them."""
 
+    __slots__ = ("answers", "read", "rows", "rules", "to_discard", "view")
+
     def __init__(self, view: Any, rows: np.ndarray | None = None) -> None:
         super().__init__(rngs={}, advice={})
         view._keep_moment()
         self.view, self.rows = view, np.flatnonzero(view.active) if rows is None else rows
         self.rules, self.to_discard = view.rules, view.rules.to_discard
+        self.answers: dict[str, list[Any]] = {}  # what advisers, by name, choose in each row
+        self.read: dict[str, list[Any]] = {}  # A plain dict is twice as quick to read as this one.
 
     def array(self, name: str) -> np.ndarray:
         return getattr(self.view, name)[self.rows]
 
     def __missing__(self, name: str) -> list[Any]:
-        column = self[name] = self._build(name)
+        column = self[name] = self.read[name] = self._build(name)
         return column
 
     def _build(self, name: str) -> list[Any]:
@@ -77,6 +81,10 @@ class Columns(dict[str, Any]):
 
 def _column(name: str, about: str) -> Any:
     def read(view: "View") -> Any:
+        try:
+            return view._columns.read[name][view._row]
+        except KeyError:
+            pass
         return view._columns[name][view._row]
 
     def refuse(view: "View", value: object) -> NoReturn:
@@ -142,7 +150,14 @@ class View:
 
         `among` narrows its choice: to some cards, or when discarding to some whole throws.
         """
-        return self._columns["ask"](self, strategy, among)
+        columns, row = self._columns, self._row
+        if type(strategy) is str and (known := columns.answers.get(strategy)) and known[row]:
+            # Most questions rule nothing out, and these need only be looked up.
+            legal = columns.read.get("legal")
+            listed = type(among) is list or type(among) is tuple
+            if among is None or (listed and legal and tuple(among) == legal[row]):
+                return known[row]
+        return columns["ask"](self, strategy, among)
 
 
 class PlainDiscardView(View):
