@@ -120,7 +120,7 @@ def test_a_close_that_fails_or_takes_arguments_costs_nothing(plugin, caplog):
 @pytest.mark.parametrize("ending", ["finished", "failed", "interrupted"])
 def test_workers_close_their_copies(ending, logged):
     # Once one has failed, the other is in the middle of a decision that would last ten minutes.
-    fails = f"os.getpid() != {os.getpid()} and (time.sleep(600) if view.game > 4 else 1 / 0)"
+    fails = f"os.getpid() != {os.getpid()} and (time.sleep(600) if view.game > 5 else 1 / 0)"
     mine = logged(FUNCTIONS.format(fails if ending == "failed" else ""))
     if ending == "finished":
         match(mine, "greedy", games=600, workers=2)
