@@ -1,7 +1,7 @@
 """`criblab discard`, `peg` and `review`."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
@@ -10,6 +10,9 @@ from . import output
 from .flags import Group, option
 from .options import PLAYER_FORMS, Json, Names, PlayerDetails, RulesFlags, Seed, games_option, given
 from .running import StudyFlags
+
+if TYPE_CHECKING:
+    from ..sim import Rules
 
 
 def _read_question(
@@ -45,6 +48,17 @@ def _read_question(
 QuestionFlags = Annotated[dict[str, Any], Group(_read_question)]
 
 
+def _tell_unread(rules: "Rules", question: dict[str, Any]) -> None:
+    """An opponent of the user's own may read any rule."""
+    from ..sim.game.no_effect import tell_unread_rules
+
+    if "against" not in question:
+        unread = {"cut", "muggins", "head_start"}
+        if "start" not in question:
+            unread |= {"target", "skunk", "double_skunk", "shows_first"}
+        tell_unread_rules(rules, vars(rules).keys() - unread, "this question does not depend on it")
+
+
 def discard(
     *,
     cards: Annotated[
@@ -59,6 +73,7 @@ def discard(
 
     with output.plugins_kept_off_stdout():
         advice = strategies.discard(" ".join(cards), rules=rules, **question)
+    _tell_unread(rules, question)
     output.say_either(advice.to_json(), str(advice), as_json)
 
 
@@ -82,6 +97,7 @@ def peg(
     known = given(played=played, starter=starter, thrown=thrown)
     with output.plugins_kept_off_stdout():
         advice = strategies.peg(" ".join(cards), rules=rules, **known, **question)
+    _tell_unread(rules, question)
     output.say_either(advice.to_json(), str(advice), as_json)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from ...sim.game.cards import PACK, Card
+from ...sim.game.no_effect import tell_no_effect
 from ...sim.game.notation import Cards
 from ...sim.game.questions import throw_question
 from ...sim.game.rule_files import RulesLike, load_rules
@@ -132,6 +133,9 @@ def discard(
     question = throw_question(cards, dealer, start, load_rules(rules))
     rules, prizes = question.rules, None if scale is None else parse_scale(scale)
     values = value_throws(question, against, prizes, deals, seed)
+    for flag, is_given in ("--deals", deals is not None), ("--seed", seed != SEED):
+        if is_given and values.deals is None:
+            tell_no_effect(flag, "these figures come from tables, and no deal was played")
     hand = sorted(question.point.holdings[question.position].dealt)
     thrown = question.point.choices(rules)
     kept = [[card for card in hand if card not in throw] for throw in thrown]

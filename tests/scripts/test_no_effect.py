@@ -30,6 +30,7 @@ IDLE = [
     (f"compare schell greedy --min-games 2 {TINY}", "--min-games", None),
     (f"sweep schell greedy --over overlook=0,0.1 --overlook 0.2,0 {TINY}", "1's rate", None),
     (f"match schell greedy --seed 2 {TINY}", "An earlier --seed", None),
+    (f"match schell greedy --revision 1 {TINY}", "--revision", None),
     ("replay schell greedy --seed 1 --set cut=high", "The rule cut", "--first-deal cut"),
     ("replay schell greedy --seed 1 --time-limit 9", "--time-limit", None),
     (f"score {HAND} --set target=61", "The rule target", None),
@@ -42,6 +43,8 @@ IDLE = [
             (f"tournament schell greedy --keep-going {TINY}", "--keep-going"),
             (f"dealer greedy --ladder none --ladder random --rules three {TINY}", "--ladder none"),
             (f"dealer greedy --ladder greedy --rules three {TINY}", "greedy on the ladder"),
+            ("discard 5H 5D 6C 7S KD 2C --dealer --set target=91", "The rule target"),
+            ("discard 5H 5D 6C 7S KD 2C --dealer --deals 500", "--deals"),
             ("check greedy --games 2 --set cut=high", "The rule cut"),
         ]
     ),
