@@ -276,7 +276,7 @@ def _pegged(digits: int) -> int:
 
 
 def _written_ranks(pile: Sequence[Card | str], card: Card | str) -> int:
-    if len(last := read_cards(card).cards) != 1:
+    if len(last := read_cards(_listed(card)).cards) != 1:
         raise InputError(f"One card is played at a time, not {card!r}.")
     return int.from_bytes(played.rank for played in (*_read(pile)[0], *last))
 
