@@ -30,8 +30,8 @@ from ..engine.strategy import Adapter, BatchStrategy, Composed
 from .forms import PLUGIN_NAMES, strategy_classes
 from .imports import is_installed
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, type(...))
-_CONTAINERS = (tuple, list, dict, set, frozenset)
+_PLAIN: tuple[Any, ...] = (type(None), bool, int, float, complex, str, bytes, type(...))
+_CONTAINERS: tuple[Any, ...] = (tuple, list, dict, set, frozenset)
 # Objects of these libraries differ from process to process, and are no settings.
 _RESOURCES = (
     *("_io", "_thread", "asyncio", "concurrent", "logging", "multiprocessing", "numpy.random"),
@@ -195,7 +195,7 @@ class Settings:
             }
         members = {f".{name}": value for name, value in _attributes(holder).items()}
         for kind in (*_CONTAINERS, *_PLAIN):
-            if isinstance(holder, kind):
+            if kind in type(holder).__mro__:
                 members["value"] = kind(holder) if kind in _CONTAINERS else kind.__repr__(holder)
         if hasattr(type(holder), "tolist"):
             members["value"] = holder.tolist()
@@ -288,6 +288,12 @@ def _parts(value: Any) -> list[Any]:
         return [value.__wrapped__]  # It may also be cached, or compiled by numba.
     if isinstance(value, BatchStrategy) and kind.__module__.startswith("criblab."):
         return _strategy_parts(value)
+    return _state(value)
+
+
+def _state(value: Any) -> list[Any]:
+    """An array's contents, or else what would be pickled."""
+    kind = type(value)
     try:
         if kind.__module__ == "numpy" and hasattr(kind, "tobytes") and not value.dtype.hasobject:
             return [str(value.dtype), value.shape, value.tobytes()]
