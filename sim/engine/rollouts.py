@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..game.cards import PACK
 from ..game.starting_points import Choice, StartingPoint
 from ..kernels.gather import take
 from .deal import PLAYING, Deal, Phase
@@ -96,7 +97,7 @@ def _choose(
         return
     if point.is_throw(arrays.rules):
         hand = arrays.hands[point.chooser]
-        thrown = np.isin(script.cards[hand, rows.start], [card.index for card in choice])
+        thrown = [PACK[card] in choice for card in script.cards[hand, rows.start].tolist()]
         script.fates[hand, rows] = np.where(thrown, THROW, KEEP)[:, None]
     else:
         script.plays[len(point.plays), rows] = choice[0].index

@@ -211,6 +211,6 @@ def _check_goes(
         holding, least = holdings[position], lowest[position]
         short = max(KEPT - len(holding.kept) - sum(c.value >= least for c in holding.dealt), 0)
         wanted += short
-        unseen = sum(card.value >= least for card in PACK if card not in seen)
+        unseen = len(set(PACK[4 * (least - 1) :]).difference(seen))
         if short > rules.dealt - len(holding.cards) or wanted > unseen:
             raise _sentence(f"{role(position, rules)} must have held a card to play, and not gone")

@@ -153,7 +153,10 @@ class Judging:
             turn.seat,
             "discarding" if throwing else "pegging",
             str(Position((scores[own], scores[1 - own]), own)),
-            *map(turn.written, (hand, play.pile, choices[turn.made], choices[best])),
+            hand=turn.written(hand),
+            pile=turn.written(play.pile),
+            chosen=turn.written(choices[turn.made]),
+            best=turn.written(choices[best]),
         )
         if priced is None:
             return found

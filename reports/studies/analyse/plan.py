@@ -72,7 +72,7 @@ def analyse(
     rules = _rules_of(list(chosen.values()))
     from ....sim.plugins.players import enter
 
-    [judge] = enter(["champion"])
+    judge = replace(enter(["champion"])[0], about="The judge, which played out every choice.")
     settings = {
         "files": [str(one) for one in sources] if all(map(is_file, sources)) else ["FILE"],
         "game": None if game is None else str(game),

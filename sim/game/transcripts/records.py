@@ -134,8 +134,8 @@ def read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
             raise InputError("'players' must have a name for each seat.")
         if any(type(k) is not int for k in seating) or sorted(seating) != seats:
             raise InputError("'seating' must have each player's number once.")
-        for key in {"game", "leg"} & record.keys():
-            _field(record, "game", int), _field(record, key, int)
+        for key in ("game", "leg") if "leg" in record else {"game"} & record.keys():
+            _field(record, key, int)
         rules = rules or _likeliest_rules(record)
         if len(players) != rules.players:
             raise InputError(f"This game has {len(players)} players, unlike the rules ({rules}).")

@@ -31,6 +31,7 @@ _POSITION = re.compile(
 )
 _KEYWORD = re.compile(r"\b(CUT|STARTER|CRIB|PLAY|SHOW)(?![A-Z])\s*[:=]?")
 _STARTER = re.compile(r"[\s(\[]*([0-9A-Z]+)[)\]]?[\s:,;.]*")
+_BRACKETED_THROW = re.compile(r"\((?=[^)]*[ATJQK])(?:(?:10|[2-9ATJQK])[CDHS]?[ ,-]*){2}\)")
 _THROW = re.compile(r"[(\[]|\b(?:THROWS?|THREW|TOSS(?:ED)?|DISCARDS?)\b:?")
 
 
@@ -108,7 +109,7 @@ class _Reader:
     def _begin_game(self, where: str) -> None:
         """A game with no line of names has the players of the last."""
         if not self.games or self.games[-1].deals:
-            names = self.games[-1].players if self.games else list(UNNAMED)
+            names = self.games[-1].players if self.games else list[str](UNNAMED)
             self.games.append(WrittenGame(where, self.title, names, self.rules))
             self.dealer, self.title = None, ""
 
@@ -118,7 +119,7 @@ class _Reader:
         first, *others = _KEYWORD.split(rest)
         if dealt:
             self._begin_deal(first, where)
-        elif rest and (rest != tidy or re.search(r"\([^)]*[AJQK]", rest)):
+        elif rest and (rest != tidy or _BRACKETED_THROW.search(rest)):
             raise InputError("A deal needs its starter, as in: 0-0* 5 5 6 7 (2 K) cut 9")
         elif rest and not (self.games and self.games[-1].deals):
             if re.search("[A-Z]{4}", rest) and not self.games:

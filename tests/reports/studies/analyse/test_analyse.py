@@ -7,7 +7,7 @@ import pytest
 
 from criblab.reports import Interrupted, analyse, figures, match, open_run, resume
 from criblab.reports.stats.confidence import Level
-from criblab.sim import InputError, replay, transcript
+from criblab.sim import InputError, Player, replay, transcript
 
 SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
 GIFT = "North v South\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\n6-21\n"
@@ -87,7 +87,7 @@ def test_champion_gives_up_next_to_nothing():
 
 @pytest.mark.slow
 def test_luck_averages_zero_even_for_the_weaker_player():
-    weaker = strictly(season("random", "champion", 100))["random"]
+    weaker = strictly(season("random", "champion", 100, deals=8))["random"]
     assert weaker["win_rate"].high < 0.25
     assert weaker["cost"].low > 0.3
     for term in "luck", "luck/deal", "luck/starter", "luck/unseen":
@@ -106,11 +106,18 @@ def test_the_difference_in_cost_accounts_for_the_win_rate():
 
 @pytest.mark.slow
 def test_a_season_has_habits_that_add_up_to_no_more_than_the_cost():
-    result = season("random", "champion", 100)
+    result = season("random", "champion", 100, deals=8)
     habits = result.habits.filter(player="random")
     assert habits["habit"][0] == "keeps too weak a hand"
     assert habits["value"].sum() == pytest.approx(result.players["random"]["cost"].value, rel=0.02)
     assert len(set(result.statistics.groups)) == 50
+
+
+def test_overlooked_points_are_neither_luck_nor_cost():
+    players = [Player("schell", name="careless", overlook=0.3), "schell"]
+    result = analyse(replay(players, range(2), seed=1, rules="short"), deals=8)
+    assert result.players["careless"]["miscounts"].value < -0.2
+    assert "careless's" in result.miscounts[0]
 
 
 def test_one_players_season_against_several():

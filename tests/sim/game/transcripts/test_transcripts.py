@@ -92,7 +92,12 @@ def test_any_name_comes_back(name):
     "lines",
     [
         ["0-0* 4-4-7-9 (K-Q), cut 3: 4 7 4 (15-2) J 5 (30-1) 7 8 (15-2) 9 (24-4)", "10-16"],
-        ["Deal 1: at 0 – 0*, keep 4479 toss KQ | ? starter: 3", "play 474J5 go", "789", "10*-16"],
+        [
+            "Deal 1: at 0 – 0*, keep 4479 toss KQ | ? starter: 3",
+            "play 474J5 go",
+            "789 (last card)",
+            "10*-16",
+        ],
         ["0-0*", "4 4 7 9 Q K (Q K) / 5 7 8 J crib A 2 Q K cut 3  # a comment", "4 7 4 x 5 7 8 9"],
         ["1. 0-0* 4 4 7 9 (K Q) cut 3", f"{PLAY} show 4 6 7"],
         ["0-0* / 7 J 5 8 (1 2) cut 3", PLAY, "score 10-16"],
@@ -223,6 +228,7 @@ _WORDS = [" cut ", " crib ", " show ", " go ", " v ", "rules: ", "121"]
 _PIECES = [*'A245790TJKxHS ()/*-:#\n"v?', *_WORDS]
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.data())
 def test_a_spoilt_transcript_is_read_or_refused(data):
@@ -245,6 +251,7 @@ def test_any_text_is_read_or_refused(text):
 _LEAVES = st.integers(-1, 130) | st.floats() | st.sampled_from(["5H", "J", "", None, True, {}])
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.data())
 def test_a_spoilt_record_is_read_or_refused(data):
