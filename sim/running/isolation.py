@@ -27,6 +27,7 @@ from ..engine.entrants import Entrant
 from ..engine.faults import describe
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
+from ..game.text_files import decode
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import BACKLOG, POLL_SECONDS, process_pool
 from .stopping import Stopper, unless_stopped
@@ -59,6 +60,7 @@ def _initialize(path: Path) -> None:
     sys.stdin = open(os.devnull)  # noqa: SIM115
     os.dup2(sys.stdin.fileno(), 0)
     time_limits.listeners.append(_heartbeat)
+    decode(b" ")  # Its library can be slow to import, which is no plugin's fault.
 
 
 def _heartbeat(seconds_left: float) -> None:
