@@ -4,6 +4,7 @@
 `tables` works out from the `model`, which `training` learns from self-play.
 """
 
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...sim.game.series import Scale, parse_scale
 from ..expert import Expert, allowed_throws, throw_means
 from ..expert.throwing import ANY_THROW, THROWS
 from .equity import far_from_home
+from .leaning import lean_cards, lean_throws
 from .model import MOST_NEEDED
 from .pegging import peg_out, play_for_position
 from .tables import Lookups, Stakes, shipped_lookups
@@ -24,6 +26,12 @@ from .throwing import ThrowSearch
 
 def _knows_the_board(rules: Rules) -> bool:
     return rules.players == 2 and rules.leads == rules.shows_first == "pone"
+
+
+def _parse_aggression(given: object) -> float:
+    if isinstance(given, bool) or not isinstance(given, Real) or not -1 <= float(given) <= 1:
+        raise InputError(f"The aggression must be from -1 (defence) to 1 (offence), not {given!r}.")
+    return float(given)
 
 
 class Champion(Expert):
@@ -35,6 +43,8 @@ class Champion(Expert):
         game_points: A scale for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`. It
             then plays for its own game points less the opponent's. `True` means 1/2/3.
         revision: Play as at this revision, whatever the run's is. The first release's is 1.
+        aggression: Ignore the board, and play on or off by this much: 1 is for its own points
+            alone, 0 for net points, and -1 only to hold the opponent's down.
 
     Example:
         >>> from criblab.reports import match
@@ -45,7 +55,10 @@ class Champion(Expert):
     """
 
     def __init__(
-        self, game_points: str | Scale | bool = False, revision: int | None = None
+        self,
+        game_points: str | Scale | bool = False,
+        revision: int | None = None,
+        aggression: float | None = None,
     ) -> None:
         super().__init__()
         self._revision = None if revision is None else parse_revision(revision)
@@ -54,6 +67,9 @@ class Champion(Expert):
         self.game_points = parse_scale(
             game_points if isinstance(game_points, tuple | list) else str(game_points)
         )
+        self.aggression = None if aggression is None else _parse_aggression(aggression)
+        if aggression is not None and len(set(self.game_points)) > 1:
+            raise InputError("A fixed aggression ignores the board, so it takes no game_points.")
 
     @property
     def revision(self) -> int:
@@ -61,6 +77,8 @@ class Champion(Expert):
         return self._revision or revision_in_play()
 
     def prepare(self, rules: Rules) -> str | None:
+        if self.aggression is not None and not _knows_the_board(rules):
+            raise InputError("An aggression needs two players, pone leading and showing first.")
         if rules.players > 2:
             note = (
                 f"champion knows the board for two players; with {rules.players} it plays as "
@@ -77,7 +95,7 @@ class Champion(Expert):
             notes += ["champion follows these rules, but expects the scores of the standard game."]
         if len(set(self.game_points)) > 1 and not rules.skunk:
             notes += ["champion plays only to win, because these rules have no skunks."]
-        if rules.target > MOST_NEEDED:
+        if rules.target > MOST_NEEDED and self.aggression is None:
             notes += [
                 f"champion plays as expert until both sides are within {MOST_NEEDED} of home."
             ]
@@ -90,6 +108,8 @@ class Champion(Expert):
         rules = view.rules
         if not _knows_the_board(rules):
             return super().discard(view)
+        if self.aggression is not None:
+            return THROWS.take(lean_throws(view, self.aggression), 0)
         hands = ThrowSearch(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
         lookups = self._lookups(rules)
         return THROWS.take(hands.choose(lookups.throwing, lookups.corner, lookups.beam_width), 0)
@@ -101,7 +121,10 @@ class Champion(Expert):
 
     def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
         places = super()._choose_places(view, games, infosets)
-        if _knows_the_board(view.rules):
+        if self.aggression is not None:
+            tables = self._lookups(view.rules).pegging
+            lean_cards(view, games, infosets, places, tables, self.aggression)
+        elif _knows_the_board(view.rules):
             lookups = self._lookups(view.rules)
             tables = lookups.pegging, lookups.endgame, lookups.corner
             skunks = bool(lookups.stakes.skunk)

@@ -154,8 +154,16 @@ def _look_up(
     return found.reshape(ENTRY_WORD, n, KEPT)
 
 
+def margins_of(
+    tables: PlayTables, turns: Turns, games: np.ndarray, infosets: np.ndarray
+) -> np.ndarray:
+    """[objective, game, place]: the margins in `games`, whose `infosets` these are."""
+    entries = find_entries(tables.bitmap, infosets)
+    return _look_up(tables.margins, entries, expert.table("adjustments"), turns, games)
+
+
 @kernel
-def _blend(
+def blend(
     blended: np.ndarray, aggressions: np.ndarray, margins: np.ndarray, places: np.ndarray
 ) -> None:
     """Take the card with the best blend of net points and either offence or defence."""
@@ -197,9 +205,7 @@ def play_for_position(
     """Change `expert`'s `places` in `games` where another card has more equity."""
 
     def margins(some: np.ndarray) -> np.ndarray:
-        entries = find_entries(tables.bitmap, infosets.take(some))
-        adjustments = expert.table("adjustments")
-        return _look_up(tables.margins, entries, adjustments, turns, games.take(some))
+        return margins_of(tables, turns, games.take(some), infosets.take(some))
 
     def value_in_full(some: np.ndarray, clusters: np.ndarray, second_choice: bool) -> None:
         arguments = games.take(some), clusters, margins(some), places.take(some)
@@ -212,7 +218,7 @@ def play_for_position(
     turns = read_turns(view, games[0])
     clusters, aggressions, blended, late = classify_turns(tables, turns, games.take(near), ENDGAME)
     some = near.take(blended)
-    _blend(some, aggressions.take(blended), margins(some), places)
+    blend(some, aggressions.take(blended), margins(some), places)
     if corner:
         behind = np.minimum(*view.scores_at_deal.T).take(games[near[late]])
         cornered = behind >= view.rules.target - CORNER
