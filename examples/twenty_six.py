@@ -28,7 +28,7 @@ def ahead_of_par(view):
 class TwentySix:
     """Defends when average cards would win, and attacks when they would not."""
 
-    def __init__(self, aggression=0.3):
+    def __init__(self, aggression=0.1):
         self.on = f"champion(aggression={aggression})"
         self.off = f"champion(aggression={-aggression})"
 
