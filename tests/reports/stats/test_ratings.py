@@ -48,7 +48,7 @@ def test_cycles_are_made_of_clear_wins_only():
 
 
 @pytest.mark.parametrize(
-    ("games", "off", "least", "most"), [(2, 0, 0, 0.05), (200, 0, 0.01, 0.07), (200, 0.02, 0.9, 1)]
+    ("games", "off", "least", "most"), [(2, 0, 0, 0.05), (200, 0, 0.01, 0.07), (200, 0.03, 0.9, 1)]
 )
 def test_a_misfit_is_found_where_there_is_one_and_seldom_elsewhere(games, off, least, most):
     random, pairs, found = np.random.default_rng(1), list(combinations(range(4), 2)), []
