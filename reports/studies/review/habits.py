@@ -30,7 +30,7 @@ def throw_habits(
 ) -> np.ndarray:
     """The index in HABITS of each throw, from the points that it gave up in each part of a deal."""
     most = np.argmax([hand, crib, pegging], axis=0)
-    return np.choose(most, [0, np.where(own_crib, 1, 2), 3])
+    return np.select([most == 0, most == 2, own_crib], [0, 3, 1], 2)
 
 
 def card_habits(

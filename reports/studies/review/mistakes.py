@@ -61,7 +61,9 @@ def _cost(losses: Moments, role: str, sums: np.ndarray, among: int, level: Level
 def habits(tallies: Tallies, level: Level = DEFAULT_LEVEL) -> list[Mistake]:
     """Every habit that was seen, the costliest first. A run in format 1 did not count them."""
     losses, found = tallies["losses"], []
-    for k, sums in enumerate(tallies.get("habits", ()) if losses.total("groups") > 1 else ()):
+    if "habits" not in tallies or losses.total("groups") < 2:
+        return []
+    for k, sums in enumerate(tallies["habits"]):
         (decision, habit), (times, lost, *_) = HABITS[k], sums.tolist()
         if times:
             lost_a_deal = _cost(losses, "*", sums, len(HABITS), level)
