@@ -8,6 +8,7 @@ import pytest
 from criblab.reports import Interrupted, analyse, figures, match, open_run, resume
 from criblab.reports.stats.confidence import Level
 from criblab.sim import InputError, Player, replay, transcript
+from criblab.strategies import discard
 
 SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
 GIFT = "North v South\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\n6-21\n"
@@ -46,8 +47,10 @@ def test_a_blunder_is_priced_and_named():
     result = analyse(GIFT, deals=400)
     throw = result.decisions.row(0, named=True)
     assert (throw["chosen"], throw["habit"]) == ("5 5", "keeps too weak a hand")
-    assert 0.08 < throw["low"] < throw["high"] < 0.25
-    assert 6 < throw["points"] < 11
+    totals = discard("2 4 5 5 Q K", dealer=False).options["total"]
+    assert throw["points"] == pytest.approx(totals.max() - totals.min(), abs=1.5)
+    # At the start of a game a point is worth about 2%.
+    assert 0.014 < throw["low"] / throw["points"] < throw["high"] / throw["points"] < 0.025
     assert any("stops before the end" in note for note in result.notes)
 
 
@@ -83,6 +86,7 @@ def test_champion_gives_up_next_to_nothing():
     result = season("champion", "champion", 4, deals=1000)
     assert all(abs(one["cost"].value) < 0.02 for one in result.players.values())
     assert (result.decisions["value"] == 0).mean() > 0.85
+    assert season("random", "champion", 100, deals=8).players["champion"]["cost"].value == 0
 
 
 @pytest.mark.slow
