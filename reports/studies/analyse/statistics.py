@@ -83,10 +83,14 @@ class AnalyseStatistics:
         rows, terms = np.array([[1, *row] for row in sums.values()], object), self.account(0, 0)
         moments = Moments(("groups", "games", "finished", "won", *terms), rows.T @ rows)
         per_game = _PARTS * moments.weights("games")
-        return {"win_rate": rate(moments, "won", "finished", level=self.level)} | {
+        found = {"win_rate": rate(moments, "won", "finished", level=self.level)} | {
             term: mean(moments, term, per_game, (-term.startswith(_SIGNED), 1), self.level)
             for term in terms
         }
+        # Between very unequal players, the noise in the costs can carry it past 0 or 1.
+        if adjusted := found["adjusted_win_rate"]:
+            found["adjusted_win_rate"] = Estimate(*(min(max(end, 0.0), 1.0) for end in adjusted))
+        return found
 
     @cached_property
     def players(self) -> dict[str, dict[str, Estimate | None]]:

@@ -86,35 +86,42 @@ def test_champion_gives_up_next_to_nothing():
     result = season("champion", "champion", 4, deals=1000)
     assert all(abs(one["cost"].value) < 0.02 for one in result.players.values())
     assert (result.decisions["value"] == 0).mean() > 0.85
-    assert season("random", "champion", 100, deals=8).players["champion"]["cost"].value == 0
+    assert season("random", "champion", 120, deals=8).players["champion"]["cost"].value == 0
 
 
 @pytest.mark.slow
 def test_luck_averages_zero_even_for_the_weaker_player():
-    weaker = strictly(season("random", "champion", 100, deals=8))["random"]
+    weaker = strictly(season("random", "champion", 120, deals=8))["random"]
     assert weaker["win_rate"].high < 0.25
     assert weaker["cost"].low > 0.3
     for term in "luck", "luck/deal", "luck/starter", "luck/unseen":
         assert not weaker[term].excludes(0), term
-    assert weaker["luck"].high - weaker["luck"].low < 0.35
+    assert weaker["luck"].high - weaker["luck"].low < 0.15
 
 
 @pytest.mark.slow
-def test_the_difference_in_cost_accounts_for_the_win_rate():
-    known = match("schell", "greedy", games=200_000, seed=2, workers=1).win_rate[0]
-    schell = strictly(season("schell", "greedy", 200))["schell"]
-    assert not schell["adjusted_win_rate"].excludes(known.value)
-    assert schell["adjusted_win_rate"].low > 0.5
-    assert schell["play"].value == pytest.approx(schell["adjusted_win_rate"].value - 0.5, abs=1e-5)
+@pytest.mark.parametrize(
+    ("pair", "deals"), [(("schell", "greedy"), 16), (("random", "champion"), 8)]
+)
+def test_the_difference_in_cost_accounts_for_the_win_rate(pair, deals):
+    edge = match(*pair, games=50_000, seed=2, workers=1).win_rate[0].value - 0.5
+    first = strictly(season(*pair, 120, deals=deals))[pair[0]]
+    play = first["play"]
+    assert play.value == pytest.approx(
+        first["opponents_cost"].value - first["cost"].value, abs=1e-5
+    )
+    assert not play.excludes(edge)
+    assert play.value * edge > 0
+    assert play.high - play.low < 0.13
 
 
 @pytest.mark.slow
 def test_a_season_has_habits_that_add_up_to_no_more_than_the_cost():
-    result = season("random", "champion", 100, deals=8)
+    result = season("random", "champion", 120, deals=8)
     habits = result.habits.filter(player="random")
     assert habits["habit"][0] == "keeps too weak a hand"
     assert habits["value"].sum() == pytest.approx(result.players["random"]["cost"].value, rel=0.02)
-    assert len(set(result.statistics.groups)) == 50
+    assert len(set(result.statistics.groups)) == 60
 
 
 def test_overlooked_points_are_neither_luck_nor_cost():
