@@ -218,7 +218,7 @@ class HiddenCards:
         if turns and len(on := np.flatnonzero(departures < fewest.take(rows))):
             seated = take(players, on), scores.take(on, axis=1)
             deal = scripted_deal(self.setup, shown.take(on), keys.take(on), *seated)
-            play_until(deal, past_throwing(strategies), turns)
+            play_until(deal, past_throwing(strategies), int(turns))
             departed = (deal.wanted_plays != deal.plays)[:turns]
             for position in judged:
                 departures[on] += (departed & (deal.played_by[:turns] == position)).sum(axis=0)

@@ -119,7 +119,8 @@ def peg(
         thrown: One's own throw, if it is known.
         against: The opponent, as `match` takes it: by default `expert`, or with `start` `champion`.
         scale: With `start`, rank by game points on this scale, such as `"1/2/4"` or `"acc"`.
-        deals: How many to try: by default 10,000, or 500 against a plugin in the plain form.
+        deals: How many to try: by default 10,000, or 500 against a plugin in the plain form,
+            and fewer after a line that the opponent seldom plays.
         seed: Decides those deals.
         rules: A preset's name, a TOML file or a `Rules`.
 

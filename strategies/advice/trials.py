@@ -22,8 +22,8 @@ from ..rollouts import game_points_won, win_chances
 
 SEED = 121
 LEAST_DEALS, MOST_DEALS = 100, 1_000_000
-# The deals, and the attempts at each one's hidden cards, that answer in a second or two.
-EFFORT, PLAIN_EFFORT = (10_000, 60), (500, 20)
+# What answers in a second or two: the deals, those for an unusual line, and the attempts at each.
+EFFORT, PLAIN_EFFORT = (10_000, 2500, 60), (500, 200, 20)
 # The deals that suit the opponent best stand alone if there are this many, and this share of all.
 ENOUGH_DEALS, ENOUGH_SHARE = 30, 0.01
 
@@ -65,14 +65,23 @@ def try_choices(
     notes = [prepare(one.name, one.strategy(), rules) for one in entrants]
     other = entrants[-1]
     is_plain = any(isinstance(decider(other.strategy(), one), Plain) for one in DECISIONS)
-    usual, attempts = PLAIN_EFFORT if is_plain else EFFORT
-    deals = usual if deals is None else parse_count(deals, "deals")
-    whole_number(deals, "The number of deals", LEAST_DEALS, MOST_DEALS)
-    seated = [
+    usual, fewer, attempts = PLAIN_EFFORT if is_plain else EFFORT
+    seated = (
         other if (at - position) % rules.sides else entrants[0] for at in range(rules.players)
-    ]
+    )
     setup = Setup(rules, tuple(seated), choose_seed(seed))
-    [rollout] = seeding_on_demand(lambda: play_out(setup, [question.point], deals, attempts))
+
+    def tried(deals: int, attempts: int) -> Rollout:
+        return seeding_on_demand(lambda: play_out(setup, [question.point], deals, attempts))[0]
+
+    if deals is None:
+        # A line that the opponent seldom plays takes many attempts a deal, as a small trial shows.
+        missed = (tried(usual // 25, 10).departures > 0).mean() if question.point.plays else 0
+        deals = fewer if missed > 0.5 else usual
+    deals = whole_number(
+        parse_count(deals, "deals"), "The number of deals", LEAST_DEALS, MOST_DEALS
+    )
+    rollout = tried(deals, attempts)
     rollout = _likeliest(rollout)
     if rollout.departures.any():
         notes.append(

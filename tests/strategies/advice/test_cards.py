@@ -46,7 +46,9 @@ def test_the_opponents_cards_follow_from_how_it_plays(here):
 
         return SimpleNamespace(play=play, discard=lambda view: view.rng.choice(view.throws))
 
-    trap, safe = (peg("4 9 T K", "4", dealer=True, against=leading(one)) for one in (True, False))
+    trap, safe = (
+        peg("4 9 T K", "4", dealer=True, against=leading(one), deals=500) for one in (True, False)
+    )
     trap, safe = rows(trap)["4"], rows(safe)["4"]
     assert safe["net"] - safe["net_error"] > trap["net"] + trap["net_error"]
 
