@@ -40,9 +40,9 @@ class PegAdvice:
 
     Example:
         >>> from criblab.strategies import peg
-        >>> advice = peg("2 6 7 K", "8", dealer=True, deals=1000)
+        >>> advice = peg("2 6 7 K", "2", dealer=True, deals=1000)
         >>> advice.count, advice.options["card"][0], advice.too_close
-        (8, '7', False)
+        (2, '2', False)
     """
 
     cards: list[str]
@@ -66,7 +66,7 @@ class PegAdvice:
 
         Example:
             >>> from criblab.strategies import peg
-            >>> peg("2 6 7 K", "8", dealer=True, deals=1000).to_json()["options"][0]["points"]
+            >>> peg("2 6 7 K", "2", dealer=True, deals=1000).to_json()["options"][0]["points"]
             2
         """
         played = [list(play) for play in self.played]
