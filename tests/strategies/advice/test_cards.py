@@ -76,8 +76,9 @@ def test_a_card_that_pegs_out_is_sure_and_the_last_card_is_exact():
 
 @pytest.mark.slow
 def test_the_chance_is_that_of_whole_games():
-    for one in peg(KEPT, "2", start="105*-100").options.to_dicts():
+    for one in peg(KEPT, "2", start="105*-100", thrown="A Q").options.to_dicts():
         begun = {"start": f"{105 + one['points']}*-100", "kept": KEPT, "first_deal": "fixed"}
+        begun["thrown"] = "A Q"
         played = match(
             "champion",
             "champion",
