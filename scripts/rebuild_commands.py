@@ -13,6 +13,9 @@ def rebuild(
     *,
     out: Annotated[Path | None, option("Write the tables in this folder.", metavar="DIR")] = None,
     in_place: Annotated[bool, option("Replace the installed tables.", "--in-place")] = False,
+    multiplayer_only: Annotated[
+        bool, option("Only the tables for three and four players.", "--multiplayer-only")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Make the tables of expert and champion from nothing. It takes up to an hour."""
@@ -29,12 +32,16 @@ def rebuild(
                 output.tell(f"{stage}...")
             bar(done, total)
 
-        made = rebuild_tables(out, progress=progress)
+        made = rebuild_tables(out, multiplayer_only=multiplayer_only, progress=progress)
     if as_json:
-        output.say_json(made._asdict() | {"files": list(map(str, made.files))})
+        found = made._asdict() | {"files": list(map(str, made.files))}
+        unknown = ["exploitability", "plain_exploitability"] if multiplayer_only else []
+        output.say_json(found | dict.fromkeys(unknown))
         return
     for file, same in zip(made.files, made.as_shipped, strict=True):
         output.say(f"Wrote {file}: {'the same as' if same else 'not the same as'} the one shipped.")
+    if multiplayer_only:
+        return
     output.say(
         f"Exploitability of expert's pegging: {made.exploitability:.3f} points a deal, "
         f"and {made.plain_exploitability:.3f} without close calls."

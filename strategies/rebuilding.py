@@ -2,11 +2,14 @@
 
 import os
 import tempfile
+from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
 from ..sim.game.errors import InputError
+from .champion.multiplayer.tables import MULTIPLAYER_FILE
 from .champion.tables import CHAMPION_FILE
+from .champion.training import multiplayer
 from .champion.training import rebuild as champion
 from .expert.tables import EXPERT_FILE, reading
 from .expert.training import rebuild as expert
@@ -18,9 +21,10 @@ class Rebuilt(NamedTuple):
     """What `rebuild_tables` made.
 
     Attributes:
-        files: The tables of `expert` and of `champion`.
+        files: The tables of `expert`, of `champion`, and of `champion` with three or four players.
         as_shipped: Whether each file is byte for byte the one that was installed.
-        exploitability: The points a deal that a best reply wins from `expert` in the play.
+        exploitability: The points a deal that a best reply wins from `expert` in the play, or NaN
+            if `expert` was not rebuilt.
         plain_exploitability: The same, from `expert(close_calls=False)`.
     """
 
@@ -30,9 +34,21 @@ class Rebuilt(NamedTuple):
     plain_exploitability: float
 
 
+def _rebuild_for_two(
+    experts: Path, champions: Path, progress: expert.Progress
+) -> tuple[float, float]:
+    """Write the two-handed tables, and return `expert`'s two figures of exploitability."""
+    expert.rebuild(experts, progress)
+    with reading(experts):
+        champion.rebuild(champions, progress)
+        best = reply_to_expert(lambda done, total: progress("Finding the best reply", done, total))
+        return best.exploitability, plain_exploitability()
+
+
 def rebuild_tables(
     folder: str | os.PathLike[str] | None = None,
     *,
+    multiplayer_only: bool = False,
     progress: expert.Progress = lambda stage, done, total: None,
 ) -> Rebuilt:
     """Solve `expert`, train `champion` on it, and find the best reply to `expert`'s pegging.
@@ -40,11 +56,12 @@ def rebuild_tables(
     The seeds are fixed. It takes up to an hour on two cores, and about 4.5 GB of memory.
 
     Args:
-        folder: Where the two files go. By default they replace the installed ones.
+        folder: Where the files go. By default they replace the installed ones.
+        multiplayer_only: Make only the tables for three and four players, in about a minute.
         progress: Called with the stage, and the steps done and in all of that part of the work.
 
     Returns:
-        The two `files`, whether each is byte for byte `as_shipped`, and the `exploitability` of
+        The `files`, whether each is byte for byte `as_shipped`, and the `exploitability` of
         the new `expert` with its close calls and without (`plain_exploitability`).
 
     Example:
@@ -58,14 +75,13 @@ def rebuild_tables(
         tempfile.TemporaryFile(dir=home).close()
     except OSError as error:
         raise InputError(f"Cannot write the tables in {home}: {error.strerror}.") from None
-    installed = EXPERT_FILE, CHAMPION_FILE
+    installed = [*(() if multiplayer_only else (EXPERT_FILE, CHAMPION_FILE)), MULTIPLAYER_FILE]
     shipped = [file.read_bytes() if file.is_file() else None for file in installed]
     files = [home / file.name for file in installed]
 
-    expert.rebuild(files[0], progress)
-    with reading(files[0]):
-        champion.rebuild(files[1], progress)
-        best = reply_to_expert(lambda done, total: progress("Finding the best reply", done, total))
-        plain = plain_exploitability()
+    exploitability = (
+        (nan, nan) if multiplayer_only else _rebuild_for_two(files[0], files[1], progress)
+    )
+    multiplayer.rebuild(files[-1], progress)
     same = [file.read_bytes() == before for file, before in zip(files, shipped, strict=True)]
-    return Rebuilt(files, same, best.exploitability, plain)
+    return Rebuilt(files, same, *exploitability)

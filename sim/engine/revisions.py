@@ -10,7 +10,7 @@ from contextvars import ContextVar
 
 from ..game.notation import whole_number
 
-LATEST_REVISION = 1
+LATEST_REVISION = 2
 
 _in_play = ContextVar("revision", default=LATEST_REVISION)
 

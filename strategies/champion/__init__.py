@@ -1,7 +1,8 @@
 """The player that plays to win.
 
 `throwing` and `pegging` overrule `expert`'s choices by their equity. They read the arrays that
-`tables` works out from the `model`, which `training` learns from self-play.
+`tables` works out from the `model`, which `training` learns from self-play. `leaning` plays on or
+off whatever the score, and `multiplayer` plays with three or four at the table.
 """
 
 from numbers import Real
@@ -19,6 +20,9 @@ from ..expert.throwing import ANY_THROW, THROWS
 from .equity import far_from_home
 from .leaning import lean_cards, lean_throws
 from .model import MOST_NEEDED
+from .multiplayer.pegging import choose_cards
+from .multiplayer.tables import shipped_tables
+from .multiplayer.throwing import choose_throws
 from .pegging import peg_out, play_for_position
 from .tables import Lookups, Stakes, shipped_lookups
 from .throwing import ThrowSearch
@@ -76,9 +80,15 @@ class Champion(Expert):
         """The revision that it plays: the one asked for, or else the run's."""
         return self._revision or revision_in_play()
 
+    def _is_multiplayer(self, rules: Rules) -> bool:
+        """Whether it plays from `multiplayer`, which revision 1 did not have."""
+        return rules.players > 2 and self.revision > 1
+
     def prepare(self, rules: Rules) -> str | None:
         if self.aggression is not None and not _knows_the_board(rules):
             raise InputError("An aggression needs two players, pone leading and showing first.")
+        if self._is_multiplayer(rules):
+            return self._multiplayer_note(rules)
         if rules.players > 2:
             note = (
                 f"champion knows the board for two players; with {rules.players} it plays as "
@@ -101,11 +111,21 @@ class Champion(Expert):
             ]
         return " ".join(notes) or None
 
+    def _multiplayer_note(self, rules: Rules) -> str | None:
+        notes = []
+        if (rules.flush, rules.leads) != (STANDARD.flush, STANDARD.leads):
+            notes += ["champion follows these rules, but expects the scores of the standard game."]
+        if len(set(self.game_points)) > 1:
+            notes += [f"champion plays only to win with {rules.players} players."]
+        return " ".join(notes) or None
+
     def _lookups(self, rules: Rules) -> Lookups:
         return shipped_lookups(Stakes.under(rules, self.game_points))
 
     def discard(self, view: DiscardView) -> np.ndarray:
         rules = view.rules
+        if self._is_multiplayer(rules):
+            return choose_throws(view, shipped_tables(rules))[:, None]
         if not _knows_the_board(rules):
             return super().discard(view)
         if self.aggression is not None:
@@ -115,7 +135,10 @@ class Champion(Expert):
         return THROWS.take(hands.choose(lookups.throwing, lookups.corner, lookups.beam_width), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
-        slots = np.require(super().play(view), np.int8, ["C", "W"])
+        if self._is_multiplayer(view.rules):
+            slots = choose_cards(view, shipped_tables(view.rules))
+        else:
+            slots = np.require(super().play(view), np.int8, ["C", "W"])
         peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
         return slots
 

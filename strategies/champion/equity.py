@@ -17,7 +17,7 @@ _CAPS, _LEFT = np.nonzero(np.append(np.arange(PEGGED), MOST_NEEDED)[:, None] >= 
 FIRST_ROW = np.searchsorted(_CAPS, np.minimum(NEEDS, PEGGED))
 
 
-def _moved(points: int) -> np.ndarray:
+def needs_after(points: int) -> np.ndarray:
     """[points, need]: the need that is left after scoring those points."""
     return np.maximum(NEEDS - np.arange(points)[:, None], 0)
 
@@ -26,7 +26,7 @@ def going_out(scoring: np.ndarray, prizes: np.ndarray) -> np.ndarray:
     """The equity from games that end during a scoring. `prizes` goes by the loser's need."""
     size = scoring.shape[-1]
     won, lost = np.zeros((2, len(NEEDS), len(NEEDS)))
-    won[:size], lost[:size] = dot(scoring[[OWN, OTHER]], prizes[_moved(size)])
+    won[:size], lost[:size] = dot(scoring[[OWN, OTHER]], prizes[needs_after(size)])
     return won - lost.T
 
 
@@ -52,7 +52,7 @@ def at_the_show(
     The first goes by one's need before counting one's hand: it is the loss if pone counts out
     first. The second goes by one's need after, and is all the rest.
     """
-    left = _moved(2 * SHOWN)
+    left = needs_after(2 * SHOWN)
     if seat == 0:
         next_deal = -equity.T
         next_deal[:, 0] = -prizes
@@ -89,7 +89,7 @@ def counted_out(model: Model) -> np.ndarray:
 
 def _through_the_play(totals: np.ndarray, later: np.ndarray) -> np.ndarray:
     """[cap, own need, other's]: `later`, over the plays in which one pegs less than the cap."""
-    left = _moved(PEGGED)
+    left = needs_after(PEGGED)
     by_own_points = dot(totals, later[:, left].swapaxes(0, 1))
     parts = [part[needs] for part, needs in zip(by_own_points, left, strict=True)]
     return np.cumsum([np.zeros_like(later), *parts], 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from criblab.reports import match, open_run, resume
+from criblab.reports import dealer, match, open_run, resume
 from criblab.sim import InputError, PlayerChanged, replay
 from criblab.sim.engine.revisions import LATEST_REVISION
 from criblab.sim.storage.store import load_run
@@ -51,6 +51,29 @@ def test_a_released_run_of_built_in_objects_resumes_with_them_alone(here):
         resume("run", 40, players=[Greedy(), Expert()], workers=1)
     whole = match(Champion(), Expert(), games=40, seed=1, workers=1, revision=1)
     assert points(resume("run", 40, players=[Champion(), Expert()], workers=1)) == points(whole)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("player", ["champion", "champion+champion(game_points=True)", "based.py"])
+def test_a_runs_revision_reaches_champion_however_it_is_named(player, plugin):
+    plugin("base = 'champion'\n\ndef card_worth(view, card):\n    return 0\n", "based.py")
+
+    def games(name, **revision):
+        records = replay([name, "schell", "schell"], "0-5", seed=1, rules="three", **revision)
+        return [record["deals"] for record in records]
+
+    assert games(player, revision=1) == games("champion(revision=1)") != games(player)
+    assert games(player) == games("champion(revision=2)", revision=1)
+
+
+@pytest.mark.slow
+def test_a_ladder_is_extended_at_its_own_revision(here):
+    how = {"rules": "partners", "seed": 1, "workers": 1, "ladder": ["champion"], "revision": 1}
+    assert "--revision 1" in dealer("schell", games=10, out="run", **how).command
+    for part in resume("run", 200, workers=1).run.parts.values():
+        assert part.setup.revision == 1
+    with pytest.raises(InputError, match="is of revision 1"):
+        resume("run", 400, workers=1, revision=2)
 
 
 def test_a_new_run_is_stored_at_the_latest_revision(here):

@@ -462,13 +462,13 @@ def test_it_says_when_there_are_no_skunks_to_play_for():
     ids=str,
 )
 def test_it_falls_back_on_a_simpler_player_and_says_so(rules, simpler):
-    assert f"plays as {simpler}" in Champion().prepare(rules)
+    assert f"plays as {simpler}" in Champion(revision=1).prepare(rules)
     own, theirs = (
         [
             game["deals"][:3]
             for game in replay([name] * rules.players, range(20), seed=1, rules=rules)
         ]
-        for name in ("champion", simpler)
+        for name in ("champion(revision=1)", simpler)
     )
     assert own == theirs
 
@@ -493,6 +493,7 @@ def test_rebuilding_in_brief(criblab, here, monkeypatch):
     monkeypatch.setattr(
         rebuild, "rebuild", partial(rebuild.rebuild, deals=4 * sampling.BATCH_SIZE, rounds=1)
     )
+    monkeypatch.setattr(rebuilding.multiplayer, "rebuild", lambda to, _: to.touch())
     ran = criblab("rebuild", "--out", "new/tables")
     assert "expert.npz: the same as" in ran.out
     assert "champion.npz: not the same as" in ran.out

@@ -45,6 +45,7 @@ def small_rebuilds(iterations, last_rounds=0):
         patch.setattr(rebuild, "rebuild", small)
         # champion needs a full pack, so its file is copied. Its own tests train it.
         patch.setattr(rebuilding.champion, "rebuild", lambda to, _: shutil.copy(CHAMPION_FILE, to))
+        patch.setattr(rebuilding.multiplayer, "rebuild", lambda to, _: to.touch())
         yield
 
 
@@ -87,7 +88,7 @@ def test_a_last_round_values_the_hands_by_the_finished_play(hasty, tmp_path):
 
 
 def test_the_file_has_the_arrays_of_the_shipped_one(rebuilt):
-    assert rebuilt.as_shipped == [False, True]
+    assert rebuilt.as_shipped == [False, True, False]
     with np.load(rebuilt.files[0]) as new, np.load(tables.EXPERT_FILE) as shipped:
         assert new.files == shipped.files
         assert [new[name].dtype for name in new] == [shipped[name].dtype for name in new]
