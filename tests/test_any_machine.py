@@ -16,9 +16,10 @@ import numpy as np
 import pytest
 
 from criblab.reports.studies.compare.valuation import valuation
-from criblab.sim import Rules
+from criblab.sim import PRESETS, Rules
 from criblab.sim.kernels import arithmetic
 from criblab.strategies.champion import throw_chances
+from criblab.strategies.champion.multiplayer.tables import FORMS, shipped_tables
 from criblab.strategies.champion.tables import Stakes, shipped_lookups
 from criblab.strategies.expert import throw_means
 
@@ -48,6 +49,10 @@ DIGESTS = {
     "champion's tables": (lambda: champions_tables(Stakes()), "6c9024cd2610"),
     "with skunks": (lambda: champions_tables(Stakes((1, 2, 4), 31, 61)), "df7218a5bb15"),
     "champion's throws": (lambda: [*chances(12), *chances(200)], "48834759894c"),
+    "three and four": (
+        lambda: [a for form in FORMS for a in shipped_tables(PRESETS[form])],
+        "9cf68a4b2982",
+    ),
     "expert's throws": (lambda: throw_means(HANDS, OWN_CRIB, Rules()), "8cf3774c3b53"),
     "luck": (lambda: [*valuation(6), *valuation(5)], "1b5a9d162e8b"),
 }
