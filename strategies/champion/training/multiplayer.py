@@ -5,7 +5,7 @@ then on, where "next" is the same player's next choice:
 
     target = the points until next + Q(best next) + TRACE_DECAY * (next target - Q(next made))
 
-It uses only the engine's random numbers and exact arithmetic, so any machine makes the same file.
+It uses only the engine's random numbers and exact arithmetic, so any machine learns the same arrays.
 """
 
 from collections.abc import Callable, Iterator
@@ -234,7 +234,9 @@ def learn_form(form: str, batches: int, step: Callable[[], None] = lambda: None)
     agent.random_cards = agent.random_throws = 0.0
     agent.refresh(True)
     counted = [_count_scorings(next(deals)) for _ in range(1 + batches // COUNTED_SHARE)]
-    return agent.model(*(np.sum(counts, 0, np.int32) for counts in zip(*counted, strict=True)))
+    return agent.model(
+        *(np.array(counts).sum(0, np.int32) for counts in zip(*counted, strict=True))
+    )
 
 
 def rebuild(
