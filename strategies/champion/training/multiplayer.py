@@ -5,7 +5,7 @@ then on, where "next" is the same player's next choice:
 
     target = the points until next + Q(best next) + TRACE_DECAY * (next target - Q(next made))
 
-It uses only the engine's random numbers and exact arithmetic, so any machine learns the same arrays.
+It uses the engine's random numbers and portable arithmetic, so any machine learns the same arrays.
 """
 
 from collections.abc import Callable, Iterator
