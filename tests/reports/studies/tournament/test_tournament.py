@@ -112,7 +112,7 @@ def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
         "loops.py": (playing("while True: pass"), "time limit"),
         "asks.py": (playing("input()"), "EOFError"),
         "exits.py": (playing("sys.exit()"), "SystemExit"),
-        "dice.py": (playing("slot = random.randrange(4)"), "random numbers"),
+        "dice.py": (playing("slot = random.Random().randrange(4)"), "random numbers"),
         "stubborn.py": (playing(stubborn), "had to be killed"),
         "late.py": (playing(late), "os._exit"),
     }
@@ -139,9 +139,10 @@ def test_check_names_the_trial_that_each_plugin_fails(plugin):
     """
     sources = [
         (playing("pass"), None),
+        (playing("slot = random.randrange(4)"), None),
         ("def (", "loading"),
         (playing("return view.hand[-1]"), "legality"),
-        (playing("slot = random.randrange(4)"), "reproducibility"),
+        (playing("slot = random.Random().randrange(4)"), "reproducibility"),
         (playing("slot = hash((os.getpid(), view.count)) >> 8"), "reproducibility"),
         (stateful, "hidden state"),
     ]
