@@ -93,11 +93,12 @@ def read_fixed_cards(
 ) -> FixedCards:
     """Read the cards dealt, kept and thrown, and a starter. Any of them may be ranks alone."""
     dealt, keeps, throws = (_by_seat(cards, rules) for cards in (hands, kept, thrown))
-    for seat, cards in enumerate(keeps):
-        keeps[seat], cut = split_starter(cards)
-        if cut and starter is not None:
-            raise InputError(f"The starter is given twice, as {starter} and as {cut}.")
-        starter = cut or starter
+    for by_seat in dealt, keeps:
+        for seat, cards in enumerate(by_seat):
+            by_seat[seat], cut = split_starter(cards)
+            if cut and starter is not None:
+                raise InputError(f"The starter is given twice, as {starter} and as {cut}.")
+            starter = cut or starter
     dealt = [_undecided(*cards) for cards in islice(zip_longest(dealt, keeps, throws), len(dealt))]
     written = read_together([*dealt, *keeps, *throws, "" if starter is None else str(starter)])
     groups, fixed = iter(written), []

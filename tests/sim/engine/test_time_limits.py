@@ -57,7 +57,10 @@ def test_a_long_sleep_is_ended(plugin):
         match(mine, "greedy", time_limit=0.3, **QUICK)
 
 
-def test_ctrl_c_still_interrupts(monkeypatch):
+def test_ctrl_c_still_interrupts(monkeypatch, request):
+    # A shell starts a background job with Ctrl-C ignored.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     monkeypatch.delattr(signal, "setitimer", raising=False)
     with pytest.raises(KeyboardInterrupt), time_limit(60), strategy_call():
         signal.raise_signal(signal.SIGINT)

@@ -130,10 +130,10 @@ def test_examples_happened_in_the_games_that_they_name(here):
 @pytest.mark.slow
 def test_the_summary_has_the_worst_first_whatever_the_decision():
     result = reviewed("folk", 20_000)
-    worst = result.mistakes.row(0, named=True)
-    assert worst["decision"] == "pegging"
-    assert worst["habit"] in result.findings[2]
-    assert worst["habit"] in result.summary()[2][1][0]
+    worst = result.tables["habits"].row(0, named=True)
+    assert worst["decision"] == result.mistakes["decision"][0] == "pegging"
+    assert worst["habit"] in result.findings[1]
+    assert worst["habit"] == result.summary()[1][1][0].lower()
 
 
 def test_the_habits_account_for_a_loss_that_is_in_the_pegging():
