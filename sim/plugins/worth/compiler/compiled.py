@@ -39,8 +39,8 @@ _RUNTIME |= {"uint16": np.uint16, "uint32": np.uint32, "Dictionary": Dictionary,
 _LONGS, _CHOICES = types.int64[::1], types.uint16[::1]
 _MIXED = (
     "Its values are not each of one kind. Keep a variable, a list's items and what a function "
-    "returns to numbers, to cards or to text; loop over sorted(...) of a set; and write 0.0 in a "
-    "list that is to hold fractions."
+    "returns to numbers, to cards or to text; loop over sorted(...) of a set; write 0.0 in a "
+    "list that is to hold fractions; and take an array's numbers one at a time."
 )
 _compiling = threading.Lock()
 

@@ -48,7 +48,7 @@ def _plain(value: Any) -> Any:
 
 def datatype_of(values: list[Any], inside: bool = True) -> Any:
     """The one type that holds all these values, which are `inside` a container or stand alone."""
-    values = list(map(_plain, values))
+    given, values = values, list(map(_plain, values))
 
     def all_are(kind: Any) -> bool:
         return all(isinstance(value, kind) for value in values)
@@ -68,6 +68,10 @@ def datatype_of(values: list[Any], inside: bool = True) -> Any:
             return types.Tuple(columns)
     if all_are(list | tuple):
         kind = "list" if all_are(list) else "tuple" if all_are(tuple) else "list or tuple"
+        # An array or a range is not joined, repeated or compared as a list is.
+        if any(isinstance(value, np.ndarray | range) for value in given):
+            rows = (one if getattr(one, "ndim", 1) > 1 else _plain(one) for one in given)
+            return Sequence("list or tuple", datatype_of([item for row in rows for item in row]))
         return Sequence(kind, items())
     if all_are(Mapping) or all_are(Set):
         keys = Sequence("list", items() or INT)

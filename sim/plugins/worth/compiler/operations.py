@@ -81,8 +81,10 @@ def _equal_sequences(left: Any, right: Any) -> Any:
         return None
     if len(kinds) == 2:
         return lambda left, right: False
-    if not (_item(left) and _item(right)):
+    if any(isinstance(one, Sequence) and not one.item for one in (left, right)):
         return lambda left, right: length(left) == length(right)
+    if not (_item(left) and _item(right)):
+        return None
     if is_tuple(left) and not is_tuple(right):
         return lambda left, right: equal(right, left)
     if is_tuple(right):

@@ -45,6 +45,22 @@ def _is_new(node: ast.expr | None) -> bool:
     return isinstance(node, ast.List | ast.Set | ast.ListComp | ast.SetComp | ast.BinOp)
 
 
+def _passed_on(node: ast.expr | None) -> set[str]:
+    """The variables whose very value an expression may give, or hold in a dict."""
+    match node:
+        case ast.Name(name):
+            return {name}
+        case ast.IfExp(_, body, orelse):
+            return _passed_on(body) | _passed_on(orelse)
+        case (
+            ast.BoolOp(values=parts)
+            | ast.Dict(values=parts)
+            | ast.Call(ast.Name("min" | "max"), [_, _, *_] as parts)
+        ):
+            return {name for part in parts for name in _passed_on(part)}
+    return set()
+
+
 def _assigned(node: ast.AST) -> list[tuple[str, ast.expr | None]]:
     """Each name that a statement assigns an expression of its own to."""
     match node:
@@ -86,7 +102,7 @@ class Usage:
         for one in nodes:
             for name, value in _assigned(one):
                 new[name] += _is_new(value)
-                shared |= {value.id} if isinstance(value, ast.Name) else set()
+                shared |= _passed_on(value)
             match one:
                 case ast.AugAssign(ast.Name(name)):
                     new[name] += 1

@@ -209,7 +209,8 @@ class Translator(Calls):
         with self.program.block() as whole:
             if isinstance(node, ast.For):
                 looped = {one.id for one in ast.walk(node.iter) if isinstance(one, ast.Name)}
-                if looped & changed_names(node) and not _loops_over_a_copy(node.iter):
+                changed = changed_names(node) | (_added_to(node) & {getattr(node.iter, "id", "")})
+                if looped & changed and not _loops_over_a_copy(node.iter):
                     raise CannotCompile("Loop over a copy of a list that the loop changes.")
                 self.each(self.evaluate(node.iter), lambda item: body(node.target, item))
             else:
@@ -297,6 +298,12 @@ class Translator(Calls):
             case _:
                 raise CannotCompile("Call it with its usual arguments.")
         self.program.emit(f"{variable} = {self.code(new)}")
+
+
+def _added_to(node: ast.AST) -> set[str]:
+    """The variables given to `+=` or the like, which changes a list in place."""
+    targets = (one.target for one in ast.walk(node) if isinstance(one, ast.AugAssign))
+    return {target.id for target in targets if isinstance(target, ast.Name)}
 
 
 def _loops_over_a_copy(node: ast.expr) -> bool:

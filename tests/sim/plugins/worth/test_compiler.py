@@ -14,6 +14,7 @@ from criblab.sim import PRESETS, Card, hand_score, mean_hand, peg_points
 from criblab.sim.game.cards import PACK
 from criblab.sim.plugins.worth import strategy
 from criblab.sim.plugins.worth.compiler.compiled import CompiledWorth
+from criblab.sim.plugins.worth.compiler.sources import CannotCompile
 
 GIFTS = {5: 2.0, 11: 0.25, 7: 1}
 BY_RANK = [0, 0.5, 0.75, 1, 1, 3, 0.5, 0.5, 0.5, 0.25, 0, 0.5, 0, -1]
@@ -285,3 +286,39 @@ def negative_powers(view, card):
 @pytest.mark.parametrize("function", [huge_numbers, negative_powers], ids=name)
 def test_what_machine_numbers_would_get_wrong_is_left_to_python(function, compared):
     assert compared(card_worth=function, games=10) > 0.1
+
+
+def a_list_in_a_tuple(view, card):
+    return (card.rank, [one.rank for one in view.pile]) == (5, [10])
+
+
+def maybe_none_in_a_tuple(view, card, trap=(4, 5)):
+    return (view.pile[-1].rank if view.pile else None, card.rank) == trap
+
+
+def a_whole_row(view, card):
+    return (GRID[card.rank] * 2)[card.value]
+
+
+def a_list_under_two_names(view, card):
+    lows, highs = [0], [0]
+    mine = lows if card.value < 5 else highs
+    lows.append(card.rank)
+    return len(mine)
+
+
+def a_list_that_grows_in_its_loop(view, card):
+    ranks = [card.rank]
+    for rank in ranks:
+        if rank > 6:
+            ranks += [rank - 3]
+    return len(ranks)
+
+
+UNLIKE = [a_list_in_a_tuple, maybe_none_in_a_tuple, a_whole_row, a_list_under_two_names]
+
+
+@pytest.mark.parametrize("function", [*UNLIKE, a_list_that_grows_in_its_loop], ids=name)
+def test_what_would_mean_something_else_is_not_compiled(function):
+    with pytest.raises(CannotCompile):
+        CompiledWorth(function, "play", PRESETS["standard"])
