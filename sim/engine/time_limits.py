@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..game.errors import PluginError
+from ..game.text_files import decode
 from .watchdog import watchdog
 
 # Importing a neural network's libraries honestly takes longer than any one decision.
@@ -96,6 +97,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         return
     from ..kernels.compiled import is_compiling
 
+    decode(b" ")  # Its library can be slow to import, which is no plugin's fault.
     watch, outer, _calls.limit = _Stopwatch(seconds, is_compiling), _calls.limit, seconds
     try:
         with watchdog(watch.look, watch.tick):

@@ -4,6 +4,7 @@ A process that still wants an entry loses nothing but time: it makes the entry a
 """
 
 import re
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -55,7 +56,9 @@ def _prune_folder(folder: Path, claimed: set[Path], is_intact: Callable[[Path], 
     emptied = set()
     for path in folder.rglob("*"):
         status, name = path.lstat(), path.relative_to(folder.parent).as_posix()
-        if max(status.st_mtime, status.st_atime) > since or (path in claimed and not plugin):
+        # Only on Linux does the first release share this folder. Elsewhere an access means little.
+        used = max(status.st_mtime, status.st_atime if sys.platform == "linux" else 0)
+        if used > since or (path in claimed and not plugin):
             continue
         if _OUR_NAMES.fullmatch(name) or (path.suffix == ".npy" and is_intact(path)):
             with suppress(OSError):  # Windows keeps a file that is in use.

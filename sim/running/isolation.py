@@ -27,7 +27,6 @@ from ..engine.entrants import Entrant
 from ..engine.faults import describe
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
-from ..game.text_files import decode
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import BACKLOG, POLL_SECONDS, process_pool
 from .stopping import Stopper, unless_stopped
@@ -60,7 +59,6 @@ def _initialize(path: Path) -> None:
     sys.stdin = open(os.devnull)  # noqa: SIM115
     os.dup2(sys.stdin.fileno(), 0)
     time_limits.listeners.append(_heartbeat)
-    decode(b" ")  # Its library can be slow to import, which is no plugin's fault.
 
 
 def _heartbeat(seconds_left: float) -> None:
@@ -89,9 +87,9 @@ def _track(player: Entrant) -> None:
 def _run(function: Callable[..., Any], task: Task, limit: float) -> Any:
     players, arguments = task
     _shared[_PLAYER] = _NOBODY
-    _heartbeat(limit + time_limits.LOADING_ALLOWANCE)
     try:
         with time_limits.time_limit(limit):
+            _heartbeat(limit + time_limits.LOADING_ALLOWANCE)
             for player in players:
                 _track(player)
             return function(*arguments)
