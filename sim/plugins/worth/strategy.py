@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.asking import consult
-from ...engine.faults import Fault
+from ...engine.faults import Fault, definition_line
 from ...engine.strategy import (
     WORTH_NAMES,
     Adapter,
@@ -153,8 +153,9 @@ class WorthStrategy(Adapter):
                 rows = given_up
             else:
                 del compiled[decision]
+                where = definition_line(self.worths[decision], WORTH_NAMES[decision])
                 logging.getLogger("criblab").warning(
-                    f"{WORTH_NAMES[decision]} chose differently when compiled, so it runs as plain "
+                    f"{where}: it chose differently when compiled, so it runs as plain "
                     "Python. Does it read something that changes during the run?"
                 )
         choices[rows] = self._interpret(best_choices, decision, view, rows)

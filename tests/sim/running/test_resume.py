@@ -16,6 +16,7 @@ from criblab.reports import Interrupted, match, open_run, resume
 from criblab.sim import InputError
 from criblab.sim.running import runner
 from criblab.sim.storage import store
+from criblab.sim.storage.writing import FORMAT
 
 # While the file "hold" exists, the run sticks at game 3000: so a test decides when it ends.
 PLUGIN = """
@@ -223,7 +224,10 @@ def truncate(pattern):
         (lambda: next(Path().glob("run/rows/games/*")).unlink(), "are missing"),
         (edit("run/tallies.json", '"played":20', '"played":22'), "tallies.json has been cut"),
         (edit("run/manifest.json", '"seed": 1', '"seed": 2'), "manifest.json has been cut"),
-        (edit("run/manifest.json", '"format": 1', '"format": 99'), "format 99, from a newer"),
+        (
+            edit("run/manifest.json", f'"format": {FORMAT}', '"format": 99'),
+            "format 99, from a newer",
+        ),
         (lambda: Path("run/tallies.json").unlink(), "Cannot read run/tallies.json"),
         (
             edit("mine.py", "return view.hand[:2]", "return view.hand[:2]  # a"),

@@ -90,6 +90,7 @@ class Constants:
     """Values as 64-bit words. The code that reads them depends on their types alone."""
 
     def __init__(self) -> None:
+        self.has_numpy = False
         self._heads: list[int] = []  # where each value that was added begins
         self._words: list[int] = []
         self._addresses: list[int] = []  # the words that point at other words
@@ -110,7 +111,7 @@ class Constants:
 
     def _store(self, values: list[Any], datatype: Any) -> int:
         """Put values side by side, after all that they point at."""
-        words = [word for value in values for word in self._encode(_plain(value), datatype)]
+        words = [word for value in values for word in self._encode(value, datatype)]
         first = len(self._words)
         if first + len(words) > MOST_WORDS:
             raise CannotCompile(f"Its tables hold more than the limit of {MOST_WORDS:,} numbers.")
@@ -119,6 +120,8 @@ class Constants:
         return first
 
     def _encode(self, value: Any, datatype: Any) -> list[tuple[int, bool]]:
+        self.has_numpy |= isinstance(value, np.ndarray | np.generic)
+        value = _plain(value)
         if isinstance(datatype, Sequence):
             return [(self._store(list(value), datatype.item), True), (len(value), False)]
         if isinstance(value, Mapping | Set):
@@ -126,7 +129,7 @@ class Constants:
             value = list(value), _hash_table(list(value)), *held
         if isinstance(value, tuple):
             parts = zip(value, datatype, strict=True)
-            return [word for part, its in parts for word in self._encode(_plain(part), its)]
+            return [word for part, its in parts for word in self._encode(part, its)]
         if datatype == FLOAT:
             return [(struct.unpack("q", struct.pack("d", value))[0], False)]
         word = value.index if datatype == CARD else text_word(value) if datatype == TEXT else value

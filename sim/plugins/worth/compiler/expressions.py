@@ -126,6 +126,9 @@ class Expressions(Values, ABC):
 
     def arithmetic(self, left: Value, operator: ast.operator, right: Value) -> Code:
         kind = type(operator)
+        if kind is ast.Add:
+            left, right = Code(self.code(left)), Code(self.code(right))
+            self.program.emit(f"not_truths({left.text}, {right.text})", only_with="numpy")
         if kind in _BY_TYPE:
             return self.compute(f"{_BY_TYPE[kind]}(arena, {self.code(left)}, {self.code(right)})")
         if kind in _DIVISIONS:
@@ -150,6 +153,7 @@ class Expressions(Values, ABC):
             case ast.USub(), Known(int() | float() as number, literal):
                 return Known(-number, literal)
             case ast.Invert(), value:
+                self.program.emit(f"not_truths({self.code(value)}, True)", only_with="numpy")
                 return self.compute(f"-1 - {self.whole(value)}")
             case _, value:
                 sign = "-" if isinstance(operator, ast.USub) else ""

@@ -65,6 +65,10 @@ class Program:
             self.emit(f"require({variable}_set)")
         return variable
 
+    def keep(self, flag: str) -> None:
+        """Keep the lines that are emitted `only_with` a flag."""
+        self._flags_read.add(flag)
+
     def was_read_early(self, variable: str) -> bool:
         return variable in self._flags_read
 

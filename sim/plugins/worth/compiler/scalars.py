@@ -107,6 +107,13 @@ multiply = _arithmetic("mul", "fmul")
 
 
 @primitive
+def not_truths(left: Any, right: Any) -> Any:
+    """Refuse two booleans. For numpy's, `+` means `or` and `~` means `not`."""
+    truths = isinstance(left, types.Boolean) and isinstance(right, types.Boolean)
+    return None if truths else (types.none, lambda *_: None)
+
+
+@primitive
 def bitwise_and(arena: Any, left: Any, right: Any) -> Any:
     def generate(b: Builder, _: Any, x: Any, y: Any) -> Any:
         return b.and_(b.cast(x, left, INT), b.cast(y, right, INT))

@@ -66,6 +66,8 @@ def _assigned(node: ast.AST) -> list[tuple[str, ast.expr | None]]:
     match node:
         case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
             return [(name, value)]
+        case ast.NamedExpr(ast.Name(name), value):
+            return [(name, value)]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
             pairs = zip(targets, values, strict=False)
             return [(one.id, value) for one, value in pairs if isinstance(one, ast.Name)]
@@ -97,6 +99,10 @@ class Usage:
         self.assignments.update(one.name for one in nodes if isinstance(one, ast.FunctionDef))
         self.changed = changed_names(node)
         self.in_expressions = {one.target.id for one in nodes if isinstance(one, ast.NamedExpr)}
+
+        results = [one.value for one in nodes if isinstance(one, ast.Return)]
+        results += [node.body] if isinstance(node, ast.Lambda) else []
+        self.returned = {name for result in results for name in _passed_on(result)}
 
         new, shared = Counter[str](), set[str]()
         for one in nodes:

@@ -78,6 +78,10 @@ class Translator(Calls):
             raise CannotCompile("Write it as a loop, in place of a function that calls itself.")
         if self.program.size > MOST_LINES:
             raise CannotCompile("With its helpers written out it is too long: call them in loops.")
+        if any(
+            self._is_changed(arguments[name]) for name in scope.usage.returned & arguments.keys()
+        ):
+            raise CannotCompile(_NOT_OWN)
         for name in scope.usage.assignments:
             scope.variables[name] = self.program.name(name)
             self.program.declare(scope.variables[name])
@@ -87,6 +91,12 @@ class Translator(Calls):
             if isinstance(node, ast.Lambda):
                 return self.snapshot(self.evaluate(node.body, tested))
             return self._function_body(node, tested)
+
+    def _is_changed(self, value: Value) -> bool:
+        """Whether it is a list that the calling function changes in place."""
+        scope = self.scope
+        changed = [scope.variables.get(name) for name in scope.usage.changed] if scope else []
+        return isinstance(value, Code) and value.text in changed
 
     def _function_body(self, node: ast.FunctionDef, tested: bool) -> Value:
         *before, last = node.body

@@ -117,6 +117,8 @@ class Values:
             return self._stored[id(data)][1]
         number, datatype = self.constants.add(data)
         self.datatypes.append(datatype)
+        if self.constants.has_numpy:
+            self.program.keep("numpy")
         with self.program.back_in(self.preamble):
             name = self.program.temporary(f"constant(memory, {number}, datatype_{number})")
         self._stored[id(data)] = data, name

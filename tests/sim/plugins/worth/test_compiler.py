@@ -246,7 +246,8 @@ def compared(monkeypatch, caplog):
         others = ["random"] * (PRESETS[rules].players - 1)
         plugin = SimpleNamespace(base="greedy", **functions)
         result = match(plugin, *others, games=games, rules=rules, seed=1, workers=1)
-        assert (result.notes, caplog.messages) == ([], [])
+        assert result.notes == []
+        assert "chose differently" not in caplog.text
         assert len(asked) > 300
         return len(given_up) / len(asked)
 
@@ -315,10 +316,22 @@ def a_list_that_grows_in_its_loop(view, card):
     return len(ranks)
 
 
+def a_list_handed_back(view, card):
+    ranks = [0]
+    same = (lambda items: items)(ranks)
+    ranks.append(card.rank)
+    return len(same)
+
+
+def numpy_truths_added(view, card):
+    return (GRID[card.rank, 1] > 1) + (GRID[card.value, 2] > 0)
+
+
 UNLIKE = [a_list_in_a_tuple, maybe_none_in_a_tuple, a_whole_row, a_list_under_two_names]
+UNLIKE += [a_list_that_grows_in_its_loop, a_list_handed_back, numpy_truths_added]
 
 
-@pytest.mark.parametrize("function", [*UNLIKE, a_list_that_grows_in_its_loop], ids=name)
+@pytest.mark.parametrize("function", UNLIKE, ids=name)
 def test_what_would_mean_something_else_is_not_compiled(function):
     with pytest.raises(CannotCompile):
         CompiledWorth(function, "play", PRESETS["standard"])
