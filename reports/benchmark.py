@@ -25,7 +25,7 @@ PLUGINS = {
     "plain_ask": "never_pair_the_lead.py",
     "plain_veto": "champion_veto_plain.py",
 }
-FIRST_GAMES = 100_000
+EDITED_GAMES = 100_000
 _EDIT = """
 def throw_worth(view, throw, usual=throw_worth):
     return usual(view, throw) + (view.game == {number})
@@ -118,7 +118,7 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) 
     for case in cases or [case for case in known if case != "open_spiel" or has_open_spiel]:
         play = known[case]
         play(2000 if case != "open_spiel" else 4)  # compiles, and loads tables
-        games = FIRST_GAMES if case == "worth_edited" else _round_of(play, seconds)
+        games = EDITED_GAMES if case == "worth_edited" else _round_of(play, seconds)
         yield Speed(case, games / min(_cpu_seconds(play, games) for _ in range(rounds)))
 
 

@@ -31,7 +31,7 @@ BASELINES = ("random", "greedy", REFERENCE)
 FEWEST_GAMES_A_RUN = 200
 # Each rule of order and target, and the fraction of the games that it gets. Showing first is worth
 # so little in a game to 121 that it takes the most.
-ORDERS = {("leads", 121): 100, ("shows_first", 121): 25, ("shows_first", 61): 100}
+ORDER_SHARES = {("leads", 121): 100, ("shows_first", 121): 25, ("shows_first", 61): 100}
 
 
 class Planned(NamedTuple):
@@ -74,7 +74,7 @@ class Runs:
     @property
     def orders(self) -> dict[tuple[str, int, str], SweepResult]:
         """By rule, target and player: the games with pone first, and then with the dealer first."""
-        keys = [(*order, name) for order in ORDERS for name in (SOLVED, REFERENCE)]
+        keys = [(*order, name) for order in ORDER_SHARES for name in (SOLVED, REFERENCE)]
         return {key: self.results[_order_folder(*key)] for key in keys}
 
     @property
@@ -107,7 +107,7 @@ def plan(games: int) -> dict[str, Planned]:
         "ladder": playing(tournament, everyone, 100),
         "deal": playing(dealer, [SOLVED], 25, ladder=[]),
     }
-    for (rule, target), parts in ORDERS.items():
+    for (rule, target), parts in ORDER_SHARES.items():
         both = {"over": rule, "values": "pone,dealer", "rules": STANDARD.replace(target=target)}
         for name in SOLVED, REFERENCE:
             planned[_order_folder(rule, target, name)] = playing(sweep, [name], parts, **both)

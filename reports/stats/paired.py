@@ -14,7 +14,7 @@ from .confidence import DEFAULT_LEVEL, Level
 from .estimates import Estimate, rate
 
 # The tally is `[bit, word]`: each bit of the winner, for 32 games a word, the first game lowest.
-WINNERS, WORD = "winners", np.dtype("<u4")
+WINNERS, PACKED_TYPE = "winners", np.dtype("<u4")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Wins:
         if WINNERS not in part.tallies:
             return None
         won, [kept] = part.tallies["winner_counts"], part.tallies["winners_kept"]
-        words = part.tallies[WINNERS].astype(WORD).view(np.uint8)
+        words = part.tallies[WINNERS].astype(PACKED_TYPE).view(np.uint8)
         bits = np.unpackbits(words, axis=1, count=int(kept), bitorder="little")
         winners = bits[0] if len(bits) == 1 else bits[0] + 2 * bits[1]
         return cls(winners, side, part.setup.group, part.played, int(won[side]))

@@ -1,5 +1,6 @@
 """All that criblab takes from outside a library's public interface.
 
+What numba documents for extensions, such as `cgutils` and its events, counts as public.
 tests/sim/kernels/test_private_apis.py fails if a library changes any of it.
 """
 

@@ -9,7 +9,7 @@ from ..engine.setup import Setup
 from ..game.cards import EMPTY, PACK
 from ..game.rules import KEPT
 from ..kernels.discarding import throw_slots
-from .rows import CARDS, ROLES, Rows, labels
+from .rows import CARD_NAMES, ROLE_COLUMNS, Rows, labels
 
 _VALUES = np.array([card.value for card in PACK], np.int8)
 _OF_CARDS = ("hand", "discards", "pile", "plays", "legal", "choice")
@@ -125,20 +125,20 @@ class DecisionRows(Rows):
         columns = {
             "decision": labels(list(self._made), np.full(len(rows), int(decision == "play"))),
             "player": labels(self.setup.player_names, arrays.pop("player")),
-            "role": labels(ROLES[: rules.players], role),
+            "role": labels(ROLE_COLUMNS[: rules.players], role),
             "is_dealer": role == DEALER,
             "own_crib": role % rules.sides == DEALER,
             "dealer": -role % rules.players,
             "won": arrays["final_scores"][0] == rules.target,
         }
         if decision == "discard":
-            throws = labels(CARDS, arrays["hand"][throw_slots(rules.dealt).T])
-            columns["throws"] = throws.cast(pl.List(pl.List(pl.Enum(CARDS))))
+            throws = labels(CARD_NAMES, arrays["hand"][throw_slots(rules.dealt).T])
+            columns["throws"] = throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES))))
         else:
-            columns["starter"] = labels(CARDS, arrays.pop("starter"))
+            columns["starter"] = labels(CARD_NAMES, arrays.pop("starter"))
         for name, values in arrays.items():
             if name in _OF_CARDS:
-                columns[name] = labels(CARDS, values).arr.to_list().list.drop_nulls()
+                columns[name] = labels(CARD_NAMES, values).arr.to_list().list.drop_nulls()
             else:
                 columns[name] = _numbers(values) if values.ndim > 1 else values
         return pl.DataFrame(self._keys(rows) | columns)

@@ -14,8 +14,8 @@ from ..kernels.gather import pick
 from .tally_names import PHASES
 
 # Clockwise from the dealer.
-ROLES = ("dealer", "pone", "pone2", "pone3")
-CARDS = [str(card) for card in PACK]
+ROLE_COLUMNS = ("dealer", "pone", "pone2", "pone3")
+CARD_NAMES = [str(card) for card in PACK]
 
 
 def labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
@@ -59,7 +59,7 @@ class GameRows(Rows):
             "won_in": labels(PHASES, outcome.phase[rows]),
             "deals": outcome.deals[rows],
         }
-        for role, side in zip(ROLES, outcome.sides, strict=False):
+        for role, side in zip(ROLE_COLUMNS, outcome.sides, strict=False):
             columns[role] = labels(names, side[rows])
             columns[f"{role}_score"] = pick(outcome.scores, side)[rows]
         self._frames.append(pl.DataFrame(self._keys(rows) | columns))
@@ -72,7 +72,7 @@ class DealRows(Rows):
     name = "deals"
 
     def deal(self, deal: Deal) -> None:
-        rules, roles = deal.rules, ROLES[: deal.rules.players]
+        rules, roles = deal.rules, ROLE_COLUMNS[: deal.rules.players]
         last = np.where(deal.won_at == PLAYING, len(deal.claims), deal.won_at)
         points, reached = np.zeros((2, len(Phase) + 1, *deal.players.shape), np.int16)
         played = []
@@ -95,19 +95,19 @@ class DealRows(Rows):
             columns |= {
                 role: labels(self.setup.player_names, deal.players[at]),
                 f"{role}_start": deal.scores_at_deal[at % rules.sides],
-                f"{role}_dealt": labels(CARDS, deal.hands[at]),
-                f"{role}_throw": labels(CARDS, deal.discards[at]),
+                f"{role}_dealt": labels(CARD_NAMES, deal.hands[at]),
+                f"{role}_throw": labels(CARD_NAMES, deal.discards[at]),
                 f"{role}_pegging": scored(Phase.PEGGING, at),
                 f"{role}_hand": scored(Phase.HAND, at),
                 **({f"{role}_muggins": points[-1, at]} if rules.muggins else {}),
                 f"{role}_end": deal.scores[at % rules.sides],
             }
         columns |= {
-            "starter": labels(CARDS, deal.starter),
-            "crib_cards": labels(CARDS, deal.crib),
+            "starter": labels(CARD_NAMES, deal.starter),
+            "crib_cards": labels(CARD_NAMES, deal.crib),
             "heels": scored(Phase.HEELS, DEALER),
             "crib": scored(Phase.CRIB, DEALER),
-            "plays": labels(CARDS, np.where(played, deal.plays, -1)),
+            "plays": labels(CARD_NAMES, np.where(played, deal.plays, -1)),
             "played_by": labels(roles, np.where(played, deal.played_by, -1)),
         }
         self._frames.append(pl.DataFrame(self._keys(deal.rows) | columns))

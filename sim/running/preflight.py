@@ -13,7 +13,7 @@ from ..plugins.generators import callers_states
 from .chunks import play_and_record
 
 # A slow plugin is tried on fewer games.
-FEWEST_GAMES, MOST_GAMES, SECONDS = 3, 16, 0.5
+FEWEST_TRIAL_GAMES, MOST_TRIAL_GAMES, SECONDS = 3, 16, 0.5
 
 _RANDOMNESS = (
     "draws on random or numpy.random in the batch form or in prepare(), where they cannot be "
@@ -46,7 +46,9 @@ class IrreproduciblePlugin(InputError):
 def preflight(setup: Setup, time_limit: float | None = None) -> None:
     """Play a few games alone, again, and together, and refuse a plugin if they differ."""
     setup, alone, spent = replace(setup, series=None), [], []
-    while len(alone) < FEWEST_GAMES or (len(alone) < MOST_GAMES and sum(spent[1:]) < SECONDS):
+    while len(alone) < FEWEST_TRIAL_GAMES or (
+        len(alone) < MOST_TRIAL_GAMES and sum(spent[1:]) < SECONDS
+    ):
         started = time.perf_counter()
         alone += play_and_record(setup, len(alone), 1, time_limit)
         spent.append(time.perf_counter() - started)

@@ -11,7 +11,7 @@ from ..game.errors import InputError
 from . import files
 
 MANIFEST, TALLIES, ROWS = "manifest.json", "tallies.json", "rows"
-PAGES, EXPORTS = ("report.html", "report.md"), ("report-figures", "report-tables")
+PAGE_FILES, EXPORTS = ("report.html", "report.md"), ("report-figures", "report-tables")
 # A figure or a table has no mark of ours, so this lists those in a run's folder, with checksums.
 EXPORTED = ".exported.json"
 ROW_FILE = re.compile(r"(\d{13})-(\d{13})-([0-9a-f]{8})\.parquet")
@@ -78,7 +78,9 @@ def files_of_run(folder: Path) -> list[Path]:
         for path in (folder / ROWS).glob("*/*")
         if ROW_FILE.fullmatch(path.name.removeprefix(".").removesuffix(".draft"))
     ]
-    marked = [folder / name for name in (TALLIES, *PAGES, MANIFEST) if is_marked(folder / name)]
+    marked = [
+        folder / name for name in (TALLIES, *PAGE_FILES, MANIFEST) if is_marked(folder / name)
+    ]
     found = [*exports, *([folder / EXPORTED] if exported else []), *rows, *marked]
     return sorted(found, key=lambda path: path.name != TALLIES)
 

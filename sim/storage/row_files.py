@@ -15,13 +15,13 @@ from .ownership import ROW_FILE
 if TYPE_CHECKING:
     import polars as pl
 
-KINDS = ("games", "deals", "decisions")
+ROW_KINDS = ("games", "deals", "decisions")
 
 
 def parse_keep(keep: str | Iterable[str]) -> list[str]:
     """The kinds of row wanted, from `"deals"`, `"games,deals"` or a list."""
     words = " ".join([keep] if isinstance(keep, str) else keep).replace(",", " ").split()
-    return sorted({choice(word, "The rows to keep", KINDS) for word in words})
+    return sorted({choice(word, "The rows to keep", ROW_KINDS) for word in words})
 
 
 def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:

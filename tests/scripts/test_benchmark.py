@@ -46,7 +46,7 @@ def test_the_edited_plugin_is_compiled_afresh_in_each_round(monkeypatch):
         return built[-1]
 
     monkeypatch.setattr(compiled, "_build", noted)
-    monkeypatch.setattr(benchmark, "FIRST_GAMES", 100)
+    monkeypatch.setattr(benchmark, "EDITED_GAMES", 100)
     [speed] = benchmark.benchmark(["worth_edited"], rounds=1)
     assert speed.case == "worth_edited"
     assert len(built) == 4  # Both functions are compiled to warm up, and again in the round.

@@ -22,7 +22,7 @@ from ....sim.observers.paired import half_width
 from ....strategies.expert import throw_means
 from ....strategies.rollouts import chance_before_deal, roll_out, win_chances
 from ..review.habits import card_habits, throw_habits
-from .ledger import MOST_DEALS, Decision, Ledger, picking_deals
+from .ledger import MOST_ROLLOUT_DEALS, Decision, Ledger, picking_deals
 
 # How often a deal's hidden cards may be drawn again. A rough picking makes no cost less true.
 _PICKING_ATTEMPTS, _PRICING_ATTEMPTS = 8, 50
@@ -98,7 +98,7 @@ class Judging:
         self, points: Sequence[tuple[int, StartingPoint]], deals: int, pricing: bool
     ) -> list[Rollout]:
         """Each game has two ranges of packs to itself: one to pick on, and one to price on."""
-        packs = [(2 * game + pricing) * MOST_DEALS for game, _ in points]
+        packs = [(2 * game + pricing) * MOST_ROLLOUT_DEALS for game, _ in points]
         starts = [point for _, point in points]
         attempts = _PRICING_ATTEMPTS if pricing else min(_PICKING_ATTEMPTS, deals)
         return roll_out(
@@ -132,8 +132,8 @@ class Judging:
         play, (card,), (better,) = point.play_so_far(rules), choices[turn.made], choices[best]
         pegs = [peg_rank_points([c.rank for c in (*play.pile, one)]) for one in (card, better)]
         last = play.pile[-1] if play.pile else card
-        facts = play.count, last.index, card.index, better.index, pegs[1] - pegs[0]
-        return int(card_habits(*np.array(facts)[:, None])[0])
+        choice = play.count, last.index, card.index, better.index, pegs[1] - pegs[0]
+        return int(card_habits(*np.array(choice)[:, None])[0])
 
     def _decision(
         self, turn: _Turn, choices: list[Choice], best: int, priced: Rollout | None

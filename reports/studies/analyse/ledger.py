@@ -8,7 +8,7 @@ For either player, in chances of winning:
 from typing import Any, NamedTuple
 
 MOMENTS = ("start", "dealt", "thrown", "cut")  # of a deal, at which the chance is valued
-MOST_DEALS = 100_000  # of one rollout
+MOST_ROLLOUT_DEALS = 100_000  # of one rollout
 
 
 def picking_deals(deals: int) -> int:

@@ -19,7 +19,7 @@ from ....sim.running.options import RunOptions
 from ....sim.storage.runs import Run
 from ....sim.storage.store import Folder
 from ..shared.running import Study, run_study
-from .ledger import MOST_DEALS
+from .ledger import MOST_ROLLOUT_DEALS
 from .result import AnalyseResult
 
 if TYPE_CHECKING:
@@ -67,7 +67,9 @@ def analyse(
     """
     sources, seed = listed_sources(games), choose_seed(seed)
     if deals is not None:
-        deals = whole_number(parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_DEALS)
+        deals = whole_number(
+            parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
+        )
     chosen = _chosen(read_games(sources, rules=rules), game)
     rules = _rules_of(list(chosen.values()))
     from ....sim.plugins.players import enter

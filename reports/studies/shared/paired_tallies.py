@@ -7,7 +7,7 @@ from ....sim.engine.games import Outcome
 from ....sim.engine.setup import Setup
 from ....sim.kernels.gather import pick
 from ....sim.observers.tallies import Tallies
-from ...stats.paired import WINNERS, WORD
+from ...stats.paired import PACKED_TYPE, WINNERS
 
 # This bounds the memory, and that many games give a variance to three figures.
 MOST_KEPT = 2**22
@@ -37,7 +37,7 @@ class WinnerTally(Observer):
         earlier, offset = divmod(self.first if len(kept) else 0, 32)
         padded = np.pad(kept, (offset, -(offset + len(kept)) % 32))
         bits = np.stack([padded >> bit & 1 for bit in range((sides - 1).bit_length())])
-        words = np.packbits(bits, axis=1, bitorder="little").view(WORD).astype(np.int64)
+        words = np.packbits(bits, axis=1, bitorder="little").view(PACKED_TYPE).astype(np.int64)
         return {
             WINNERS: np.pad(words, ((0, 0), (earlier, 0))),
             "winners_kept": np.array([len(kept)]),

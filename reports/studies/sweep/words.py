@@ -69,7 +69,7 @@ def summary(stats: SweepStatistics) -> list[TextTable]:
     own = not stats.self_play
     wins = "Games won" if own else HEADINGS["first_dealer_win_rate"]
     rows = [[stats.over, wins, "Change (% points)"]]
-    shown = ["first_dealer_win_rate"] * own + ["skunk_rate", "deals_per_game"]
+    shown = [*(["first_dealer_win_rate"] if own else []), "skunk_rate", "deals_per_game"]
     rows[0] += [HEADINGS[name] for name in shown]
     for step, change in zip(stats.steps, stats.changes, strict=True):
         overall = step.shown()

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # Unless the games are given, about this many are shared among the pairings.
 GAMES_OF_BUILT_INS, GAMES_WITH_PLUGINS = 1_000_000, 200_000
-FEWEST_GAMES, MOST_GAMES = 200, 200_000
+FEWEST_A_PAIRING, MOST_A_PAIRING = 200, 200_000
 MOST_ENTRANTS = 1000
 # A long tournament goes round several times, so that one cut short has a result for every pairing.
 _FIRST_ROUND, _GROWTH = 2000, 8
@@ -156,7 +156,7 @@ def _default_games(entrants: Sequence[Entrant], against: bool) -> int:
     pairings = len(entrants) - 1 if against else len(entrants) * (len(entrants) - 1) // 2
     built_in = all(entrant.built_in for entrant in entrants)
     each = (GAMES_OF_BUILT_INS if built_in else GAMES_WITH_PLUGINS) // pairings
-    return min(max(int(float(f"{each:.1g}")), FEWEST_GAMES), MOST_GAMES)
+    return min(max(int(float(f"{each:.1g}")), FEWEST_A_PAIRING), MOST_A_PAIRING)
 
 
 def play(runner: Runner) -> None:

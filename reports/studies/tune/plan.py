@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 MOST_PARAMETERS = 20
 SEARCH_PERCENT, PROFILE_PERCENT, TEST_PERCENT = 60, 20, 20
 # So many times, a value that a profile shows to be clearly better is taken, and profiled in turn.
-MOST_MOVES = 2
+MOST_CORRECTIONS = 2
 
 
 def tune(
@@ -127,7 +127,7 @@ def play(runner: Runner) -> None:
 def _profile(candidates: Candidates, ranges: list[Range]) -> None:
     """Play along each parameter through the best values, which this may still improve."""
     run = candidates.run
-    for move in range(MOST_MOVES + 1):
+    for move in range(MOST_CORRECTIONS + 1):
         stage, centre = f"profile/{move + 1}", run.state["best"]
         lines = {one.name: sorted({*one.spread(), centre[one.name]}) for one in ranges}
         profiles = {
@@ -140,7 +140,7 @@ def _profile(candidates: Candidates, ranges: list[Range]) -> None:
         count = 1 + sum(len(one.spread()) for one in ranges)
         candidates.play_each(stage, tried, run.games * PROFILE_PERCENT // 100 // count)
         stats = TuneStatistics(run)
-        if move == MOST_MOVES or not stats.better:
+        if move == MOST_CORRECTIONS or not stats.better:
             idle = [one for one in ranges if one.name in stats.idle and one.holds(one.start)]
             run.state = run.state | {"best": centre | {one.name: one.start for one in idle}}
             return

@@ -14,7 +14,7 @@ from .records import is_json, read_record, split_records
 from .text import read_transcript
 from .written import WrittenGame
 
-MOST_BYTES, MOST_DEALS = 30_000_000, 50_000
+MOST_RECORD_BYTES, MOST_RECORDED_DEALS = 30_000_000, 50_000
 
 Source = str | os.PathLike[str] | dict[str, Any]
 Sources = Source | Iterable[Source]
@@ -42,11 +42,13 @@ def _content(path: Any, room: int) -> bytes:
 
 
 def _written(sources: list[Source], rules: Rules | None) -> Iterator[WrittenGame]:
-    contents, room = list[Any](), MOST_BYTES
+    contents, room = list[Any](), MOST_RECORD_BYTES
     for source in sources:
         contents.append(content := _content(source, room) if is_file(source) else source)
         if (room := room - (0 if isinstance(content, dict) else len(content))) < 0:  # pyright: ignore[reportArgumentType]
-            raise InputError(f"The games are larger than the limit of {MOST_BYTES:,} bytes in all.")
+            raise InputError(
+                f"The games are larger than the limit of {MOST_RECORD_BYTES:,} bytes in all."
+            )
     for number, (source, content) in enumerate(zip(sources, contents, strict=True), 1):
         if isinstance(content, dict):
             yield read_record(content, rules, f"Record {number}")
@@ -83,8 +85,10 @@ def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[Reco
     written, deals = [], 0
     for game in _written(listed_sources(sources), None if rules is None else load_rules(rules)):
         written.append(game)
-        if (deals := deals + len(game.deals)) > MOST_DEALS:
-            raise InputError(f"The games have more than the limit of {MOST_DEALS:,} deals in all.")
+        if (deals := deals + len(game.deals)) > MOST_RECORDED_DEALS:
+            raise InputError(
+                f"The games have more than the limit of {MOST_RECORDED_DEALS:,} deals in all."
+            )
     if not written:
         raise InputError("There are no games here. A deal is such as: 0-0* 5 5 6 7 (2 K) cut 9")
     return [check_game(game) for game in written]

@@ -25,7 +25,7 @@ class Noted(NamedTuple):
         return ranks_agree and (self.suit == other.suit or not (self.suit and other.suit))
 
 
-NO_CARD = Noted(0, "")
+NOT_NOTED = Noted(0, "")
 
 
 def noted(text: str) -> list[Noted]:
@@ -58,7 +58,7 @@ class WrittenDeal:
     dealer: int | None
     kept: list[list[Noted]]
     thrown: list[list[Noted]]
-    starter: Noted = NO_CARD
+    starter: Noted = NOT_NOTED
     crib: list[Noted] = field(default_factory=list)
     play_where: str = ""
     line: list[Laid] = field(default_factory=list)

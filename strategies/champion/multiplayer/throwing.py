@@ -26,10 +26,10 @@ from .race import (
     rivals,
 )
 from .tables import Tables
-from .values import CRIB, DEALT, SIDES, UNITS
+from .values import CRIB, DEALT_EACH, SIDES, UNITS
 
-CUTS = 52 - DEALT
-KEPT_SLOTS = kept_slots(DEALT)
+UNSEEN_CUTS = 52 - DEALT_EACH
+KEPT_OF_FIVE = kept_slots(DEALT_EACH)
 
 
 @partial(kernel, _nrt=False)
@@ -46,7 +46,7 @@ def _take_best_throws(
     throws: np.ndarray,
 ) -> None:
     race, net = tables.race, net_prices(len(needs))
-    players, per_cut, per_unit = race.shape[1], float32(1 / CUTS), float32(1 / UNITS)
+    players, per_cut, per_unit = race.shape[1], float32(1 / UNSEEN_CUTS), float32(1 / UNITS)
     for game in range(len(throws)):
         position = players - dealer[game] if dealer[game] else 0
         owner, near = dealer[game] & 1 if len(needs) == 2 else dealer[game], is_near(needs, game)
@@ -55,14 +55,14 @@ def _take_best_throws(
         if near:
             others = rivals(race, 0, position, needs, game, SLOPE)
             cribs = rivals(race, 0, position, needs, game, CRIB_SLOPE)
-            for slot in range(DEALT):
+            for slot in range(DEALT_EACH):
                 held += 1 << 4 * (hands[slot, game] >> 2)
-        for throw in range(DEALT):
+        for throw in range(DEALT_EACH):
             pegging, crib, worth = net, net, net[0] * float32(totals[game, throw]) * per_cut
             if near:
                 kept, suits = 0, 0
                 for place in range(KEPT):
-                    card = hands[uint32(KEPT_SLOTS[throw, place]), game]
+                    card = hands[uint32(KEPT_OF_FIVE[throw, place]), game]
                     kept, suits = kept + PLACE[place, uint32(card >> 2)], suits | 1 << (card & 3)
                 bonus, counted = flush if suits & (suits - 1) == 0 else 0, 0
                 own, slope, crib_slope = splat(0), splat(0), splat(0)

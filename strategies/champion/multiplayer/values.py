@@ -22,7 +22,7 @@ from ..turns import Turns
 SIDES = 4  # Every table has room for this many, and the columns of any that are absent hold zeros.
 CRIB = SIDES
 UNITS = 128  # Values are stored in this many units to a point.
-DEALT = KEPT + 1
+DEALT_EACH = KEPT + 1
 # A card's four columns are packed in one word, so that one addition sums them all.
 _BITS, _HALF = 16, 1 << 14
 _BIAS = sum(_HALF << _BITS * side for side in range(SIDES))
@@ -48,15 +48,15 @@ _FIRST_ROWS = np.cumsum([0, *map(prod, _CARD_SHAPES)])
 CARD_ROWS, CARD_EMBEDDINGS = int(_FIRST_ROWS[-1]), len(_CARD_SHAPES)
 
 # A throw's embeddings are by position and two of the five ranks, for each pair of slots.
-_PAIRS = np.array(list(combinations(range(DEALT), 2)))
+_PAIRS = np.array(list(combinations(range(DEALT_EACH), 2)))
 THROW_ROWS = SIDES * (len(_PAIRS) + 1) * 13 * 13
 
 
 def throw_rows(players: int) -> np.ndarray:
     """[position, five ranks, throw, embedding]: each throw's rows."""
-    hands = rank_sets(DEALT)
+    hands = rank_sets(DEALT_EACH)
     ranks = np.concatenate(
-        [hands[:, kept_slots(DEALT)], hands[..., None]], -1
+        [hands[:, kept_slots(DEALT_EACH)], hands[..., None]], -1
     )  # The throw is last.
     crosses = np.concatenate(
         [ranks[..., _PAIRS[:, 0]] * 13 + ranks[..., _PAIRS[:, 1]], ranks[..., KEPT:]], -1
@@ -68,7 +68,7 @@ def throw_rows(players: int) -> np.ndarray:
 def throw_values(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """[position, five ranks, throw, column], in units, less the mean of that hand's throws."""
     values = sum(weights.astype(np.int32).take(some, 0) for some in np.moveaxis(rows, -1, 0))
-    return (values - np.sum(values, 2, keepdims=True) // DEALT).astype(np.int16)
+    return (values - np.sum(values, 2, keepdims=True) // DEALT_EACH).astype(np.int16)
 
 
 def pack(weights: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@ import referee
 
 from criblab.reports import match, open_run
 from criblab.sim import PRESETS, InputError, Player, Series, replay
-from criblab.sim.observers.rows import ROLES
+from criblab.sim.observers.rows import ROLE_COLUMNS
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_kept_rows_say_what_the_records_say(preset, series, overlook, here):
             row = next(deals)
             seats = {
                 role: (deal["dealer"] + k) % len(names)
-                for k, role in enumerate(ROLES[: len(names)])
+                for k, role in enumerate(ROLE_COLUMNS[: len(names)])
             }
             assert (row["game"], row["deal"], row["starter"]) == (
                 game["game"],

@@ -282,7 +282,7 @@ def test_a_notebooks_players_resume_by_being_passed_again(here):
     assert stop.value.result.games == open_run("run").games < 9000
     with pytest.raises(InputError, match="pass the run's players again"):
         resume("run")
-    with pytest.raises(InputError, match="no longer plays"):
+    with pytest.raises(InputError, match="or its settings have"):
         resume("run", players=[Mine(-1), "schell"])
     unbroken = match(Mine(0), "schell", games=9000, seed=1, workers=1)
     assert resume("run", players=[Mine(0), "schell"], workers=1).to_json() == unbroken.to_json()

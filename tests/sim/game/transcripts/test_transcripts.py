@@ -203,10 +203,10 @@ def test_an_impossible_record_gets_the_line_and_the_cause(here):
 
 def test_the_limits_come_before_any_checking(here, monkeypatch):
     with Path("big.txt").open("wb") as file:
-        file.truncate(reading.MOST_BYTES + 1)
+        file.truncate(reading.MOST_RECORD_BYTES + 1)
     with pytest.raises(InputError, match="limit of 30,000,000 bytes"):
         read_games("big.txt")
-    monkeypatch.setattr(reading, "MOST_DEALS", 2)
+    monkeypatch.setattr(reading, "MOST_RECORDED_DEALS", 2)
     with pytest.raises(InputError, match="limit of 2 deals"):
         one(*["0-0* 4H 4H 4H 4H cut 4H"] * 3)
 
