@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from glob import glob
 from importlib.util import find_spec
 from pathlib import Path
@@ -72,7 +73,13 @@ class Reader:
             Path(file[1]).write_text(code, "utf-8")
         elif SLOW_PYTHON.search(code):
             tree.body = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom)]
-        exec(compile(tree, "<the page>", "exec"), {} if file else self.names)
+        with pytest.MonkeyPatch.context() as patch:
+            if file:  # It may import a file that the page showed before it.
+                patch.syspath_prepend(Path.cwd())
+            exec(compile(tree, "<the page>", "exec"), {} if file else self.names)
+        for beside in Path.cwd().glob("*.py") if file else ():
+            if getattr(sys.modules.get(beside.stem), "__file__", None) == str(beside):
+                del sys.modules[beside.stem]
 
     def shell(self, line, *shown):
         for program, *words in split_line(line):

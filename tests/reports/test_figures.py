@@ -137,6 +137,7 @@ def test_figures_go_into_the_axes_given_and_change_no_setting(result):
     assert dict(mpl.rcParams.copy()) == settings
 
 
+@pytest.mark.slow
 def test_importing_and_drawing_need_no_pyplot_and_change_no_setting():
     script = """
 import sys, matplotlib

@@ -58,6 +58,7 @@ def notes(criblab, line):
     return [note for note in said.split("Note: ")[1:] if "changes nothing" in note]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("line", "named", "remedy"), IDLE)
 def test_an_idle_option_is_noted(criblab, line, named, remedy):
     [note] = notes(criblab, line)
@@ -85,6 +86,7 @@ def test_a_finished_run_has_no_use_for_workers(criblab):
     assert not notes(criblab, "resume run --workers 1 --games 8")
 
 
+@pytest.mark.slow
 def test_a_written_parameter_that_is_varied_is_noted(criblab, plugin):
     plugin("discard = lambda view: view.hand[:2]\nplay = lambda view, k=0: view.legal[k]")
     assert notes(criblab, f"sweep mine.py(k=-1) schell --over k=0,-1 {TINY}")

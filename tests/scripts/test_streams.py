@@ -60,6 +60,7 @@ def test_a_full_disk_under_the_output_is_one_error():
     assert (ran.returncode, ran.stderr) == (1, "Error: No space left on device.\n")
 
 
+@pytest.mark.slow
 @only_linux
 def test_names_with_bytes_that_are_no_letters(plugin, criblab):
     file, name, folder = map(os.fsdecode, (b"b\xff.py", b"Jos\xe9", b"run\xff"))

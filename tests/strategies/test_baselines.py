@@ -32,6 +32,7 @@ class ByTheBook:
         return max(view.legal, key=lambda card: (peg_points(view.pile, card), card))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["standard", "pub"])
 @pytest.mark.parametrize("name", ["greedy", "schell"])
 def test_the_baselines_follow_their_definitions(name, preset):

@@ -24,6 +24,7 @@ ODD_RULES = Rules(
 )
 
 
+@pytest.mark.slow
 @every_strategy
 @pytest.mark.parametrize("rules", [*PRESETS.values(), ODD_RULES], ids=lambda rules: str(rules)[:13])
 def test_plays_legally_and_alike_alone_or_in_a_batch(strategy, rules):
@@ -43,6 +44,7 @@ def test_plays_sensibly(strategy, preset):
     assert strategy == "random" or result.win_rate[0].low > 0.55
 
 
+@pytest.mark.slow
 @every_strategy
 def test_keeps_to_the_choices_that_it_is_handed(strategy):
     class Narrow:

@@ -24,6 +24,7 @@ def no_images(monkeypatch):
     monkeypatch.setattr(writing, "pictures", lambda runs: {})
 
 
+@pytest.mark.slow
 def test_the_page_has_the_figures_of_its_runs(made):
     text, _, runs = made
     alone = match(STRONGEST, STRONGEST, games=GAMES, seed=1, workers=1)
@@ -53,6 +54,7 @@ def test_every_image_is_small_and_has_a_use(made):
         assert path.read_bytes().startswith(b"\x89PNG") and path.stat().st_size < 50_000
 
 
+@pytest.mark.slow
 def test_interrupted_and_extended_runs_give_the_same_page(made, criblab, here, no_images):
     def stop(done, planned):
         if planned == GAMES // 2:
@@ -66,6 +68,7 @@ def test_interrupted_and_extended_runs_give_the_same_page(made, criblab, here, n
     assert (here / "docs/numbers.md").read_text(encoding="utf-8") == made[0]
 
 
+@pytest.mark.slow
 def test_stored_runs_are_not_played_again(made, here, no_images):
     [page] = numbers(games=GAMES, out=made[2], progress=lambda *_: pytest.fail("played again"))
     assert page.read_text(encoding="utf-8") == made[0]
@@ -89,6 +92,7 @@ def test_overwriting_clears_every_run_before_it_plays_any(here):
     assert not (here / "runs/numbers/self-play/folk/manifest.json").exists()
 
 
+@pytest.mark.slow
 def test_measured_speeds_join_the_ladder(made, here, no_images):
     [page] = numbers(games=GAMES, out=made[2], speeds={"schell": 1_456_789.0})
     rows = page.read_text(encoding="utf-8").split("\n## The ladder\n")[1].splitlines()

@@ -38,6 +38,7 @@ def brief(stored, monkeypatch):
     return result
 
 
+@pytest.mark.slow
 def test_the_page_has_the_findings_first_and_the_method_last(stored, page):
     result, text = open_run(stored), html.unescape(page.read_text(encoding="utf-8"))
     assert page == stored / "report.html" and page.stat().st_size < 3_000_000
@@ -57,6 +58,7 @@ DRAWN = """Promise.all([...document.images].map(async image => {
 }))"""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium or Chrome on PATH")
 def test_a_browser_draws_every_figure_with_no_errors_or_requests(page, tmp_path):
     with chromium(tmp_path / "profile") as tab:
@@ -96,6 +98,7 @@ def test_a_partial_run_is_labelled_in_every_form(brief, here):
     assert all(pl.read_csv(path)["partial"].all() for path in partial.export("tables", "csv"))
 
 
+@pytest.mark.slow
 def test_a_huge_figure_and_table_leave_the_page_small(brief, here, monkeypatch):
     def cloud():
         ax = style.axes(None)

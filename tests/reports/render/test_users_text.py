@@ -49,6 +49,7 @@ def result():
     return match(*players, rules="three", games=12, seed=1, workers=1)
 
 
+@pytest.mark.slow
 def test_in_html_and_its_figures(result, here):
     page = Read(result.report().read_text(encoding="utf-8"))
     assert not page.tags & {"u", "script"}

@@ -92,6 +92,7 @@ def test_a_best_of_three_by_hand():
         assert chances == pytest.approx([alternating, 1 - alternating])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("preset", "target"), [("standard", 20), ("three", 20), ("partners", 34)])
 def test_series_odds_agree_with_series_that_are_played(preset, target):
     # So short a game gives the dealer an edge large enough to tell the kinds of series apart.

@@ -44,6 +44,7 @@ def test_another_level_reaches_every_interval_and_sentence(kind):
     assert not re.search(r"95% (interval|confidence)|at most 5%|in twenty", said)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - {"dealer"}))  # The board map is compiled.
 def test_opening_a_run_loads_neither_the_engine_nor_the_plots(kind):
     script = f"""

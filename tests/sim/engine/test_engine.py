@@ -12,6 +12,7 @@ from criblab.sim.plugins.setups import make_setup
 MIXED = ["random", "schell", "folk", "greedy"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_referee_agrees_with_every_deal(preset):
     rules, games = PRESETS[preset], 2000 if preset == "standard" else 240
@@ -45,6 +46,7 @@ def house_rules(draw):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     house_rules(),
@@ -180,6 +182,7 @@ def test_players_who_would_never_finish_are_refused():
     assert replay([Player("greedy", overlook=1), "greedy"], seed=1)[0]["winner"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["standard", "three", "partners"])
 @pytest.mark.parametrize(
     "series",

@@ -32,12 +32,14 @@ def released(here):
     return "run"
 
 
+@pytest.mark.slow
 def test_a_released_run_resumes_and_replays_as_it_was_played(released):
     assert points(resume(released, 120, workers=1)) == RELEASED_POINTS
     with warnings.catch_warnings(action="error", category=PlayerChanged):
         assert replay(released, "0-2") == load_run(released).parts["match"].records
 
 
+@pytest.mark.slow
 def test_a_released_runs_command_reproduces_it(released, criblab):
     command = shlex.split(open_run(released).command)[1:]
     assert criblab(*command, "--games", 120, "--workers", 1, "--out", "again").status == 0
@@ -45,6 +47,7 @@ def test_a_released_runs_command_reproduces_it(released, criblab):
     assert load_run("again").revision == 1
 
 
+@pytest.mark.slow
 def test_a_released_run_of_built_in_objects_resumes_with_them_alone(here):
     shutil.copytree(KEPT / "objects", "run")
     with pytest.raises(InputError, match="no longer plays as it did"):

@@ -45,6 +45,7 @@ def test_a_loop_is_stopped_at_its_line(call, plugin):
     assert signal.getsignal(signal.SIGINT) is handler
 
 
+@pytest.mark.slow
 def test_a_limit_that_is_kept_changes_nothing(call, plugin):
     mine = plugin(LOOP.format("break"))
     limited = call(lambda: match(mine, "greedy", time_limit=60, **QUICK))

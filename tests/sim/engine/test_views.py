@@ -267,6 +267,7 @@ def counted_from(record):
                 yield unseen(seen), tuple(4 - laid[(me + k) % seats] for k in range(seats))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Tallying, TallyingBatch])
 @pytest.mark.parametrize(
     "rules", [*PRESETS.values(), Rules(leads="dealer"), Rules(players=3, leads="dealer")], ids=str

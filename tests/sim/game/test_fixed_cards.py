@@ -85,6 +85,7 @@ def test_a_go_that_is_written_says_who_played():
             assert [seat for seat, _ in deal["plays"][:4]] == seats
 
 
+@pytest.mark.slow
 def test_such_a_match_is_stored_resumed_replayed_and_reproduced(criblab):
     options = {"seed": 1, "workers": 1, **BEGUN}
     whole = match(*PLAYERS, games=300, **options)

@@ -6,6 +6,7 @@ from criblab.sim import PRESETS, InputError, Player, Series, replay
 from criblab.sim.observers.rows import ROLE_COLUMNS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "series", "overlook"),
     [("standard", None, 0), ("three", None, 0.2), ("partners", Series(best_of=3), 0)],

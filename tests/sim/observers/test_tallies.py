@@ -26,6 +26,7 @@ def tallied(setup, *spans, batch=20_160):
     return total
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["standard", "short", "three", "partners"])
 @pytest.mark.parametrize("overlook", [0, 0.2])
 def test_the_tallies_are_what_the_referee_counts(preset, overlook):
@@ -87,6 +88,7 @@ def test_batch_size_and_chunks_do_not_change_a_result(options):
     assert tallies_json(tallied(setup, (100, 200), (0, 2), (2, 98), batch=37)) == whole
 
 
+@pytest.mark.slow
 def test_workers_do_not_change_a_result_even_of_a_notebooks_objects():
     class Local:
         def __init__(self, pick):
@@ -121,6 +123,7 @@ def test_no_counter_wraps():
     assert products_of(np.full((1, 4), 2**40), 2)[1, 1] == 2 * 2**82
 
 
+@pytest.mark.slow
 def test_the_longest_games_are_counted_truly():
     players = [Player("greedy", overlook=0.95)] * 2
     result = match(

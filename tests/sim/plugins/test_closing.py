@@ -58,6 +58,7 @@ def processes_closed():
     return len({copy.split()[0] for copy in opened})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "player", ["mine.py", "bot.py", "mine.py:discard+bot.py", "asks.py", "based.py", "bot:Bot"]
 )
@@ -108,6 +109,7 @@ def test_an_object_is_its_makers_to_close_and_a_class_is_ours(logged):
     assert processes_closed() == 1
 
 
+@pytest.mark.slow
 def test_a_close_that_fails_or_takes_arguments_costs_nothing(plugin, caplog):
     source = "discard = play = lambda view: view.ask('greedy')\ndef close({}):\n    1 / 0"
     assert match(plugin(source.format("a, b")), "greedy", games=2).games == 2

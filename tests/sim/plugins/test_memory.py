@@ -53,6 +53,7 @@ def games_of(player):
 ONE = Remembers()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "player",
     [
@@ -79,6 +80,7 @@ def test_two_plugins_in_one_player_keep_their_memories_apart(plugin):
     assert len(games_of("mine.py+other.py")) == 4
 
 
+@pytest.mark.slow
 def test_a_notebooks_functions_remember_in_workers_too():
     notebook = f"""{REMEMBERS}
 import __main__

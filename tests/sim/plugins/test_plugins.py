@@ -142,6 +142,7 @@ def plain(discard="view.hand[:2]", play="view.legal[0]"):
     return f"def discard(view):\n    return {discard}\ndef play(view):\n    return {play}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "cause", "line"),
     [
@@ -194,6 +195,7 @@ def test_a_failure_names_its_line_its_cards_and_a_command_that_repeats_it(
     assert (again.status, again.err.splitlines()[-3:]) == (1, ran.err.splitlines()[-3:])
 
 
+@pytest.mark.slow
 def test_the_same_failure_is_reported_by_workers(plugin, criblab):
     plugin(plain(play="1 / (view.game != 2500) and view.legal[0]"))
     here, away = (
@@ -204,6 +206,7 @@ def test_the_same_failure_is_reported_by_workers(plugin, criblab):
     assert "game 2500" in away.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "advice"),
     [
@@ -257,6 +260,7 @@ def test_a_time_limit_stops_a_loop(plugin, criblab):
     assert "game 30" in ran.err
 
 
+@pytest.mark.slow
 def test_printing_does_not_spoil_json(plugin):
     noisy = "import atexit, os\nprint('hello')\natexit.register(print, 'bye')\n"
     plugin(noisy + plain(discard="(print('hm'), os.write(1, b'raw'), view.hand[:2])[2]"))

@@ -103,6 +103,7 @@ def fingerprint(player):
     return enter([player])[0].fingerprint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", PLAYERS)
 def test_every_setting_counts(source):
     assert fingerprint(made(source)) == fingerprint(made(source)) != fingerprint(made(source, 25))
@@ -145,6 +146,7 @@ player = Counting(X)
 """
 
 
+@pytest.mark.slow
 def test_a_run_resumes_with_the_same_settings_however_much_the_player_has_counted(here):
     player = made(COUNTING)
     match(player, "greedy", games=4, seed=1, workers=1, out="run")
@@ -159,6 +161,7 @@ def test_a_run_resumes_with_the_same_settings_however_much_the_player_has_counte
     assert resume("run", 14, players=[player, "greedy"], workers=1).games == 14
 
 
+@pytest.mark.slow
 def test_a_files_parameters_count(plugin):
     plugin("def discard(view): return view.hand[:2]\ndef play(view, k): return view.legal[0]")
     match("mine.py(k=1)", "greedy", games=4, seed=1, out="run")

@@ -101,6 +101,7 @@ def own_import_path(monkeypatch):
         sys.modules.pop(name, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_a_player_is_its_files_as_they_were_when_it_was_entered(way, here, plugin):
     wanted, (player, file) = games_of(plugin(HIGH, "high.py")), write(way, here)
@@ -253,6 +254,7 @@ def test_a_missing_part_of_a_package_is_named(player, cause, plugin):
         games_of(player)
 
 
+@pytest.mark.slow
 def test_a_package_resumes_from_another_folder(here, monkeypatch):
     player, _ = write("package", here)
     match(player, "greedy", games=4, seed=1, out="run")

@@ -186,6 +186,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(criblab, here):
     assert criblab("resume", "run", "--games", 9000, "--json").json == unbroken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", ["", "--rules partners --first-deal cut", "--best-of 3 --overlook 0.1"]
 )
@@ -215,6 +216,7 @@ def truncate(pattern):
     return change
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -254,6 +256,7 @@ def test_what_cannot_be_trusted_is_refused_and_left_alone(change, cause, plugin,
     assert contents("run") == before
 
 
+@pytest.mark.slow
 def test_opening_and_reporting_run_no_code_of_the_players(plugin, here, criblab):
     match(plugin(PLUGIN), "schell", games=10, seed=1, out="run")
     plugin("open('ran', 'w')")

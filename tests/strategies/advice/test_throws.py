@@ -95,6 +95,7 @@ def test_shared_deals_make_a_gap_surer_than_separate_ones_would():
     assert 0 < second["gap_error"] < 0.8 * apart
 
 
+@pytest.mark.slow
 def test_a_scale_ranks_a_lost_game_by_the_skunk_line():
     hand, asked = "7C 9H 5H 5C 5D JS", {"start": "84-116*", "deals": 1000}
     plain, scaled = discard(hand, **asked), discard(hand, scale="1/2/4", **asked)

@@ -60,6 +60,7 @@ def test_the_features_of_every_throw_fit_their_embeddings():
     assert_within_their_sizes(throw_features(), THROW_NETWORK)
 
 
+@pytest.mark.slow
 def test_the_features_of_a_card_are_those_on_the_table():
     checked = Counter()
 
@@ -128,6 +129,7 @@ def test_it_keeps_no_hand_that_only_beats_an_opponent_blind_to_the_score():
     assert told.chance.max() == pytest.approx(won, abs=0.06)
 
 
+@pytest.mark.slow
 def test_the_corner_wins_more_than_the_priors_alone():
     assert edge(Champion(), Swapped(None), anywhere(4)) > 0.02
 

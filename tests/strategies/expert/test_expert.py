@@ -136,6 +136,7 @@ def test_shipped_cribs_are_those_of_the_shipped_throws(throws):
             assert shipped / POINT_UNITS == pytest.approx(mean, abs=0.005)
 
 
+@pytest.mark.slow
 def test_shipped_hands_are_those_of_the_shipped_throws(throws):
     assert np.allclose([discards.kept_chances(own) for own in throws], tables.table("kept"))
     assert np.allclose(throws.sum((1, 2)), 1)

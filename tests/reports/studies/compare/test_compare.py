@@ -35,6 +35,7 @@ def test_verdicts(criblab, a, b, games, verdict):
     assert found["win_rate"]["low"] < found["win_rate"]["high"]
 
 
+@pytest.mark.slow
 def test_the_raw_figures_are_those_of_the_same_match(long):
     same = match("schell", "greedy", games=long.games, **ALONE)
     assert long.win_rate.value == same.win_rate[0].value
@@ -80,6 +81,7 @@ def test_luck_does_not_depend_on_the_batch():
     assert tallies_json(whole) == tallies_json(cut)
 
 
+@pytest.mark.slow
 def test_workers_interruption_and_extension_change_nothing(here):
     def play(**options):
         return compare("schell", "greedy", **ALONE | options)

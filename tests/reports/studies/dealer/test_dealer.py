@@ -32,6 +32,7 @@ def test_the_headline_is_that_of_a_plain_match():
     assert crib.min() < study.edge_per_deal["crib"].value < crib.max()
 
 
+@pytest.mark.slow
 def test_the_edge_adds_up_and_is_near_the_published_one(study):
     *parts, total = study.edge_per_deal.values()
     assert sum(part.value for part in parts) == pytest.approx(total.value)
@@ -110,6 +111,7 @@ class Nervous(BatchStrategy):
         return self.calm.play(view)
 
 
+@pytest.mark.slow
 def test_a_player_who_looks_at_the_score_is_noticed_and_the_map_is_not_trusted():
     study = dealer(Nervous, games=40_000, **QUICK)
     assert any("approximations" in note and "--grid" in note for note in study.notes)
@@ -129,6 +131,7 @@ class LateNerves(Nervous):
         return np.where(late, self.shaken.play(view), self.calm.play(view))
 
 
+@pytest.mark.slow
 def test_a_player_who_adapts_only_late_in_a_deal_is_noticed():
     found = dealer(LateNerves, games=100, **QUICK).to_json()
     assert found["looks_at_score"] and not found["map_is_exact"]
@@ -144,6 +147,7 @@ def test_chance_and_a_deal_cut_short_are_not_taken_for_adapting(player, rules):
     ]
 
 
+@pytest.mark.slow
 def test_a_failed_check_overrules_the_map_though_no_adapting_was_seen():
     run = dealer(LateNerves, games=40_000, **QUICK).run
     for part in run.parts.values():
@@ -177,6 +181,7 @@ def test_more_players_get_figures_by_seat_and_no_map(preset, seats):
             draw(study)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -251,6 +256,7 @@ def test_bad_input_is_named(criblab, words, cause):
     assert ran.status == 2 and cause in ran.err
 
 
+@pytest.mark.slow
 def test_what_a_player_says_of_a_side_matchs_rules_is_not_said_of_the_studys():
     study = dealer("expert", games=100, **QUICK)
     assert not study.notes and "In a side match on other rules, expert" in study.method()[0]

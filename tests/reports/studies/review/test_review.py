@@ -84,6 +84,7 @@ def test_intervals_are_as_wide_as_the_runs_differ():
         assert np.mean(list(map(half, losses))) == pytest.approx(1.98 * spread, rel=0.3)
 
 
+@pytest.mark.slow
 def test_a_planted_lead_is_found_and_no_other(plugin):
     result = reviewed(plugin(LEADS_FIVES), 1000)
     [found] = result.mistakes.to_dicts()
@@ -94,6 +95,7 @@ def test_a_planted_lead_is_found_and_no_other(plugin):
     assert (lost["dealer"].value, lost["pone"].value) == (0, pytest.approx(found["value"]))
 
 
+@pytest.mark.slow
 def test_a_planted_throw_is_found_with_the_advice_for_its_hand(plugin):
     result = reviewed(plugin(GIVES_FIVES), 300)
     [found] = result.mistakes.to_dicts()
@@ -182,11 +184,13 @@ def test_a_run_that_is_stopped_resumed_and_extended_ends_as_an_unbroken_one(here
     assert resume("run", 3001, workers=1).to_json() == reviewed("random", 3001).to_json()
 
 
+@pytest.mark.slow
 def test_workers_change_nothing():
     shared = review("schell", games=5000, seed=1, workers=2)
     assert shared.to_json() == reviewed("schell", 5000).to_json()
 
 
+@pytest.mark.slow
 def test_the_command_stores_a_run_whose_report_runs_no_plugin(criblab, plugin, here):
     options = "--games", 1000, "--seed", 1, "--workers", 1, "--out", "run", "--json"
     found = criblab("review", plugin(LEADS_FIVES), *options).json

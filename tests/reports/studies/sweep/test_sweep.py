@@ -37,6 +37,7 @@ def test_each_value_is_the_match_that_it_stands_for():
     assert change["value"] == pytest.approx(swept.win_rate[1][0].value - swept.win_rate[0][0].value)
 
 
+@pytest.mark.slow
 def test_a_parameter_of_the_second_player():
     values = np.array([0, 0.5, 1])
     swept = sweep(
@@ -56,6 +57,7 @@ def test_shared_cards_show_a_change_that_the_intervals_alone_would_hide():
     assert swept.tables["changes"]["high"][0] < 0
 
 
+@pytest.mark.slow
 def test_a_parameter_that_does_nothing_shows_no_effect(criblab, plugin):
     ran = criblab("sweep", plugin(MIXED), "random", "--over", "unused=1..3", "-n", 40, "--json")
     assert ran.json["findings"][0].startswith("These games show no clear effect of unused")
@@ -84,6 +86,7 @@ def test_the_command_reproduces_the_sweep_and_it_can_be_drawn(criblab, plugin, w
     assert "first_dealer" in stored.figures()
 
 
+@pytest.mark.slow
 def test_an_interrupted_sweep_reads_and_resumes_exactly(here):
     options = {"over": "overlook", "values": [0, 0.1, 0.2], "games": 200, "seed": 1, "workers": 1}
 

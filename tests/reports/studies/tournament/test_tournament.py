@@ -44,6 +44,7 @@ def test_twins_are_not_told_apart():
     assert result.ratings["a"].low < 0 < result.ratings["a"].high
 
 
+@pytest.mark.slow
 def test_a_grid_against_one_opponent(criblab, plugin):
     mine, options = plugin(playing("pass")), ["-n", 20, "--workers", 1, "--json"]
     found = criblab("tournament", mine, "--grid", "slot=0..1", "--against", "schell", *options).json
@@ -102,6 +103,7 @@ def test_bad_input_is_named(criblab, arguments, said):
     assert (ran.status, said in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
     monkeypatch.setattr(isolation, "GRACE", 1.0)
     # Only a long run against a good player meets this, so it gets past the preflight.
@@ -127,6 +129,7 @@ def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
     assert result.ratings == tournament(*sound, games=200, **ALONE).ratings
 
 
+@pytest.mark.slow
 def test_check_names_the_trial_that_each_plugin_fails(plugin):
     stateful = """
         class Mine:

@@ -53,6 +53,7 @@ def test_a_known_optimum_is_found():
     assert result.findings[0].startswith("Tuning gains +")
 
 
+@pytest.mark.slow
 def test_a_parameter_that_does_nothing_gains_nothing():
     result = quick(Aiming, over={"unused": (0, 1)}, games=2000)
     assert (result.best, result.gain.value) == ({"unused": 0.5}, 0)
@@ -61,6 +62,7 @@ def test_a_parameter_that_does_nothing_gains_nothing():
     assert "Note: The parameter unused changes nothing" in str(result)
 
 
+@pytest.mark.slow
 def test_a_parameter_that_only_changes_the_luck_gains_nothing():
     class Salted(Aiming):
         def __init__(self, salt=0.0):
@@ -92,6 +94,7 @@ def test_a_peak_that_the_search_misses_is_taken_from_the_profile():
     assert result.tables["path"]["best"][-1] != 600
 
 
+@pytest.mark.slow
 def test_stages_have_their_own_cards_and_the_test_is_paired():
     parts = quick(Aiming, over={"aim": (0, 1)}, games=3000).run.parts
     stages = {(name.rpartition("/")[0], part.setup.seed) for name, part in parts.items()}
@@ -173,6 +176,7 @@ def test_a_changed_player_is_not_resumed(plugin):
         resume("run", 200)
 
 
+@pytest.mark.slow
 def test_an_object_is_resumed_when_it_is_passed_again(here):
     over = {"aim": (0, 1)}
     quick(Aiming(slot=4), over=over, games=300, out="run")

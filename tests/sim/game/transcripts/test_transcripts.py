@@ -33,6 +33,7 @@ def outline(game):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", PRESETS)
 def test_a_game_comes_back_from_either_form(rules):
     games = read_games(records(rules), rules=rules)
@@ -62,6 +63,7 @@ def test_a_changed_order_of_play_comes_back():
         assert (game.rules, game.winner, game.miscounts) == (rules, record["winner"], ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "left_out", [r"(?<=[2-9ATJQK])[CDHS]\b", r"/.*\)", r"\(\w\w \w\w\)(?=  cut)"]
 )
@@ -241,6 +243,7 @@ def test_a_spoilt_transcript_is_read_or_refused(data):
             _is_possible(game)
 
 
+@pytest.mark.slow
 @given(st.one_of(st.text(), st.lists(st.sampled_from(_PIECES)).map("".join)))
 def test_any_text_is_read_or_refused(text):
     with suppress(InputError):

@@ -271,6 +271,7 @@ def test_cards_are_those_of_python(function, compared):
     assert compared(card_worth=function) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_compiles_to_the_same_choices(preset, compared):
     assert compared(preset, 12, throw_worth=the_board, card_worth=one_reply) == 0

@@ -31,6 +31,7 @@ def notes(player):
     return " ".join(match(player, "greedy", games=4, seed=1, workers=1).notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["standard", "three"])
 def test_careful_plays_the_same_in_both_forms(rules):
     plain, worth = (f"{EXAMPLES / name}.py(risk=0.5)" for name in ("careful", "careful_worth"))
@@ -41,6 +42,7 @@ def indifferent(view, choice):
     return 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base", ["schell", "random", "folk", "expert", "champion"])
 def test_with_no_preference_it_is_its_base(base):
     plugin = SimpleNamespace(base=base, throw_worth=indifferent, card_worth=indifferent)
@@ -62,6 +64,7 @@ class PlainVeto:
         return view.ask("champion", among=safe or view.legal)
 
 
+@pytest.mark.slow
 def test_a_veto_is_the_base_among_the_rest():
     vetoed = deals(EXAMPLES / "champion_veto.py", 40)
     assert vetoed == deals(PlainVeto, 40)
@@ -104,6 +107,7 @@ def test_an_edit_is_seen_at_once(plugin):
     assert deals(plugin(RISKY)) != deals(plugin(RISKY.replace("points - risk", "points + risk")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
@@ -148,6 +152,7 @@ def test_source_that_changed_after_loading_is_not_compiled(plugin, here):
 
 
 # Each mistake is made only in a rare position, long after both ways have been compared.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mistake", "said", "line"),
     [

@@ -180,6 +180,7 @@ def test_a_best_reply_wins_what_brute_force_does_from_a_bad_policy(game, every_p
     assert exploitability > 1
 
 
+@pytest.mark.slow
 def test_hands_meet_as_if_dealt_from_one_pack():
     kept = np.zeros((2, MOST_HANDS))
     dealt = np.zeros((MOST_HANDS, MOST_HANDS))
@@ -201,6 +202,7 @@ def test_seen_cards_come_out_of_the_pack(game, solved):
     assert part.values(solved, 0)[tens] == pytest.approx(points[0] - points[1])
 
 
+@pytest.mark.slow
 def test_moves_are_made_as_often_as_hands_are_held(game, solved):
     leads = game.move_chances(solved)[:MOST_MOVES]
     assert np.allclose(
