@@ -10,7 +10,8 @@ from typing import Any
 
 import numba
 import xxhash
-from numba.core import caching, compiler, registry, serialize
+from numba.core import caching, compiler, config, registry, serialize
+from numba.extending import is_jitted
 
 from .cache import folder_for, read_entry, write_entry
 
@@ -25,7 +26,8 @@ class _KernelCache(caching.NullCache):
         self._function = function
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        key = repr((signature, codegen.magic_tuple(), numba.__version__, numba.config.BOUNDSCHECK))
+        bounds = vars(config)["BOUNDSCHECK"]
+        key = repr((signature, codegen.magic_tuple(), numba.__version__, bounds))
         name = f"{self._function.__name__}-{xxhash.xxh3_64_hexdigest(key.encode())}.nbc"
         return folder_for(self._function) / name
 
@@ -42,7 +44,7 @@ class _KernelCache(caching.NullCache):
 
 def use_our_cache(dispatcher: Any) -> None:
     """Keep what numba compiles for a function in criblab's cache."""
-    if numba.extending.is_jitted(dispatcher):  # It is plain Python under NUMBA_DISABLE_JIT.
+    if is_jitted(dispatcher):  # It is plain Python under NUMBA_DISABLE_JIT.
         dispatcher._cache = _KernelCache(dispatcher)
 
 

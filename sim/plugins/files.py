@@ -30,7 +30,7 @@ PREFIX = "_criblab_plugin_"
 # Loading changes `sys.path` and `sys.modules`, and a cluster's workers may have several threads.
 LOADING = threading.RLock()
 # What plugins have put on `sys.path`. Such a plugin may add nothing when it is loaded again.
-_added: set[str] = set()
+added_to_path: set[str] = set()
 
 
 class SnapshotLoader(SourceFileLoader):
@@ -83,7 +83,7 @@ class Importer:
         """Serve the ways round `import` too, such as unpickling a class that is in a sibling."""
         folder, finder = str(self._snapshot.location(self._path.folders[0])), _Aliases(self)
         with LOADING:
-            self._usual_path = {*sys.path} - _added
+            self._usual_path = {*sys.path} - added_to_path
             sys.path.append(folder)
             sys.meta_path.insert(0, finder)
             try:
@@ -92,7 +92,7 @@ class Importer:
                 sys.meta_path.remove(finder)
                 with suppress(ValueError):
                     del sys.path[-1 - sys.path[::-1].index(folder)]
-                _added.update({*sys.path} - self._usual_path)
+                added_to_path.update({*sys.path} - self._usual_path)
                 self._usual_path = None
                 for name, module in self._aliases.items():
                     if sys.modules.get(name) is module:

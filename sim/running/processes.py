@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from ..kernels.allocator import tune_malloc
+from ..plugins.files import added_to_path
 from .orphans import end_with_parent
 from .stopping import Stopper, listen
 
@@ -40,7 +41,7 @@ def process_pool(
     """
     from loky import ProcessPoolExecutor
 
-    arguments = os.getpid(), initializer, stopper and stopper.told
+    arguments = os.getpid(), initializer, stopper and stopper.told, {*added_to_path}
     start: Any = {"initializer": _initialize, "initargs": arguments}
     pool = ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
     with _ctrl_c_blocked():
@@ -61,12 +62,13 @@ def _ctrl_c_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
-def _initialize(parent: int, initializer: Callable[[], None], told: Any) -> None:
+def _initialize(parent: int, initializer: Callable[[], None], told: Any, added: set[str]) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent(parent)
     if told:
         listen(told)
+    added_to_path.update(added)  # The parent's `sys.path` is inherited, with what plugins added.
     tune_malloc()
     initializer()
 

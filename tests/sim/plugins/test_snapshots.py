@@ -133,6 +133,7 @@ def test_workers_play_the_code_that_the_run_began_with(keep_going, here):
 
     wanted = play(workers=1).to_json()
     got = play(workers=2, keep_going=keep_going, progress=edit).to_json()
+    assert not got["dropped"]
     assert (got["win_rate"], got["players"]) == (wanted["win_rate"], wanted["players"])
 
 

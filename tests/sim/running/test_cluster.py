@@ -211,7 +211,7 @@ def test_a_package_goes_to_the_cluster_as_it_was_and_is_closed_there(dask, plugi
 
 @pytest.mark.slow
 def test_a_worker_with_another_version_is_refused(dask, plugin, here):
-    plugin("Name: criblab\nVersion: 0.0.1\n", "old/criblab-0.0.1.dist-info/METADATA")
+    plugin("import criblab.sim\ncriblab.sim.__version__ = '0.0.1'\n", "old/sitecustomize.py")
     dask.add_workers(1, PYTHONPATH=str(here / "old"))
     with pytest.raises(
         InputError, match=r"worker tcp://127.0.0.1:\d+ has criblab 0.0.1"

@@ -94,14 +94,16 @@ def test_the_chance_is_that_of_whole_games():
 
 @pytest.mark.slow
 def test_the_interval_of_a_gap_covers_its_true_value():
-    def gap(**effort):
+    def by_card(**effort):
         found = peg("4 5 6 J", "9", dealer=True, against="schell", **effort).options
-        return found.filter(found["card"] == "J").row(0, named=True), found["card"][0]
+        return {one["card"]: one for one in found.to_dicts()}
 
-    (true, best), covered = gap(deals=200_000, seed=0), 0
+    true, covered = by_card(deals=200_000, seed=0), 0
     for seed in range(1, 61):
-        found, first = gap(deals=400, seed=seed)
-        covered += first == best and abs(found["gap"] - true["gap"]) <= found["gap_error"]
+        found = by_card(deals=400, seed=seed)
+        # A gap is from the first card of its own table, and the first two are close.
+        wanted = true[next(iter(found))]["net"] - true["J"]["net"]
+        covered += abs(found["J"]["gap"] - wanted) <= found["J"]["gap_error"]
     assert covered >= 55
 
 

@@ -35,7 +35,10 @@ def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(
         assert f"throw {' '.join(options['discard'][0])} to" in str(advice)
         assert 0 <= options["win"].min() < options["win"].max() <= 1
         assert options["win"].round(9).is_sorted(descending=True)
-        gaps += [one["gap"] for one in options.to_dicts() if one["discard"] == deal["discards"][0]]
+        # The first of 15 is partly lucky, so the two are compared on other deals.
+        again = discard(deal["hands"][0], start=start, deals=1000, seed=2).options.to_dicts()
+        wins = {tuple(one["discard"]): one["win"] for one in again}
+        gaps.append(wins[tuple(options["discard"][0])] - wins[tuple(deal["discards"][0])])
     assert len(gaps) == 20
     assert np.mean(gaps) < 0.004
 
