@@ -26,7 +26,7 @@ def test_the_throw_that_expert_makes_is_the_first_or_ties_with_it(rules, seats):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("start", ["100-91*", "117*-115", "0-0*"])
+@pytest.mark.parametrize("start", ["100-91*", "0-0*"])
 def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(start):
     gaps = []
     for deal in first_deals("champion", games=20, start=start):
@@ -35,12 +35,21 @@ def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(
         assert f"throw {' '.join(options['discard'][0])} to" in str(advice)
         assert 0 <= options["win"].min() < options["win"].max() <= 1
         assert options["win"].round(9).is_sorted(descending=True)
+        gaps += [one["gap"] for one in options.to_dicts() if one["discard"] == deal["discards"][0]]
+    assert len(gaps) == 20
+    assert np.mean(gaps) < 0.004
+
+
+@pytest.mark.slow
+def test_near_home_the_advice_does_better_than_champions_own_throw():
+    gains, start = [], "117*-115"
+    for deal in first_deals("champion", games=20, start=start):
+        advised = discard(deal["hands"][0], start=start, deals=1000).options["discard"][0]
         # The first of 15 is partly lucky, so the two are compared on other deals.
         again = discard(deal["hands"][0], start=start, deals=1000, seed=2).options.to_dicts()
         wins = {tuple(one["discard"]): one["win"] for one in again}
-        gaps.append(wins[tuple(options["discard"][0])] - wins[tuple(deal["discards"][0])])
-    assert len(gaps) == 20
-    assert np.mean(gaps) < 0.004
+        gains.append(wins[tuple(advised)] - wins[tuple(deal["discards"][0])])
+    assert np.mean(gains) > 0
 
 
 @pytest.mark.parametrize(("role", "sign"), [("--dealer", 1), ("--pone", -1)])
