@@ -3,6 +3,7 @@
 import hashlib
 import io
 import linecache
+import marshal
 import pickle
 import sys
 import time
@@ -162,6 +163,8 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, CodeType):
             self.sources[obj.co_filename] = linecache.getlines(obj.co_filename)
+            # cloudpickle would drop the name of the file, by which the source is looked up.
+            return marshal.loads, (marshal.dumps(obj),)
         return super().reducer_override(obj)
 
 
