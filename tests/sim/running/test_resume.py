@@ -117,7 +117,7 @@ def test_the_first_games_are_stored_at_once(keep, here, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux kills such a worker")
 @pytest.mark.parametrize("line", [[*MATCH, "--workers", "2"], ["check", "mine.py", "-n", "4000"]])
 def test_a_worker_that_is_stuck_in_c_code_ends_with_its_parent(line, plugin, here):
-    plugin(PLUGIN.replace("time.sleep(0.05)", "sum(range(10**15))").replace("3000", "600"))
+    plugin(PLUGIN.replace("time.sleep(0.05)", "sum(range(10**15))").replace("3000", "40"))
     (here / "hold").touch()
     with start(*line) as running:
         try:

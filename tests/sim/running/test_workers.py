@@ -19,9 +19,9 @@ from criblab.sim.running.workers import Workers
 PLUGIN = "def discard(view): return view.hand[:2]\ndef play(view): return view.legal[0]"
 
 
-def python(code):
+def python(code, said=""):
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
-    assert (ran.returncode, ran.stderr) == (0, "")
+    assert (ran.returncode, ran.stderr) == (0, said)
     return ran.stdout
 
 
@@ -81,7 +81,7 @@ def worker_of_a_run(players=()):
 @pytest.mark.slow
 def test_a_pool_is_used_again_only_by_its_own_thread_and_without_plugins():
     class Plugin:
-        name, built_in = "mine.py", False
+        name, built_in, may_close = "mine.py", False, False
 
     first = worker_of_a_run()
     with ThreadPoolExecutor(1) as thread:
@@ -127,7 +127,8 @@ def test_a_match_can_be_played_in_a_worker_of_the_users_own_pool():
         with multiprocessing.get_context("fork").Pool(1) as pool:
             print(pool.apply(play))
     """
-    assert python(code) == "4000\n"
+    said = "Note: workers changes nothing: a daemon process cannot start others.\n"
+    assert python(code, said) == "4000\n"
 
 
 def test_playing_leaves_the_garbage_collector_as_it_was():
