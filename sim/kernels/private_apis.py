@@ -45,7 +45,7 @@ class _KernelCache(caching.NullCache):
 def use_our_cache(dispatcher: Any) -> None:
     """Keep what numba compiles for a function in criblab's cache."""
     if is_jitted(dispatcher):  # It is plain Python under NUMBA_DISABLE_JIT.
-        dispatcher._cache = _KernelCache(dispatcher)
+        vars(dispatcher)["_cache"] = _KernelCache(dispatcher)
 
 
 def ready_numba() -> None:
