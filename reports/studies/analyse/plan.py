@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ....sim.engine.revisions import at_revision, parse_revision
 from ....sim.engine.setup import choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_count, whole_number
@@ -40,6 +41,7 @@ def analyse(
     out: Folder | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
+    revision: int | None = None,
 ) -> AnalyseResult:
     """Price every choice in some recorded games, and split each result into luck and play.
 
@@ -55,6 +57,7 @@ def analyse(
         out: Store the analysis in this folder, once it is done.
         overwrite: Replace a run that is already in that folder.
         progress: Called with the games analysed and the games in all.
+        revision: Judge by `champion` as it played at this earlier revision.
 
     Returns:
         An `AnalyseResult`.
@@ -66,6 +69,7 @@ def analyse(
         ('5 5', 'keeps too weak a hand')
     """
     sources, seed = listed_sources(games), choose_seed(seed)
+    revision = parse_revision(revision)
     if deals is not None:
         deals = whole_number(
             parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
@@ -75,15 +79,18 @@ def analyse(
     from ....sim.plugins.players import enter
 
     judge = replace(enter(["champion"])[0], about="The judge, which played out every choice.")
+    with at_revision(revision):
+        note = judge.strategy().prepare(rules)
     settings = {
         "files": [str(one) for one in sources] if all(map(is_file, sources)) else ["FILE"],
         "game": None if game is None else str(game),
         "deals": deals or min(max(_BUDGET // len(chosen), _USUAL_DEALS[0]), _USUAL_DEALS[-1]),
-        "notes": [note] if (note := judge.strategy().prepare(rules)) else [],
+        "notes": [note] if note else [],
     }
     run = Run("analyse", rules, [judge], seed, len(chosen), settings, state={"ledgers": []})
     study = ANALYSE._replace(play=partial(_judge, chosen))
-    return run_study(study, run, RunOptions(out=out, overwrite=overwrite, progress=progress))
+    options = RunOptions(out=out, overwrite=overwrite, progress=progress, revision=revision)
+    return run_study(study, run, options)
 
 
 def _chosen(games: Sequence[RecordedGame], wanted: int | str | None) -> dict[int, RecordedGame]:
@@ -125,7 +132,8 @@ def _judge(games: dict[int, RecordedGame], runner: Runner) -> None:
     at_once = max(_DEALS_AT_ONCE // judging.deals, 1)
     for first in range(0, len(numbers), at_once):
         batch = {number: games[number] for number in numbers[first : first + at_once]}
-        run.state["ledgers"] += [one.to_json() for one in judging.ledgers(batch)]
+        with at_revision(run.revision):
+            run.state["ledgers"] += [one.to_json() for one in judging.ledgers(batch)]
         if progress := runner.options.get("progress"):
             progress(len(run.state["ledgers"]), run.games)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ....sim.running.commands import rules_words
+from ....sim.running.commands import revision_words, rules_words
 from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
@@ -73,7 +73,8 @@ class AnalyseResult(Result[AnalyseStatistics]):
         settings = self.run.settings
         args = [*settings["files"], *(["--game", settings["game"]] if settings["game"] else [])]
         args += ["--deals", str(settings["deals"]), "--seed", str(self.seed)]
-        return command_line(["criblab", "analyse", *args, *rules_words(self.rules)])
+        args += [*rules_words(self.rules), *revision_words(self.run.revision)]
+        return command_line(["criblab", "analyse", *args])
 
     def _decision_json(self, one: Decision, players: list[str]) -> dict[str, Any]:
         return {

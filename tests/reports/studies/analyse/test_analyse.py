@@ -8,7 +8,7 @@ import pytest
 from criblab.reports import Interrupted, analyse, figures, match, open_run, resume
 from criblab.reports.stats.confidence import Level
 from criblab.sim import InputError, Player, replay, transcript
-from criblab.strategies import discard
+from criblab.strategies import Champion, discard
 
 SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
 GIFT = "North v South\n0-0* 2 4 K Q (5 5) cut 9: 4 8 K 8 Q 7 2 9\n6-21\n"
@@ -156,6 +156,20 @@ def test_one_players_season_against_several():
 def test_what_cannot_be_analysed(games, options, cause):
     with pytest.raises(InputError, match=cause):
         analyse(games(), **options)
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_the_judge_plays_at_the_runs_revision(revision, monkeypatch, here):
+    asked, play = set(), Champion.play
+
+    def watched(self, view):
+        asked.add(self.revision)
+        return play(self, view)
+
+    monkeypatch.setattr(Champion, "play", watched)
+    analyse(GIFT, deals=8, revision=revision, out="run")
+    assert asked == {revision}
+    assert open_run("run").command.endswith("--revision 1") == (revision == 1)
 
 
 def test_an_interrupted_analysis_keeps_its_games():
