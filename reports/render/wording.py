@@ -1,20 +1,10 @@
 """Numbers as text, with no more digits than the interval supports."""
 
 from collections.abc import Sequence
-from math import ceil, floor, isfinite, log10
+from math import isfinite
 
 from ..stats.estimates import Estimate
-
-
-def decimals(half_width: float) -> int:
-    """Enough to show one or two digits of the interval's half-width."""
-    if not isfinite(half_width) or half_width <= 0:
-        return 0
-    return min(max(0, -floor(log10(half_width / 3))), 8)
-
-
-def _outward(low: float, high: float, places: int) -> tuple[float, float]:
-    return floor(low * 10**places) / 10**places, ceil(high * 10**places) / 10**places
+from ..stats.formatting import decimals, outward, symmetric
 
 
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:
@@ -30,9 +20,9 @@ def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str
     shown = f"{value:{sign}z.{places}f}{unit}"
     if not half or not isfinite(half):
         return shown
-    if abs(high - value - half) <= 0.1 * half:
+    if symmetric(value, low, high):
         return f"{shown} ± {half:.{places}f}"
-    low, high = _outward(low, high, places)
+    low, high = outward(low, high, places)
     if value == low == 0 and unit == "%":  # none was seen, and more zeros would feign precision
         return f"0% (0 to {high:.{places}f})"
     return f"{shown} ({low:{sign}z.{places}f} to {high:{sign}z.{places}f})"
@@ -54,9 +44,9 @@ def between(rate: Estimate, clear_of: float) -> str:
     """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
     low, high = 100 * rate.low, 100 * rate.high
     places = decimals((high - low) / 2)
-    while places < 8 and 100 * clear_of in _outward(low, high, places):
+    while places < 8 and 100 * clear_of in outward(low, high, places):
         places += 1
-    return "between {:.{n}f}% and {:.{n}f}%".format(*_outward(low, high, places), n=places)
+    return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -14,6 +14,7 @@ from scipy.special import betaincinv, gammaincinv
 
 from ...sim.observers.tallies import Moments
 from .confidence import DEFAULT_LEVEL, Level
+from .formatting import format_interval
 
 # A pattern of names, such as "won/0/*", or a sum of `Moments.weights`.
 Counts = str | np.ndarray
@@ -24,16 +25,24 @@ FEWEST_FOR_WILSON = 100
 class Estimate(NamedTuple):
     """A value with its confidence interval. Rates are fractions.
 
+    It is a tuple of three floats. It prints with the digits that its interval supports, and takes
+    a number's format. A lopsided or one-sided interval is shown by its ends.
+
     Attributes:
         value: The point estimate.
         low: The lower end of the interval.
         high: The upper end of the interval.
 
     Example:
-        >>> from criblab.reports import match
+        >>> from criblab.reports import Estimate, match
         >>> value, low, high = match("schell", "greedy", games=200, seed=1).win_rate[0]
         >>> low < value < high
         True
+        >>> rate = Estimate(0.55641, 0.55322, 0.55960)
+        >>> print(rate, f"or {rate:.1%}")
+        0.556 ± 0.003 or 55.6% ± 0.3%
+        >>> f"{Estimate(0.01, 0.0018, 0.0545):.1%}"
+        '1.0% (0.2% to 5.5%)'
     """
 
     value: float
@@ -55,6 +64,13 @@ class Estimate(NamedTuple):
             True
         """
         return not self.low <= value <= self.high
+
+    def __format__(self, spec: str) -> str:
+        value, low, high = np.array(self, float).tolist()  # a null from a table becomes NaN
+        return format_interval(value, low, high, spec)
+
+    def __repr__(self) -> str:
+        return format(self)
 
 
 def negated(estimate: Estimate) -> Estimate:
