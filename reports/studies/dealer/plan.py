@@ -122,7 +122,7 @@ def play(runner: Runner) -> None:
     from ....sim.running.runner import Job
     from ..shared.jackknife_tallies import EndTally
     from ..shared.paired_tallies import WinnerTally
-    from .tallies import AdaptationTally, PointTally, RaceTally
+    from .tallies import AdaptationTally, CribTally, PointTally, RaceTally
 
     design, paired = DealerDesign(runner.run), (BASELINE, *ORDERS)
     winners = partial(WinnerTally, by_place=True)
@@ -133,12 +133,14 @@ def play(runner: Runner) -> None:
     for name, setup in design.setups():
         observers = [EndTally, *extras.get(name.partition("/")[0], ())]
         observers += sampled if name == design.sample else []
+        observers += [CribTally] if name == BASELINE and design.rules.players == 2 else []
         observers += [winners] if name in paired else []
         # A few whole games of each player are enough to notice that it has changed.
         records = 3 if name.startswith((MAIN, "skill/")) else 0
         jobs.append(Job(name, setup, design.games(name), observers, records))
     backfill(runner, jobs, winners, WINNERS)
     backfill(runner, jobs, AdaptationTally, "adapted")
+    backfill(runner, jobs, CribTally, "cribs")
     runner.play(*jobs)
 
 

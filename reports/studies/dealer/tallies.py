@@ -1,14 +1,18 @@
 """What a dealer study counts within deals. The first axis is the jackknife's fold."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from ....sim.engine.batches import Observer
-from ....sim.engine.deal import PLAYING, Deal, Phase
+from ....sim.engine.deal import DEALER, PLAYING, PONE, Deal, Phase
 from ....sim.engine.games import play_deal
 from ....sim.engine.setup import Setup
 from ....sim.kernels.compiled import kernel
+from ....sim.kernels.dealing import sort_cards
+from ....sim.kernels.gather import take
+from ....sim.kernels.showing import show_points
 from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.tallies import Tallies
 from ...stats.jackknife import FOLDS
@@ -92,6 +96,44 @@ class RaceTally(FoldTally):
             name: np.moveaxis(counts[:dealer, :pone], -1, 0).astype(np.int64)
             for name, counts in (("totals", self.totals), ("strides", self.strides))
         }
+
+
+@kernel
+def _add_cribs(
+    low: np.ndarray, high: np.ndarray, points: np.ndarray, folds: np.ndarray, sums: np.ndarray
+) -> None:
+    for i in range(len(points)):
+        into = sums[folds[i], low[i] >> 2, high[i] >> 2]
+        into[0] += 1
+        into[1] += points[i]
+
+
+class CribTally(FoldTally):
+    """`cribs[fold, thrower's position, throw]`, the cribs made, and their `crib_points`.
+
+    Each of the fifteen pairs in a hand is scored with the other player's real throw and the real
+    starter. So a throw that is seldom chosen is measured as well as a common one. The 91 throws
+    are in the order A-A, A-2 and so on to K-K.
+    """
+
+    def __init__(self, setup: Setup, first: int, count: int) -> None:
+        super().__init__(setup, first, count)
+        self.sums = np.zeros((2, FOLDS, 13, 13, 2), np.int64)
+
+    def deal(self, deal: Deal) -> None:
+        if len(games := np.flatnonzero(far_from_target(deal))):
+            folds, starter = self.folds.take(deal.rows.take(games)), deal.starter.take(games)
+            for thrower, other in (DEALER, PONE), (PONE, DEALER):
+                theirs = take(deal.discards[other], games)
+                for low, high in combinations(take(deal.hands[thrower], games), 2):
+                    sort_cards(crib := np.stack([low, high, *theirs]))
+                    points = show_points(crib, starter, True, deal.rules)
+                    _add_cribs(low, high, points, folds, self.sums[thrower])
+
+    def tallies(self) -> Tallies:
+        low, high = np.triu_indices(13)
+        cribs, points = self.sums[:, :, low, high].transpose(3, 1, 0, 2)
+        return {"cribs": cribs, "crib_points": points}
 
 
 def _turns_asked(deal: Deal) -> np.ndarray:
