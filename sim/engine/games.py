@@ -60,8 +60,16 @@ def play_deal(deal: Deal, strategies: Strategies) -> None:
 
 def play_until(deal: Deal, strategies: Strategies, laid: int) -> None:
     """Play a deal until that many cards are laid."""
+    deal_and_throw(deal, strategies)
+    cut_and_play(deal, strategies, laid)
+
+
+def deal_and_throw(deal: Deal, strategies: Strategies) -> None:
     _deal_cards(deal)
     _throw_to_crib(deal, strategies)
+
+
+def cut_and_play(deal: Deal, strategies: Strategies, laid: int) -> None:
     _turn_starter(deal)
     _play(deal, strategies, laid)
 
