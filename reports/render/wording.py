@@ -1,10 +1,10 @@
-"""Numbers as text, with no more digits than the interval supports."""
+"""Numbers as text: `show` for a table, and `rounded` for a sentence."""
 
 from collections.abc import Sequence
-from math import isfinite
+from math import ceil, floor, isfinite, log10
 
 from ..stats.estimates import Estimate
-from ..stats.formatting import decimals, outward, symmetric
+from ..stats.formatting import MOST_DECIMALS, decimals, outward, symmetric
 
 
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:
@@ -30,6 +30,70 @@ def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str
 
 def percent(estimate: Estimate | None) -> str:
     return show(estimate, "%")
+
+
+def rounded(
+    estimate: Estimate | None,
+    unit: str = "",
+    signed: bool = False,
+    clear_of: float | None = None,
+    interval: bool = False,
+) -> str:
+    """A figure for a sentence: to one decimal, or below 1 to two digits, as in `55.6%` and `0.15`.
+
+    It stands alone if all its interval is within one in its last digit. Otherwise, or with
+    `interval`, that follows, and is never narrower than `show` has it. There are as many more
+    digits as it takes to show which side of `clear_of` it is on: by default 0, unless it is a rate.
+    """
+    if estimate is None or not isfinite(estimate.high - estimate.low):
+        return show(estimate, unit, signed)
+    scale, is_rate = 100 if unit == "%" else 1, unit == "%" and not signed
+    value, low, high = scaled = Estimate(*(scale * number for number in estimate))
+    mark = scale * clear_of if clear_of is not None else None if is_rate else 0
+    size = max(abs(value), (high - low) / 2) or 1
+    places = 0 if size >= 100 and not is_rate else max(1, 1 - floor(log10(size)))
+    if high > low:
+        places = min(places, decimals((high - low) / 2))
+    undecided = mark is not None and low < high and not scaled.excludes(mark)
+    while True:
+        words, read = _written(scaled, places, unit, signed, interval or undecided)
+        same_side = mark is None or _side(read, mark) == _side(scaled, mark)
+        feigns_certainty = is_rate and read.value in (0, 100) and read.value != value
+        if places >= MOST_DECIMALS or (same_side and not feigns_certainty):
+            return words
+        places += 1
+
+
+def _side(estimate: Estimate, mark: float) -> int:
+    return (estimate.low > mark) - (estimate.high < mark)
+
+
+def _written(
+    estimate: Estimate, places: int, unit: str, signed: bool, interval: bool
+) -> tuple[str, Estimate]:
+    """The words for an estimate at some decimal places, and what a reader would take from them."""
+    value, low, high = estimate
+    near, half, step = round(value, places), (high - low) / 2, 10**-places
+    form = f"{'+' if signed else ''}z,.{places}f"
+    words, reach = f"{near:{form}}{unit}", max(high - near, near - low)
+    if not half and value == round(value):
+        words = f"{near:{'+' if signed else ''}z,.0f}{unit}"
+    if not half or (reach <= step and not interval):
+        return words, Estimate(near, near, near)
+    if symmetric(value, low, high) and places <= decimals(half):
+        half = round(half if places == decimals(half) else ceil(reach / step) * step, places)
+        ends = round(near - half, places), round(near + half, places)
+        return f"{words} ± {half:,.{places}f}", Estimate(near, *ends)
+    low, high = outward(low, high, places)
+    if value == low == 0 and unit == "%":
+        return f"0% (0 to {high:{form}})", Estimate(0, 0, high)
+    return f"{words} ({low:{form}} to {high:{form}})", Estimate(near, low, high)
+
+
+def rounded_percent(
+    rate: Estimate | None, clear_of: float | None = None, interval: bool = False
+) -> str:
+    return rounded(rate, "%", clear_of=clear_of, interval=interval)
 
 
 def hundredths(share: float, places: int = 0) -> str:
