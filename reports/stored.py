@@ -34,11 +34,12 @@ def _study(run: Run) -> Study[Any]:
     return getattr(studies, run.kind.upper())
 
 
-def open_run(folder: store.Folder) -> StoredResult:
+def open_run(folder: store.Folder, *, level: float | str | None = None) -> StoredResult:
     """The result of a stored run, finished or not. None of its players' code is run.
 
     Args:
         folder: Where the run was stored.
+        level: The confidence level, such as `0.99`; by default the one that it was played at.
 
     Returns:
         The result of that study, such as a `MatchResult`. A type checker knows what all results
@@ -53,7 +54,7 @@ def open_run(folder: store.Folder) -> StoredResult:
     run = store.load_run(folder)
     if not has_games(run):
         raise InputError(f"{folder} has no games yet: continue it with `criblab resume`.")
-    return _study(run).result(run)
+    return _study(run).result(run, level)
 
 
 def resume(
@@ -96,7 +97,7 @@ def resume(
             for name in "workers", "scheduler", "time_limit":
                 if options.get(name):
                     tell_no_effect(flag_of(name), "the run is finished, and was not extended")
-            return _study(run).result(run)
+            return _study(run).result(run, options.get("level"))
         with while_loading(options):
             stored, run.players = run.players, enter_again(run.players, players)
         for then, now in zip(stored, run.players, strict=True):
@@ -110,14 +111,16 @@ def resume(
         return run_study(_study(run), run, RunOptions(**options, out=path), stored=True)
 
 
-def write_stored(folder: Folder, format: str | None, out: Folder | None) -> list[Path]:
+def write_stored(
+    folder: Folder, format: str | None, out: Folder | None, level: float | str | None = None
+) -> list[Path]:
     """What `criblab report` does: one format of a stored run, in its folder or at `out`."""
     from .render.writing import IMAGES, PAGES, TABLES, parse_format
 
     given = as_folder(out) if out else None
     named = given and given.suffix.lower() in (".md", ".markdown") and "md"
     format = parse_format(format or named or "html", PAGES + IMAGES + TABLES)
-    result, home = open_run(folder), as_folder(folder)
+    result, home = open_run(folder, level=level), as_folder(folder)
     if format not in PAGES:
         kind = "figures" if format in IMAGES else "tables"
         return result.export(given or home / f"report-{kind}", format)

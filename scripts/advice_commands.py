@@ -38,11 +38,16 @@ def _read_question(
         str | None, option("How many to try: 10k, or 500 against a plain plugin.", metavar="N")
     ] = None,
     seed: Annotated[int | None, option("Decides those deals.", metavar="S")] = None,
+    level: Annotated[
+        str | None,
+        option("Confidence level: 0.99, 99 or 99%; 95% by default.", "--level", metavar="LEVEL"),
+    ] = None,
 ) -> dict[str, Any]:
     if dealer and pone:
         raise InputError("The crib is yours or the opponent's: give --dealer or --pone, not both.")
     role = dealer if dealer or pone else None
-    return given(dealer=role, start=start, scale=scale, against=against, deals=deals, seed=seed)
+    trial = given(against=against, deals=deals, seed=seed, level=level)
+    return given(dealer=role, start=start, scale=scale) | trial
 
 
 QuestionFlags = Annotated[dict[str, Any], Group(_read_question)]

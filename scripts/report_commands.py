@@ -29,11 +29,12 @@ def report(
     out: Annotated[
         Path | None, option("A file or a folder to write to, and not DIR.", metavar="PATH")
     ] = None,
+    options: Annotated[PlayOptions, run_flags("level")],
 ) -> None:
     """Write a stored run's report, figures or tables, without playing again."""
     from ..reports.stored import write_stored
 
-    for path in write_stored(folder, format, out):
+    for path in write_stored(folder, format, out, options.get("level")):
         output.say(f"Wrote {path}")
 
 

@@ -1,16 +1,20 @@
 """The confidence level, and the quantiles and words that follow from it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from scipy.special import ndtri, stdtrit
 
+from ...sim.game.percentages import USUAL_LEVEL, as_percentage
 
-@dataclass(frozen=True)
-class Level:
+_COUNTS = {2: "two", 4: "four", 5: "five", 10: "ten", 20: "twenty", 100: "a hundred"}
+
+
+class Level(float):
     """How often an interval holds the truth. It prints as a percentage."""
 
-    value: float
+    @property
+    def value(self) -> float:
+        return float(self)
 
     @property
     def alpha(self) -> float:
@@ -33,16 +37,16 @@ class Level:
     @property
     def error_rate(self) -> str:
         """`alpha` as a percentage."""
-        return f"{100 * self.alpha:g}%"
+        return as_percentage(self.alpha)
 
     @property
     def one_in(self) -> str:
         """`alpha` as odds, such as "one in twenty"."""
         count = round(1 / self.alpha)
-        return "one in " + {10: "ten", 20: "twenty", 100: "a hundred"}.get(count, f"{count:,}")
+        return "one in " + _COUNTS.get(count, f"{count:,}")
 
     def __str__(self) -> str:
-        return f"{100 * self.value:g}%"
+        return as_percentage(self)
 
 
-DEFAULT_LEVEL = Level(0.95)
+DEFAULT_LEVEL = Level(USUAL_LEVEL)

@@ -39,11 +39,28 @@ class Mean(NamedTuple):
     ) -> Estimate:
         """The interval. A few groups that differ by `swing` are added to those seen, because
         players who seldom differ may not have done so yet."""
-        n, (least, most) = self.groups, limits
-        reach = sqrt((n + MIXTURE) / n * log((n + MIXTURE) / MIXTURE / level.alpha**2))
-        half = reach * sqrt(self.squares + (level.z * swing) ** 2) / self.size
+        least, most = limits
+        half = (
+            standard_errors(self.groups, level)
+            * sqrt(self.squares + (level.z * swing) ** 2)
+            / self.size
+        )
         value = min(max(self.value, least), most)
         return Estimate(value, max(value - half, least), min(value + half, most))
+
+
+def standard_errors(groups: float, level: Level) -> float:
+    """The half-width of the confidence sequence after so many groups, in standard errors."""
+    return sqrt((groups + MIXTURE) / groups * log((groups + MIXTURE) / MIXTURE / level.alpha**2))
+
+
+def win_rate_again(rate: Estimate, games: int, groups: int, was: Level, level: Level) -> Estimate:
+    """The win rate of an earlier look at another level. Its interval gives its variance back."""
+    if level == was:
+        return rate
+    half = max(rate.high - rate.value, rate.value - rate.low)  # one end may be at a limit
+    squares = max((half * games / standard_errors(groups, was)) ** 2 - was.z**2, 0)
+    return Mean(rate.value, games, groups, squares).confidence_sequence(1, level, (0.0, 1.0))
 
 
 def looks() -> Iterator[int]:

@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from ..game.errors import InputError
+from ..game.percentages import parse_level
 
 MOST_WORKERS = 1024
 
@@ -47,6 +48,15 @@ def _check_time_limit(limit: Any) -> None:
 class PlayOptions(TypedDict, total=False):
     """The run options that also apply to a run that has its folder already."""
 
+    level: Annotated[
+        str | float | None,
+        Option(
+            "The confidence level: 0.99, 99 or 99%. By default 95%, or a stored run's own.",
+            "LEVEL",
+            parse_level,
+            repeat=True,
+        ),
+    ]
     workers: Annotated[
         int | None,
         Option(
@@ -74,7 +84,7 @@ class PlayOptions(TypedDict, total=False):
 
 
 class RunOptions(PlayOptions, total=False):
-    """The keywords that every study takes. Only `revision` can change its result.
+    """The keywords that every study takes. Only `level` and `revision` can change its result.
 
     On the command line each but `progress` is a flag, such as `--time-limit 2`.
 

@@ -8,6 +8,7 @@ from .. import __version__
 from ..engine.entrants import Entrant
 from ..engine.revisions import LATEST_REVISION
 from ..engine.setup import Setup
+from ..game.percentages import USUAL_LEVEL
 from ..game.rules import Rules
 from ..observers.tallies import Tallies
 
@@ -42,3 +43,8 @@ class Run:
     folder: Path | None = None  # where it is stored
     manifest: Json | None = None  # exactly as stored, once it has been
     revision: int = LATEST_REVISION  # of the built-in players, in every part
+
+    @property
+    def level(self) -> float:
+        """The confidence level that it was played at, which any verdict keeps."""
+        return self.settings.get("level", USUAL_LEVEL)

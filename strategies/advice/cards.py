@@ -7,6 +7,7 @@ import polars as pl
 
 from ...sim.game.cards import Card
 from ...sim.game.notation import Cards
+from ...sim.game.percentages import USUAL_LEVEL, parse_level
 from ...sim.game.questions import play_question
 from ...sim.game.rule_files import RulesLike, load_rules
 from ...sim.game.scoring import peg_rank_points
@@ -29,7 +30,7 @@ class PegAdvice:
         options: A row for each rank that can be played, the advised one first. Its columns are the
             `card`; the `points` that it pegs now, the go left out; one's own mean points from here
             to the end of the play less the opponent's, `net`; from a score, the chance to `win`;
-            and with a scale, `game_points`. Each mean has an `_error`, half the width of its 95%
+            and with a scale, `game_points`. Each mean has an `_error`, half the width of its
             interval. `gap`, `gap_error` and `close` are as in `Advice`.
         notes: What the advice assumes, and where it is in doubt.
         ranked_by: The column that orders the options.
@@ -37,6 +38,7 @@ class PegAdvice:
         against: The opponent's name.
         deals: How many deals each card was tried on.
         scale: The game points for a win, a skunk and a double skunk, if they were given.
+        level: The confidence level of each `_error`, and so of `close`.
 
     Example:
         >>> from criblab.strategies import peg
@@ -57,6 +59,7 @@ class PegAdvice:
     against: str
     deals: int
     scale: str | None
+    level: float = USUAL_LEVEL
 
     def to_json(self) -> dict[str, Any]:
         """The advice as plain data, as `criblab peg --json` prints it.
@@ -87,7 +90,7 @@ class PegAdvice:
         lines.append(
             "Net is your points less the opponent's, from this card to the end of the play."
         )
-        lines += words.key(self.ranked_by, self.against, self.deals, self.scale)
+        lines += words.key(self.ranked_by, self.against, self.deals, self.scale, self.level)
         return "\n".join([*lines, *(f"Note: {one}" for one in self.notes)])
 
 
@@ -104,6 +107,7 @@ def peg(
     deals: int | str | None = None,
     seed: int = SEED,
     rules: RulesLike = "standard",
+    level: float | str | None = None,
 ) -> PegAdvice:
     """Rank every card that can be played, by playing the deal out after each on the same deals.
 
@@ -123,6 +127,7 @@ def peg(
             and fewer after a line that the opponent seldom plays.
         seed: Decides those deals.
         rules: A preset's name, a TOML file or a `Rules`.
+        level: The confidence level: `0.99`, `99` or `"99%"`. By default 95%.
 
     Returns:
         A `PegAdvice`.
@@ -134,6 +139,7 @@ def peg(
     """
     question = play_question(cards, played, dealer, start, starter, thrown, load_rules(rules))
     prizes = None if scale is None else parse_scale(scale)
+    confidence = parse_level(level)
     trial = try_choices(question, against, prizes, deals, seed)
     point, rules, own = question.point, question.rules, question.position
     play, legal = point.play_so_far(rules), [card for (card,) in trial.rollout.choices]
@@ -143,7 +149,8 @@ def peg(
         "points": [peg_rank_points([one.rank for one in (*play.pile, card)]) for card in legal],
     }
     by = list(reversed(samples))
-    options = ranked(pl.DataFrame(columns | mean_columns(samples)), by, samples[by[0]])
+    options = pl.DataFrame(columns | mean_columns(samples, confidence))
+    options = ranked(options, by, samples[by[0]], confidence)
     return PegAdvice(
         cards=list(map(question.name, sorted(point.holdings[own].kept))),
         played=[((at - own) % rules.players, question.name(card)) for at, card in point.plays],
@@ -157,4 +164,5 @@ def peg(
         against=trial.against,
         deals=trial.deals,
         scale=prizes and "/".join(map(str, prizes)),
+        level=confidence,
     )

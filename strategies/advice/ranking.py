@@ -14,16 +14,18 @@ TABLE_PRECISION = {"total": 0.01, "win": 0.0001}
 _SWINGS = {"win": 1.0, "game_points": 4.0, "total": 4.0, "net": 4.0}
 
 
-def mean_columns(samples: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The mean of each measure, `[choice, deal]`, and half the width of its 95% interval."""
+def mean_columns(samples: dict[str, np.ndarray], level: float) -> dict[str, np.ndarray]:
+    """The mean of each measure, `[choice, deal]`, and half the width of its interval."""
     columns = {}
     for name, values in samples.items():
         columns[name] = values.mean(axis=1)
-        columns[f"{name}_error"] = half_width(values, swing=_SWINGS[name])
+        columns[f"{name}_error"] = half_width(values, level, swing=_SWINGS[name])
     return columns
 
 
-def ranked(options: pl.DataFrame, by: Sequence[str], samples: np.ndarray | None) -> pl.DataFrame:
+def ranked(
+    options: pl.DataFrame, by: Sequence[str], samples: np.ndarray | None, level: float
+) -> pl.DataFrame:
     """The options best first, each with its `gap` behind the first and whether that is `close`.
 
     The first of `by` is the measure, and the rest break ties. `samples[choice, deal]` are that
@@ -38,7 +40,7 @@ def ranked(options: pl.DataFrame, by: Sequence[str], samples: np.ndarray | None)
         close = gaps < TABLE_PRECISION[measure]
     else:
         samples, others = samples[options["index"].to_numpy()], max(len(options) - 1, 1)
-        errors = half_width(samples[0] - samples, comparisons=others, swing=_SWINGS[measure])
+        errors = half_width(samples[0] - samples, level, comparisons=others, swing=_SWINGS[measure])
         errors[0] = 0
         close = gaps <= errors
     return options.drop("index").with_columns(

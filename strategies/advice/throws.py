@@ -10,6 +10,7 @@ import polars as pl
 from ...sim.game.cards import PACK, Card
 from ...sim.game.no_effect import tell_no_effect
 from ...sim.game.notation import Cards
+from ...sim.game.percentages import USUAL_LEVEL, parse_level
 from ...sim.game.questions import throw_question
 from ...sim.game.rule_files import RulesLike, load_rules
 from ...sim.game.rules import Rules
@@ -38,7 +39,7 @@ class Advice:
             in `pegging` (one's own less the opponent's); their net `total`; the hand's standard
             deviation over the cuts, `spread`, with its `least` and its `most`; from a position,
             the chance to `win`; and with a scale, `game_points`. A mean that comes from trying
-            deals has an `_error`, half the width of its 95% interval. `gap` is how far the throw is
+            deals has an `_error`, half the width of its interval. `gap` is how far the throw is
             behind the first, `gap_error` the same half-width for that, and `close` whether the two
             are too close to call.
         notes: What the advice assumes, and where it is in doubt.
@@ -47,6 +48,7 @@ class Advice:
         against: The opponent's name.
         deals: How many deals each throw was tried on, or None if the figures come from tables.
         scale: The game points for a win, a skunk and a double skunk, if they were given.
+        level: The confidence level of each `_error`, and so of `close`.
 
     Example:
         >>> from criblab.strategies import discard
@@ -65,6 +67,7 @@ class Advice:
     against: str = "expert"
     deals: int | None = None
     scale: str | None = None
+    level: float = USUAL_LEVEL
 
     def to_json(self) -> dict[str, Any]:
         """The advice as plain data, as `criblab discard --json` prints it.
@@ -92,7 +95,7 @@ class Advice:
             *words.table(self.options, self.ranked_by),
             "",
             f"Mean points. Total is {total}. Spread is the hand's standard deviation.",
-            *words.key(self.ranked_by, self.against, self.deals, self.scale),
+            *words.key(self.ranked_by, self.against, self.deals, self.scale, self.level),
         ]
         return "\n".join([*lines, *(f"Note: {one}" for one in self.notes)])
 
@@ -107,6 +110,7 @@ def discard(
     scale: str | Scale | None = None,
     deals: int | str | None = None,
     seed: int = SEED,
+    level: float | str | None = None,
 ) -> Advice:
     """Rank every throw: by its mean points, or from a position by its chance of winning.
 
@@ -121,6 +125,7 @@ def discard(
         deals: How many to try where no table has the answer: by default 10,000, or 500 against a
             plugin in the plain form.
         seed: Decides those deals.
+        level: The confidence level: `0.99`, `99` or `"99%"`. By default 95%.
 
     Returns:
         An `Advice`, with the mean points of every throw and, from a position, its chance to win.
@@ -132,8 +137,10 @@ def discard(
     """
     question = throw_question(cards, dealer, start, load_rules(rules))
     rules, prizes = question.rules, None if scale is None else parse_scale(scale)
+    confidence = parse_level(level)
     values = value_throws(question, against, prizes, deals, seed)
-    for flag, is_given in ("--deals", deals is not None), ("--seed", seed != SEED):
+    given = {"--deals": deals is not None, "--seed": seed != SEED, "--level": level is not None}
+    for flag, is_given in given.items():
         if is_given and values.deals is None:
             tell_no_effect(flag, "these figures come from tables, and no deal was played")
     hand = sorted(question.point.holdings[question.position].dealt)
@@ -143,13 +150,14 @@ def discard(
         column: [list(map(question.name, cards)) for cards in choices]
         for column, choices in (("discard", thrown), ("keep", kept))
     }
-    columns = names | values.means | _spreads(kept, hand, rules) | mean_columns(values.samples)
+    columns = names | values.means | _spreads(kept, hand, rules)
+    columns |= mean_columns(values.samples, confidence)
     options = pl.DataFrame(columns).select(name for name in _COLUMNS if name in columns)
     # Without suits, throws of the same ranks are one throw.
     distinct = options["discard"].list.join(" ").is_first_distinct()
     by = [name for name in ("game_points", "win", "total") if name in columns]
     samples = values.samples[by[0]][distinct.to_numpy()] if by[0] in values.samples else None
-    options = ranked(options.filter(distinct), by, samples)
+    options = ranked(options.filter(distinct), by, samples, confidence)
     return Advice(
         cards=list(map(question.name, hand)),
         dealer=question.own_crib,
@@ -161,6 +169,7 @@ def discard(
         against=values.against,
         deals=values.deals,
         scale=prizes and "/".join(map(str, prizes)),
+        level=confidence,
     )
 
 

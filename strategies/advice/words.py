@@ -5,6 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from ...sim.game.percentages import as_percentage
+
 _STYLES = {"hand": ".2f", "crib": ".2f", "pegging": "+z.2f", "total": "z.2f", "spread": ".2f"}
 _STYLES |= {"least": "d", "most": "d", "points": "d", "net": "+z.2f"}
 _STYLES |= {"win": ".2%", "game_points": "+z.3f"}
@@ -46,11 +48,14 @@ def _cell(value: Any, style: str | None) -> str:
     return " ".join(value) if isinstance(value, list) else format(value, style or "")
 
 
-def key(measure: str, against: str, deals: int | None, scale: str | None) -> list[str]:
+def key(
+    measure: str, against: str, deals: int | None, scale: str | None, level: float
+) -> list[str]:
     """How the choices were ranked."""
     lines = [f"Gap is how far behind the first in {_MEASURES.get(measure, measure)}."]
     if scale:
         lines.insert(0, f"Game points ({scale}) are your own less the opponent's.")
     if deals:
-        return [*lines, f"Every choice met the same {deals:,} deals against {against}. ± is 95%."]
+        met = f"Every choice met the same {deals:,} deals against {against}."
+        return [*lines, f"{met} ± is {as_percentage(level)}."]
     return [f"{lines[-1]} The opponent is {against}."]

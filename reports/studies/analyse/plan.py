@@ -12,6 +12,7 @@ from ....sim.engine.revisions import at_revision, parse_revision
 from ....sim.engine.setup import choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_count, whole_number
+from ....sim.game.percentages import parse_level
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.transcripts.checking import RecordedGame
@@ -38,6 +39,7 @@ def analyse(
     deals: int | str | None = None,
     seed: int = 1,
     rules: RulesLike | None = None,
+    level: float | str | None = None,
     out: Folder | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -54,6 +56,7 @@ def analyse(
             64 for a long season.
         seed: Decides the rollouts' cards.
         rules: Those of games that do not name their own; `standard` unless given.
+        level: The confidence level: `0.99`, `99` or `"99%"`. By default 95%.
         out: Store the analysis in this folder, once it is done.
         overwrite: Replace a run that is already in that folder.
         progress: Called with the games analysed and the games in all.
@@ -69,7 +72,7 @@ def analyse(
         ('5 5', 'keeps too weak a hand')
     """
     sources, seed = listed_sources(games), choose_seed(seed)
-    revision = parse_revision(revision)
+    revision, level = parse_revision(revision), parse_level(level)
     if deals is not None:
         deals = whole_number(
             parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
@@ -89,7 +92,9 @@ def analyse(
     }
     run = Run("analyse", rules, [judge], seed, len(chosen), settings, state={"ledgers": []})
     study = ANALYSE._replace(play=partial(_judge, chosen))
-    options = RunOptions(out=out, overwrite=overwrite, progress=progress, revision=revision)
+    options = RunOptions(
+        level=level, out=out, overwrite=overwrite, progress=progress, revision=revision
+    )
     return run_study(study, run, options)
 
 

@@ -74,7 +74,7 @@ class AnalyseResult(Result[AnalyseStatistics]):
         args = [*settings["files"], *(["--game", settings["game"]] if settings["game"] else [])]
         args += ["--deals", str(settings["deals"]), "--seed", str(self.seed)]
         args += [*rules_words(self.rules), *revision_words(self.run.revision)]
-        return command_line(["criblab", "analyse", *args])
+        return command_line(["criblab", "analyse", *args, *self._control_words(None)])
 
     def _decision_json(self, one: Decision, players: list[str]) -> dict[str, Any]:
         return {

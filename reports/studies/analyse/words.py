@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...render.sections import TextTable, grid
 from ...render.wording import counted, listed, percent, show
+from ...stats.confidence import DEFAULT_LEVEL
 from .ledger import Decision, picking_deals
 from .statistics import AnalyseStatistics, Habit
 
@@ -187,6 +188,8 @@ def summary(stats: AnalyseStatistics) -> list[TextTable]:
 def method(stats: AnalyseStatistics) -> list[str]:
     picking = picking_deals(stats.deals)
     unless = f", unless another clearly beats it on {picking:,} deals" if picking > 1 else ""
+    if unless and stats.level != DEFAULT_LEVEL:
+        unless += f" (at the {DEFAULT_LEVEL} level, whatever that of the intervals)"
     paired = len(set(stats.groups)) < len(stats.groups)
     return [
         "Every figure is a chance of winning between two champion players, who play the deal out; "

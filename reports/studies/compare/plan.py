@@ -18,6 +18,7 @@ from ....sim.plugins.players import enter, enter_halves
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
 from ...stats import sequential
+from ...stats.confidence import Level
 from ..shared.entrants import pairing, two_sided
 from ..shared.running import Study, run_study
 from .result import CompareResult
@@ -100,7 +101,7 @@ def play(runner: Runner) -> None:
         if groups * setup.group > limit:
             break  # not a look of the path, which a run with a higher limit must share
         if look == len(path):
-            stats = CompareStatistics(run)
+            stats = CompareStatistics(run, Level(run.level))
             rates = [list(stats.win_rate), list(stats.adjusted_win_rate)]
             stopped = stats.verdict != "undecided" and games >= run.settings["min_games"]
             run.state = run.state | {"path": (path := [*path, [games, *rates]]), "stopped": stopped}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats import sequential
+from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
 from ..shared.result import Result
@@ -54,6 +55,15 @@ class CompareResult(Result[CompareStatistics]):
         return self.statistics.verdict
 
     @property
+    def verdict_level(self) -> Level:
+        """The confidence level that the verdict was reached at, whatever the intervals' is."""
+        return self.statistics.verdict_level
+
+    @property
+    def _level_to_play_at(self) -> Level:
+        return self.verdict_level
+
+    @property
     def win_rate(self) -> Estimate:
         """The share of games won, as they fell."""
         return self.statistics.win_rate
@@ -76,7 +86,7 @@ class CompareResult(Result[CompareStatistics]):
     @property
     def command(self) -> str:
         run = self.run
-        args = [*study_words(run, run.players), "--games", str(run.games)]
+        args = [*study_words(run, run.players), *self._control_words(run.games)]
         args += ["--margin", f"{100 * self.margin:.10g}%"]
         args += ["--min-games", str(least)] if (least := run.settings["min_games"]) else []
         args += [] if run.settings["split"] else ["--no-split"]
@@ -87,6 +97,7 @@ class CompareResult(Result[CompareStatistics]):
         headlines = ["verdict", "players", "margin", "win_rate", "adjusted_win_rate"]
         headlines += ["points_per_game", "variance_reduction"]
         return {name: getattr(self, name) for name in headlines} | {
+            "verdict_level": self.verdict_level.value,
             "raw_points_per_game": stats.raw_points_per_game,
             "variance_reduction_by_duplicates": stats.variance_reduction(adjusted=False),
             "points_per_deal": {"_".join(item): gap for item, gap in stats.sources.items()},

@@ -16,12 +16,13 @@ def sections(result: Result[CompareStatistics]) -> list[Section]:
         [name.capitalize(), percent(wins), show(points, signed=True)]
         for name, (wins, points) in stats.halves.items()
     ]
+    watched = "shaded" if stats.level == stats.verdict_level else stats.verdict_level
     found = [
         figure_section(
             result,
             sequential_path,
             "The path to the verdict",
-            f"{a}'s win rate each time the games were looked at. Play stops when the shaded "
+            f"{a}'s win rate each time the games were looked at. Play stops when the {watched} "
             "interval is clear of the even line, or lies inside the margin round it"
             + (f", but not before {counted(least, 'game')}" if least else "")
             + ".",

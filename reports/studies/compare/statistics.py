@@ -20,9 +20,13 @@ class CompareStatistics:
         self.games, self.margin = self.part.played, float(run.settings["margin"])
         self._moments = moments = self.part.tallies["games"]
         self.is_adjusted = moments.total("groups") >= sequential.FIRST_LOOK
-        self.verdict: sequential.Verdict = sequential.verdict(moments, self.margin, level)
+        self.verdict_level = Level(run.level)
+        self.verdict: sequential.Verdict = self.verdict_at(self.verdict_level)
         self.win_rate, self.raw_points_per_game = self._edge(self.part, adjusted=False)
         self.adjusted_win_rate, self.points_per_game = self._edge(self.part, adjusted=True)
+
+    def verdict_at(self, level: Level) -> sequential.Verdict:
+        return sequential.verdict(self._moments, self.margin, level)
 
     def _edge(self, part: Part, adjusted: bool) -> tuple[Estimate, Estimate]:
         moments, target = part.tallies["games"], self.run.rules.target
@@ -30,7 +34,7 @@ class CompareStatistics:
         return wins, sequential.lead(moments, target, adjusted, self.level)
 
     def variance_reduction(self, adjusted: bool = True) -> float | None:
-        return sequential.variance_reduction(self._moments, adjusted, self.level)
+        return sequential.variance_reduction(self._moments, adjusted, self.verdict_level)
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], Estimate]:
@@ -48,6 +52,11 @@ class CompareStatistics:
     @property
     def path(self) -> list[tuple[int, Estimate, Estimate]]:
         """The games, the raw rate and the adjusted rate at each look, and at the end."""
-        looks = [(n, Estimate(*a), Estimate(*b)) for n, a, b in self.run.state["path"]]
+
+        def again(stored: list[float], games: int) -> Estimate:
+            rate, groups = Estimate(*stored), games // self.part.setup.group
+            return sequential.win_rate_again(rate, games, groups, self.verdict_level, self.level)
+
+        looks = [(n, again(a, n), again(b, n)) for n, a, b in self.run.state["path"]]
         earlier = [look for look in looks if look[0] < self.games]
         return [*earlier, (self.games, self.win_rate, self.adjusted_win_rate)]

@@ -17,6 +17,8 @@ def notes(stats: CompareStatistics) -> list[str]:
     notes, (a, b) = [], stats.run.players
     if (a.original, a.overlook, a.notice) == (b.original, b.overlook, b.notice):
         notes.append("The same player was given twice, so any difference is luck.")
+    if stats.level != stats.verdict_level:
+        notes.append(_two_levels(stats))
     if not stats.is_adjusted:
         first = counted(sequential.FIRST_LOOK * stats.part.setup.group, "game")
         notes.append(f"There is no verdict, and no adjustment for luck, before {first}.")
@@ -36,20 +38,30 @@ def notes(stats: CompareStatistics) -> list[str]:
     return notes
 
 
+def _two_levels(stats: CompareStatistics) -> str:
+    said = (
+        f"The verdict keeps the level that it was reached at, {stats.verdict_level}. "
+        f"The intervals are at {stats.level}"
+    )
+    if stats.verdict == "undecided" or stats.verdict_at(stats.level) != "undecided":
+        return f"{said}."
+    return f"{said}, where these games do not settle it: compare again with --level {stats.level}."
+
+
 def _answer(stats: CompareStatistics) -> str:
+    at = "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
     (a, b), rate = stats.players, stats.adjusted_win_rate
     size = between(rate, 0.5) if stats.verdict in ("better", "worse") else percent(rate)
     played = counted(stats.games, "game")
     wins = f"{size} of games{', luck aside' if stats.is_adjusted else ''} ({played} played)"
     margin = f"{100 * stats.margin:g} percentage point{'s' if stats.margin != 0.01 else ''}"
     if stats.verdict == "undecided":
-        return f"Undecided between {a} and {b}: {a} wins {wins}."
+        return f"Undecided between {a} and {b}{at}: {a} wins {wins}."
     if stats.verdict == "equivalent":
-        return f"{a} and {b} are equivalent, to within {margin}: {a} wins {wins}."
+        return f"{a} and {b} are equivalent{at}, to within {margin}: {a} wins {wins}."
     small = max(rate.high - 0.5, 0.5 - rate.low) < stats.margin
-    return (
-        f"{a} is {stats.verdict} than {b}{f', by under {margin}' if small else ''}: it wins {wins}."
-    )
+    by = f", by under {margin}" if small else ""
+    return f"{a} is {stats.verdict} than {b}{at}{by}: it wins {wins}."
 
 
 def findings(stats: CompareStatistics) -> list[str]:
@@ -92,12 +104,13 @@ def summary(stats: CompareStatistics) -> list[TextTable]:
 
 def method(stats: CompareStatistics) -> list[str]:
     gain, level = stats.variance_reduction(), stats.level
+    wider = "over half as wide again as" if level <= 0.95 else "wider than"
     worth = f" Here each game was worth about {gain:.1f} independent ones." if gain else ""
     return [
         sampling(stats.run.parts.values()),
         f"A ± or a range in brackets is a {level} confidence sequence: it holds at every look at "
-        "once, and so also where play stopped. That makes it over half as wide again as an "
-        f"ordinary interval. Between equals, a winner is named at most {level.error_rate} of the "
+        f"once, and so also where play stopped. That makes it {wider} an ordinary interval. "
+        f"Between equals, a winner is named at most {stats.verdict_level.error_rate} of the "
         "time. Where play stopped early, the middle of an interval tends to overstate the edge.",
         "The verdict rests on the luck-adjusted win rate. The luck of each deal and cut is valued "
         "by a fixed reference, in a way that averages zero whatever the players do, and what it "

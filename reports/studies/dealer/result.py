@@ -89,7 +89,7 @@ class DealerResult(Result[DealerStatistics]):
         args += revision_words(run.revision)
         args += [word for player in ladder or ["none"] for word in ("--ladder", player)]
         args += ["--grid", str(step)] if (step := run.settings["grid"]) else []
-        return command_line(["criblab", "dealer", *args, "--games", str(run.games)])
+        return command_line(["criblab", "dealer", *args, *self._control_words(run.games)])
 
     @property
     def games_in_words(self) -> str:

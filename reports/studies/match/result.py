@@ -126,7 +126,7 @@ class MatchResult(Result[MatchStatistics]):
     def command(self) -> str:
         stats = self.statistics
         return command_line(
-            ["criblab", "match", *setup_words(stats.setup), "--games", str(stats.part.played)]
+            ["criblab", "match", *setup_words(stats.setup), *self._control_words(stats.part.played)]
         )
 
     def _run_notes(self) -> list[str]:

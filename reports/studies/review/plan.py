@@ -12,6 +12,7 @@ from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
+from ...stats.confidence import Level
 from ..shared.budgets import default_games
 from ..shared.running import Study, backfill, run_study
 from .result import ReviewResult
@@ -78,7 +79,7 @@ def play(runner: Runner) -> None:
     job = Job("match", setup, run.games, (LossTally,), at_once=SMALL_BATCH)
     backfill(runner, [job], LossTally, "habits")
     [part] = runner.play(job)
-    stats, limit = ReviewStatistics(run), runner.options.get("time_limit")
+    stats, limit = ReviewStatistics(run, Level(run.level)), runner.options.get("time_limit")
     run.state["examples"] = find_examples(
         setup, part, [*stats.clear_habits, *stats.mistakes], limit
     )

@@ -63,7 +63,7 @@ class ReviewResult(Result[ReviewStatistics]):
     @property
     def command(self) -> str:
         args = study_words(self.run, self.run.players[:1])
-        return command_line(["criblab", "review", *args, "--games", str(self.games)])
+        return command_line(["criblab", "review", *args, *self._control_words(self.games)])
 
     def _json(self) -> dict[str, Any]:
         return {

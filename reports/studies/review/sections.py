@@ -2,6 +2,7 @@
 
 from ...render.sections import Section, figure_section
 from ...render.wording import sentences
+from ...stats.confidence import Level
 from ..shared.result import Result
 from . import figures
 from .statistics import ReviewStatistics
@@ -26,10 +27,12 @@ def sections(result: Result[ReviewStatistics]) -> list[Section]:
             [sentence_case(m.habit), share_of_loss(stats, [m]), f"{m.times:,}", in_words(m)]
             for m in stats.habits
         ]
+        played_at = Level(stats.run.level)
+        at = "" if played_at == stats.level else f" at the run's own level, {played_at}"
         caption = (
             "Every choice that expert would not have made is in one of these groups, so they add "
             "up to the whole loss. The same choice may be right with other cards. The intervals "
-            "hold all at once, and a habit has an example if its cost is clear of zero."
+            f"hold all at once, and a habit has an example if its cost is clear of zero{at}."
         )
         rows = [["Habit", "Share of the loss", "Times", "For example"], *rows]
         draw = figures.costliest_habits

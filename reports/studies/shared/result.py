@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
+from ....sim.game.percentages import parse_level
 from ....sim.game.rules import Rules
 from ....sim.running.idle_settings import idle_independence, idle_settings
 from ....sim.storage.runs import Run
@@ -43,7 +44,7 @@ class Result(ABC, Generic[S]):
 
     Attributes:
         run: What was asked for, and the tallies. Everything else is worked out from it.
-        level: The confidence level of every interval.
+        level: The confidence level of every interval: a number such as 0.95, that prints as `95%`.
         statistics: The study's estimates, which its words, tables and figures read.
 
     Example:
@@ -56,8 +57,27 @@ class Result(ABC, Generic[S]):
     _words: ClassVar[Words]
     _counts_skunks: ClassVar[bool] = True
 
-    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
-        self.run, self.level = run, level
+    def __init__(self, run: Run, level: float | str | None = None) -> None:
+        self.run, self.level = run, Level(run.level if level is None else parse_level(level))
+
+    def at_level(self, level: float | str) -> Self:
+        """The same games, with intervals at another confidence level.
+
+        A comparison's verdict keeps the level that it was reached at.
+
+        Args:
+            level: `0.99`, `99` or `"99%"`.
+
+        Returns:
+            A new result, whose findings, tables and figures follow that level.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> result = match("schell", "greedy", games=200, seed=1)
+            >>> result.at_level(0.99).win_rate[0].low < result.win_rate[0].low
+            True
+        """
+        return type(self)(self.run, level)
 
     @cached_property
     def statistics(self) -> S:
@@ -84,6 +104,16 @@ class Result(ABC, Generic[S]):
     @abstractmethod
     def command(self) -> str:
         """The command line that reproduces this result."""
+
+    def _control_words(self, games: int | None) -> list[str]:
+        """The flags of `command` that say how long to play, and at what level."""
+        words = [] if games is None else ["--games", str(games)]
+        level = self._level_to_play_at
+        return words if level == DEFAULT_LEVEL else [*words, "--level", str(level)]
+
+    @property
+    def _level_to_play_at(self) -> Level:
+        return self.level
 
     @property
     def rules(self) -> Rules:
@@ -212,6 +242,7 @@ class Result(ABC, Generic[S]):
             ['value', 'low', 'high']
         """
         head = {"kind": self.run.kind, "partial": self.partial, "games": self.games}
+        head["level"] = self.level.value
         tail = {"seed": self.seed, "rules": vars(self.rules), "command": self.command}
         return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
 

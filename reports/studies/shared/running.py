@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
 from ....sim.game.no_effect import tell
+from ....sim.game.percentages import USUAL_LEVEL, parse_level
 from ....sim.running.idle_settings import idle_options
 from ....sim.running.options import RunOptions, repeated_flags
 from ....sim.running.shells import command_line
@@ -102,13 +103,16 @@ def run_study(study: Study[R], run: Run, options: RunOptions, stored: bool = Fal
     from ....sim.running.runner import Runner
 
     tell(idle_options(options, run.players))
+    level = options.get("level")
+    if not stored and parse_level(level) != USUAL_LEVEL:
+        run.settings["level"] = parse_level(level)
     try:
         with Runner(run, options, stored) as runner:
             study.play(runner)
     except KeyboardInterrupt:
-        result = study.result(run) if has_games(run) else None
+        result = study.result(run, level) if has_games(run) else None
         advice = _to_continue(run, options) or ("" if result else " No game had been played yet.")
         raise Interrupted(result, advice) from None
     except RunFailure as error:
         raise RunFailure(f"{error}{_to_continue(run, options)}") from error.__cause__
-    return study.result(run)
+    return study.result(run, level)

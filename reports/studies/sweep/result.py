@@ -58,7 +58,7 @@ class SweepResult(Result[SweepStatistics]):
     @property
     def command(self) -> str:
         run, setup = self.run, self.run.settings["setup"]
-        args = [*run.settings["words"], "--seed", str(run.seed), "--games", str(run.games)]
+        args = [*run.settings["words"], "--seed", str(run.seed), *self._control_words(run.games)]
         args += ["--first-deal", setup["first_deal"]] if setup["first_deal"] != "rotate" else []
         args += ["--start", setup["start"]] if setup["start"] else []
         args += [] if setup["duplicate"] else ["--independent"]

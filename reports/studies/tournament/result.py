@@ -58,7 +58,7 @@ class TournamentResult(Result[TournamentStatistics]):
     @property
     def command(self) -> str:
         run = self.run
-        args = [*study_words(run, run.players), "--games", str(run.games)]
+        args = [*study_words(run, run.players), *self._control_words(run.games)]
         args += [
             "--scale",
             run.settings["scale"],

@@ -62,7 +62,7 @@ class TuneResult(Result[TuneStatistics]):
     def command(self) -> str:
         player, *others = study_words(self.run, self.run.players)
         over = [word for one in self.statistics.ranges for word in ("--over", str(one))]
-        games = ["--games", str(self.run.games)]
+        games = self._control_words(self.run.games)
         return command_line(["criblab", "tune", player, *over, "--against", *others, *games])
 
     def _json(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ....sim.game.no_effect import no_effect
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, show
+from ...stats.confidence import DEFAULT_LEVEL
 from ...stats.estimates import percentage_points
 from ..shared.words import about_intervals, sampling
 from .ranges import Range
@@ -91,13 +92,15 @@ def summary(stats: TuneStatistics) -> list[TextTable]:
 
 
 def method(stats: TuneStatistics) -> list[str]:
+    # The values that are chosen do not depend on the level at which they are reported.
+    at = "" if stats.level == DEFAULT_LEVEL else f" at the {DEFAULT_LEVEL} level"
     return [
         f"The search was separable CMA-ES: {counted(len(stats.path), 'generation')}"
         f" of {population(stats.ranges)} candidates, in {counted(stats.games('search'), 'game')}. "
         "The candidates of a generation played the same cards, and each generation played new "
         "ones, and more. Its answer is a weighted average of the generations' means.",
         f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. A value that "
-        "was clearly better there, allowing for the others (Bonferroni), replaced the "
+        f"was clearly better there{at}, allowing for the others (Bonferroni), replaced the "
         "search's, and the profiles were played again.",
         f"The gain rests on {counted(stats.games('test'), 'game')}, half at the tuned values and "
         "half at the starting ones, on the same cards. Those cards had no part in choosing the "

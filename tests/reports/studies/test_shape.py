@@ -24,11 +24,11 @@ def test_a_levels_quantiles_and_words():
 @pytest.mark.parametrize("kind", KINDS)
 def test_another_level_reaches_every_interval_and_sentence(kind):
     usual = open_run(KEPT / kind)
-    loose = type(usual)(usual.run, Level(0.5))
+    loose = open_run(KEPT / kind, level=0.5)
     compared = 0
     for name, table in usual.tables.items():
-        # A comparison's path was stored as it was played, and mistakes are picked by interval.
-        if "low" not in table.columns or name in ("path", "mistakes"):
+        # Mistakes are picked by interval.
+        if "low" not in table.columns or name == "mistakes":
             continue
         before, after = (one.select(Estimate._fields).rows() for one in (table, loose.tables[name]))
         for (value, low, high), (_, new_low, new_high) in zip(before, after, strict=True):
@@ -41,7 +41,8 @@ def test_another_level_reaches_every_interval_and_sentence(kind):
     assert compared
     said = " ".join([str(loose), *loose.method(), *(one.caption for one in loose.sections())])
     assert "50% intervals" in said
-    assert not re.search(r"95% (interval|confidence)|at most 5%|in twenty", said)
+    assert not re.search(r"95% (intervals?|confidence)\b(?! is clear)|in twenty", said)
+    assert ("at most 5%" in said) == (kind == "compare")  # A verdict keeps its level.
 
 
 @pytest.mark.slow
