@@ -14,6 +14,7 @@ import typer
 from . import output
 from .flags import Group
 from .options import Json, Report, RunFlags
+from .start_up import load_engine
 
 if TYPE_CHECKING:
     from ..sim.storage.store import Folder
@@ -37,6 +38,7 @@ class Display:
             refuse_to_replace(page)
         with output.plugins_kept_off_stdout():
             try:
+                load_engine()
                 with output.progress_bar(unit) as progress:
                     result = study(progress=progress)
             except Interrupted as stop:

@@ -82,19 +82,19 @@ class ThrowTable:
         self.values.flags.writeable = False
         self.dealt = dealt = 6 if values.shape[2] == len(throw_slots(6)) else 5
         best = self.values.argmax(axis=2)
+        short = np.take_along_axis(self.values, best[..., None], 2) - self.values
         # A jack makes nobs with at most 12 cuts, and with at least 13 - dealt. That bounds what
         # nobs can gain each throw over the best one.
         jacks = rank_sets(dealt) == JACK_INDEX
-        keeps = (kept_slots(dealt) == np.arange(dealt)[:, None, None]).sum(axis=2)
+        keeps = (kept_slots(dealt) == np.arange(dealt)[:, None, None]).sum(axis=2, dtype=np.int8)
         some = np.flatnonzero(jacks.any(axis=1))
         gained = (keeps - keeps.T[best[:, some], :, None]) * jacks[some, :, None]
-        swing = point * np.where(gained > 0, 12 * gained, (13 - dealt) * gained).sum(axis=2)
-        rivals = self.values[:, some] + swing >= self.values[:, some].max(axis=2, keepdims=True)
-        best[:, some] += _UNSURE * (rivals & (gained != 0).any(axis=2)).any(axis=2)
+        cuts = np.maximum(12 * gained, (13 - dealt) * gained).sum(axis=2, dtype=np.int32)
+        rivals = (point * cuts >= short[:, some]) & gained.any(axis=2)
+        best[:, some] += _UNSURE * rivals.any(axis=2)
         self._by_ranks = best.astype(np.int8).ravel()
         # Shortfalls are capped at 16 bits, because suits can never make up that much.
         shortfalls = np.zeros((*best.shape, 16), np.uint16)
-        short = self.values.max(axis=2, keepdims=True) - self.values
         shortfalls[..., : values.shape[2]] = np.minimum(short, 0xFFFF)
         self._shortfalls = shortfalls.reshape(-1, 16).view(np.uint64)
 

@@ -1,15 +1,18 @@
 """A frame as text for a page, and as CSV that a spreadsheet cannot take for formulas."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from math import isfinite
-from typing import Any
-
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
 from ..stats.estimates import Estimate
 from .sections import TextTable, grid
 from .wording import show
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 
@@ -64,6 +67,7 @@ def csv_text(table: pl.DataFrame) -> str:
 
     Excel reads UTF-8 only after a byte order mark, so there is one unless all is ASCII.
     """
+    import polars as pl
 
     def safe(column: pl.Series) -> pl.Series:
         name = _inert(column.name)

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import xxhash
 from numba.core import caching, compiler, config, registry, serialize
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from .cache import folder_for, read_entry, write_entry
@@ -32,7 +33,7 @@ class _KernelCache(caching.NullCache):
         return folder_for(self._function) / name
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        ready_numba()
         if content := read_entry(self._path(sig, target_context.codegen())):
             return compiler.CompileResult._rebuild(target_context, *pickle.loads(content))
         return None
@@ -49,6 +50,9 @@ def use_our_cache(dispatcher: Any) -> None:
 
 
 def ready_numba() -> None:
-    """Do the slow part of numba's start, which otherwise waits for the first kernel."""
+    """Start numba's runtime, which is all that cached kernels need.
+
+    numba's own cache loads the whole compiler as well, which takes several times as long.
+    """
     context: Any = registry.cpu_target.target_context
-    context.refresh()
+    rtsys.initialize(context)

@@ -4,7 +4,6 @@ Everything is sent as pickled bytes, which a worker loads only after comparing i
 ours. So the scheduler never loads a plugin, and a worker with another version gets a clear error.
 """
 
-import asyncio
 import hashlib
 import logging
 import pickle
@@ -90,6 +89,8 @@ def _dask_logs_silenced() -> Iterator[None]:
 
 
 async def _server_type(address: str) -> str:
+    import asyncio
+
     from distributed import Security, rpc
 
     security = Security().get_connection_args("client")
@@ -100,6 +101,8 @@ async def _server_type(address: str) -> str:
 
 def _connect(address: str) -> Any:
     """Ask first who is there: a Client would wait for ever on a port that is not a scheduler's."""
+    import asyncio
+
     from distributed import Client
 
     try:

@@ -181,6 +181,31 @@ def test_quick_commands_import_nothing_heavy(line):
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 
+@pytest.mark.slow
+def test_a_compiled_match_loads_neither_polars_nor_the_compiler(criblab):
+    line = ["match", "schell", "greedy", "--games", "100", "--seed", "1"]
+    criblab(*line)
+    code = f"import sys, criblab.scripts.cli as c; c.run({line})\n"
+    code += "sys.exit(len({'polars', 'numba.np.arraymath'} & set(sys.modules)))"
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+@pytest.mark.slow
+def test_a_plugins_open_file_is_closed_at_exit(plugin, here):
+    source = """
+        class Mine:
+            log = open("throws.log", "w")
+
+            def discard(self, view):
+                self.log.write("thrown")
+                return view.hand[:2]
+    """
+    line = ["match", f"{plugin(source)}+greedy", "greedy", "--games", "2"]
+    subprocess.run([sys.executable, "-m", "criblab.scripts", *line], check=True)
+    assert (here / "throws.log").read_text().startswith("thrown")
+
+
 def test_help_gives_summaries_whole_and_arguments_as_they_are_written(criblab):
     listing = " ".join(criblab("--help").out.split())
     for command in app.registered_commands:
