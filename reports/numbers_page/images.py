@@ -35,7 +35,7 @@ def _first_dealer(runs: Runs) -> Figure:
         ax, list(rates), list(rates.values()), percent=True, reference=0.5, reference_name="even"
     )
     people = published.BY_CLASS.values()
-    span = ax.axvspan(min(people), max(people), color=style.FAINT, lw=0, zorder=0)
+    span = ax.axvspan(min(people), max(people), color=style.faint(), lw=0, zorder=0)
     ax.set_xlim(right=max(ax.get_xlim()[1], max(people) + 0.003))
     style.legend(ax, [(span, "people online, by class (Cribbage Pro)")], pad=1.2)
     ax.set_xlabel("First dealer's win rate between equals")
@@ -46,12 +46,12 @@ def _first_dealer(runs: Runs) -> Figure:
 def _halves(runs: Runs) -> Figure:
     names, gains, shades = [], [], []
     for baseline, result in runs.halves.items():
-        names, gains, shades = [*names, baseline], [*gains, None], [*shades, style.INK]
+        names, gains, shades = [*names, baseline], [*gains, None], [*shades, style.ink()]
         for half, phase in ("discarding", "hand"), ("pegging", "pegging"):
             won = result.head_to_head[hybrids(baseline)[half], baseline]
             names.append(half)
             gains.append(percentage_points(won._make(end - 0.5 for end in won)))
-            shades.append(style.PHASE_COLOURS[phase])
+            shades.append(style.phase_colour(phase))
     ax = style.axes(None, 0.9 + 0.26 * len(names))
     style.intervals(ax, names, gains, shades, signed=True, reference=0, blank="")
     widths = [gain.value if gain else 0 for gain in gains]

@@ -2,6 +2,9 @@
 
 A figure is `WIDTH` inches wide, so that its type can still be read at the width of a phone. It has
 no title, because the page gives it one. Every name from a user goes through `label` or `labels`.
+
+On axes of the user's own, their style takes the place of ours. So a figure names no colour or size
+of type, and asks for them as it draws: `ink()`, `colour(0)`, `small()`.
 """
 
 from __future__ import annotations
@@ -12,9 +15,10 @@ from math import ceil, isfinite
 from typing import Any, ParamSpec, get_args
 
 import matplotlib as mpl
+from matplotlib import rcsetup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -24,41 +28,60 @@ from ...sim.game.errors import InputError
 from ..stats.estimates import Estimate
 from .images import image
 from .labels import families, label, labels, text_width
-from .palette import FAINT, GREY, INK, PHASE_COLOURS, colour
+from .palette import (
+    CHANCES,
+    DARK,
+    DIVERGING,
+    LIGHT,
+    PLAYERS,
+    colour,
+    faint,
+    grey,
+    ink,
+    ink_on,
+    mix,
+    paper,
+    phase_colour,
+)
 from .wording import counted, show
 
-__all__ = ["FAINT", "GREY", "INK", "PHASE_COLOURS", "colour", "label", "labels"]
+__all__ = [
+    "CHANCES",
+    "DIVERGING",
+    "colour",
+    "faint",
+    "grey",
+    "ink",
+    "ink_on",
+    "label",
+    "labels",
+    "paper",
+    "phase_colour",
+]
 
 P = ParamSpec("P")
 
-FIRST_COLOUR = colour(0)
 WIDTH = 5.2
-SMALL = 9  # points: the least that a phone can show
-# For a chance or an edge: the second player's colour, through white at even, to the first's.
-DIVERGING = LinearSegmentedColormap.from_list(
-    "criblab", ["#8a3400", "#e8924f", "#f7f7f5", "#5aa7d4", "#003f6b"]
-)
-# For a chance that is no one player's.
-CHANCES = LinearSegmentedColormap.from_list(
-    "chances", ["#6b4a0c", "#d4b46a", "#f7f7f5", "#a39cc4", "#3b3566"]
-)
 
+# `label` escapes dollars, which only these settings unescape.
+_PLAIN_TEXT = {"text.usetex": False, "text.parse_math": True}
 _SETTINGS: dict[Any, Any] = {
     "font.size": 10,
-    "text.color": INK,
-    "text.usetex": False,
-    "text.parse_math": True,  # `label` escapes dollars, which only this setting unescapes
-    "figure.facecolor": "white",
-    "axes.facecolor": "white",
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
+    "text.color": DARK,
+    "figure.facecolor": LIGHT,
+    "axes.facecolor": LIGHT,
+    "axes.edgecolor": mix(LIGHT, DARK, 0.68),
+    "axes.grid": False,
+    "axes.prop_cycle": rcsetup.cycler(color=PLAYERS),
+    "axes.labelcolor": DARK,
     "axes.labelsize": 10,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
     "axes.formatter.useoffset": False,
-    "grid.color": FAINT,
-    "grid.linewidth": 0.6,
+    "xtick.color": DARK,
+    "ytick.color": DARK,
+    "ytick.labelsize": 9.5,
     "lines.linewidth": 1.6,
     "lines.markersize": 5.5,
     "legend.frameon": False,
@@ -74,7 +97,7 @@ class Plot(Figure):
 
 
 def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
-    """Make a function `(result, ax=None)` draw in our style, and change no global setting."""
+    """Make a function `(result, ax=None)` draw in our style or that of `ax`, changing neither."""
 
     @wraps(draw)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
@@ -82,12 +105,12 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
         _check_kind(draw, result)
         run = getattr(result, "run", None)
         names = "".join(result.names) if run else ""
-        settings: Any = _SETTINGS | {"font.family": families(names)}
-        with mpl.rc_context(settings):
+        ax: Any = args[1] if len(args) > 1 else kwargs.get("ax")
+        with mpl.rc_context(_settings(ax, families(names))):
             figure = draw(*args, **kwargs)
             if run and result.partial:
                 warning = f"Partial run: {counted(result.games, 'game')}"
-                place: dict[str, Any] = {"ha": "right", "color": GREY, "fontsize": SMALL}
+                place: dict[str, Any] = {"ha": "right", "color": grey(), "fontsize": small()}
                 if isinstance(figure, Plot):
                     figure.suptitle(warning, x=0.99, **place)
                 elif warning not in (text.get_text() for text in figure.texts):
@@ -95,6 +118,32 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
         return figure
 
     return in_style
+
+
+def _is_ours(ax: Axes | None) -> bool:
+    return ax is None or isinstance(figure_of(ax), Plot)
+
+
+def _settings(ax: Axes | None, fonts: list[str]) -> Any:
+    """The user's axes may have been made under a style that is no longer in force."""
+    if ax is None or _is_ours(ax):
+        return _SETTINGS | _PLAIN_TEXT | {"font.family": fonts}
+    faces = ax.get_facecolor(), figure_of(ax).get_facecolor()
+    text, [tick] = ax.title.get_color(), ax.xaxis.get_major_ticks(1)
+    return _PLAIN_TEXT | {
+        "font.family": [*ax.title.get_fontfamily(), *fonts],
+        "text.color": text,
+        "axes.facecolor": next((face for face in faces if to_rgba(face)[3]), ink_on(text)),
+        "axes.edgecolor": ax.spines["bottom"].get_edgecolor(),
+        "axes.labelcolor": ax.xaxis.label.get_color(),
+        **dict.fromkeys(("xtick.color", "ytick.color"), tick.tick1line.get_color()),
+        **dict.fromkeys(("xtick.labelcolor", "ytick.labelcolor"), tick.label1.get_color()),
+    }
+
+
+def small() -> float:
+    """The size of minor text. In our style it is 9 points, the least that a phone can show."""
+    return 0.9 * mpl.rcParams["font.size"]
 
 
 def _check_kind(draw: Callable[..., Figure], result: object) -> None:
@@ -109,26 +158,34 @@ def axes(ax: Axes | None, height: float = 3.0) -> Axes:
     """The user's axes, or those of a new figure `height` inches tall."""
     if ax is None:
         ax = Plot((WIDTH, height), layout=ConstrainedLayoutEngine(h_pad=0.06)).add_subplot()
-    ax.spines[["top", "right"]].set_visible(False)
     ax.set_axisbelow(True)
     # Ticks are made when a figure is drawn, by which time our settings are gone.
-    font = mpl.rcParams["font.family"]
-    ax.tick_params(color=GREY, labelcolor=INK, labelsize=9.5, labelfontfamily=font, length=3)
-    ax.tick_params(grid_color=FAINT, grid_linewidth=0.6)
+    ax.tick_params(labelfontfamily=mpl.rcParams["font.family"])
+    if _is_ours(ax):
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(color=grey(), labelcolor=ink(), labelsize=9.5, length=3)
     return ax
+
+
+def grid(ax: Axes) -> None:
+    """Faint lines across a plot. The user's own style says whether theirs has any."""
+    if _is_ours(ax):
+        ax.grid(True, axis="y", color=faint(), lw=0.6, ls="-")
 
 
 def panels(ax: Axes | None, rows: int, columns: int = 1, height: float = 4.0) -> list[Axes]:
     """Several axes, row by row, in the space of one. The user's own becomes the first."""
     first = axes(ax, height)
     if place := first.get_subplotspec():
-        grid = place.subgridspec(rows, columns)
+        cells = place.subgridspec(rows, columns)
     else:
         left, bottom, right, top = first.get_position().extents
-        grid = GridSpec(rows, columns, left=left, bottom=bottom, right=right, top=top)
-    first.set_subplotspec(grid[0])
-    others = range(1, rows * columns)
-    return [first, *(axes(first.figure.add_subplot(grid[k])) for k in others)]
+        cells = GridSpec(rows, columns, left=left, bottom=bottom, right=right, top=top)
+    first.set_subplotspec(cells[0])
+    others = [first.figure.add_subplot(cells[k]) for k in range(1, rows * columns)]
+    for other in others:
+        other.set_facecolor(first.get_facecolor())  # which may be clear, unlike `paper()`
+    return [first, *map(axes, others)]
 
 
 def figure_of(ax: Axes) -> Figure:
@@ -140,12 +197,12 @@ def interval_plot(
     ax: Axes | None,
     rows: Mapping[str, Estimate | None],
     xlabel: str,
-    colours: Sequence[str] | str = FIRST_COLOUR,
+    colours: Sequence[str] | str = "",
     **how: Any,
 ) -> Axes:
     """`intervals` as a whole plot, of the height that its rows need."""
     ax = axes(ax, rows_height(len(rows)))
-    intervals(ax, list(rows), list(rows.values()), colours, **how)
+    intervals(ax, list(rows), list(rows.values()), colours or colour(0), **how)
     ax.set_xlabel(xlabel)
     return ax
 
@@ -153,6 +210,13 @@ def interval_plot(
 def rows_height(rows: int) -> float:
     """The inches that `intervals` needs for some rows."""
     return 0.85 + 0.42 * rows
+
+
+def rows_axis(ax: Axes) -> None:
+    """The y axis names rows, so it needs no ticks, and no line unless that is part of a frame."""
+    ax.tick_params(axis="y", length=0)
+    if not ax.spines["right"].get_visible():
+        ax.spines["left"].set_visible(False)
 
 
 def percent_axis(axis: Axis, ticks: int = 5) -> None:
@@ -192,14 +256,14 @@ def _short(count: float) -> str:
 
 def reference_line(ax: Axes, at: float, words: str = "", vertical: bool = True) -> None:
     """A dashed line, such as an even share, named just outside the plot."""
-    (ax.axvline if vertical else ax.axhline)(at, color=GREY, lw=0.9, ls=(0, (4, 3)), zorder=1)
+    (ax.axvline if vertical else ax.axhline)(at, color=grey(), lw=0.9, ls=(0, (4, 3)), zorder=1)
     if words:
         place: dict[str, Any] = (
             {"xy": (at, 1), "xycoords": ("data", "axes fraction"), "xytext": (0, 3), "ha": "center"}
             if vertical
             else {"xy": (1, at), "xycoords": ("axes fraction", "data"), "xytext": (5, -3)}
         )
-        ax.annotate(words, textcoords="offset points", color=GREY, fontsize=SMALL, **place)
+        ax.annotate(words, textcoords="offset points", color=grey(), fontsize=small(), **place)
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]] | None = None, pad: float = 0.0) -> None:
@@ -215,6 +279,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]] | None = None, pad: floa
         loc="lower left",
         bbox_to_anchor=(0, 1),
         ncols=max(1, min(len(names), 54 // (longest + 5))),
+        frameon=False,  # A frame is for a key that lies over the plot.
         borderaxespad=0,
         borderpad=0.2 + pad,
         handlelength=1.3,
@@ -237,14 +302,15 @@ def beside(ax: Axes, row: float, figure: str) -> None:
     """Write a row's figure in the right margin."""
     words = figure.replace(" (", "\n(").replace("-", "−")
     place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
-    ax.annotate(words, (1, row), (6, 0), va="center", fontsize=9.5, linespacing=1.05, **place)
+    size = mpl.rcParams["ytick.labelsize"]
+    ax.annotate(words, (1, row), (6, 0), va="center", fontsize=size, linespacing=1.05, **place)
 
 
 def intervals(
     ax: Axes,
     names: Sequence[str],
     estimates: Sequence[Estimate | None],
-    colours: Sequence[str] | str = INK,
+    colours: Sequence[str] | str = "",
     *,
     percent: bool = False,
     signed: bool = False,
@@ -256,7 +322,7 @@ def intervals(
 
     `names` are shown as they are, so pass users' names through `labels`.
     """
-    shades = [colours] * len(names) if isinstance(colours, str) else colours
+    shades = [colours or ink()] * len(names) if isinstance(colours, str) else colours
     ends = [end for one in estimates if one for end in one if isfinite(end)]
     ends += [] if reference is None else [reference]
     least, most = min(ends, default=0), max(ends, default=1)
@@ -270,9 +336,8 @@ def intervals(
         beside(ax, row, show(one, "%" if percent else "", signed) if one else blank)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.45, -0.55)
-    ax.spines["left"].set_visible(False)
-    ax.tick_params(axis="y", length=0)
-    ax.grid(axis="y")
+    rows_axis(ax)
+    grid(ax)
     if percent:
         percent_axis(ax.xaxis, 5 if most - least > 0.02 else 3)
     else:
@@ -285,5 +350,5 @@ def nothing_to_draw(ax: Axes | None, why: str) -> Figure:
     """Say why, where a figure would have been."""
     ax = axes(ax, 1)
     ax.set_axis_off()
-    ax.text(0.5, 0.5, why, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    ax.text(0.5, 0.5, why, ha="center", va="center", color=grey(), transform=ax.transAxes)
     return figure_of(ax)

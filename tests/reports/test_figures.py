@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from criblab.reports import figures, match
 from criblab.reports.render.images import quiet_fonts
 from criblab.reports.render.labels import labels
-from criblab.reports.render.palette import colour
+from criblab.reports.render.palette import PLAYERS
 from criblab.reports.studies.match.leads import chances_by_lead
 from criblab.sim import InputError, Player, Rules, Series
 
@@ -37,7 +37,7 @@ def texts(figure):
 def test_win_rates_are_drawn_where_they_are_in_each_players_colour(result):
     lines = figures.win_rates(result).axes[0].lines
     for side, rate in enumerate(result.win_rate):
-        interval, dot = (line for line in lines if to_hex(line.get_color()) == colour(side))
+        interval, dot = (line for line in lines if to_hex(line.get_color()) == PLAYERS[side])
         assert list(interval.get_xdata()) == [rate.low, rate.high]
         assert list(dot.get_xdata()) == [rate.value]
 
@@ -66,7 +66,7 @@ def test_the_race_passes_through_the_score_after_every_deal(rules):
     for game, record in enumerate(result.records):
         lines = figures.race(result, game=game).axes[0].lines
         for seat in 0, 1:
-            shade = colour(record["seating"][seat] % 2)
+            shade = PLAYERS[record["seating"][seat] % 2]
             times, scores = next(one for one in lines if one.get_color() == shade).get_data()
             ends = np.searchsorted(times, np.arange(len(record["deals"])) + 1.5, "right") - 1
             assert [scores[k] for k in ends] == [deal["scores"][seat] for deal in record["deals"]]

@@ -45,7 +45,7 @@ def chance_of_winning(
         grid.set_height_ratios([5, 2])
     chances, names = np.array(ledger.chances_of(own)), style.labels(ledger.players, 20, 1)
     times = np.arange(len(chances)) / len(MOMENTS)
-    ax.plot(times, chances, "o-", color=style.INK, ms=3.5, markevery=len(MOMENTS), clip_on=False)
+    ax.plot(times, chances, "o-", color=style.ink(), ms=3.5, markevery=len(MOMENTS), clip_on=False)
     keys, deals = [], np.arange(len(chances) // len(MOMENTS))
     for side, (seat, ahead) in enumerate([(own, chances > 0.5), (1 - own, chances < 0.5)]):
         shade, below = style.colour(side), np.zeros(len(deals))
@@ -67,7 +67,7 @@ def chance_of_winning(
         panel.set_xticks(numbered + 0.5, map(str, numbered + 1))
         panel.set_xticks(np.arange(len(deals) + 1), minor=True)
         panel.tick_params(axis="x", which="both", length=0, labelbottom=panel is under)
-        panel.grid(axis="x", which="minor", color=style.FAINT, lw=0.6)
+        panel.grid(axis="x", which="minor", color=style.faint(), lw=0.6)
         panel.set_xlim(0, len(deals))
         style.percent_axis(panel.yaxis, 3 if panel is under else 5)
     ax.set(ylim=(0, 1), ylabel=f"Chance for {names[own]}")
@@ -104,8 +104,10 @@ def every_game(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Fig
         across = column + np.linspace(0.06, 0.94, len(chances))
         lines.append(np.column_stack([across, row + 0.8 * (0.5 - chances)]))
         evens.append([(across[0], row), (across[-1], row)])
-        shades.append({seat: style.colour(0), None: style.GREY}.get(ledger.winner, style.colour(1)))
-    ax.add_collection(LineCollection(evens, colors=style.GREY, linewidths=0.4))
+        shades.append(
+            {seat: style.colour(0), None: style.grey()}.get(ledger.winner, style.colour(1))
+        )
+    ax.add_collection(LineCollection(evens, colors=style.grey(), linewidths=0.4))
     ax.add_collection(LineCollection(lines, colors=shades, linewidths=1.4 if columns < 10 else 0.8))
     ax.set(xlim=(0, columns), ylim=(rows - 0.5, -0.5), xticks=[], ylabel="Games, in the order read")
     ends = [(row * columns + 1, min((row + 1) * columns, len(ledgers))) for row in range(rows)]
@@ -140,7 +142,9 @@ def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> 
         one = stats.players[stats.names[0]][term]
         if one and term not in ("start", "result") and (term != "miscounts" or one.value):
             rows[words] = one if sign > 0 else negated(one)
-            shades.append(style.GREY if "luck" in term else style.colour(term == "opponents_cost"))
+            shades.append(
+                style.grey() if "luck" in term else style.colour(term == "opponents_cost")
+            )
     xlabel = f"Change in the chance for {style.label(stats.names[0], 16, 1)}"
     if not stats.single:
         how = {"percent": True, "signed": True, "reference": 0}
@@ -150,8 +154,7 @@ def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> 
     for row, one in enumerate(rows.values()):
         style.beside(ax, row, f"{one.value:+z.1%}")
     ax.invert_yaxis()
-    ax.spines["left"].set_visible(False)
-    ax.tick_params(axis="y", length=0)
+    style.rows_axis(ax)
     style.reference_line(ax, 0)
     style.percent_axis(ax.xaxis, 4)
     ax.set_xlabel(xlabel)

@@ -27,12 +27,12 @@ def sequential_path(result: Result[CompareStatistics], ax: Axes | None = None) -
     stats = result.statistics
     ax, shade = style.axes(ax, 3.3), style.colour(0)
     games, raw, adjusted = zip(*stats.path, strict=True)
-    margin = ax.axhspan(0.5 - stats.margin, 0.5 + stats.margin, color=style.FAINT, lw=0)
-    [played] = ax.plot(games, [rate.value for rate in raw], ".:", color=style.GREY, lw=1.1)
+    margin = ax.axhspan(0.5 - stats.margin, 0.5 + stats.margin, color=style.faint(), lw=0)
+    [played] = ax.plot(games, [rate.value for rate in raw], ".:", color=style.grey(), lw=1.1)
     line = style.band(ax, games, adjusted, shade)
     last = adjusted[-1]
     ax.plot([games[-1]] * 2, [last.low, last.high], "_-", color=shade)
-    ax.plot(games[-1], last.value, "o", color=shade, mec="white")
+    ax.plot(games[-1], last.value, "o", color=shade, mec=style.paper())
     # The first looks of a long run are so wide that they would flatten its end.
     late = adjusted[-20:]
     low, high = min(0.5, *(one.low for one in late)), max(0.5, *(one.high for one in late))
@@ -68,7 +68,7 @@ def edge_sources(result: Result[CompareStatistics], ax: Axes | None = None) -> F
     if sources:
         names = [f"{phase.capitalize()} as {role}" for role, phase in sources]
         gaps = list(sources.values())
-        shades = [style.colour(g.value < 0) if g.excludes(0) else style.GREY for g in gaps]
+        shades = [style.colour(g.value < 0) if g.excludes(0) else style.grey() for g in gaps]
         style.intervals(ax, names, gaps, shades, signed=True, reference=0, reference_name="even")
     a, b = style.labels(stats.players, 16, 1)
     ax.set_xlabel(f"Points a deal:\n{a} less {b}")

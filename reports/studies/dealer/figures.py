@@ -67,8 +67,8 @@ def edge_per_deal(result: Result[DealerStatistics], ax: Axes | None = None) -> F
     if known:
         edges = [one.dealer - one.pone for one in known.values()]
         places = [lines.index(item) for item in known]
-        [theirs] = ax.plot(edges, places, "D", mfc="none", mec=style.INK, ms=8, zorder=4)
-        [ours] = ax.plot([], [], "o", color=style.FIRST_COLOUR)
+        [theirs] = ax.plot(edges, places, "D", mfc="none", mec=style.ink(), ms=8, zorder=4)
+        [ours] = ax.plot([], [], "o", color=style.colour(0))
         low, high = ax.get_xlim()
         ax.set_xlim(min(low, min(edges) - 0.4), max(high, max(edges) + 0.4))
         style.legend(ax, [(ours, "simulated"), (theirs, "published")])
@@ -88,6 +88,7 @@ def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
         extent=(low, high, low, high),
         interpolation="none",
     )
+    ax.grid(False)
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.8, label="Dealer's chance of winning")
     style.percent_axis(bar.ax.yaxis)
     ax.set(xlabel="Dealer's score", ylabel="Pone's score")
@@ -119,9 +120,9 @@ def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figur
     levels = [level for level in (0.1, 0.3, 0.5, 0.7, 0.9) if chances.min() < level < chances.max()]
     if levels:
         widths = [1.3 if level == 0.5 else 0.5 for level in levels]
-        shades = [style.INK if 0.2 < level < 0.8 else "white" for level in levels]
+        shades = [style.ink_on(style.DIVERGING(level)) for level in levels]
         lines = ax.contour(chances.T, levels, colors=shades, linewidths=widths)
-        ax.clabel(lines, fmt="{:.0%}".format, fontsize=style.SMALL)
+        ax.clabel(lines, fmt="{:.0%}".format, fontsize=style.small())
     return style.figure_of(ax)
 
 
@@ -148,7 +149,7 @@ def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> F
     for start, chance in stats.simulated(stats.design.grid).items():
         chances[start.scores[0] // step, start.scores[1] // step] = chance.value
     ax = _map(ax, chances, step)
-    ax.set_facecolor(style.GREY)  # not played yet, which must not read as even
+    ax.set_facecolor(style.grey())  # not played yet, which must not read as even
     return style.figure_of(ax)
 
 
@@ -180,7 +181,7 @@ def _both_ways(
     if curve:
         key.append(
             (
-                style.band(ax, list(curve), list(curve.values()), style.FIRST_COLOUR),
+                style.band(ax, list(curve), list(curve.values()), style.colour(0)),
                 "from the board map",
             )
         )
@@ -191,14 +192,14 @@ def _both_ways(
     style.reference_line(ax, even, "even", vertical=False)
     style.percent_axis(ax.yaxis)
     ax.set_ylabel("First dealer's win rate")
-    ax.grid(axis="y")
+    style.grid(ax)
     return ax
 
 
 def _dots(ax: Axes, x: list[int], estimates: list[Estimate]) -> Any:
     value, low, high = np.array(estimates).T
-    ax.vlines(x, low, high, color=style.INK, lw=1.2, zorder=3)
-    return ax.plot(x, value, "o", color=style.INK, ms=4, zorder=3)[0]
+    ax.vlines(x, low, high, color=style.ink(), lw=1.2, zorder=3)
+    return ax.plot(x, value, "o", color=style.ink(), ms=4, zorder=3)[0]
 
 
 @style.styled
@@ -328,7 +329,7 @@ def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = No
         lines.setdefault((scale, series.next_deal), {})[series.goal] = chance
     ax, key = style.axes(ax, 3.4), []
     for (scale, next_deal), chances in sorted(lines.items(), key=lambda line: line[0][0]):
-        shade, loser = style.FIRST_COLOUR if scale == "1/1/1" else style.INK, next_deal == "loser"
+        shade, loser = style.colour(0) if scale == "1/1/1" else style.ink(), next_deal == "loser"
         look = {"marker": "o", "ms": 3.5} if loser else {"marker": "s", "mfc": "none", "ls": ":"}
         line = style.band(ax, list(chances), list(chances.values()), shade, **look)
         key.append((line, f"{scale}, {'loser deals' if loser else 'alternating'}"))
@@ -337,5 +338,5 @@ def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = No
     style.percent_axis(ax.yaxis)
     style.whole_axis(ax.xaxis, 11)
     ax.set(xlabel="Game points that take the series", ylabel="Series won by the first dealer")
-    ax.grid(axis="y")
+    style.grid(ax)
     return style.figure_of(ax)

@@ -56,7 +56,7 @@ def costliest_habits(result: Result[ReviewStatistics], ax: Axes | None = None) -
     ax = style.axes(ax, style.rows_height(len(habits)))
     names = [style.label(sentence_case(one.habit), 22, 2) for one in habits]
     shades = [
-        style.PHASE_COLOURS["pegging" if one.decision == "pegging" else "hand"] for one in habits
+        style.phase_colour("pegging" if one.decision == "pegging" else "hand") for one in habits
     ]
     style.intervals(ax, names, [one.cost for one in habits], shades, reference=0)
     ax.set_xlabel("Points lost a deal")

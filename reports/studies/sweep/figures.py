@@ -18,13 +18,13 @@ def _one_rate(
     ax: Axes | None,
     rates: Sequence[Estimate | None],
     title: str,
-    shade: str = style.INK,
+    shade: str = "",
     reference: float | None = None,
     percent: bool = True,
 ) -> Figure:
     """A line along numbers, or a row for each value of any other kind."""
     stats = result.statistics
-    name = "even" if reference else ""
+    name, shade = "even" if reference else "", shade or style.ink()
     if not stats.is_numeric:
         ax = style.axes(ax, style.rows_height(len(rates)))
         names = style.labels([as_written(value) for value in stats.values])
@@ -59,7 +59,7 @@ def _finish(result: Result[SweepStatistics], ax: Axes, title: str, percent: bool
         style.whole_axis(ax.xaxis)
     if percent:
         style.percent_axis(ax.yaxis)
-    ax.grid(axis="y")
+    style.grid(ax)
 
 
 def _even(result: Result[SweepStatistics]) -> float | None:
@@ -139,7 +139,7 @@ def sweep_changes(result: Result[SweepStatistics], ax: Axes | None = None) -> Fi
     """
     stats = result.statistics
     changes = [percentage_points(change or Estimate(0, 0, 0)) for change in stats.changes]
-    shade = style.INK if stats.self_play else style.colour(stats.side)
+    shade = style.ink() if stats.self_play else style.colour(stats.side)
     return _one_rate(result, ax, changes, "Change (percentage points)", shade, 0, percent=False)
 
 

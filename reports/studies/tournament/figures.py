@@ -26,7 +26,7 @@ def _rows(
     ax = style.axes(
         ax, style.rows_height(len(rows)) if len(rows) <= _FEW else 0.9 + 0.19 * len(rows)
     )
-    shades = [style.colour(entered.index(name)) for name in rows] if few else style.INK
+    shades = [style.colour(entered.index(name)) for name in rows] if few else style.ink()
     names = style.labels(list(rows), 20, 2 if len(rows) <= _FEW else 1)
     style.intervals(ax, names, list(rows.values()), shades, **how)
     if len(rows) > _FEW:
@@ -88,16 +88,17 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
     # One hopeless entrant must not wash out the differences among the rest.
     edges = abs(won[np.isfinite(won)] - 0.5)
     reach = min(max(edges.max(), 0.01), max(3 * float(np.median(edges)), 0.05))
-    shades = style.DIVERGING.with_extremes(bad=style.FAINT)
+    shades = style.DIVERGING.with_extremes(bad=style.faint())
     image = ax.imshow(won, cmap=shades, vmin=0.5 - reach, vmax=0.5 + reach, aspect="auto")
-    _mark_cells(ax, result, names, abs(won - 0.5) > 0.62 * reach)
+    _mark_cells(ax, result, names, image.to_rgba(won))
+    ax.grid(False)
     labels = style.labels(names, 16, 1)
     ax.set_yticks(range(count), [f"{name}  {k}" for k, name in enumerate(labels, 1)])
     columns = [
         k for k in range(count) if count <= 16 or k == 0 or (k + 1) % (5 * -(-count // 50)) == 0
     ]
     ax.set_xticks(columns, [str(k + 1) for k in columns])
-    ax.tick_params(length=0, labelsize=style.SMALL, labeltop=True, labelbottom=False)
+    ax.tick_params(length=0, labelsize=style.small(), labeltop=True, labelbottom=False)
     ax.xaxis.set_label_position("top")
     ax.set_xlabel("Opponent, by rank")
     ax.spines[:].set_visible(False)
@@ -109,19 +110,19 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
 
 
 def _mark_cells(
-    ax: Axes, result: Result[TournamentStatistics], names: Sequence[str], dark: np.ndarray
+    ax: Axes, result: Result[TournamentStatistics], names: Sequence[str], shades: np.ndarray
 ) -> None:
     stats = result.statistics
     beats, rates, count = stats.beats, stats.head_to_head, len(names)
     dots: list[tuple[int, int, str]] = []
     for row, column in product(range(count), repeat=2):
-        pair, ink = (names[row], names[column]), "white" if dark[row, column] else style.INK
+        pair, ink = (names[row], names[column]), style.ink_on(tuple(shades[row, column]))
         holds = pair in beats or pair[::-1] in beats
         if count > _FEW and holds:
             dots.append((column, row, ink))
         elif count <= _FEW and pair in rates:
             text = matrix_cell(stats, *pair) if count <= 8 else hundredths(rates[pair].value)
-            font: dict[str, Any] = {"weight": "bold" if holds else "normal", "size": style.SMALL}
+            font: dict[str, Any] = {"weight": "bold" if holds else "normal", "size": style.small()}
             ax.text(column, row, text, color=ink, ha="center", va="center", **font)
     if dots:
         x, y, inks = zip(*dots, strict=True)

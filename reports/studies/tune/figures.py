@@ -69,10 +69,10 @@ def tune_profiles(result: Result[TuneStatistics], ax: Axes | None = None) -> Fig
     for k, (panel, one) in enumerate(zip(panels, ranges, strict=True)):
         at = [point.value for point in stats.profiles[one.name]]
         value, low, high = np.array([point.win_rate for point in stats.profiles[one.name]]).T
-        panel.vlines(at, low, high, color=style.INK, lw=1.4)
-        panel.plot(at, value, "o-", color=style.INK, lw=0.8, ms=3.5)
+        panel.vlines(at, low, high, color=style.ink(), lw=1.4)
+        panel.plot(at, value, "o-", color=style.ink(), lw=0.8, ms=3.5)
         tuned = stats.best[one.name]
-        key["tuned"] = panel.axvline(tuned, color=style.FIRST_COLOUR, lw=3, alpha=0.55, zorder=1)
+        key["tuned"] = panel.axvline(tuned, color=style.colour(0), lw=3, alpha=0.55, zorder=1)
         if one.start is not None and one.holds(one.start):
             style.reference_line(panel, one.start)
             key["starting"] = panel.lines[-1]
@@ -80,7 +80,7 @@ def tune_profiles(result: Result[TuneStatistics], ax: Axes | None = None) -> Fig
         style.percent_axis(panel.yaxis, 4)
         if isinstance(one.step, int):
             style.whole_axis(panel.xaxis, 5)
-        panel.grid(axis="y")
+        style.grid(panel)
     style.legend(panels[0], [(line, name) for name, line in key.items()])
     return style.figure_of(panels[0])
 
@@ -109,10 +109,10 @@ def tune_search(result: Result[TuneStatistics], ax: Axes | None = None) -> Figur
     panels = _panels(ax, len(stats.ranges))
     for panel, one in zip(panels, stats.ranges, strict=True):
         estimates, room = [values[one.name] for _, values in stats.path], (one.high - one.low) / 20
-        panel.plot(range(1, len(estimates) + 1), estimates, "o-", color=style.FIRST_COLOUR, ms=3)
+        panel.plot(range(1, len(estimates) + 1), estimates, "o-", color=style.colour(0), ms=3)
         panel.set(xlabel="Generation", ylabel=style.label(one.name, 16, 1))
         panel.set_ylim(one.low - room, one.high + room)
         for axis in [panel.xaxis, panel.yaxis] if isinstance(one.step, int) else [panel.xaxis]:
             style.whole_axis(axis, 5)
-        panel.grid(axis="y")
+        style.grid(panel)
     return style.figure_of(panels[0])

@@ -46,11 +46,12 @@ def chance_by_lead(result: Result[MatchStatistics], ax: Axes | None = None) -> F
             row, column = (lead - leads[0]) // BAND, deals.index(deal)
             grid[row, column], whole = chance.value, round(100 * chance.value)
             words = str(whole) if 0 < whole < 100 else ">99" if whole else "<1"
-            ink = "white" if not 0.13 < chance.value < 0.84 else "black"
-            look = {"ha": "center", "va": "center_baseline", "color": ink, "size": style.SMALL}
+            ink = style.ink_on(style.CHANCES(chance.value))
+            look = {"ha": "center", "va": "center_baseline", "color": ink, "size": style.small()}
             ax.text(column, row, words, look)
     edges = (np.arange(size + 1) - 0.5 for size in (len(deals), len(leads)))
-    ax.pcolormesh(*edges, grid, cmap=style.CHANCES, vmin=0, vmax=1, edgecolor="white", lw=0.8)
+    ax.pcolormesh(*edges, grid, cmap=style.CHANCES, vmin=0, vmax=1, edgecolor=style.paper(), lw=0.8)
+    ax.grid(False)
     ax.set_xticks(range(len(deals)), list(map(str, deals)))
     ax.set_yticks(range(len(leads)), list(map(band_name, leads)))
     ax.set(xlabel="Deal about to be played", ylabel="Dealer's lead (points)")

@@ -172,7 +172,7 @@ def winning_phases(result: Result[MatchStatistics], ax: Axes | None = None) -> F
     ax = style.axes(ax, style.rows_height(len(PHASES)))
     shares = [result.statistics.won_in(phase) for phase in PHASES]
     style.intervals(ax, [p.capitalize() for p in PHASES], shares, percent=True)
-    _bars(ax, shares, [style.PHASE_COLOURS[phase] for phase in PHASES], alpha=0.85)
+    _bars(ax, shares, [style.phase_colour(phase) for phase in PHASES], alpha=0.85)
     ax.set_xlabel("Games won in this phase")
     return style.figure_of(ax)
 
@@ -207,14 +207,14 @@ def convergence(result: Result[MatchStatistics], ax: Axes | None = None) -> Figu
         lines = [style.band(panels[0], games, one, style.colour(k)) for k, one in sides]
         style.legend(panels[0], list(zip(lines, style.labels(stats.names, 22, 1), strict=True)))
     if not stats.seats_follow_skill:
-        line = style.band(lower, games, first, style.INK)
+        line = style.band(lower, games, first, style.ink())
         style.legend(lower, [(line, place_names(stats.setup)[0])])
     for panel in panels:
         style.reference_line(panel, 1 / stats.rules.sides, "even", vertical=False)
         style.games_axis(panel)
         style.percent_axis(panel.yaxis)
         panel.set_ylabel("Games won so far")
-        panel.grid(axis="y")
+        style.grid(panel)
     for panel in upper:
         panel.set_xlabel("")
     return style.figure_of(lower)
@@ -224,7 +224,7 @@ def _bars(ax: Axes, values: Sequence[Estimate | None], colours: list[str], alpha
     widths = [one.value if one else 0 for one in values]
     ax.barh(range(len(widths)), widths, 0.62, color=colours, alpha=alpha, lw=0, zorder=1.5)
     ax.set_xlim(left=-0.025 * ax.get_xlim()[1])
-    ax.axvline(0, color=style.GREY, lw=0.8, zorder=1)
+    ax.axvline(0, color=style.grey(), lw=0.8, zorder=1)
 
 
 def _grouped(
@@ -243,7 +243,7 @@ def _grouped(
     headings, short = [], style.labels(names, 18, 1)
     for k, (heading, estimates) in enumerate(groups.items()):
         headings.append(len(rows))
-        rows.append((style.label(heading, 17, 2), overall[k] if overall else None, style.INK))
+        rows.append((style.label(heading, 17, 2), overall[k] if overall else None, style.ink()))
         rows += [(n, estimates[j], style.colour(j)) for j, n in enumerate(short) if estimates[j]]
     labels, values, colours = map(list, zip(*rows, strict=True))
     tall = any("\n" in name for name in labels) or any(

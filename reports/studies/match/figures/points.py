@@ -55,7 +55,7 @@ def point_distributions(result: Result[MatchStatistics], ax: Axes | None = None)
         panel.set_ylabel("Deals" if role == "dealer" else "")
         style.percent_axis(panel.yaxis, 4)
         style.whole_axis(panel.xaxis, 6)
-        panel.grid(axis="y")
+        style.grid(panel)
     for panel, (pegging, _, _) in zip(panels, drawn, strict=True):
         _, right, top = np.max([one for one in drawn if one[0] == pegging], axis=0)
         panel.set(xlim=(-0.8, right + 0.8), ylim=(0, 1.05 * top), xlabel="Points")
@@ -100,12 +100,17 @@ def point_sources(result: Result[MatchStatistics], ax: Axes | None = None) -> Fi
         for phase in (phase for phase in PHASES if (role, phase) in DEAL_ITEMS):
             points = stats.points_per_deal(role, phase, player)
             assert points
-            shade = style.PHASE_COLOURS[phase]
+            shade = style.phase_colour(phase)
             key[phase] = ax.barh(row, points.value, 0.74, left, color=shade, lw=0)
             if points.value > 0.13 * most:
                 places = min(decimals((points.high - points.low) / 2), 1)
-                ink = "white" if phase in ("heels", "pegging") else style.INK
-                look = {"ha": "center", "va": "center_baseline", "color": ink, "size": style.SMALL}
+                ink = style.ink_on(shade)
+                look = {
+                    "ha": "center",
+                    "va": "center_baseline",
+                    "color": ink,
+                    "size": style.small(),
+                }
                 ax.text(left + points.value / 2, row, f"{points.value:.{places}f}", look)
             left += points.value
         style.beside(ax, row, show(total))
@@ -114,8 +119,7 @@ def point_sources(result: Result[MatchStatistics], ax: Axes | None = None) -> Fi
     for text, (_, player, _) in zip(ax.get_yticklabels(), rows, strict=True):
         text.set_fontweight("bold" if player is None else "normal")
     ax.set(xlim=(0, 1.01 * most), ylim=(len(rows) - 0.4, -0.5), xlabel="Mean points a deal")
-    ax.spines["left"].set_visible(False)
-    ax.tick_params(axis="y", length=0)
+    style.rows_axis(ax)
     style.whole_axis(ax.xaxis, 5)
     style.legend(ax, [(bar, phase) for phase, bar in key.items()])
     return style.figure_of(ax)

@@ -20,7 +20,7 @@ def _histogram(ax: Axes, shares: np.ndarray, least: int, shade: str) -> None:
     ax.stairs(shares, edges, fill=True, color=shade, alpha=0.8, lw=0)
     style.percent_axis(ax.yaxis, 3)
     style.whole_axis(ax.xaxis)
-    ax.grid(axis="y")
+    style.grid(ax)
 
 
 def _side_panels(
@@ -77,7 +77,7 @@ def final_scores(result: Result[MatchStatistics], ax: Axes | None = None) -> Fig
         _histogram(panel, shares[side], 0, style.colour(side))
         panel.set(xlim=(max(lowest - room, -1), hole + room), ylim=(0, 1.12 * shares.max()))
         _mark(panel, [(line + 0.5, name) for line, name in lines], side == 0, last=hole)
-        panel.plot(hole, shares[side, hole], "o", ms=4.5, color=style.INK, clip_on=False)
+        panel.plot(hole, shares[side, hole], "o", ms=4.5, color=style.ink(), clip_on=False)
     panels[0].annotate(
         "stink hole",
         (hole, shares[0, hole]),
@@ -85,9 +85,9 @@ def final_scores(result: Result[MatchStatistics], ax: Axes | None = None) -> Fig
         textcoords=("data", "axes fraction"),
         ha="center",
         va="bottom",
-        color=style.GREY,
-        fontsize=style.SMALL,
-        arrowprops={"arrowstyle": "-", "color": style.GREY, "lw": 0.7, "shrinkA": 0},
+        color=style.grey(),
+        fontsize=style.small(),
+        arrowprops={"arrowstyle": "-", "color": style.grey(), "lw": 0.7, "shrinkA": 0},
     )
     panels[-1].set_xlabel("Final score in a lost game (points)")
     return style.figure_of(panels[0])
@@ -144,12 +144,12 @@ def game_lengths(result: Result[MatchStatistics], ax: Axes | None = None) -> Fig
     deals = counts.nonzero()[0]
     shares = (counts[deals] / result.games).astype(float)
     if deals[-1] - deals[0] < 60:
-        ax.bar(deals, shares, 0.8, color=style.PHASE_COLOURS["hand"], lw=0)
+        ax.bar(deals, shares, 0.8, color=style.phase_colour("hand"), lw=0)
     else:
-        _histogram(ax, counts / result.games, 0, style.PHASE_COLOURS["hand"])
+        _histogram(ax, counts / result.games, 0, style.phase_colour("hand"))
     ax.set(xlim=(deals[0] - 0.9, deals[-1] + 0.9), xlabel="Deals in the game", ylabel="Games")
     style.reference_line(ax, stats.deals_per_game().value, "mean")
     style.percent_axis(ax.yaxis)
     style.whole_axis(ax.xaxis, 14 if deals[-1] < 100 else 7)
-    ax.grid(axis="y")
+    style.grid(ax)
     return style.figure_of(ax)
