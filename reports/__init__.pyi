@@ -11,6 +11,7 @@ from .studies.dealer.plan import dealer as dealer
 from .studies.dealer.result import DealerResult as DealerResult
 from .studies.match.plan import match as match
 from .studies.match.result import MatchResult as MatchResult
+from .studies.measures.definition import Measure as Measure
 from .studies.review.plan import review as review
 from .studies.review.result import ReviewResult as ReviewResult
 from .studies.shared.result import Result as Result

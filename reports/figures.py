@@ -31,6 +31,7 @@ from .studies.match.figures.points import point_sources as point_sources
 from .studies.match.figures.scores import final_scores as final_scores
 from .studies.match.figures.scores import game_lengths as game_lengths
 from .studies.match.figures.scores import margins as margins
+from .studies.measures.figures import measure as measure
 from .studies.review.figures import costliest_habits as costliest_habits
 from .studies.review.figures import costliest_plays as costliest_plays
 from .studies.review.figures import costliest_throws as costliest_throws

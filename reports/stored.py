@@ -21,6 +21,7 @@ from .studies.shared.running import Study, has_games, run_study
 KINDS = [name.lower() for name in dir(studies)]
 
 if TYPE_CHECKING:
+    from .studies.measures.definition import Measure
 
     class StoredResult(Result[Any]):
         """For type checkers: a `Result`, with the attributes of whichever study was stored."""
@@ -62,6 +63,7 @@ def resume(
     games: int | str | None = None,
     *,
     players: Sequence[Any] | None = None,
+    measures: Measure | Sequence[Measure] | None = None,
     **options: Unpack[PlayOptions],
 ) -> StoredResult:
     """Finish a stored run, with exactly the result of an unbroken one, or extend it to `games`.
@@ -72,6 +74,8 @@ def resume(
         folder: Where the run was stored.
         games: A new total, no lower than the old.
         players: The players again, if any were Python objects.
+        measures: A match's measures again, if any call Python or were stored by a version of
+            polars that this one cannot read. The games so far are played again to check them.
         options: How it is played: see `RunOptions`. It stays in its own folder.
 
     Returns:
@@ -89,6 +93,13 @@ def resume(
     store.load_run(path)  # before locking, which would make a folder that is not there
     with store.locked(path):
         run = store.load_run(path)
+        study = _study(run)
+        if measures is not None:
+            from .studies.match.plan import MATCH, with_measures
+
+            if study is not MATCH:
+                raise InputError(f"Measures are for a match, and this run is a {run.kind}.")
+            study, _ = with_measures(measures)
         if games is not None and (wanted := parse_count(games)) != run.games:
             if wanted < run.games:
                 raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
@@ -97,7 +108,9 @@ def resume(
             for name in "workers", "scheduler", "time_limit":
                 if options.get(name):
                     tell_no_effect(flag_of(name), "the run is finished, and was not extended")
-            return _study(run).result(run, options.get("level"))
+            if measures:
+                tell_no_effect("measures", "the run is finished, and was not extended")
+            return study.result(run, options.get("level"))
         with while_loading(options):
             stored, run.players = run.players, enter_again(run.players, players)
         for then, now in zip(stored, run.players, strict=True):
@@ -108,7 +121,7 @@ def resume(
                     "settings have, so its games cannot be added to the run. Restore it, or start "
                     "a new run."
                 )
-        return run_study(_study(run), run, RunOptions(**options, out=path), stored=True)
+        return run_study(study, run, RunOptions(**options, out=path), stored=True)
 
 
 def write_stored(

@@ -1,11 +1,19 @@
 """Tallies: whole numbers that add up, so that any split of a run gives exactly the same result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Any
+from operator import add as plus
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from ..game.errors import InputError
+
+# Enough for every score against every score.
+MOST_CELLS = 20_000
+# A fraction is counted in whole parts of this many, so that its sums are exact.
+FLOAT_UNIT = 10**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +38,58 @@ class Moments:
         return int(self.products[0].astype(object) @ self.weights(pattern))
 
 
-Tallies = dict[str, Any]  # each value is an array of whole numbers, or Moments
+class CellSums(NamedTuple):
+    """Sums over the duplicate groups, in each of which `n` rows have values that add up to `y`."""
+
+    groups: int  # those with any such row
+    n: int
+    y: int
+    nn: int
+    ny: int
+    yy: int
+    nnn: int
+    nny: int
+    nyy: int
+    yyy: int
+    missing: int  # rows without a value, which are in none of the other sums
+    other: int  # rows whose value is neither 0 nor 1
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The tally of a measure: the sums for each combination of keys that has come up."""
+
+    name: str
+    kind: str  # of the value: "boolean", "integer" or "float"
+    orders: tuple[tuple[str, ...] | None, ...]  # of each key that has an order of its own
+    sums: Mapping[tuple[Any, ...], CellSums]
+
+    def __post_init__(self) -> None:
+        refuse_too_many_cells(self.name, len(self.sums))
+
+    @property
+    def unit(self) -> int:
+        """What a value of 1 adds to `y`."""
+        return FLOAT_UNIT if self.kind == "float" else 1
+
+    def __add__(self, other: "Cells") -> "Cells":
+        if (self.kind, self.orders) != (other.kind, other.orders):
+            raise InputError(f"The measure {self.name!r} has other types in some of its games.")
+        sums = {**self.sums, **other.sums}
+        for key in self.sums.keys() & other.sums.keys():
+            sums[key] = CellSums(*map(plus, self.sums[key], other.sums[key]))
+        return replace(self, sums=sums)
+
+
+def refuse_too_many_cells(measure: str, cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"The measure {measure!r} has more than {MOST_CELLS:,} cells. Group it by fewer "
+            "things, or in bands such as pl.col('dealer_start') // 10 * 10."
+        )
+
+
+Tallies = dict[str, Any]  # each value is an array of whole numbers, Moments or Cells
 
 
 def _add_arrays(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -48,6 +107,8 @@ def add(a: Mapping[str, Any], b: Mapping[str, Any]) -> Tallies:
     for name in a.keys() & b.keys():
         if isinstance(a[name], Moments):
             total[name] = Moments(a[name].names, _add_arrays(a[name].products, b[name].products))
+        elif isinstance(a[name], Cells):
+            total[name] = a[name] + b[name]
         else:
             total[name] = _add_arrays(a[name], b[name])
     return total

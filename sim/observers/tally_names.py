@@ -14,6 +14,14 @@ DEAL_ITEMS = (
     *(("pone", item) for item in ("deals", "pegging", "hand")),
 )
 
+# The tally "big_hands" counts the games with a hand, or a crib, of at least each of these.
+BIG_HANDS = (20, 24, 28, 29)
+SHOWS = ("hand", "crib")
+
+
+def measure_tally(name: str) -> str:
+    return f"measure/{name}"
+
 
 @cache
 def snapshot_marks() -> list[int]:

@@ -24,6 +24,7 @@ _ENVIRONMENT = {
     # The workers fill the cores already, so a library's threads would only compete with them.
     **{f"{library}_NUM_THREADS": "1" for library in _THREADED_LIBRARIES},
     "VECLIB_MAXIMUM_THREADS": "1",
+    "POLARS_MAX_THREADS": "1",
     # loky takes mapped tables for a leak, and would restart the worker with a warning.
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(2 << 30),
 }

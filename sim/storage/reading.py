@@ -15,7 +15,7 @@ from ..engine.setup import Setup
 from ..game.notation import parse_position
 from ..game.rules import Rules
 from ..game.series import Series
-from ..observers.tallies import Moments, Tallies
+from ..observers.tallies import Cells, CellSums, Moments, Tallies
 from . import writing
 from .runs import Json, Part, Run
 
@@ -80,12 +80,12 @@ class Format1:
         )
 
     def tallies(self, stored: Json) -> Tallies:
-        return {
-            name: Moments(tuple(tally["names"]), _integers(tally["products"]))
-            if isinstance(tally, dict)
-            else _integers(tally)
-            for name, tally in stored.items()
-        }
+        return {name: self.tally(tally) for name, tally in stored.items()}
+
+    def tally(self, stored: Any) -> Any:
+        if isinstance(stored, dict):
+            return Moments(tuple(stored["names"]), _integers(stored["products"]))
+        return _integers(stored)
 
     def part(self, stored: Json) -> Part:
         setup = stored["setup"]
@@ -128,6 +128,17 @@ class Format2(Format1):
             kept=tuple(options.get("kept", ())),
             thrown=tuple(options.get("thrown", ())),
             played=options.get("played", ""),
+        )
+
+    def tally(self, stored: Any) -> Any:
+        if not (isinstance(stored, dict) and "measure" in stored):
+            return super().tally(stored)
+        cells = zip(stored["keys"], stored["sums"], strict=True)
+        return Cells(
+            name=stored["measure"],
+            kind=stored["kind"],
+            orders=tuple(order and tuple(order) for order in stored["orders"]),
+            sums={tuple(key): CellSums(*sums) for key, sums in cells},
         )
 
 

@@ -3,10 +3,12 @@
 Any change to what is written needs a new FORMAT and a reader for it: see docs/stored-runs.md.
 """
 
+from typing import Any
+
 from ..engine.entrants import Entrant
 from ..engine.setup import Setup
 from ..game.rules import Rules
-from ..observers.tallies import Moments, Tallies
+from ..observers.tallies import Cells, Moments, Tallies
 from .runs import Json, Part, Run
 
 FORMAT = 2
@@ -62,13 +64,23 @@ def options_json(setup: Setup) -> Json:
     }
 
 
+def _tally_json(tally: Any) -> Any:
+    if isinstance(tally, Moments):
+        return {"names": list(tally.names), "products": tally.products.tolist()}
+    if isinstance(tally, Cells):
+        keys = sorted(tally.sums, key=repr)  # so that the file is the same however it was played
+        return {
+            "measure": tally.name,
+            "kind": tally.kind,
+            "orders": [order and list(order) for order in tally.orders],
+            "keys": [list(key) for key in keys],
+            "sums": [list(tally.sums[key]) for key in keys],
+        }
+    return tally.tolist()
+
+
 def tallies_json(tallies: Tallies) -> Json:
-    return {
-        name: {"names": list(tally.names), "products": tally.products.tolist()}
-        if isinstance(tally, Moments)
-        else tally.tolist()
-        for name, tally in sorted(tallies.items())
-    }
+    return {name: _tally_json(tally) for name, tally in sorted(tallies.items())}
 
 
 def _revision_json(revision: int) -> Json:

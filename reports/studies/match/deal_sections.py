@@ -10,6 +10,7 @@ from ...render.cells import count_rows
 from ...render.sections import Section, figure_section, grid
 from ...render.wording import percent, sentences, show
 from ..shared.result import Result
+from .big_hands import at_the_table, big_hands, one_game_in, size_name
 from .figures import course, outcomes, points
 from .leads import WIDEST_REACH, band_name, chances_by_lead, precise_chances
 from .statistics import MatchStatistics
@@ -46,10 +47,12 @@ def point_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
             points.point_distributions,
             "Hands, pegging and cribs",
             "The share of those deals in which each player scored each number of points. The "
-            "rarest high scores are too thin to draw, and are counted in the table.",
+            "rarest high scores are too thin to draw, and are counted in the table. These are not "
+            "all of a game's big hands, since its last deals are left out.",
             counts,
             count_rows(counts, "points", ["player", "role", "phase"], "Deals scoring"),
         )
+    yield from _big_hand_section(result)
     if stats.setup.overlooks:
         rows = [
             (f"Points {w}", [show(stats.muggins(w, k)) for k in players])
@@ -63,6 +66,34 @@ def point_sections(result: Result[MatchStatistics]) -> Iterator[Section]:
             result.tables["muggins"],
             grid("In a game", names, rows),
         )
+
+
+def _big_hand_section(result: Result[MatchStatistics]) -> Iterator[Section]:
+    stats = result.statistics
+    if not (sizes := at_the_table(stats)):
+        return
+    shares: dict[tuple[str, int], list[str]] = {size: [] for size in sizes}
+    for one in big_hands(stats):
+        shares[one.show, one.least].append(percent(one.games))
+    rows = [
+        (size_name(*size).capitalize(), [*shares[size], one_game_in(one.games), f"{one.counted:,}"])
+        for size, one in sizes.items()
+    ]
+    headings = [*stats.setup.player_names, "Any player", "Games, for any player", "Times counted"]
+    caption = (
+        "The share of games in which each player counts at least one hand or crib so big. Every "
+        "deal is included, the last one too, but not a hand that the end of the game left unshown."
+    )
+    table = result.tables["big_hands"]
+    yield Section(
+        "big_hands",
+        "Big hands in a whole game",
+        caption,
+        table,
+        None,
+        True,
+        grid("", headings, rows),
+    )
 
 
 def _lead_caption(stats: MatchStatistics) -> str:

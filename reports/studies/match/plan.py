@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.game.cards import Card
@@ -15,13 +17,14 @@ from ....sim.plugins.setups import make_setup
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep
-from ....sim.storage.runs import Run
+from ....sim.storage.runs import Json, Run
 from ....sim.storage.writing import options_json
-from ..shared.running import Study, run_study
+from ..shared.running import Study, backfill, run_study
 from .result import MatchResult
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
+    from ..measures.definition import Measure
 
 
 def match(
@@ -39,6 +42,7 @@ def match(
     played: Cards = "",
     series: Series | None = None,
     keep: str | Sequence[str] = (),
+    measures: Measure | Sequence[Measure] = (),
     **options: Unpack[RunOptions],
 ) -> MatchResult:
     """Play full games between some players, one a seat; under `partners`, one a side will do.
@@ -66,6 +70,7 @@ def match(
         series: Play series of games, and not single ones.
         keep: Any of `"games"`, `"deals"` and `"decisions"`: store a row for each, for
             `result.rows`.
+        measures: Questions of your own to count as the games are played, for `result.measure`.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -81,6 +86,7 @@ def match(
     rows = parse_keep(keep)
     if rows and options.get("out") is None:
         raise InputError("Kept rows go in the run's folder, so --keep needs --out.")
+    study, about = with_measures(measures)
     rules = load_rules(rules)
     fixed = read_fixed_cards(hands, starter, rules, kept, thrown).after(played, start, rules)
     with while_loading(options):
@@ -98,20 +104,32 @@ def match(
         "setup": options_json(setup),
         "keep": rows,
         "suits_made_up": fixed.suits_made_up,
+        **({"measures": about} if about else {}),
     }
     kind = "series" if series else "match"
     run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
-    return run_study(MATCH, run, options)
+    return run_study(study, run, options)
 
 
-def play(runner: Runner) -> None:
+def with_measures(measures: Measure | Sequence[Measure]) -> tuple[Study[MatchResult], list[Json]]:
+    """The study that plays a match with some measures, and those as its settings hold them."""
+    if isinstance(measures, list | tuple) and not measures:  # A plain match needs no polars.
+        return MATCH, []
+    from ..measures.definition import measure_json, parse_measures
+
+    given = parse_measures(measures)
+    return Study(partial(play, given=given), MatchResult), list(map(measure_json, given))
+
+
+def play(runner: Runner, given: Sequence[Measure] = ()) -> None:
+    from ....sim.observers.big_hand_tally import BigHandTally
     from ....sim.observers.match_tallies import match_observers
     from ....sim.running.chunks import SMALL_BATCH
     from ....sim.running.runner import Job
 
     run = runner.run
     setup = settings_reader(run).setup(run.rules, run.players, run.seed, run.settings["setup"])
-    observers = list(match_observers(setup))
+    observers = [*match_observers(setup), BigHandTally]
     for kind in run.settings["keep"]:
         from ....sim.observers.decision_rows import DecisionRows
         from ....sim.observers.rows import DealRows, GameRows
@@ -122,7 +140,14 @@ def play(runner: Runner) -> None:
     at_once = SMALL_BATCH if "deals" in run.settings["keep"] else None
     if "decisions" in run.settings["keep"]:
         at_once = SMALL_BATCH // 8  # A game has about ninety.
-    runner.play(Job("match", setup, run.games, observers, at_once=at_once))
+    job = Job("match", setup, run.games, observers, at_once=at_once)
+    if given or "measures" in run.settings:
+        from ..measures.plan import measure_observer
+
+        job = replace(job, at_once=at_once or SMALL_BATCH)
+        job = replace(job, observers=[*observers, measure_observer(runner, job, given)])
+    backfill(runner, [job], BigHandTally, "big_hands")
+    runner.play(job)
 
 
 MATCH = SERIES = Study(play, MatchResult)

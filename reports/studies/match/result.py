@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ....sim.game.errors import InputError
@@ -11,14 +12,20 @@ from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ....sim.running.commands import setup_words
 from ....sim.running.shells import command_line
 from ....sim.storage.row_files import checked_files
-from ...render.sections import Section
+from ...render.sections import Section, TextTable
 from ...stats.estimates import Estimate
+from ..measures import words as measure_words
+from ..measures.statistics import MeasureStatistics, counted_in_play, measured
+from ..measures.tables import as_json, table
 from ..shared.result import Result
 from . import words
+from .big_hands import at_the_table
 from .statistics import MatchStatistics
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from ..measures.definition import Measure
 
 
 class MatchResult(Result[MatchStatistics]):
@@ -122,6 +129,37 @@ class MatchResult(Result[MatchStatistics]):
         )
         return rows.with_columns(partial=pl.lit(True)) if self.partial else rows
 
+    def measure(self, measure: Measure | str | None = None) -> pl.DataFrame:
+        """The estimates of a measure of your own. `figures.measure` draws them.
+
+        Args:
+            measure: One that the match was played with, or its name, which may be left out if there
+                is only one. Any other `Measure` is counted now, in the rows that were kept.
+
+        Returns:
+            A row for each cell: its keys; the mean as `value`, `low` and `high`; the `count` of
+            rows in that mean, those `missing` a value, and the duplicate `groups` that it rests on.
+
+        Example:
+            >>> from criblab.reports import Measure, match
+            >>> result = match("schell", "greedy", games=200, seed=1, keep="games", out="rows")
+            >>> length = Measure("Length", "deals", per="game", by="winner")
+            >>> result.measure(length)["winner"].to_list()
+            ['schell', 'greedy']
+        """
+        return self._labelled(table(measured(self.run, self.level, measure)))
+
+    @cached_property
+    def _measures(self) -> list[MeasureStatistics]:
+        return list(counted_in_play(self.run, self.level).values())
+
+    def summary(self) -> list[TextTable]:
+        own = (table for one in self._measures for table in measure_words.summary(one))
+        return [*super().summary(), *own]
+
+    def method(self) -> list[str]:
+        return [*super().method(), *measure_words.method(self._measures)]
+
     @property
     def command(self) -> str:
         stats = self.statistics
@@ -136,7 +174,7 @@ class MatchResult(Result[MatchStatistics]):
                 "Fixed cards written as ranks alone were given mixed suits: among themselves "
                 "they make no flush and no nobs."
             )
-        return notes
+        return [*notes, *(note for one in self._measures for note in measure_words.notes(one))]
 
     def _json(self) -> dict[str, Any]:
         stats, setup, sides = self.statistics, self.statistics.setup, self.statistics.sides
@@ -159,6 +197,18 @@ class MatchResult(Result[MatchStatistics]):
         for kind, double in ("skunks", False), ("double_skunks", True):
             found[f"{kind}_given"] = [stats.skunks_given(side, double) for side in sides]
             found[f"{kind}_taken"] = [stats.skunks_taken(side, double) for side in sides]
+        if self._measures:
+            found["measures"] = {one.name: as_json(one) for one in self._measures}
+        if big := at_the_table(stats):
+            found["big_hands"] = [
+                {
+                    "show": one.show,
+                    "at_least": one.least,
+                    "counted": one.counted,
+                    "games": one.games,
+                }
+                for one in big.values()
+            ]
         items = [(role, "total" if item == "deals" else item) for role, item in DEAL_ITEMS]
         return found | {
             "players": setup.player_names,
@@ -177,11 +227,14 @@ class MatchResult(Result[MatchStatistics]):
         return MatchStatistics(self.run.parts["match"], self.level)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
+        from ..measures.definition import table_name
         from .tables import tables
 
-        return tables(self.statistics)
+        own = {table_name(one.name): table(one) for one in self._measures}
+        return tables(self.statistics) | own
 
     def _sections(self) -> Iterable[Section]:
+        from ..measures.sections import sections as measure_sections
         from .sections import sections
 
-        return sections(self)
+        return [*measure_sections(self, self._measures), *sections(self)]

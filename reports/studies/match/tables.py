@@ -9,6 +9,7 @@ import polars as pl
 from ....sim.game.series import SCALES, parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ...render.sections import estimate_table
+from .big_hands import big_hands
 from .leads import band_ends, chances_by_lead
 from .statistics import MatchStatistics
 from .words import place_names
@@ -38,6 +39,10 @@ def tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
         "dealer_convergence": estimate_table(["games"], _converging(stats, first_dealer=True)),
         "leads": estimate_table(["deal", "least_lead", "most_lead", "games"], leads),
     }
+    if big := list(big_hands(stats)):
+        names = {None: None, **dict(players)}
+        rows = [(one.show, one.least, names[one.player], one.counted, one.games) for one in big]
+        found["big_hands"] = estimate_table(["show", "at_least", "player", "counted"], rows)
     if setup.overlooks:
         rows = [(n, w, stats.muggins(w, k)) for k, n in players for w in ("missed", "taken")]
         found["muggins"] = estimate_table(["player", "points"], rows)

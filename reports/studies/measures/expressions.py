@@ -1,0 +1,87 @@
+"""What a polars expression reads, whether it can be counted a chunk at a time, and storing it."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+# A long list of bytes in an expression is a pickle, unless it begins as Arrow's data does.
+_SHORTEST_PICKLE, _ARROW = 24, [255] * 4
+
+
+def serialized(expression: pl.Expr) -> str:
+    return expression.meta.serialize(format="json")
+
+
+def _nodes(tree: Any) -> Iterator[Any]:
+    """Every part of a serialized expression, but for the names and constants of its author."""
+    yield tree
+    if isinstance(tree, dict):
+        for name, part in tree.items():
+            yield name
+            if name not in ("Literal", "Column"):
+                yield from _nodes(part[0] if name == "Alias" else part)
+    elif isinstance(tree, list):
+        for part in tree:
+            yield from _nodes(part)
+
+
+def _has(expression: pl.Expr, *kinds: str) -> bool:
+    return any(node in kinds for node in _nodes(json.loads(serialized(expression))))
+
+
+def holds_code(text: str) -> bool:
+    """Whether a serialized expression has a pickled function in it, or names a library to load."""
+    return any(
+        node == "FfiPlugin"
+        or (
+            isinstance(node, list)
+            and len(node) >= _SHORTEST_PICKLE
+            and node[:4] != _ARROW
+            and all(isinstance(byte, int) for byte in node)
+        )
+        for node in _nodes(json.loads(text))
+    )
+
+
+def deserialized(text: str) -> pl.Expr | None:
+    """The expression again, if this polars reads all of it and runs no code to do so."""
+    if holds_code(text):
+        return None
+    try:
+        expression = pl.Expr.deserialize(io.StringIO(text), format="json")
+    except pl.exceptions.PolarsError:
+        return None
+    return expression if serialized(expression) == text else None
+
+
+def columns_read(expression: pl.Expr) -> set[str] | None:
+    """None if it picks columns by a pattern or a type, and so may read any."""
+    return None if _has(expression, "Selector") else set(expression.meta.root_names())
+
+
+def is_random(expression: pl.Expr) -> bool:
+    return _has(expression, "Random")
+
+
+def stays_within(expression: pl.Expr, rows: pl.DataFrame, key: str | None) -> bool:
+    """Whether a row's value depends only on the rows that share its `key`; with None, on itself.
+
+    That is just when polars will move a filter on that key to before the expression.
+    """
+    query = rows.clear().with_columns(_key=0).lazy().with_columns(_result=expression)
+    only_moving_filters = pl.QueryOptFlags.none().update(predicate_pushdown=True)
+    plan = query.filter(pl.col(key or "_key") > 0).explain(optimizations=only_moving_filters)
+    return plan.lstrip().startswith("WITH_COLUMNS")
+
+
+def in_words(expression: pl.Expr) -> str:
+    """Roughly as it was written."""
+    text = re.sub(r'col\("(\w+)"\)', r"\1", " ".join(str(expression).split()))
+    text = re.sub(r"dyn \w+: |strict_(?=cast)|(?<![\w)\]])\.(?=when)", "", text)
+    # polars writes `a + 1` as `[(a) + (1)]`, and `f(x)` as `f([x])`.
+    text = re.sub(r'(?<![\w\]])\(([\w.]+|-[\d.]+|"[^"]*")\)', r"\1", text)
+    return text[1:-1] if re.fullmatch(r"\[[^][]*\]", text) else text

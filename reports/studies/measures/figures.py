@@ -1,0 +1,167 @@
+"""The figure of a measure, in the form that its groupings call for."""
+
+from collections.abc import Sequence
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from ...render import style
+from ...render.wording import counted
+from ...stats.estimates import Estimate
+from ..shared.result import Result
+from .definition import Measure
+from .statistics import Cell, MeasureStatistics, measured
+from .words import key_name
+
+# The interval of a cell with fewer groups is so wide that it would squeeze the others flat.
+FEWEST_GROUPS = 20
+MOST_ROWS, MOST_SERIES, MOST_TICKS, MOST_DOTS = 24, 5, 16, 60
+_MARKERS = "osD^v"
+
+
+@style.styled
+def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None = None) -> Figure:
+    """A measure of your own: dots with their intervals, or a heat map for two long groupings.
+
+    Args:
+        result: From `match`.
+        ax: Axes to draw on, in place of a new figure.
+        of: The measure, as `MatchResult.measure` takes it.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import Measure, figures, match
+        >>> cribs = Measure("Crib", "crib", by="deal")
+        >>> result = match("schell", "greedy", games=200, seed=1, measures=[cribs])
+        >>> figure = figures.measure(result, of="Crib")
+    """
+    stats = measured(result.run, result.level, of)
+    known = [cell for cell in stats.cells if cell.estimate]
+    if not known:
+        return style.nothing_to_draw(ax, f"No {stats.per} has a value.")
+    cells = [cell for cell in known if cell.groups >= FEWEST_GROUPS] or known
+    seen = [{cell.key[k] for cell in cells} for k in range(len(stats.by))]
+    keys = [
+        [key for key in every if key in some] for every, some in zip(stats.keys, seen, strict=True)
+    ]
+    if len(keys) == 1 and _is_along_an_axis(keys[0]):
+        ax = _dots(ax, stats, cells, keys, 0)
+    elif len(keys) == 2 and min(map(len, keys)) > MOST_SERIES:
+        ax = _heat_map(ax, stats, cells, keys)
+    elif len(keys) == 2 and _is_along_an_axis(keys[along := int(len(keys[1]) > len(keys[0]))]):
+        ax = _dots(ax, stats, cells, keys, along)
+    else:
+        commonest = {cell.key for cell in sorted(cells, key=lambda c: -c.rows)[:MOST_ROWS]}
+        cells = [cell for cell in cells if cell.key in commonest]
+        ax = _rows(ax, stats, cells)
+    if left_out := len(known) - len(cells):
+        said = (
+            f"Not drawn: {'the rarest cell' if left_out == 1 else f'the {left_out:,} rarest cells'}"
+        )
+        place: dict[str, Any] = {"xycoords": ("axes fraction", ax.xaxis.label), "ha": "right"}
+        place |= {"textcoords": "offset points", "va": "top", "fontsize": style.small()}
+        ax.annotate(said, (1, 0), (0, -3), color=style.grey(), **place)
+    return style.figure_of(ax)
+
+
+def _is_numeric(keys: Sequence[Any]) -> bool:
+    return all(type(key) in (int, float) for key in keys)
+
+
+def _is_along_an_axis(keys: Sequence[Any]) -> bool:
+    """Numbers, or names too many for a row each or short enough to stand side by side."""
+    short = len(keys) > MOST_SERIES and max(len(key_name(key)) for key in keys) <= 2
+    return (len(keys) > 3 and _is_numeric(keys)) or (short and len(keys) <= MOST_TICKS)
+
+
+def _places(axis: Axis, name: str, keys: Sequence[Any], to_scale: bool) -> dict[Any, float]:
+    """Label an axis, and return where each key lies on it."""
+    axis.set_label_text(style.label(name, 40, 1))
+    if to_scale:
+        if all(key == int(key) for key in keys):
+            style.whole_axis(axis)
+        return {key: key for key in keys}
+    names = style.labels(list(map(key_name, keys)), 12, 1)
+    room = MOST_TICKS * 2 // max(2, *map(len, names)) if axis.axis_name == "x" else MOST_TICKS
+    step = -(-len(keys) // max(room, 1))
+    axis.set_ticks(range(0, len(keys), step), names[::step])
+    return {key: k for k, key in enumerate(keys)}
+
+
+def _estimate(cell: Cell) -> Estimate:
+    assert cell.estimate
+    return cell.estimate
+
+
+def _rows(ax: Axes | None, stats: MeasureStatistics, cells: Sequence[Cell]) -> Axes:
+    names = [", ".join(map(key_name, c.key)) or counted(c.rows, stats.per) for c in cells]
+    ax = style.axes(ax, style.rows_height(len(cells)) + 0.2)
+    estimates = [cell.estimate for cell in cells]
+    style.intervals(ax, style.labels(names), estimates, style.colour(0), percent=stats.is_rate)
+    ax.set(xlabel=style.label(stats.name, 40), ylabel=style.label(", ".join(stats.by), 18))
+    return ax
+
+
+def _dots(
+    ax: Axes | None,
+    stats: MeasureStatistics,
+    cells: Sequence[Cell],
+    keys: Sequence[Sequence[Any]],
+    along: int,
+) -> Axes:
+    """One grouping along the x axis, and any other in colours."""
+    ax, key = style.axes(ax, 3.3), []
+    places = _places(ax.xaxis, stats.by[along], keys[along], _is_numeric(keys[along]))
+    gap, series = np.diff(list(places.values())).min(), keys[1 - along] if keys[1:] else [None]
+    for k, name in enumerate(series):
+        some = [cell for cell in cells if len(keys) == 1 or cell.key[1 - along] == name]
+        x, estimates = np.array([places[c.key[along]] for c in some]), list(map(_estimate, some))
+        # An interval without ends is left off, and its value is drawn hollow.
+        bounded = np.array([isfinite(one.high) for one in estimates])
+        value, low, high = np.where(bounded, np.transpose(estimates), [e.value for e in estimates])
+        if len(places) > MOST_DOTS:
+            drawn = style.band(
+                ax, x.tolist(), list(map(Estimate, value, low, high)), style.colour(k)
+            )
+        else:
+            x = x + 0.16 * gap * (k - (len(series) - 1) / 2)
+            look: dict[str, Any] = {"color": style.colour(k), "marker": _MARKERS[k], "ls": ""}
+            ax.vlines(x, low, high, color=style.colour(k), lw=1.4)
+            ax.plot(x[~bounded], value[~bounded], ms=4.5, mfc="none", **look)
+            [drawn] = ax.plot(x[bounded], value[bounded], ms=4.5, mew=0, **look)
+        if len(keys) > 1:
+            key.append((drawn, style.label(f"{stats.by[1 - along]}: {key_name(name)}", 24, 1)))
+    if key:
+        style.legend(ax, key)
+    if stats.is_rate:
+        style.percent_axis(ax.yaxis)
+    ax.set_ylabel(style.label(stats.name, 32))
+    style.grid(ax)
+    return ax
+
+
+def _heat_map(
+    ax: Axes | None, stats: MeasureStatistics, cells: Sequence[Cell], keys: Sequence[Sequence[Any]]
+) -> Axes:
+    ax, places = style.axes(ax, 4.2), []
+    for axis, name, each in zip((ax.xaxis, ax.yaxis), stats.by, keys, strict=True):
+        places.append(_places(axis, name, each, _is_numeric(each)))
+    across, up = ({key: k for k, key in enumerate(each)} for each in keys)
+    values = np.full((len(up), len(across)), np.nan)
+    for cell in cells:
+        values[up[cell.key[1]], across[cell.key[0]]] = _estimate(cell).value
+    x, y = (list(each.values()) for each in places)
+    mesh = ax.pcolormesh(x, y, values, shading="nearest", rasterized=True)
+    ax.grid(False)
+    bar = ax.figure.colorbar(mesh, ax=ax, label=style.label(stats.name, 40))
+    bar.outline.set_visible(False)  # pyright: ignore[reportCallIssue]
+    style.axes(bar.ax)
+    if stats.is_rate:
+        style.percent_axis(bar.ax.yaxis)
+    return ax

@@ -1,0 +1,131 @@
+"""A measure's estimates, from its tally and the words that its run keeps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ....sim.game.errors import InputError, unknown
+from ....sim.game.tokens import RANK_LETTERS
+from ....sim.observers.tallies import Cells
+from ....sim.observers.tally_names import measure_tally
+from ....sim.storage.row_files import checked_files
+from ....sim.storage.runs import Run
+from ...stats.cells import cell_mean, cell_rate, is_rate
+from ...stats.confidence import Level
+from ...stats.estimates import Estimate
+
+if TYPE_CHECKING:
+    from .definition import Measure
+
+_CARDS = re.compile(f"(?:[{RANK_LETTERS}][CDHS]?[ -]?)+")
+_NUMBER = re.compile(r"[([]?(-?(?:\d+(?:\.\d+)?|inf))\b")
+
+
+class Cell(NamedTuple):
+    key: tuple[Any, ...]
+    estimate: Estimate | None  # None if every value is missing
+    rows: int
+    missing: int
+    groups: int
+
+
+def _ranks(text: str) -> list[int] | None:
+    return (
+        [RANK_LETTERS.index(c) for c in text if c in RANK_LETTERS]
+        if _CARDS.fullmatch(text)
+        else None
+    )
+
+
+def in_order(keys: set[Any], own: tuple[str, ...] | None) -> list[Any]:
+    """Cards by rank, text that begins with a number by that number, and null last."""
+    known = sorted(keys - {None})
+    if own:
+        known.sort(key={name: k for k, name in enumerate(own)}.__getitem__)
+    elif all(isinstance(key, str) for key in known):
+        if all(map(_ranks, known)):
+            known.sort(key=lambda key: _ranks(key) or [])
+        else:
+            known.sort(key=lambda key: (0, float(m[1])) if (m := _NUMBER.match(key)) else (1, 0))
+    return [*known, *keys & {None}]
+
+
+class MeasureStatistics:
+    """`about` is the measure as a run's settings hold it."""
+
+    def __init__(self, about: Mapping[str, Any], tally: Cells, level: Level) -> None:
+        self.about, self.tally, self.level = about, tally, level
+        self.name, self.per, self.by = about["name"], about["per"], list(about["by"])
+        self.is_rate = is_rate(tally)
+
+    @cached_property
+    def keys(self) -> list[list[Any]]:
+        """The values that each grouping took, in order."""
+        orders = enumerate(self.tally.orders)
+        return [in_order({key[k] for key in self.tally.sums}, own) for k, own in orders]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        estimate, unit = cell_rate if self.is_rate else cell_mean, self.tally.unit
+        places = [{key: k for k, key in enumerate(keys)} for keys in self.keys]
+        ordered = sorted(self.tally.sums.items(), key=lambda c: list(map(dict.get, places, c[0])))
+        return [
+            Cell(key, estimate(sums, unit, self.level), sums.n, sums.missing, sums.groups)
+            for key, sums in ordered
+        ]
+
+    @property
+    def rows(self) -> int:
+        return sum(sums.n for sums in self.tally.sums.values())
+
+    @property
+    def missing(self) -> int:
+        return sum(sums.missing for sums in self.tally.sums.values())
+
+
+def counted_in_play(run: Run, level: Level) -> dict[str, MeasureStatistics]:
+    """The measures that a match was played with, by name."""
+    tallies = run.parts["match"].tallies
+    return {
+        about["name"]: MeasureStatistics(about, tallies[measure_tally(about["name"])], level)
+        for about in run.settings.get("measures", ())
+    }
+
+
+def measured(run: Run, level: Level, measure: Measure | str | None) -> MeasureStatistics:
+    """One that the match was played with, or else one counted now in its kept rows."""
+    from .definition import measure_json, parse_measures
+
+    if run.kind not in ("match", "series"):
+        raise InputError(f"Measures are for a match, and this run is a {run.kind}.")
+    known = counted_in_play(run, level)
+    if measure is None or isinstance(measure, str):
+        if not known:
+            raise InputError(
+                "This match was played without measures. Give some to `match`, or give a Measure "
+                "here to count it in kept rows."
+            )
+        if measure is None and len(known) > 1:
+            raise InputError(f"Say which measure: {', '.join(map(repr, known))}.")
+        if measure is not None and measure not in known:
+            raise unknown("measure", measure, known)
+        return known[measure or next(iter(known))]
+    [measure] = parse_measures([measure])
+    about, kind, part = measure_json(measure), f"{measure.per}s", run.parts["match"]
+    for one in known.values():
+        if one.about["digest"] == about["digest"]:
+            return MeasureStatistics(about, one.tally, level)
+    if kind not in run.settings["keep"] or not run.folder:
+        namesake = " The one of that name differs." if measure.name in known else ""
+        raise InputError(
+            f"This match was not played with the measure {measure.name!r}, and has no rows of "
+            f"{kind} to count it in.{namesake} Play it again with measures=[...], or with "
+            f"keep={kind!r} and `out`."
+        )
+    from .tallies import count_kept
+
+    files = checked_files(run.folder, kind, part.played)
+    return MeasureStatistics(about, count_kept(measure, part.setup, files), level)

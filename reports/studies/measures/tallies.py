@@ -1,0 +1,237 @@
+"""Counting measures, in rows as they are played or in rows that were kept."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ....sim.engine.batches import Observer
+from ....sim.engine.deal import Deal
+from ....sim.engine.games import Outcome
+from ....sim.engine.setup import Setup
+from ....sim.game.errors import CriblabError, InputError, unknown
+from ....sim.observers.rows import ROLE_COLUMNS, DealRows, GameRows
+from ....sim.observers.tallies import FLOAT_UNIT, Cells, CellSums, Tallies, refuse_too_many_cells
+from ....sim.observers.tally_names import measure_tally
+from .definition import Measure, expressions_of
+from .expressions import columns_read, in_words, stays_within
+
+# So that a group's sum fits in 64 bits, and a subtraction that wrapped below zero is noticed.
+LARGEST_VALUE = 10**9
+
+
+def _won_columns(setup: Setup, per: str) -> dict[str, pl.Expr]:
+    """Whether each role's side wins the game, from the scores in the rows."""
+    rules, roles = setup.rules, ROLE_COLUMNS[: setup.rules.players]
+    if per == "game":
+        sides = roles[: rules.sides]
+        return {f"{role}_won": pl.col(f"{role}_score") == rules.target for role in sides}
+    # The deal goes round, so this place from the first dealer's side names a side all game.
+    places = [(pl.col("deal") + at) % rules.sides for at in range(rules.players)]
+    out = [pl.col(f"{role}_end") == rules.target for role in roles[: rules.sides]]
+    winner = pl.coalesce(pl.when(won).then(place) for won, place in zip(out, places, strict=False))
+    winner = winner.max().over(["game", "leg"] if setup.series else "game")
+    return {f"{role}_won": place == winner for role, place in zip(roles, places, strict=True)}
+
+
+class Counter:
+    """Counts some measures, all per deal or all per game, in rows of whole duplicate groups."""
+
+    def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
+        self.measures, self._all_won = measures, _won_columns(setup, measures[0].per)
+        read = [columns_read(part) for one in measures for part in expressions_of(one)]
+        named = set().union(*filter(None, read))
+        self._won = {n: won for n, won in self._all_won.items() if n in named or None in read}
+        named = named.union(*(won.meta.root_names() for won in self._won.values()))
+        self.wanted = None if None in read else named | {"game", "group"}  # None for every column
+
+    def count(self, rows: pl.DataFrame, offered: Sequence[str]) -> Tallies:
+        """`rows` has the columns that are `wanted`, of those `offered`."""
+        # Scores are kept in 16 bits, in which a product of three would wrap without a sign.
+        rows = rows.with_columns(pl.selectors.integer().cast(pl.Int64)).with_columns(**self._won)
+        tallies = {}
+        for measure in self.measures:
+            _check_columns(measure, [*offered, *self._all_won])
+            try:
+                tallies[measure_tally(measure.name)] = _cells(measure, rows)
+            except CriblabError:
+                raise
+            except Exception as error:  # polars', or that of a function which it calls
+                why = str(error).strip().partition("\n")[0] or type(error).__name__
+                raise InputError(f"The measure {measure.name!r} failed: {why}") from error
+        return tallies
+
+
+def _check_columns(measure: Measure, known: Sequence[str]) -> None:
+    for part in expressions_of(measure):
+        for name in sorted((columns_read(part) or set()) - set(known)):
+            error = unknown(f"column of a {measure.per}", name, known)
+            raise InputError(f"The measure {measure.name!r} failed: {error}")
+
+
+def _has_windows(measure: Measure, rows: pl.DataFrame) -> bool:
+    """An expression that looks further than its group would depend on how the run is split."""
+    windows = [part for part in expressions_of(measure) if not stays_within(part, rows, None)]
+    for part in windows:
+        if not (stays_within(part, rows, "game") or stays_within(part, rows, "group")):
+            raise InputError(
+                f"In the measure {measure.name!r}, {in_words(part)} looks at the rows of other "
+                "games, which are not played together. The measure takes the mean itself, so give "
+                'the value of one row; or keep to one game, as in .shift().over("game").'
+            )
+    return bool(windows)
+
+
+def _evaluated(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
+    """`group`, `value` and the keys "0", "1" and so on, in the rows that meet the condition."""
+    windows = _has_windows(measure, rows)
+    value, where, *keys = expressions_of(measure)
+    for part in value, where, *keys:
+        if len(types := rows.lazy().select(part).collect_schema().dtypes()) != 1:
+            raise InputError(
+                f"In the measure {measure.name!r}, {in_words(part)} gives {len(types)} columns, "
+                "not one."
+            )
+        if part is where and types[0] != pl.Boolean:
+            raise InputError(
+                f"The condition of the measure {measure.name!r} must be true or false, and "
+                f"{in_words(part)} is {types[0]}."
+            )
+    columns = {"value": value} | {str(k): key for k, key in enumerate(keys)}
+    if windows:  # which see the whole game, in the order of kept rows, whatever the condition
+        query = rows.lazy().sort("game", maintain_order=True)
+        query = query.select("group", where=where, **columns).filter("where").drop("where")
+    else:
+        query = rows.lazy().filter(where).select("group", **columns)
+    return query.collect(engine="in-memory")
+
+
+def _key(measure: Measure, column: pl.Series) -> pl.Series:
+    """As JSON can hold it: cards as text such as "5H 5S", and NaN or infinity as null."""
+    kind = column.dtype
+    if isinstance(kind, pl.Array | pl.List) and not kind.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join(" ")
+    if kind.is_float() or kind.is_decimal():
+        numbers = column.cast(pl.Float64)
+        plain = pl.when(numbers == 0).then(0.0).when(numbers.is_finite()).then(numbers)
+        return pl.select(plain.alias(column.name)).to_series()
+    if kind.is_integer() or kind in (pl.Boolean, pl.String, pl.Enum, pl.Categorical, pl.Null):
+        return column
+    name = list(measure.by)[int(column.name)]
+    raise InputError(
+        f"The measure {measure.name!r} can be grouped by numbers, text, truth values or cards, "
+        f"and {name!r} is {kind}."
+    )
+
+
+def _values(measure: Measure, values: pl.Series) -> tuple[str, pl.Series]:
+    """Their kind, and the values as 64-bit numbers, null where they are missing."""
+    if values.dtype == pl.Boolean:
+        return "boolean", values.cast(pl.Int64)
+    if not values.dtype.is_numeric():
+        raise InputError(
+            f"The value of the measure {measure.name!r} must be a number or a truth value, and "
+            f"{in_words(measure.value)} is {values.dtype}. For a share, compare it with something."
+        )
+    whole = values.dtype.is_integer()
+    values = values if whole else values.cast(pl.Float64).fill_nan(None)
+    for end in values.min(), values.max():
+        if isinstance(end, int | float) and abs(end) > LARGEST_VALUE:
+            hint = " It may divide by zero." if abs(end) == np.inf else ""
+            if values.dtype.is_unsigned_integer():
+                hint = " A count wraps below zero: .cast(pl.Int64) before subtracting."
+            raise InputError(
+                f"The measure {measure.name!r} came to {end:g} in one row, and a value must be "
+                f"within ±{LARGEST_VALUE:,}.{hint}"
+            )
+    return ("integer", values.cast(pl.Int64)) if whole else ("float", values)
+
+
+def _cells(measure: Measure, rows: pl.DataFrame) -> Cells:
+    found = _evaluated(measure, rows)
+    kind, values = _values(measure, found["value"])
+    keys = [_key(measure, found[str(k)]) for k in range(len(measure.by))]
+    names, value = [key.name for key in keys], pl.col("value")
+    parts = {"whole": value}
+    if kind == "float":  # in two parts, since together they would not fit in 64 bits
+        fraction = ((value - value.floor()) * FLOAT_UNIT).round()
+        parts = {"whole": value.floor().cast(pl.Int64), "fraction": fraction.cast(pl.Int64)}
+    parts |= {"n": value.is_not_null(), "missing": value.is_null()}
+    parts |= {"other": (value != 0) & (value != 1)}
+    # Most groups are alike, so few are left to multiply in Python's integers, which never wrap.
+    alike = (
+        found.with_columns(values, *keys)
+        .lazy()
+        .select("group", *names, **{name: part.cast(pl.Int64) for name, part in parts.items()})
+        .group_by("group", *names)
+        .sum()
+        .group_by(*names, *parts)
+        .len("times")
+        .collect(engine="in-memory")
+    )
+    orders = [tuple(k.dtype.categories) if isinstance(k.dtype, pl.Enum) else None for k in keys]
+    return Cells(measure.name, kind, tuple(orders), _sums(measure, alike, names))
+
+
+def _sums(measure: Measure, alike: pl.DataFrame, keys: list[str]) -> dict[tuple, CellSums]:
+    if alike.is_empty():
+        return {}
+    starts, cells = np.zeros(1, int), [()]
+    if keys:
+        alike = alike.sort(keys)
+        firsts = alike.with_row_index().unique(keys, keep="first", maintain_order=True)
+        refuse_too_many_cells(measure.name, len(firsts))
+        starts, cells = firsts["index"].to_numpy(), firsts.select(keys).rows()
+    times, n, y, missing, other = (
+        alike[name].to_numpy().astype(object)
+        for name in ("times", "n", "whole", "missing", "other")
+    )
+    if "fraction" in alike.columns:
+        y = y * FLOAT_UNIT + alike["fraction"].to_numpy().astype(object)
+    terms = [times * (n > 0).astype(int), by_n := times * n, by_y := times * y]
+    terms += [nn := by_n * n, ny := by_n * y, yy := by_y * y, nn * n, nn * y, ny * y, yy * y]
+    terms += [times * missing, times * other]
+    totals = (np.add.reduceat(term, starts).tolist() for term in terms)
+    return dict(zip(cells, map(CellSums, *totals), strict=True))
+
+
+class MeasureTally(Observer):
+    """The tally of each measure. Only the columns that they read are built."""
+
+    def __init__(self, setup: Setup, first: int, count: int, measures: Sequence[Measure]) -> None:
+        super().__init__(setup, first, count)
+        self._kinds = []
+        for per, kind in ("game", GameRows), ("deal", DealRows):
+            if some := [one for one in measures if one.per == per]:
+                counter = Counter(setup, some)
+                self._kinds.append((counter, kind(setup, first, count, counter.wanted)))
+
+    def deal(self, deal: Deal) -> None:
+        for _, rows in self._kinds:
+            rows.deal(deal)
+
+    def games(self, outcome: Outcome) -> None:
+        for _, rows in self._kinds:
+            rows.games(outcome)
+
+    def tallies(self) -> Tallies:
+        tallies = {}
+        for counter, rows in self._kinds:
+            tallies |= counter.count(rows.as_played(), rows.offered)
+        return tallies
+
+
+def count_kept(measure: Measure, setup: Setup, files: Iterable[Path]) -> Cells:
+    """From files of kept rows, one at a time. Each holds whole duplicate groups."""
+    counter = Counter(setup, [measure])
+
+    def cells(path: Path) -> Cells:
+        rows = pl.scan_parquet(path, glob=False)
+        offered = rows.collect_schema().names()
+        wanted = [name for name in offered if counter.wanted is None or name in counter.wanted]
+        return counter.count(rows.select(wanted).collect(), offered)[measure_tally(measure.name)]
+
+    return reduce(add, map(cells, files))
