@@ -10,11 +10,12 @@ from ..sim.game.errors import InputError
 from ..sim.game.no_effect import tell_no_effect
 from ..sim.game.notation import parse_count
 from ..sim.plugins.players import close_players, enter_again
-from ..sim.running.options import PlayOptions, RunOptions, flag_of, while_loading
+from ..sim.running.options import PlayOptions, RunOptions, check_options, flag_of, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run
 from ..sim.storage.store import Folder, as_folder
 from . import studies
+from .studies.shared.controls import extend
 from .studies.shared.result import Result
 from .studies.shared.running import Study, has_games, run_study
 
@@ -72,7 +73,8 @@ def resume(
 
     Args:
         folder: Where the run was stored.
-        games: A new total, no lower than the old.
+        games: A new total, no lower than the old. With `within`, or for a run that has not
+            reached its precision yet, it is the cap.
         players: The players again, if any were Python objects.
         measures: A match's measures again, if any call Python or were stored by a version of
             polars that this one cannot read. The games so far are played again to check them.
@@ -89,21 +91,19 @@ def resume(
     """
     if "out" in options or "overwrite" in options:
         raise TypeError("a run is resumed in its own folder, so `out` and `overwrite` do not apply")
+    check_options(options)
     path = store.as_folder(folder)
     store.load_run(path)  # before locking, which would make a folder that is not there
     with store.locked(path):
         run = store.load_run(path)
-        study = _study(run)
+        study: Study[Any] = _study(run)
         if measures is not None:
             from .studies.match.plan import MATCH, with_measures
 
             if study is not MATCH:
                 raise InputError(f"Measures are for a match, and this run is a {run.kind}.")
             study, _ = with_measures(measures)
-        if games is not None and (wanted := parse_count(games)) != run.games:
-            if wanted < run.games:
-                raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
-            run.games, run.finished = wanted, False
+        extend(study, run, None if games is None else parse_count(games), options)
         if run.finished:
             for name in "workers", "scheduler", "time_limit":
                 if options.get(name):

@@ -19,6 +19,7 @@ from .options import (
     Seed,
     TimeLimitFlag,
     games_option,
+    given,
 )
 from .running import StudyFlags
 
@@ -46,7 +47,7 @@ def _by_parameter(axes: list[str], flag: str, example: str) -> dict[str, str]:
 def compare(
     *,
     players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="A B")],
-    games: Annotated[str, games_option("The most to play.")] = "1M",
+    games: Annotated[str | None, games_option("The most to play; 1M by default.")] = None,
     min_games: Annotated[
         str | None, option("Play at least this many, for a finer edge.", metavar="N")
     ] = None,
@@ -71,7 +72,7 @@ def compare(
         reports.compare,
         *details.players(players),
         margin=_read_margin(margin),
-        games=games,
+        **given(games=games),
         min_games=min_games,
         split=not no_split,
         seed=seed,

@@ -30,7 +30,9 @@ def match(
     players: Annotated[
         list[str], Argument(help=f"One a seat: {PLAYER_FORMS}.", metavar="A B [C D]")
     ],
-    games: Annotated[str, games_option("How many: 10M, 1e6, 1_000_000.")] = "1M",
+    games: Annotated[
+        str | None, games_option("How many: 10M, 1e6, 1_000_000; 1M by default.")
+    ] = None,
     seed: Seed = None,
     rules: RulesFlags,
     setup: MatchFlags,
@@ -46,7 +48,7 @@ def match(
     study = partial(
         reports.match,
         *details.players(players),
-        games=games,
+        **given(games=games),
         seed=seed,
         rules=rules,
         keep=keep or (),

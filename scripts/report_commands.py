@@ -10,8 +10,8 @@ from . import output
 from .flags import option, run_flags
 from .options import FixedSeed, RunFolder, games_option
 
-# A time limit holds only plugins.
-_FOR_BUILT_INS = [name for name in PlayOptions.__annotations__ if name != "time_limit"]
+# A time limit holds only plugins, and the page has no one headline to make precise.
+_FOR_THE_PAGE = [n for n in PlayOptions.__annotations__ if n not in ("time_limit", "within")]
 
 
 def report(
@@ -50,7 +50,7 @@ def numbers(
     speeds: Annotated[
         bool, option("Benchmark the players too, for the ladder.", "--speeds")
     ] = False,
-    options: Annotated[dict[str, Any], run_flags(*_FOR_BUILT_INS)],
+    options: Annotated[dict[str, Any], run_flags(*_FOR_THE_PAGE)],
 ) -> None:
     """Write the page "Cribbage by the numbers": minutes of play, at full size."""
     from .. import reports

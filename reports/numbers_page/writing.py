@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ...sim.engine.setup import choose_seed
+from ...sim.game.errors import InputError
 from ...sim.game.notation import parse_count
 from ...sim.running.options import RunOptions, check_options
 from ...sim.storage import ownership
@@ -44,6 +45,8 @@ def numbers(
         >>> page, *images = numbers("manual", games="1M")  # doctest: +SKIP
     """
     check_options(options)
+    if options.get("within") is not None:
+        raise InputError("The page has no one headline for `within` to make precise: give `games`.")
     out, overwrite = options.pop("out", None) or "runs/numbers", options.pop("overwrite", False)
     wanted, seed, folder = parse_count(games), choose_seed(seed), as_folder(docs)
     ownership.refuse_to_replace(folder / "numbers.md")

@@ -1,4 +1,4 @@
-"""Confidence levels and other shares, as people type them."""
+"""Confidence levels and precisions, as people type them."""
 
 from decimal import Decimal, InvalidOperation
 
@@ -7,6 +7,7 @@ from .tokens import normalized
 
 USUAL_LEVEL = 0.95
 LOWEST_LEVEL, HIGHEST_LEVEL = 0.5, 0.999999
+FINEST_PRECISION = 0.00001
 
 
 def as_percentage(share: float) -> str:
@@ -46,3 +47,38 @@ def parse_level(given: float | str | None) -> float:
         f"The confidence level must be from {as_percentage(LOWEST_LEVEL)} to "
         f"{as_percentage(HIGHEST_LEVEL)}, written as 0.99, 99 or 99%, not {given!r}.{hint}"
     )
+
+
+def read_within(given: float | str) -> tuple[float, bool]:
+    """A precision, and whether it was written as a percentage."""
+    found = read_number(str(given).strip().removeprefix("±"))
+    if not found or found[0] <= 0:
+        raise InputError(f"--within takes a precision above 0, such as 0.1%, not {given!r}.")
+    number, percent = found
+    within = float(number / 100 if percent else number)
+    if within < FINEST_PRECISION:
+        raise InputError(
+            f"--within {given} is too fine. The finest is {as_percentage(FINEST_PRECISION)}, which "
+            "takes some ten billion games, and each further digit takes a hundred times as many."
+        )
+    return within, percent
+
+
+def parse_within(given: float | str, in_points: bool = False) -> float:
+    """A rate's precision from `"0.1%"` or `0.001`, or that of a figure in points from `0.01`."""
+    within, percent = read_within(given)
+    if in_points and percent:
+        raise InputError(
+            f"This study's headline is in points, so --within takes points, such as 0.01, and "
+            f"not {given}."
+        )
+    if not in_points and not percent and within >= 0.1:
+        raise InputError(
+            f"--within {given} could be a fraction or a percentage. Give it a percent sign: "
+            f"{within:g}% is {within:g} of a percentage point."
+            if within < 1
+            else f"--within {given} needs its percent sign: {within:g}%."
+        )
+    if not in_points and within >= 0.5:
+        raise InputError(f"Any rate is known within {given} unplayed: give less than 50%.")
+    return within

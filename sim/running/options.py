@@ -12,7 +12,7 @@ from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from ..game.errors import InputError
-from ..game.percentages import parse_level
+from ..game.percentages import parse_level, read_within
 
 MOST_WORKERS = 1024
 
@@ -57,6 +57,15 @@ class PlayOptions(TypedDict, total=False):
             repeat=True,
         ),
     ]
+    within: Annotated[
+        str | float | None,
+        Option(
+            "Play until the headline figure is this precise: 0.1%. Any number of games is a cap.",
+            "PRECISION",
+            read_within,
+            repeat=True,
+        ),
+    ]
     workers: Annotated[
         int | None,
         Option(
@@ -84,7 +93,7 @@ class PlayOptions(TypedDict, total=False):
 
 
 class RunOptions(PlayOptions, total=False):
-    """The keywords that every study takes. Only `level` and `revision` can change its result.
+    """The keywords that every study takes. `level`, `within` and `revision` affect its result.
 
     On the command line each but `progress` is a flag, such as `--time-limit 2`.
 

@@ -80,6 +80,7 @@ class Runner:
         self.folder = None if out is None else store.as_folder(out)
         run.folder = self.folder and self.folder.absolute()
         self.planned = 0  # a study may say how many games it expects, for the progress bar
+        self.pace: dict[tuple[Entrant, ...], float] = {}  # some players' fewest seconds a game
         self._workers: Workers | Cluster = Workers(workers or usable_cores())
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._players = list(run.players)  # To close at the end, with any that a study adds.
@@ -108,6 +109,11 @@ class Runner:
             if kind is None or self._under_way:
                 self.save()
 
+    @property
+    def cores(self) -> int:
+        """How many processes a long run plays on."""
+        return max(self._workers.count, 1)
+
     def save(self, wait: bool = True) -> None:
         """Write a checkpoint. An old run is replaced only now, when the new one is under way."""
         if self.folder:
@@ -130,8 +136,9 @@ class Runner:
         """
         if self.options.get("scheduler"):
             raise InputError("Keeping going past a failed plugin cannot be done with a scheduler.")
-        isolation = Isolation(self._workers.count, self.options.get("time_limit"))
-        self._isolation = self._exit.enter_context(isolation)
+        if not self._isolation:
+            isolation = Isolation(self._workers.count, self.options.get("time_limit"))
+            self._isolation = self._exit.enter_context(isolation)
 
     def treat_alike(self, variants: Sequence[Entrant], model: Entrant) -> None:
         """Let one player's preflight and timings stand for itself at other parameters."""
@@ -260,3 +267,5 @@ class Runner:
         self.run.finished = False
         last = chunk.first + chunk.count >= job.goal
         self._sizer.record(job.setup.players, chunk.count, result.seconds, last)
+        pace, players = result.seconds / chunk.count, job.setup.players
+        self.pace[players] = min(self.pace.get(players, pace), pace)

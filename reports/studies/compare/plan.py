@@ -19,7 +19,11 @@ from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
 from ...stats import sequential
 from ...stats.confidence import Level
+from ...stats.precision import games_needed, reach
+from ..shared.budgets import A_MILLION
 from ..shared.entrants import pairing, two_sided
+from ..shared.forecast import Forecast
+from ..shared.precision import Precision
 from ..shared.running import Study, run_study
 from .result import CompareResult
 from .statistics import CompareStatistics
@@ -27,13 +31,15 @@ from .statistics import CompareStatistics
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
 
+HALVES = "discarding", "pegging"
+
 
 def compare(
     a: Any,
     b: Any,
     *,
     margin: float = 0.005,
-    games: int | float | str = 1_000_000,
+    games: int | float | str = A_MILLION,
     min_games: int | float | str | None = None,
     split: bool = True,
     seed: int | None = None,
@@ -49,7 +55,8 @@ def compare(
         b: The player that it is measured against.
         margin: They are equivalent if the win rate is this near one half: 0.005 is half a
             percentage point.
-        games: The most to play before answering "undecided".
+        games: The most to play before answering "undecided". With `within`, play goes on until
+            the luck-adjusted win rate is that precise too, and only a number given here caps that.
         min_games: Play at least this many, to measure the edge more finely than the verdict needs.
         split: Also play each half of `a` against `b`, to tell discarding from pegging. This
             takes three times the games.
@@ -73,6 +80,7 @@ def compare(
             f"The margin must be from 0 to below 0.5, such as 0.005 for 0.5%, not {margin!r}."
         )
     least = 0 if min_games is None else parse_count(min_games)
+    cap = None if games is A_MILLION else most
     if least > most:
         raise InputError(f"At least {least:,} games cannot be played within a limit of {most:,}.")
     if 0 < least <= (first := 2 * sequential.FIRST_LOOK):
@@ -82,7 +90,8 @@ def compare(
     names = numbered([player.name for player in players])
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]
     settings = {"margin": float(margin), "min_games": least, "split": bool(split)}
-    return run_study(COMPARE, Run("compare", rules, players, seed, most, settings), options)
+    run = Run("compare", rules, players, seed, most, settings)
+    return run_study(COMPARE, run, options, cap=cap)
 
 
 def play(runner: Runner) -> None:
@@ -93,7 +102,11 @@ def play(runner: Runner) -> None:
 
     run = runner.run
     setup = pairing(run.rules, run.seed, *run.players)
-    limit, path = setup.whole_groups(run.games), run.state.setdefault("path", [])
+    asked, path = Precision.of(run), run.state.setdefault("path", [])
+    limit = setup.whole_groups(asked.most_games if asked else run.games)
+    forecast = asked and Forecast(runner, asked)
+    if asked and run.state.get("stopped"):  # The precision may be new.
+        run.state["stopped"] = _is_precise(run, asked)
     for look, groups in enumerate(sequential.looks()):
         games = min(groups * setup.group, limit)
         # Asked for even after the stop, so that a resumed run's players are checked.
@@ -103,12 +116,41 @@ def play(runner: Runner) -> None:
         if look == len(path):
             stats = CompareStatistics(run, Level(run.level))
             rates = [list(stats.win_rate), list(stats.adjusted_win_rate)]
-            stopped = stats.verdict != "undecided" and games >= run.settings["min_games"]
+            answered = stats.verdict != "undecided"
+            if asked:  # With no cap, a verdict is waited for only as long as it usually is.
+                answered = (answered or (not asked.cap and games >= run.games)) and _is_precise(
+                    run, asked
+                )
+            stopped = answered and games >= run.settings["min_games"]
             run.state = run.state | {"path": (path := [*path, [games, *rates]]), "stopped": stopped}
+        if asked and forecast and look == len(path) - 1:
+            _expect(forecast, run, asked)
         if run.state.get("stopped"):
             break
+    if asked and forecast:
+        _expect(forecast, run, asked)
+        forecast.tell()
     if run.settings["split"] and "unsplit" not in run.state:
         _play_halves(runner)
+
+
+def _is_precise(run: Run, asked: Precision) -> bool:
+    return reach(CompareResult(run, asked.level).headline) <= asked.within
+
+
+def _expect(forecast: Forecast, run: Run, asked: Precision) -> None:
+    """A confidence sequence shrinks more slowly than the square root of the games."""
+    part, level = run.parts["match"], Level(asked.level)
+    games, group = part.played, part.setup.group
+    reached = reach(CompareResult(run, level).headline)
+    needed = games_needed(games, reached, asked.within)
+    needed *= (
+        sequential.standard_errors(needed / group, level)
+        / sequential.standard_errors(games / group, level)
+    ) ** 2
+    needed = max(needed, games, run.settings["min_games"])
+    names = ["match", *(HALVES if run.settings["split"] else ())]
+    forecast.expect(needed, dict.fromkeys(names, min(needed, asked.most_games)))
 
 
 def _play_halves(runner: Runner) -> None:
@@ -120,7 +162,7 @@ def _play_halves(runner: Runner) -> None:
     run = runner.run
     (a, b), games = run.players, run.parts["match"].played
     with time_limit(runner.options.get("time_limit")):
-        halves = {"discarding": _mixed(a, b, like=b), "pegging": _mixed(b, a, like=b)}
+        halves = dict(zip(HALVES, (_mixed(a, b, like=b), _mixed(b, a, like=b)), strict=True))
     setups = {name: pairing(run.rules, run.seed, half, b) for name, half in halves.items()}
     try:
         runner.play(*(Job(name, setup, games, (LuckTally,), 1) for name, setup in setups.items()))
@@ -136,4 +178,4 @@ def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
     return replace(mixed, name=name, original=2, overlook=like.overlook, notice=like.notice)
 
 
-COMPARE = Study(play, CompareResult)
+COMPARE = Study(play, CompareResult, "rate", stops_itself=True)

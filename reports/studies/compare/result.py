@@ -11,6 +11,7 @@ from ...stats import sequential
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
+from ..shared.precision import Precision
 from ..shared.result import Result
 from . import words
 from .statistics import CompareStatistics
@@ -84,11 +85,23 @@ class CompareResult(Result[CompareStatistics]):
         return self.statistics.variance_reduction()
 
     @property
+    def headline(self) -> list[Estimate]:
+        """The luck-adjusted win rate."""
+        return [self.adjusted_win_rate]
+
+    @property
+    def _headline_name(self) -> str:
+        return "the luck-adjusted win rate"
+
+    @property
     def command(self) -> str:
         run = self.run
-        args = [*study_words(run, run.players), *self._control_words(run.games)]
+        games, least = run.games, run.settings["min_games"]
+        if Precision.of(run) and "--within" not in self._control_words(games):
+            games = least = self.games  # The precision came later, or at another level.
+        args = [*study_words(run, run.players), *self._control_words(games)]
         args += ["--margin", f"{100 * self.margin:.10g}%"]
-        args += ["--min-games", str(least)] if (least := run.settings["min_games"]) else []
+        args += ["--min-games", str(least)] if least else []
         args += [] if run.settings["split"] else ["--no-split"]
         return command_line(["criblab", "compare", *args])
 

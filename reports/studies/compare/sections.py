@@ -3,6 +3,7 @@
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import Section, figure_section
 from ...render.wording import counted, percent, show
+from ..shared.precision import Precision
 from ..shared.result import Result
 from .figures import edge_by_half, edge_sources, sequential_path
 from .statistics import CompareStatistics
@@ -25,6 +26,7 @@ def sections(result: Result[CompareStatistics]) -> list[Section]:
             f"{a}'s win rate each time the games were looked at. Play stops when the {watched} "
             "interval is clear of the even line, or lies inside the margin round it"
             + (f", but not before {counted(least, 'game')}" if least else "")
+            + (f", and it is within {asked}" if (asked := Precision.of(result.run)) else "")
             + ".",
             tables["path"],
             rows=[["Games", "As played", "Luck-adjusted"], *looks],

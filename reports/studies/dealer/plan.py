@@ -79,9 +79,9 @@ def dealer(
         for player in players:
             Setup(rules, (player,) * rules.players, seed)
             prepare(player.name, player.strategy(), rules)
-    wanted = wanted or _default_games(players, rules)
-    run = Run("dealer", rules, players, seed, wanted, {"grid": step})
-    return run_study(DEALER, run, options)
+    planned = wanted or _default_games(players, rules)
+    run = Run("dealer", rules, players, seed, planned, {"grid": step})
+    return run_study(DEALER, run, options, cap=wanted)
 
 
 def _default_games(players: list[Entrant], rules: Rules) -> int:
@@ -144,4 +144,4 @@ def play(runner: Runner) -> None:
     runner.play(*jobs)
 
 
-DEALER = Study(play, DealerResult)
+DEALER = Study(play, DealerResult, "rate")

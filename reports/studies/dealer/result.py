@@ -82,6 +82,15 @@ class DealerResult(Result[DealerStatistics]):
         return dealers if start.dealer == 0 else complement(dealers)
 
     @property
+    def headline(self) -> list[Estimate]:
+        """The first dealer's win rate."""
+        return [self.first_dealer_win_rate]
+
+    @property
+    def _headline_name(self) -> str:
+        return "the first dealer's win rate"
+
+    @property
     def command(self) -> str:
         run = self.run
         studied, *ladder = player_words(run.players)

@@ -19,6 +19,7 @@ from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep
 from ....sim.storage.runs import Json, Run
 from ....sim.storage.writing import options_json
+from ..shared.budgets import A_MILLION
 from ..shared.running import Study, backfill, run_study
 from .result import MatchResult
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 def match(
     *players: Any,
-    games: int | float | str = 1_000_000,
+    games: int | float | str = A_MILLION,
     seed: int | None = None,
     rules: RulesLike = "standard",
     duplicate: bool = True,
@@ -108,7 +109,7 @@ def match(
     }
     kind = "series" if series else "match"
     run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
-    return run_study(study, run, options)
+    return run_study(study, run, options, cap=None if games is A_MILLION else wanted)
 
 
 def with_measures(measures: Measure | Sequence[Measure]) -> tuple[Study[MatchResult], list[Json]]:
@@ -118,7 +119,7 @@ def with_measures(measures: Measure | Sequence[Measure]) -> tuple[Study[MatchRes
     from ..measures.definition import measure_json, parse_measures
 
     given = parse_measures(measures)
-    return Study(partial(play, given=given), MatchResult), list(map(measure_json, given))
+    return MATCH._replace(play=partial(play, given=given)), list(map(measure_json, given))
 
 
 def play(runner: Runner, given: Sequence[Measure] = ()) -> None:
@@ -150,4 +151,4 @@ def play(runner: Runner, given: Sequence[Measure] = ()) -> None:
     runner.play(job)
 
 
-MATCH = SERIES = Study(play, MatchResult)
+MATCH = SERIES = Study(play, MatchResult, "rate")

@@ -161,6 +161,19 @@ class MatchResult(Result[MatchStatistics]):
         return [*super().method(), *measure_words.method(self._measures)]
 
     @property
+    def headline(self) -> list[Estimate]:
+        """Each side's win rate, of series if any; from a position or in self-play, the seats'."""
+        stats = self.statistics
+        seats = [rate for place in stats.sides if (rate := stats.win_rate_at(place))]
+        if stats.self_play and not stats.setup.series:
+            return seats
+        return [*(self.series_win_rate or self.win_rate), *(seats if stats.setup.start else ())]
+
+    @property
+    def _headline_name(self) -> str:
+        return "the share of series won" if self.statistics.setup.series else "the win rate"
+
+    @property
     def command(self) -> str:
         stats = self.statistics
         return command_line(

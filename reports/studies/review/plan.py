@@ -64,7 +64,7 @@ def review(
     if players[0].overlook:
         raise InputError("A review judges choices, not counting: enter it without `overlook`.")
     run = Run("review", rules, players, seed, wanted or default_games(players) // 20)
-    return run_study(REVIEW, run, options)
+    return run_study(REVIEW, run, options, cap=wanted)
 
 
 def play(runner: Runner) -> None:
@@ -85,4 +85,4 @@ def play(runner: Runner) -> None:
     )
 
 
-REVIEW = Study(play, ReviewResult)
+REVIEW = Study(play, ReviewResult, "points")

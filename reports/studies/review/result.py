@@ -61,6 +61,15 @@ class ReviewResult(Result[ReviewStatistics]):
         return self.tables["mistakes"]
 
     @property
+    def headline(self) -> list[Estimate]:
+        """The points lost a deal, in all."""
+        return [lost] if (lost := self.points_lost["total"]["both"]) else []
+
+    @property
+    def _headline_name(self) -> str:
+        return "the loss a deal"
+
+    @property
     def command(self) -> str:
         args = study_words(self.run, self.run.players[:1])
         return command_line(["criblab", "review", *args, *self._control_words(self.games)])

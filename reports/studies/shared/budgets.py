@@ -11,6 +11,13 @@ _GAMES = {"greedy": 5_000_000, "schell": 5_000_000, "random": 4_000_000, "expert
 _OTHER_BUILT_IN, _PLUGIN = 1_000_000, 200_000
 
 
+class _Default(int):
+    """A number of games that nobody asked for, and that is therefore no cap on `within`."""
+
+
+A_MILLION: int = _Default(1_000_000)
+
+
 def default_games(players: Iterable[Entrant]) -> int:
     """What the slowest of these players gets through in a short wait."""
     return min(

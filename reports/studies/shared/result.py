@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from math import isfinite
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from ....sim.game.percentages import parse_level
@@ -16,6 +17,8 @@ from ...render.sections import Section, TextTable
 from ...render.wording import counted
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
+from ...stats.precision import games_needed, reach, rounded_up
+from .precision import Precision
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -108,12 +111,49 @@ class Result(ABC, Generic[S]):
     def _control_words(self, games: int | None) -> list[str]:
         """The flags of `command` that say how long to play, and at what level."""
         words = [] if games is None else ["--games", str(games)]
-        level = self._level_to_play_at
+        level, asked = self._level_to_play_at, Precision.of(self.run)
+        if asked and asked.from_the_start and asked.level == level and not self.partial:
+            words = asked.flags()
         return words if level == DEFAULT_LEVEL else [*words, "--level", str(level)]
 
     @property
     def _level_to_play_at(self) -> Level:
         return self.level
+
+    @property
+    def headline(self) -> list[Estimate]:
+        """The estimates that answer the study's question, which `within` makes precise."""
+        return []
+
+    @property
+    def _headline_name(self) -> str:
+        return "the headline"
+
+    @cached_property
+    def _precision(self) -> tuple[Precision, float] | None:
+        """What `within` asked for, and what the games have come to at that level."""
+        if not (asked := Precision.of(self.run)):
+            return None
+        judged = self if asked.level == self.level else self.at_level(asked.level)
+        return asked, reach(judged.headline)
+
+    def _precision_notes(self) -> list[str]:
+        if not self._precision or not isfinite(self._precision[1]):
+            return []
+        asked, reached = self._precision
+        at = "" if asked.level == self.level else f" at the {Level(asked.level)} level"
+        if reached <= asked.within:
+            stopped = f"Play went on until {self._headline_name} was within {asked}{at}."
+            return [] if self.partial else [stopped]
+        so_far = asked.in_words(float(f"{reached:.2g}"))
+        if so_far == str(asked):
+            so_far = asked.in_words(float(f"{reached:.5g}"))
+        why = "The run was cut short" if self.partial else "The cap on the games came first"
+        more = rounded_up(games_needed(10, reached, asked.within), 2) / 10
+        return [
+            f"{why}: {self._headline_name} is within {so_far}{at}, and not {asked}. That would "
+            f"take about {more:,.{0 if more >= 10 else 1}f} times the games."
+        ]
 
     @property
     def rules(self) -> Rules:
@@ -171,7 +211,8 @@ class Result(ABC, Generic[S]):
     @property
     def notes(self) -> list[str]:
         """What a reader must know beside the findings, such as what a player fell back on."""
-        return [*self._run_notes(), *self._idle_settings(), *self._words.notes(self.statistics)]
+        of_the_run = [*self._precision_notes(), *self._run_notes(), *self._idle_settings()]
+        return [*of_the_run, *self._words.notes(self.statistics)]
 
     @property
     def findings(self) -> list[str]:
@@ -243,6 +284,13 @@ class Result(ABC, Generic[S]):
         """
         head = {"kind": self.run.kind, "partial": self.partial, "games": self.games}
         head["level"] = self.level.value
+        if self._precision:
+            asked, reached = self._precision
+            head["within"] = {
+                "asked": asked.within,
+                "reached": reached if isfinite(reached) else None,
+                "level": asked.level,
+            }
         tail = {"seed": self.seed, "rules": vars(self.rules), "command": self.command}
         return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
 

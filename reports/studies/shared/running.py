@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from ....sim.game.errors import RunFailure
 from ....sim.game.no_effect import tell
-from ....sim.game.percentages import USUAL_LEVEL, parse_level
 from ....sim.running.idle_settings import idle_options
 from ....sim.running.options import RunOptions, repeated_flags
 from ....sim.running.shells import command_line
 from ....sim.storage import store
 from ....sim.storage.runs import Run
+from . import controls
+from .precision import Precision
 from .result import Result
+from .stages import play_in_stages
 
 if TYPE_CHECKING:
     from ....sim.running.chunks import MakeObserver
@@ -28,10 +30,15 @@ class Study(NamedTuple, Generic[R]):
 
     `play` plays whatever `runner.run` still lacks. Resuming calls it again, so it decides
     everything from the run alone. It imports the engine itself, so that opening a run does not.
+
+    A study that takes `within` says what its result's `headline` is in. It is then played in
+    stages, each with more `run.games`, unless it has looks of its own at which to stop.
     """
 
     play: Callable[[Runner], None]
     result: type[R]
+    headline: Literal["rate", "points"] | None = None
+    stops_itself: bool = False
 
 
 class Interrupted(KeyboardInterrupt):
@@ -90,25 +97,35 @@ def _to_continue(run: Run, options: RunOptions) -> str:
     out = options.get("out")
     if out is None or (games := store.games_stored(run, store.as_folder(out))) is None:
         return ""
+    asked = Precision.of(run)
+    wanted = asked.cap if asked else run.games
     if any(player.spec is None for player in run.players):
-        return f" To continue: resume({str(out)!r}, {run.games}, players=[...])"
+        given = [repr(str(out)), *([str(wanted)] if wanted else []), "players=[...]"]
+        controls = {name: options.get(name) for name in ("within", "level")}
+        given += [f"{name}={value!r}" for name, value in controls.items() if value is not None]
+        return f" To continue: resume({', '.join(given)})"
     words = ["criblab", "resume", str(store.as_folder(out))]
-    words += ["--games", str(run.games)] if games != run.games else []
+    words += ["--games", str(wanted)] if wanted and (asked or wanted != games) else []
     words += repeated_flags(options)
     return f" To continue: {command_line(words)}"
 
 
-def run_study(study: Study[R], run: Run, options: RunOptions, stored: bool = False) -> R:
-    """Play a run to its end, and return its result."""
+def run_study(
+    study: Study[R], run: Run, options: RunOptions, stored: bool = False, cap: int | None = None
+) -> R:
+    """Play a run to its end, and return its result. `cap` is the games, if the user gave any."""
     from ....sim.running.runner import Runner
 
     tell(idle_options(options, run.players))
     level = options.get("level")
-    if not stored and parse_level(level) != USUAL_LEVEL:
-        run.settings["level"] = parse_level(level)
+    if not stored:
+        controls.start(study, run, options, cap)
     try:
         with Runner(run, options, stored) as runner:
-            study.play(runner)
+            if (asked := Precision.of(run)) and not study.stops_itself:
+                play_in_stages(runner, study.play, study.result, asked)
+            else:
+                study.play(runner)
     except KeyboardInterrupt:
         result = study.result(run, level) if has_games(run) else None
         advice = _to_continue(run, options) or ("" if result else " No game had been played yet.")

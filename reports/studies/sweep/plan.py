@@ -125,7 +125,7 @@ def sweep(
     }
     played = base if base in forms else forms[0]
     run = Run("sweep", played, entrants, seed, wanted or _default_games(setups), settings)
-    return run_study(SWEEP, run, options)
+    return run_study(SWEEP, run, options, cap=wanted)
 
 
 def _read_values(values: Iterable[Any] | str) -> list[Any]:
@@ -252,4 +252,4 @@ def play(runner: Runner) -> None:
     runner.play(*jobs)
 
 
-SWEEP = Study(play, SweepResult)
+SWEEP = Study(play, SweepResult, "rate")

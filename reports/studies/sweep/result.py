@@ -56,6 +56,15 @@ class SweepResult(Result[SweepStatistics]):
         return self.statistics.first_dealer_win_rate
 
     @property
+    def headline(self) -> list[Estimate]:
+        """The rate that the sweep follows, at each value."""
+        return [step.rate for step in self.statistics.steps]
+
+    @property
+    def _headline_name(self) -> str:
+        return "the win rate at every value"
+
+    @property
     def command(self) -> str:
         run, setup = self.run, self.run.settings["setup"]
         args = [*run.settings["words"], "--seed", str(run.seed), *self._control_words(run.games)]

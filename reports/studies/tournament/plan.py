@@ -98,9 +98,9 @@ def tournament(
         "scale": "/".join(map(str, scale)),
         "refused": refused,
     }
-    wanted = wanted or _default_games(entrants, against is not None)
-    run = Run("tournament", rules, entrants, seed, wanted, settings)
-    return run_study(TOURNAMENT, run, options)
+    planned = wanted or _default_games(entrants, against is not None)
+    run = Run("tournament", rules, entrants, seed, planned, settings)
+    return run_study(TOURNAMENT, run, options, cap=wanted)
 
 
 def _identity(player: Player) -> tuple[Any, ...]:
@@ -219,4 +219,4 @@ def _play_round(runner: Runner, setups: dict[str, Setup], games: int) -> None:
     runner.play(*jobs)
 
 
-TOURNAMENT = Study(play, TournamentResult)
+TOURNAMENT = Study(play, TournamentResult, "rate")

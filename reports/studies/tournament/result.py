@@ -56,6 +56,15 @@ class TournamentResult(Result[TournamentStatistics]):
         return dict(self.statistics.dropped)
 
     @property
+    def headline(self) -> list[Estimate]:
+        """Each pairing's win rate."""
+        return list(self.head_to_head.values())
+
+    @property
+    def _headline_name(self) -> str:
+        return "every pairing's win rate"
+
+    @property
     def command(self) -> str:
         run = self.run
         args = [*study_words(run, run.players), *self._control_words(run.games)]

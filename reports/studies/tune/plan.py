@@ -15,8 +15,12 @@ from ....sim.plugins.loading import prepare
 from ....sim.plugins.players import Player, enter
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
+from ...stats.precision import FEWEST_GROUPS, games_needed, reach
+from ...stats.sequential import looks
 from ..shared.entrants import name_given
+from ..shared.forecast import Forecast
 from ..shared.parameters import no_such_parameter, parameters_of, set_parameters
+from ..shared.precision import Precision
 from ..shared.running import Study, run_study
 from .ranges import Range, read_range
 from .result import TuneResult
@@ -51,6 +55,7 @@ def tune(
             `"0..1:0.25"`. If these and its starting value are integers, it takes whole numbers.
         against: The opponent, on every other side.
         games: About how many in all. By default 3M for a worth plugin, and 200k for a plain one.
+            With `within`, the search has that default at most, and the test plays the rest.
         seed: Decides every card, and the search. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`. Under `partners`, both partners are tuned.
         options: How it is played: see `RunOptions`.
@@ -81,7 +86,7 @@ def tune(
 
     settings = {"ranges": [one._asdict() for one in ranges]}
     run = Run("tune", rules, players, seed, wanted or default_games(players, rules), settings)
-    return run_study(TUNE, run, options)
+    return run_study(TUNE, run, options, cap=wanted)
 
 
 def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
@@ -99,9 +104,12 @@ def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
 
 def play(runner: Runner) -> None:
     """Every step is worked out again from the tallies, and only missing games are played."""
+    from .budget import default_games
     from .candidates import Candidates
 
     run, candidates = runner.run, Candidates(runner)
+    if (asked := Precision.of(run)) and asked.from_the_start:
+        run.games = min(default_games(run.players, run.rules), asked.most_games)
     ranges, runner.planned = TuneStatistics(run).ranges, run.games
     # The first games of the test come first, because they show that the player is unchanged.
     candidates.play("test", {START: {}}, 1, records=2)
@@ -115,13 +123,43 @@ def play(runner: Runner) -> None:
     path: list[dict[str, Any]] = []
     for values in search(ranges, run.games * SEARCH_PERCENT // 100, run.seed, evaluate):
         path = [*path, {"games": candidates.games("search"), "values": values}]
-        run.state = {"path": path, "best": values}
+        _move(run, path, values)
     _profile(candidates, ranges)
 
     tuned = candidates.name("test", best := run.state["best"])
     run.state = run.state | {"tuned": tuned}
-    candidates.play("test", {START: {}, tuned: best}, run.games * TEST_PERCENT // 200)
+    if asked:
+        _test_until_precise(candidates, {START: {}, tuned: best}, asked)
+    else:
+        candidates.play("test", {START: {}, tuned: best}, run.games * TEST_PERCENT // 200)
     candidates.forget_others()
+
+
+def _move(run: Run, path: list[dict[str, Any]], best: Values) -> None:
+    """New best values outdate all that was decided about the old."""
+    asked, run.state = Precision.of(run), {"path": path, "best": best}
+    if asked:
+        asked.store(run)
+
+
+def _test_until_precise(candidates: Candidates, parts: dict[str, Values], asked: Precision) -> None:
+    """The looks are fixed, so a resumed run goes on from the first that it has not passed."""
+    run, forecast = candidates.run, Forecast(candidates.runner, asked)
+    before = candidates.games("search") + candidates.games("profile")
+    most = max((asked.most_games - before) // len(parts), 1)
+    group = run.parts[START].setup.group
+    played = max(run.parts[name].played for name in parts if name in run.parts)
+    for groups in looks():
+        if (games := min(groups * group, most)) < most and (
+            games < played or groups < FEWEST_GROUPS
+        ):
+            continue
+        candidates.play("test", parts, games)
+        reached = reach(TuneResult(run, asked.level).headline)
+        needed = max(games_needed(games, reached, asked.within), games)
+        forecast.expect(before + len(parts) * needed, dict.fromkeys(parts, min(needed, most)))
+        if reached <= asked.within or games == most:
+            return forecast.tell()
 
 
 def _profile(candidates: Candidates, ranges: list[Range]) -> None:
@@ -145,7 +183,7 @@ def _profile(candidates: Candidates, ranges: list[Range]) -> None:
             run.state = run.state | {"best": centre | {one.name: one.start for one in idle}}
             return
         name, point = stats.better
-        run.state = {"path": run.state["path"], "best": centre | {name: point.value}}
+        _move(run, run.state["path"], centre | {name: point.value})
 
 
-TUNE = Study(play, TuneResult)
+TUNE = Study(play, TuneResult, "rate", stops_itself=True)

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from ....sim.running.shells import command_line
 from ...render.sections import Section
+from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
+from ..shared.precision import Precision
 from ..shared.result import Result
 from . import words
 from .statistics import TuneStatistics
@@ -59,11 +61,29 @@ class TuneResult(Result[TuneStatistics]):
         return self.statistics.start_win_rate
 
     @property
+    def headline(self) -> list[Estimate]:
+        """The gain."""
+        return [self.gain] if self.gain else []
+
+    @property
+    def _headline_name(self) -> str:
+        return "the gain"
+
+    @property
     def command(self) -> str:
         player, *others = study_words(self.run, self.run.players)
         over = [word for one in self.statistics.ranges for word in ("--over", str(one))]
         games = self._control_words(self.run.games)
-        return command_line(["criblab", "tune", player, *over, "--against", *others, *games])
+        words = ["criblab", "tune", player, *over, "--against", *others, *games]
+        if not (asked := Precision.of(self.run)) or asked.from_the_start:
+            return command_line(words)
+        further = ["criblab", "resume", "tuned", *asked.flags(), "--level", str(Level(asked.level))]
+        return f"{command_line([*words, '--out', 'tuned'])}\n{command_line(further)}"
+
+    @property
+    def _level_to_play_at(self) -> Level:
+        asked = Precision.of(self.run)
+        return Level(asked.level) if asked else self.level
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics
