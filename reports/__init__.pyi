@@ -14,6 +14,9 @@ from .studies.match.result import MatchResult as MatchResult
 from .studies.measures.definition import Measure as Measure
 from .studies.review.plan import review as review
 from .studies.review.result import ReviewResult as ReviewResult
+from .studies.scorecard.plan import scorecard as scorecard
+from .studies.scorecard.record import Record as Record
+from .studies.scorecard.result import ScorecardResult as ScorecardResult
 from .studies.shared.result import Result as Result
 from .studies.shared.running import Interrupted as Interrupted
 from .studies.sweep.plan import sweep as sweep

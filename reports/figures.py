@@ -36,6 +36,12 @@ from .studies.review.figures import costliest_habits as costliest_habits
 from .studies.review.figures import costliest_plays as costliest_plays
 from .studies.review.figures import costliest_throws as costliest_throws
 from .studies.review.figures import points_lost as points_lost
+from .studies.scorecard.figures import card_points as card_points
+from .studies.scorecard.figures import card_spread as card_spread
+from .studies.scorecard.figures import card_wins as card_wins
+from .studies.scorecard.figures import club_night as club_night
+from .studies.scorecard.figures import qualifying_score as qualifying_score
+from .studies.scorecard.figures import record_shown as record_shown
 from .studies.sweep.figures import sweep_changes as sweep_changes
 from .studies.sweep.figures import sweep_first_dealer as sweep_first_dealer
 from .studies.sweep.figures import sweep_skunks as sweep_skunks

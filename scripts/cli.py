@@ -23,6 +23,7 @@ from .help_pages import Command
 from .match_commands import match, replay, resume
 from .rebuild_commands import rebuild
 from .report_commands import numbers, report
+from .scorecard_commands import scorecard
 
 app = typer.Typer(
     help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 
 # `--help` lists the commands in this order.
-STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep)
+STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep, scorecard)
 ADVICE = (discard, peg, analyse, review)
 TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
 for command in (*STUDIES, *ADVICE, *TOOLS):
