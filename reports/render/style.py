@@ -298,6 +298,17 @@ def band(
     return ax.plot(x, value, **look)[0]
 
 
+def dots(ax: Axes, x: Sequence[float], estimates: Sequence[Estimate], series: int = 0) -> Any:
+    """Dots on upright intervals; hollow where one has no ends. Returns the dots, for `legend`."""
+    look: dict[str, Any] = {"color": colour(series), "marker": "osD^v"[series % 5], "ms": 4.5}
+    bounded = [(at, *one) for at, one in zip(x, estimates, strict=True) if isfinite(one.high)]
+    at, value, low, high = zip(*bounded, strict=True) if bounded else [()] * 4
+    ax.vlines(at, low, high, color=colour(series), lw=1.4)
+    if len(bounded) < len(x):
+        ax.plot(x, [one.value for one in estimates], ls="", mfc="none", **look)
+    return ax.plot(at, value, ls="", **look)[0]
+
+
 def beside(ax: Axes, row: float, figure: str) -> None:
     """Write a row's figure in the right margin."""
     words = figure.replace(" (", "\n(").replace("-", "−")

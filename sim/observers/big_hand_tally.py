@@ -1,5 +1,8 @@
 """The big hands and cribs of whole games, the last deals included."""
 
+from itertools import product
+from math import prod
+
 import numpy as np
 
 from ..engine.batches import Observer
@@ -11,60 +14,61 @@ from .moments import moments_of
 from .tallies import Tallies
 from .tally_names import BIG_HANDS, SHOWS
 
-_LEAST, _MOST = BIG_HANDS[0], BIG_HANDS[-1]
-
 
 @kernel
 def _note(
-    games: np.ndarray,
+    big: np.ndarray,
     points: np.ndarray,
-    moment: int,
-    won_at: np.ndarray,
     players: np.ndarray,
     rows: np.ndarray,
     best: np.ndarray,
+    games: np.ndarray,
     seen: np.ndarray,
 ) -> None:
-    """Those of some games' shows that came before the game was won, or won it."""
-    for i in games:
-        if won_at[i] == PLAYING or won_at[i] >= moment:
-            player, row = uint32(players[i]), uint32(rows[i])
-            best[player, row] = max(best[player, row], points[i])
-            seen[player, uint32(points[i])] += 1
+    """Count some shows, and each game in which one is the first of its size."""
+    for i in big:
+        player, row, score = np.int64(players[i]), uint32(rows[i]), points[i]
+        seen[player, uint32(score)] += 1
+        for who in player, len(best) - 1:
+            for size in range(len(BIG_HANDS)):
+                if best[who, row] < BIG_HANDS[size] <= score:
+                    games[who, size, row] += 1
+            best[who, row] = max(best[who, row], score)
 
 
 class BigHandTally(Observer):
-    """`big_hands`, the moments of the games in which each player, and "any", counted one of at
-    least so many points; and `big_hand_counts[show, player, points]`.
+    """The hands and cribs that were counted, each worth what it holds, whatever was overlooked.
 
-    A hand is worth what it holds, whatever its player overlooks.
+    `big_hands` is the moments of the games in which each player, and "any", had one of at least so
+    many points. `big_hand_counts[show, player, points]` is how many there were.
     """
 
     def __init__(self, setup: Setup, first: int, count: int) -> None:
         super().__init__(setup, first, count)
-        self.best = np.zeros((len(SHOWS), setup.rules.players, count), np.int8)
-        self.seen = np.zeros((len(SHOWS), setup.rules.players, _MOST + 1), np.int64)
-        self.counts: np.ndarray | int = 0
+        self.who = [*range(setup.rules.players), "any"]
+        shape = len(SHOWS), len(self.who), len(BIG_HANDS), count
+        self.counts = np.zeros(
+            (1 + prod(shape[:-1]), count), np.int32 if setup.series else np.int16
+        )
+        self.with_one = self.counts[1:].reshape(shape)
+        self.best = np.zeros((len(SHOWS), len(self.who), count), np.int8)
+        self.seen = np.zeros((len(SHOWS), setup.rules.players, BIG_HANDS[-1] + 1), np.int64)
 
     def deal(self, deal: Deal) -> None:
         for moment, claim in enumerate(deal.claims):
             if claim.phase >= Phase.HAND and not claim.muggins:
                 points = claim.points if claim.missed is None else claim.points + claim.missed
-                show, players = claim.phase - Phase.HAND, deal.players[claim.position[0]]
-                big, into = np.flatnonzero(points >= _LEAST), (self.best[show], self.seen[show])
-                _note(big, points, moment, deal.won_at, players, deal.rows, *into)
+                big = (points >= BIG_HANDS[0]).nonzero()[0]
+                won_at, show = deal.won_at.take(big), claim.phase - Phase.HAND
+                big = big[(won_at == PLAYING) | (won_at >= moment)]
+                into = self.best[show], self.with_one[show], self.seen[show]
+                _note(big, points, deal.players[claim.position[0]], deal.rows, *into)
 
     def games(self, outcome: Outcome) -> None:
-        best = np.concatenate([self.best, self.best.max(axis=1, keepdims=True)], axis=1)
-        reached = best[:, :, None] >= np.array(BIG_HANDS, np.int8)[:, None]
-        counts = np.vstack([outcome.phase >= 0, reached.reshape(-1, self.count)])
-        self.counts += counts.astype(np.int32 if self.setup.series else np.int16)
+        self.counts[0] += outcome.phase >= 0
         self.best[:] = 0
 
     def tallies(self) -> Tallies:
-        players = [*range(self.setup.rules.players), "any"]
-        names = [
-            f"{show}/{who}/{least}" for show in SHOWS for who in players for least in BIG_HANDS
-        ]
-        moments = moments_of(["games", *names], np.asarray(self.counts), self.setup.group)
+        names = ["/".join(map(str, name)) for name in product(SHOWS, self.who, BIG_HANDS)]
+        moments = moments_of(["games", *names], self.counts, self.setup.group)
         return {"big_hands": moments, "big_hand_counts": self.seen}

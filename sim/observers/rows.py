@@ -87,16 +87,15 @@ class GameRows(Rows):
 
 def _points(deal: Deal, position: int, phase: Phase | None) -> pl.Series:
     """What a position pegged until the game was won: in a phase, or with None by muggins."""
-    last = np.where(deal.won_at == PLAYING, np.int8(len(deal.claims)), deal.won_at)
     points, reached = np.zeros(len(deal), np.int16), np.full(len(deal), phase is None)
     for moment, claim in enumerate(deal.claims):
         if (None if claim.muggins else claim.phase) == phase:
-            in_time = last >= moment
+            in_time = (deal.won_at == PLAYING) | (deal.won_at >= moment)
             scored = in_time & (claim.position == position)
             points += scored * claim.points
             # Once the play has begun, even a player with no card laid has pegged nothing.
             reached |= in_time if phase == Phase.PEGGING else scored
-    return pl.Series(points).scatter(np.flatnonzero(~reached), None)
+    return pl.Series(points) if reached.all() else pl.Series(points).set(pl.Series(~reached), None)
 
 
 def _while_playing(deal: Deal, by_turn: np.ndarray) -> np.ndarray:

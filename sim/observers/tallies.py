@@ -12,8 +12,8 @@ from ..game.errors import InputError
 
 # Enough for every score against every score.
 MOST_CELLS = 20_000
-# A fraction is counted in whole parts of this many, so that its sums are exact.
-FLOAT_UNIT = 10**12
+# What a value of 1 adds to a measure's sums. A fraction is counted in whole parts, to be exact.
+UNITS = {"boolean": 1, "integer": 1, "float": 10**12}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,7 @@ class Cells:
 
     @property
     def unit(self) -> int:
-        """What a value of 1 adds to `y`."""
-        return FLOAT_UNIT if self.kind == "float" else 1
+        return UNITS[self.kind]
 
     def __add__(self, other: "Cells") -> "Cells":
         if (self.kind, self.orders) != (other.kind, other.orders):

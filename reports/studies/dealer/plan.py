@@ -14,6 +14,7 @@ from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count, whole_number
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
+from ....sim.observers.tally_names import measure_tally
 from ....sim.plugins.loading import load_strategy, prepare, registered
 from ....sim.plugins.players import enter
 from ....sim.running.options import RunOptions, while_loading
@@ -22,6 +23,7 @@ from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
 from ..shared.running import Study, backfill, run_study
 from .design import BASELINE, MAIN, ORDERS, DealerDesign
+from .first_deal import GIVEN, measures
 from .result import DealerResult
 
 if TYPE_CHECKING:
@@ -120,12 +122,14 @@ def _grid_step(step: int, rules: Rules) -> int:
 def play(runner: Runner) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ....sim.running.runner import Job
+    from ..measures.tallies import MeasureTally
     from ..shared.jackknife_tallies import EndTally
     from ..shared.paired_tallies import WinnerTally
     from .tallies import AdaptationTally, CribTally, PointTally, RaceTally
 
     design, paired = DealerDesign(runner.run), (BASELINE, *ORDERS)
     winners = partial(WinnerTally, by_place=True)
+    first_deal = partial(MeasureTally, measures=measures(design.rules))
     extras = {MAIN: [GameTally], "against": [GameTally], "check": [AdaptationTally]}
     extras |= {kind: [PointTally] for kind in (BASELINE, "leads", "skill")}
     sampled = [PointTally, RaceTally] if design.mapped else [PointTally]
@@ -134,6 +138,7 @@ def play(runner: Runner) -> None:
         observers = [EndTally, *extras.get(name.partition("/")[0], ())]
         observers += sampled if name == design.sample else []
         observers += [CribTally] if name == BASELINE and design.rules.players == 2 else []
+        observers += [first_deal] if name == BASELINE else []
         observers += [winners] if name in paired else []
         # A few whole games of each player are enough to notice that it has changed.
         records = 3 if name.startswith((MAIN, "skill/")) else 0
@@ -141,6 +146,7 @@ def play(runner: Runner) -> None:
     backfill(runner, jobs, winners, WINNERS)
     backfill(runner, jobs, AdaptationTally, "adapted")
     backfill(runner, jobs, CribTally, "cribs")
+    backfill(runner, jobs, first_deal, measure_tally(GIVEN[0]))
     runner.play(*jobs)
 
 

@@ -17,6 +17,7 @@ from ..match.words import place_names
 from ..shared.result import Result
 from . import words
 from .design import BASELINE, ORDERS
+from .first_deal import GIVEN
 from .statistics import DealerStatistics
 
 if TYPE_CHECKING:
@@ -135,6 +136,13 @@ class DealerResult(Result[DealerStatistics]):
                 {"target": target, "simulation": chance, "recursion": curve.get(target)}
                 for target, chance in simulated.items()
             ],
+            "first_deal": {
+                what: [
+                    {what: key, "games": games, "win_rate": wins}
+                    for key, (games, wins) in stats.given(what).items()
+                ]
+                for what in GIVEN
+            },
             "worth_to_pone": {rule: stats.worth_to_pone(rule) for rule in ORDERS},
             "winners_changed": {rule: stats.winners_changed(rule) for rule in ORDERS},
             "skill": [rung._asdict() for rung in stats.ladder()],

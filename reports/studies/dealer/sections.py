@@ -15,6 +15,7 @@ from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import figures, published
 from .design import BASELINE
+from .first_deal_sections import first_deal_sections
 from .statistics import DealerStatistics
 from .words import by_the_map, doubt, findings_by_table, published_points
 
@@ -118,6 +119,8 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
             pl.col("published").is_not_null(),
             percent=False,
         )
+
+    yield from first_deal_sections(result)
 
     step = 10 * -(-result.rules.target // 121) if result.rules.target > 20 else 2
     coarse = (pl.col("dealer_score") % (2 * step) == 0) & (pl.col("pone_score") % (2 * step) == 0)

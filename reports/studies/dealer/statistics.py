@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ...stats.paired import Wins
 from ...stats.series import series_chances
 from ..match.statistics import MOST_POINTS, MatchStatistics
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
+from .first_deal import Chance, chances_given
 
 # The weight of each phase in each line of the table of points.
 ITEMS = {phase: np.eye(len(PHASES))[k] for k, phase in enumerate(PHASES)}
@@ -108,6 +109,11 @@ class DealerStatistics:
         weights = np.where(np.arange(self.rules.players) % sides, -1 / (sides - 1), 1)
         points = self._points(name or self.design.sample, item, weights)
         return self._in_points(points, item, signed=item not in ("heels", "crib"))
+
+    def given(self, what: str) -> dict[Any, Chance]:
+        """The first dealer's chance by something of the first deal, one of `first_deal.GIVEN`."""
+        part = self.parts.get(BASELINE)
+        return chances_given(part.tallies, what, self.level) if part else {}
 
     def _both_orders(self, rule: str) -> tuple[str, str] | None:
         """The match in which pone goes first, and that in which the dealer does."""

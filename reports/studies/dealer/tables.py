@@ -8,8 +8,10 @@ import polars as pl
 
 from ...render.sections import estimate_table
 from ...stats.estimates import Estimate
+from ..match.leads import band_ends
 from ..match.words import place_names
 from .design import ORDERS
+from .first_deal import SHOWS, show_band
 from .statistics import DealerStatistics
 from .words import items, published_points, role_names
 
@@ -24,6 +26,7 @@ def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
         "seats": estimate_table(["seat", "statistic"], _seats(stats)),
         "points": _with_published(["item", "role"], _points(stats)),
         "edge": _with_published(["item"], _edge(stats)),
+        **_first_deal(stats),
         "board": _board(stats),
         "board_checks": estimate_table(["position", "method"], _checks(stats)),
         "grid": estimate_table(scores, grid),
@@ -66,6 +69,17 @@ def _edge(stats: DealerStatistics) -> Rows:
         known = published_points(stats.rules).get(item)
         theirs = (round(known.dealer - known.pone, 1), known.source) if known else (None, None)
         yield *theirs, item, stats.edge(item)
+
+
+def _first_deal(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
+    starters = [(rank, *chance) for rank, chance in stats.given("starter").items()]
+    hands = [(s, *show_band(k), *chance) for s in SHOWS for k, chance in stats.given(s).items()]
+    leads = [(*band_ends(lead), *chance) for lead, chance in stats.given("lead").items()]
+    return {
+        "first_starter": estimate_table(["starter", "games"], starters),
+        "first_hands": estimate_table(["show", "least_points", "most_points", "games"], hands),
+        "first_lead": estimate_table(["least_lead", "most_lead", "games"], leads),
+    }
 
 
 def _board(stats: DealerStatistics) -> pl.DataFrame:

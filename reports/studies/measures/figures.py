@@ -20,7 +20,6 @@ from .words import key_name
 # The interval of a cell with fewer groups is so wide that it would squeeze the others flat.
 FEWEST_GROUPS = 20
 MOST_ROWS, MOST_SERIES, MOST_TICKS, MOST_DOTS = 24, 5, 16, 60
-_MARKERS = "osD^v"
 
 
 @style.styled
@@ -122,19 +121,11 @@ def _dots(
     for k, name in enumerate(series):
         some = [cell for cell in cells if len(keys) == 1 or cell.key[1 - along] == name]
         x, estimates = np.array([places[c.key[along]] for c in some]), list(map(_estimate, some))
-        # An interval without ends is left off, and its value is drawn hollow.
-        bounded = np.array([isfinite(one.high) for one in estimates])
-        value, low, high = np.where(bounded, np.transpose(estimates), [e.value for e in estimates])
-        if len(places) > MOST_DOTS:
-            drawn = style.band(
-                ax, x.tolist(), list(map(Estimate, value, low, high)), style.colour(k)
-            )
+        if len(places) > MOST_DOTS and all(isfinite(one.high) for one in estimates):
+            drawn = style.band(ax, x.tolist(), estimates, style.colour(k))
         else:
-            x = x + 0.16 * gap * (k - (len(series) - 1) / 2)
-            look: dict[str, Any] = {"color": style.colour(k), "marker": _MARKERS[k], "ls": ""}
-            ax.vlines(x, low, high, color=style.colour(k), lw=1.4)
-            ax.plot(x[~bounded], value[~bounded], ms=4.5, mfc="none", **look)
-            [drawn] = ax.plot(x[bounded], value[bounded], ms=4.5, mew=0, **look)
+            aside = 0.16 * gap * (k - (len(series) - 1) / 2)
+            drawn = style.dots(ax, (x + aside).tolist(), estimates, k)
         if len(keys) > 1:
             key.append((drawn, style.label(f"{stats.by[1 - along]}: {key_name(name)}", 24, 1)))
     if key:

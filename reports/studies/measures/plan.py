@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from ....sim.game.errors import InputError, unknown
 from ....sim.observers.tally_names import measure_tally
@@ -15,6 +16,9 @@ from .tallies import MeasureTally
 if TYPE_CHECKING:
     from ....sim.running.chunks import MakeObserver
     from ....sim.running.runner import Job, Runner
+
+# A run that plays to a precision comes back at each stage, and is checked only at the first.
+_checked: WeakSet[Runner] = WeakSet()
 
 
 def measure_observer(runner: Runner, job: Job, given: Sequence[Measure]) -> MakeObserver:
@@ -44,7 +48,9 @@ def measure_observer(runner: Runner, job: Job, given: Sequence[Measure]) -> Make
                     "resume(folder, measures=[...])."
                 )
             measures[name] = read
-    _count_again(runner, job, doubted)
+    if runner not in _checked:
+        _count_again(runner, job, doubted)
+        _checked.add(runner)
     return partial(MeasureTally, measures=list(measures.values()))
 
 
@@ -54,14 +60,14 @@ def _count_again(runner: Runner, job: Job, measures: Sequence[Measure]) -> None:
     run.parts.pop(name, None)  # left by a process that was killed
     if not (measures and (part := run.parts.get(job.name)) and part.played):
         return
-    observers = [partial(MeasureTally, measures=measures)]
+    observers, planned = [partial(MeasureTally, measures=measures)], runner.planned
     try:
         [again] = runner.play(
             replace(job, name=name, games=part.played, observers=observers, records=0)
         )
     finally:
         run.parts.pop(name, None)
-    runner.planned = 0
+    runner.planned = planned
     for one in measures:
         if again.tallies[tally := measure_tally(one.name)] != part.tallies[tally]:
             raise _changed(one)

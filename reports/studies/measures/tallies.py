@@ -14,10 +14,11 @@ from ....sim.engine.games import Outcome
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import CriblabError, InputError, unknown
 from ....sim.observers.rows import ROLE_COLUMNS, DealRows, GameRows
-from ....sim.observers.tallies import FLOAT_UNIT, Cells, CellSums, Tallies, refuse_too_many_cells
+from ....sim.observers.tallies import UNITS, Cells, Tallies, refuse_too_many_cells
 from ....sim.observers.tally_names import measure_tally
 from .definition import Measure, expressions_of
 from .expressions import columns_read, in_words, stays_within
+from .sums import cell_sums, factorize
 
 # So that a group's sum fits in 64 bits, and a subtraction that wrapped below zero is noticed.
 LARGEST_VALUE = 10**9
@@ -109,7 +110,7 @@ def _evaluated(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
     return query.collect(engine="in-memory")
 
 
-def _key(measure: Measure, column: pl.Series) -> pl.Series:
+def _key(measure: Measure, name: str, column: pl.Series) -> pl.Series:
     """As JSON can hold it: cards as text such as "5H 5S", and NaN or infinity as null."""
     kind = column.dtype
     if isinstance(kind, pl.Array | pl.List) and not kind.inner.is_nested():
@@ -117,85 +118,58 @@ def _key(measure: Measure, column: pl.Series) -> pl.Series:
     if kind.is_float() or kind.is_decimal():
         numbers = column.cast(pl.Float64)
         plain = pl.when(numbers == 0).then(0.0).when(numbers.is_finite()).then(numbers)
-        return pl.select(plain.alias(column.name)).to_series()
-    if kind.is_integer() or kind in (pl.Boolean, pl.String, pl.Enum, pl.Categorical, pl.Null):
+        return pl.select(plain).to_series()
+    if kind in (pl.Categorical, pl.Null):
+        return column.cast(pl.String)
+    if kind.is_integer() or kind in (pl.Boolean, pl.String, pl.Enum):
         return column
-    name = list(measure.by)[int(column.name)]
     raise InputError(
         f"The measure {measure.name!r} can be grouped by numbers, text, truth values or cards, "
         f"and {name!r} is {kind}."
     )
 
 
-def _values(measure: Measure, values: pl.Series) -> tuple[str, pl.Series]:
-    """Their kind, and the values as 64-bit numbers, null where they are missing."""
-    if values.dtype == pl.Boolean:
-        return "boolean", values.cast(pl.Int64)
-    if not values.dtype.is_numeric():
+def _codes(key: pl.Series) -> np.ndarray:
+    """Whole numbers that are equal just where the keys are."""
+    if key.dtype == pl.String:
+        key = key.cast(pl.Enum(key.drop_nulls().unique()))
+    if key.dtype.is_float():
+        return key.fill_null(np.inf).to_numpy().view(np.int64)
+    return key.to_physical().cast(pl.Int64).fill_null(-(2**63)).to_numpy()
+
+
+def _values(measure: Measure, column: pl.Series) -> tuple[str, np.ndarray]:
+    """Their kind, and the values as floats, NaN where they are missing."""
+    kind = column.dtype
+    if not (kind.is_numeric() or kind == pl.Boolean):
         raise InputError(
             f"The value of the measure {measure.name!r} must be a number or a truth value, and "
-            f"{in_words(measure.value)} is {values.dtype}. For a share, compare it with something."
+            f"{in_words(measure.value)} is {kind}. For a share, compare it with something."
         )
-    whole = values.dtype.is_integer()
-    values = values if whole else values.cast(pl.Float64).fill_nan(None)
-    for end in values.min(), values.max():
-        if isinstance(end, int | float) and abs(end) > LARGEST_VALUE:
-            hint = " It may divide by zero." if abs(end) == np.inf else ""
-            if values.dtype.is_unsigned_integer():
-                hint = " A count wraps below zero: .cast(pl.Int64) before subtracting."
-            raise InputError(
-                f"The measure {measure.name!r} came to {end:g} in one row, and a value must be "
-                f"within ±{LARGEST_VALUE:,}.{hint}"
-            )
-    return ("integer", values.cast(pl.Int64)) if whole else ("float", values)
+    values = column.cast(pl.Float64).to_numpy()
+    if len(wild := values[abs(values) > LARGEST_VALUE]):
+        hint = " It may divide by zero." if np.isinf(wild[0]) else ""
+        if kind.is_unsigned_integer():
+            hint = " A count wraps below zero: .cast(pl.Int64) before subtracting."
+        raise InputError(
+            f"The measure {measure.name!r} came to {wild[0]:g} in one row, and a value must be "
+            f"within ±{LARGEST_VALUE:,}.{hint}"
+        )
+    return "boolean" if kind == pl.Boolean else "integer" if kind.is_integer() else "float", values
 
 
 def _cells(measure: Measure, rows: pl.DataFrame) -> Cells:
     found = _evaluated(measure, rows)
     kind, values = _values(measure, found["value"])
-    keys = [_key(measure, found[str(k)]) for k in range(len(measure.by))]
-    names, value = [key.name for key in keys], pl.col("value")
-    parts = {"whole": value}
-    if kind == "float":  # in two parts, since together they would not fit in 64 bits
-        fraction = ((value - value.floor()) * FLOAT_UNIT).round()
-        parts = {"whole": value.floor().cast(pl.Int64), "fraction": fraction.cast(pl.Int64)}
-    parts |= {"n": value.is_not_null(), "missing": value.is_null()}
-    parts |= {"other": (value != 0) & (value != 1)}
-    # Most groups are alike, so few are left to multiply in Python's integers, which never wrap.
-    alike = (
-        found.with_columns(values, *keys)
-        .lazy()
-        .select("group", *names, **{name: part.cast(pl.Int64) for name, part in parts.items()})
-        .group_by("group", *names)
-        .sum()
-        .group_by(*names, *parts)
-        .len("times")
-        .collect(engine="in-memory")
-    )
+    keys = [_key(measure, name, found[str(k)]) for k, name in enumerate(measure.by)]
+    codes = np.array(list(map(_codes, keys)), np.int64).reshape(len(keys), len(found))
+    cells, firsts = factorize(codes)
+    refuse_too_many_cells(measure.name, len(firsts))
+    groups = found["group"].to_numpy(writable=True)
+    sums = cell_sums(groups, cells, values, len(firsts), UNITS[kind])
+    names = zip(*(key.gather(firsts).to_list() for key in keys), strict=True) if keys else [()]
     orders = [tuple(k.dtype.categories) if isinstance(k.dtype, pl.Enum) else None for k in keys]
-    return Cells(measure.name, kind, tuple(orders), _sums(measure, alike, names))
-
-
-def _sums(measure: Measure, alike: pl.DataFrame, keys: list[str]) -> dict[tuple, CellSums]:
-    if alike.is_empty():
-        return {}
-    starts, cells = np.zeros(1, int), [()]
-    if keys:
-        alike = alike.sort(keys)
-        firsts = alike.with_row_index().unique(keys, keep="first", maintain_order=True)
-        refuse_too_many_cells(measure.name, len(firsts))
-        starts, cells = firsts["index"].to_numpy(), firsts.select(keys).rows()
-    times, n, y, missing, other = (
-        alike[name].to_numpy().astype(object)
-        for name in ("times", "n", "whole", "missing", "other")
-    )
-    if "fraction" in alike.columns:
-        y = y * FLOAT_UNIT + alike["fraction"].to_numpy().astype(object)
-    terms = [times * (n > 0).astype(int), by_n := times * n, by_y := times * y]
-    terms += [nn := by_n * n, ny := by_n * y, yy := by_y * y, nn * n, nn * y, ny * y, yy * y]
-    terms += [times * missing, times * other]
-    totals = (np.add.reduceat(term, starts).tolist() for term in terms)
-    return dict(zip(cells, map(CellSums, *totals), strict=True))
+    return Cells(measure.name, kind, tuple(orders), dict(zip(names, sums, strict=False)))
 
 
 class MeasureTally(Observer):
