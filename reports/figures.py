@@ -19,6 +19,7 @@ from .studies.dealer.figures import simulated_map as simulated_map
 from .studies.dealer.figures import wins_by_seat as wins_by_seat
 from .studies.match.figures.course import chance_by_lead as chance_by_lead
 from .studies.match.figures.course import race as race
+from .studies.match.figures.outcomes import adjusted_win_rates as adjusted_win_rates
 from .studies.match.figures.outcomes import convergence as convergence
 from .studies.match.figures.outcomes import dealer_advantage as dealer_advantage
 from .studies.match.figures.outcomes import muggins as muggins

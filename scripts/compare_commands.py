@@ -9,6 +9,7 @@ from typer import Argument, Exit
 from ..sim.game.errors import InputError
 from . import output
 from .flags import option
+from .luck_options import LuckFlags, Reference
 from .options import (
     PLAYER_FORMS,
     FixedSeed,
@@ -60,6 +61,7 @@ def compare(
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
+    reference: Reference = None,
     run: StudyFlags,
 ) -> None:
     """Is A better than B? Play until the answer is known."""
@@ -75,6 +77,7 @@ def compare(
         **given(games=games),
         min_games=min_games,
         split=not no_split,
+        reference=reference,
         seed=seed,
         rules=rules,
     )
@@ -105,6 +108,7 @@ def tournament(
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
+    luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
     """Which is best? Rate many strategies in a round robin on shared cards."""
@@ -122,6 +126,7 @@ def tournament(
         scale=scale or "",
         seed=seed,
         rules=rules,
+        **luck,
     )
     run.play("tournament", study)
 

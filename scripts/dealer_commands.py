@@ -7,6 +7,7 @@ from typer import Argument
 
 from ..sim.game.errors import InputError
 from .flags import option
+from .luck_options import LuckFlags
 from .options import PLAYER_FORMS, PlayerFlags, RulesFlags, Seed, StartFlags, games_option
 from .running import StudyFlags
 
@@ -74,6 +75,7 @@ def sweep(
     rules: RulesFlags,
     start: StartFlags,
     details: PlayerFlags,
+    luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
     """Play a match at each value of one rule or parameter."""
@@ -92,5 +94,6 @@ def sweep(
         seed=seed,
         rules=rules,
         **start,
+        **luck,
     )
     run.play("sweep", study)

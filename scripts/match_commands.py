@@ -8,6 +8,7 @@ from typer import Argument
 
 from . import output
 from .flags import option
+from .luck_options import LuckFlags
 from .options import (
     PLAYER_FORMS,
     MatchFlags,
@@ -40,6 +41,7 @@ def match(
     keep: Annotated[
         list[str] | None, option("Store rows of: games, deals, decisions.", metavar="ROWS")
     ] = None,
+    luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
     """Play games between strategies: win rates, skunks, dealer advantage."""
@@ -53,6 +55,7 @@ def match(
         rules=rules,
         keep=keep or (),
         **setup,
+        **luck,
     )
     run.play("series" if "series" in setup else "match", study)
 

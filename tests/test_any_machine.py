@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from criblab.reports.studies.compare.valuation import valuation
+from criblab.reports.studies.shared.luck.valuation import valuation
 from criblab.sim import PRESETS, Rules
 from criblab.sim.kernels import arithmetic
 from criblab.strategies.champion import throw_chances
@@ -75,7 +75,7 @@ def test_nothing_that_plays_or_tallies_calls_arithmetic_that_varies():
     varying = {"exp", "log", "log2", "tanh", "arctanh", "atanh", "erf", "erfc", "pow", "power"}
     varying |= {"dot", "matmul", "tensordot", "linalg", "interp", "convolve", "fft", "fastmath"}
     files = [*ROOT.glob("sim/kernels/*.py"), *ROOT.glob("sim/observers/*.py")]
-    files += [*ROOT.glob("reports/studies/*/tallies.py"), *ROOT.glob("reports/*/*/valuation.py")]
+    files += [*ROOT.glob("reports/studies/*/tallies.py"), *ROOT.glob("reports/*/*/luck/*.py")]
     files += [file for file in ROOT.glob("strategies/*/**/*.py") if "training" not in file.parts]
     assert len(files) > 30
     for file in files:

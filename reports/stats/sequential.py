@@ -12,16 +12,15 @@ import numpy as np
 
 from ...sim.observers.tallies import Moments
 from .confidence import DEFAULT_LEVEL, Level
+from .control_variates import FEWEST_GROUPS, fit
 from .estimates import Estimate, ratio
 
 Verdict = Literal["better", "worse", "equivalent", "undecided"]
 
-# The kinds of luck that a comparison measures: all in wins but the last.
-CONTROLS = ("hands", "cut", "late_hands", "late_cut", "rehearsal", "rehearsed_cut", "points")
 # The mixture's weight, in groups. The intervals are at their tightest at about ten times this.
 MIXTURE = 200
 # With fewer groups than this, neither a variance nor a fit to the luck is trusted for a verdict.
-FIRST_LOOK = 100
+FIRST_LOOK = FEWEST_GROUPS
 # A large difference between the two games of a pair, in points; in wins it is 1.
 POINTS_SWING = 20
 
@@ -73,22 +72,8 @@ def looks() -> Iterator[int]:
 
 def per_game(moments: Moments, name: str, adjusted: bool = False) -> Mean:
     """The mean of a count; if `adjusted`, less the part that least squares puts down to luck."""
-    total, games, n, squares = ratio(moments, name, "games")
-    raw = Mean(total / games, games, n, squares * n / max(n - 1, 1))
-    if not adjusted or n < FIRST_LOOK or not squares:
-        return raw
-    used = [moments.names.index(one) for one in (name, *CONTROLS)]
-    products = moments.products.astype(object)
-    sums = products[0, used]
-    spread = (products[np.ix_(used, used)] * n - np.outer(sums, sums)).astype(float) / n
-    scale = np.sqrt(np.maximum(spread.diagonal()[1:], 1))
-    luck, with_luck = sums[1:].astype(float) / scale, spread[0, 1:] / scale
-    inverse = np.linalg.pinv(spread[1:, 1:] / np.outer(scale, scale), 1e-9, hermitian=True)
-    slopes = inverse @ with_luck
-    left = max(squares - slopes @ with_luck, 0) / (n - 1 - len(CONTROLS))
-    # The second term is the price of having fitted the slopes.
-    squares = left * (n + luck @ inverse @ luck)
-    return Mean(float(total - slopes @ luck) / games, games, n, float(squares))
+    found = fit(moments, name, adjusted=adjusted)
+    return Mean(found.value, found.size, found.groups, found.squares)
 
 
 def win_rate(moments: Moments, adjusted: bool = False, level: Level = DEFAULT_LEVEL) -> Estimate:
@@ -107,9 +92,7 @@ def variance_reduction(
     moments: Moments, adjusted: bool, level: Level = DEFAULT_LEVEL
 ) -> float | None:
     """How many independent games one of these is worth; None while there is too little to tell."""
-    wins, games, groups, squares = per_game(moments, "won", adjusted)
-    enough = groups >= FIRST_LOOK and squares > level.z**2
-    return games * wins * (1 - wins) / squares if enough else None
+    return fit(moments, "won", adjusted=adjusted).worth(level)
 
 
 def verdict(moments: Moments, margin: float, level: Level = DEFAULT_LEVEL) -> Verdict:

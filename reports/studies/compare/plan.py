@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -23,6 +24,7 @@ from ...stats.precision import games_needed, reach
 from ..shared.budgets import A_MILLION
 from ..shared.entrants import pairing, two_sided
 from ..shared.forecast import Forecast
+from ..shared.luck.references import References, luck_settings, stored_references
 from ..shared.precision import Precision
 from ..shared.running import Study, run_study
 from .result import CompareResult
@@ -44,6 +46,7 @@ def compare(
     split: bool = True,
     seed: int | None = None,
     rules: RulesLike = "standard",
+    reference: str | None = None,
     **options: Unpack[RunOptions],
 ) -> CompareResult:
     """Play `a` against `b` until it is better, worse or equivalent, or the games run out.
@@ -62,6 +65,7 @@ def compare(
             takes three times the games.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
+        reference: As for `match`. A comparison is always adjusted for luck.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -87,10 +91,11 @@ def compare(
         tell_no_effect("--min-games", f"no verdict comes before {first} games anyway")
     with while_loading(options):
         players = enter([a, b])
+        luck = luck_settings(players, [rules], True, reference)
     names = numbered([player.name for player in players])
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]
     settings = {"margin": float(margin), "min_games": least, "split": bool(split)}
-    run = Run("compare", rules, players, seed, most, settings)
+    run = Run("compare", rules, players, seed, most, settings | luck)
     return run_study(COMPARE, run, options, cap=cap)
 
 
@@ -98,10 +103,11 @@ def play(runner: Runner) -> None:
     """Play the two until the stopping rule is met, and then each half of the first."""
     from ....sim.observers.match_tallies import DealTally
     from ....sim.running.runner import Job
-    from .tallies import LuckTally
+    from ..shared.luck.tallies import luck_observers
 
     run = runner.run
     setup = pairing(run.rules, run.seed, *run.players)
+    observers = [*luck_observers(run, setup, ["games"]), DealTally]
     asked, path = Precision.of(run), run.state.setdefault("path", [])
     limit = setup.whole_groups(asked.most_games if asked else run.games)
     forecast = asked and Forecast(runner, asked)
@@ -110,7 +116,7 @@ def play(runner: Runner) -> None:
     for look, groups in enumerate(sequential.looks()):
         games = min(groups * setup.group, limit)
         # Asked for even after the stop, so that a resumed run's players are checked.
-        runner.play(Job("match", setup, games, (LuckTally, DealTally)))
+        runner.play(Job("match", setup, games, observers))
         if groups * setup.group > limit:
             break  # not a look of the path, which a run with a higher limit must share
         if look == len(path):
@@ -157,18 +163,33 @@ def _play_halves(runner: Runner) -> None:
     """A player whose pegging needs its own discard's notes cannot be split, which is no fault."""
     from ....sim.running.preflight import IrreproduciblePlugin
     from ....sim.running.runner import Job
-    from .tallies import LuckTally
+    from ..shared.luck.tallies import LuckTally
 
     run = runner.run
     (a, b), games = run.players, run.parts["match"].played
     with time_limit(runner.options.get("time_limit")):
         halves = dict(zip(HALVES, (_mixed(a, b, like=b), _mixed(b, a, like=b)), strict=True))
     setups = {name: pairing(run.rules, run.seed, half, b) for name, half in halves.items()}
+    jobs = []
+    for (name, setup), mix in zip(setups.items(), [(a, b), (b, a)], strict=True):
+        references = _half_references(run, *mix)
+        tally = partial(LuckTally, references=references, names=["games"])
+        jobs.append(Job(name, setup, games, [tally], 1))
     try:
-        runner.play(*(Job(name, setup, games, (LuckTally,), 1) for name, setup in setups.items()))
+        runner.play(*jobs)
     except (PluginError, IrreproduciblePlugin) as error:
         run.state["unsplit"] = str(error).splitlines()[0]
         run.parts = {"match": run.parts["match"]}
+
+
+def _half_references(run: Run, discarder: Entrant, pegger: Entrant) -> References:
+    """Each half keeps its own player's reference."""
+    found = stored_references(run, [discarder, pegger, run.players[1]])
+    assert found
+    if found.named:
+        return found
+    (throws, _), (_, pegs), opponent = found.seats
+    return References(None, ((throws, pegs), opponent) * (run.rules.players // 2))
 
 
 def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:

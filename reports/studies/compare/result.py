@@ -11,6 +11,8 @@ from ...stats import sequential
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
+from ..shared.luck.references import luck_flags
+from ..shared.luck.words import references_in_words
 from ..shared.precision import Precision
 from ..shared.result import Result
 from . import words
@@ -103,7 +105,7 @@ class CompareResult(Result[CompareStatistics]):
         args += ["--margin", f"{100 * self.margin:.10g}%"]
         args += ["--min-games", str(least)] if least else []
         args += [] if run.settings["split"] else ["--no-split"]
-        return command_line(["criblab", "compare", *args])
+        return command_line(["criblab", "compare", *args, *luck_flags(run)])
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics
@@ -113,6 +115,7 @@ class CompareResult(Result[CompareStatistics]):
             "verdict_level": self.verdict_level.value,
             "raw_points_per_game": stats.raw_points_per_game,
             "variance_reduction_by_duplicates": stats.variance_reduction(adjusted=False),
+            "references": references_in_words(self.run),
             "points_per_deal": {"_".join(item): gap for item, gap in stats.sources.items()},
             "split": {
                 name: {"win_rate": wins, "points_per_game": lead}

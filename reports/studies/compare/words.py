@@ -5,6 +5,7 @@ from ...render.sections import TextTable
 from ...render.wording import between, counted, listed, percent, show
 from ...stats import sequential
 from ...stats.estimates import negated
+from ..shared.luck.words import about_luck
 from ..shared.words import sampling
 from .statistics import CompareStatistics
 
@@ -105,14 +106,12 @@ def summary(stats: CompareStatistics) -> list[TextTable]:
 def method(stats: CompareStatistics) -> list[str]:
     gain, level = stats.variance_reduction(), stats.level
     wider = "over half as wide again as" if level <= 0.95 else "wider than"
-    worth = f" Here each game was worth about {gain:.1f} independent ones." if gain else ""
     return [
         sampling(stats.run.parts.values()),
         f"A ± or a range in brackets is a {level} confidence sequence: it holds at every look at "
         f"once, and so also where play stopped. That makes it {wider} an ordinary interval. "
         f"Between equals, a winner is named at most {stats.verdict_level.error_rate} of the "
         "time. Where play stopped early, the middle of an interval tends to overstate the edge.",
-        "The verdict rests on the luck-adjusted win rate. The luck of each deal and cut is valued "
-        "by a fixed reference, in a way that averages zero whatever the players do, and what it "
-        f"explains is taken out by least squares.{worth}",
+        "The verdict rests on the luck-adjusted win rate. "
+        + about_luck(stats.run, [stats.part.setup], [gain]),
     ]

@@ -19,7 +19,9 @@ from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep
 from ....sim.storage.runs import Json, Run
 from ....sim.storage.writing import options_json
+from ...stats.control_variates import BY_PLACE, BY_SIDE
 from ..shared.budgets import A_MILLION
+from ..shared.luck.references import check_measurable, luck_settings
 from ..shared.running import Study, backfill, run_study
 from .result import MatchResult
 
@@ -44,6 +46,8 @@ def match(
     series: Series | None = None,
     keep: str | Sequence[str] = (),
     measures: Measure | Sequence[Measure] = (),
+    adjust: bool = False,
+    reference: str | None = None,
     **options: Unpack[RunOptions],
 ) -> MatchResult:
     """Play full games between some players, one a seat; under `partners`, one a side will do.
@@ -72,6 +76,10 @@ def match(
         keep: Any of `"games"`, `"deals"` and `"decisions"`: store a row for each, for
             `result.rows`.
         measures: Questions of your own to count as the games are played, for `result.measure`.
+        adjust: Also measure the luck of the cards, and give the win rates with it taken out.
+        reference: Who rehearses deals to measure that luck: a built-in player, or `"self"` to let
+            any plugin rehearse itself. By default, what is most like each player and is safe to
+            ask. Giving one implies `adjust`.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -101,6 +109,7 @@ def match(
             series=series,
             **fixed.options(),
         )
+        luck = luck_settings(setup.players, [rules], adjust, reference)
     settings = {
         "setup": options_json(setup),
         "keep": rows,
@@ -108,7 +117,8 @@ def match(
         **({"measures": about} if about else {}),
     }
     kind = "series" if series else "match"
-    run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings)
+    run = Run(kind, setup.rules, list(setup.players), setup.seed, wanted, settings | luck)
+    check_measurable(run, [setup])
     return run_study(study, run, options, cap=None if games is A_MILLION else wanted)
 
 
@@ -131,6 +141,12 @@ def play(runner: Runner, given: Sequence[Measure] = ()) -> None:
     run = runner.run
     setup = settings_reader(run).setup(run.rules, run.players, run.seed, run.settings["setup"])
     observers = [*match_observers(setup), BigHandTally]
+    if "luck" in run.settings:
+        from ..shared.luck.tallies import luck_observers
+
+        # In a series the weaker side deals first more often, so there a seat has no plain rate.
+        by_place = not setup.series or len(set(setup.players)) == 1
+        observers += luck_observers(run, setup, [BY_SIDE, BY_PLACE] if by_place else [BY_SIDE])
     for kind in run.settings["keep"]:
         from ....sim.observers.decision_rows import DecisionRows
         from ....sim.observers.rows import DealRows, GameRows

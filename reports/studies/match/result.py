@@ -17,6 +17,8 @@ from ...stats.estimates import Estimate
 from ..measures import words as measure_words
 from ..measures.statistics import MeasureStatistics, counted_in_play, measured
 from ..measures.tables import as_json, table
+from ..shared.luck.references import luck_flags
+from ..shared.luck.words import about_luck, references_in_words
 from ..shared.result import Result
 from . import words
 from .big_hands import at_the_table
@@ -62,6 +64,26 @@ class MatchResult(Result[MatchStatistics]):
         estimate = self.statistics.win_rate_at(0)
         assert estimate
         return estimate
+
+    @property
+    def adjusted_win_rate(self) -> list[Estimate] | None:
+        """`win_rate` with measured luck taken out; None without `adjust`."""
+        return (adjusted := self.statistics.adjusted) and adjusted.rates
+
+    @property
+    def adjusted_first_dealer_win_rate(self) -> Estimate | None:
+        """The same for the first dealer; None too in series between different players."""
+        return (adjusted := self.statistics.adjusted_seats) and adjusted.rates[0]
+
+    @property
+    def adjusted_series_win_rate(self) -> list[Estimate] | None:
+        """The same for series, if they were played."""
+        return (adjusted := self.statistics.adjusted_series) and adjusted.rates
+
+    @property
+    def variance_reduction(self) -> float | None:
+        """With `adjust`, how many independent games each is worth for the headline, if known."""
+        return (adjusted := self.statistics.adjusted_headline) and adjusted.worth()
 
     @property
     def skunk_rate(self) -> Estimate:
@@ -158,27 +180,33 @@ class MatchResult(Result[MatchStatistics]):
         return [*super().summary(), *own]
 
     def method(self) -> list[str]:
-        return [*super().method(), *measure_words.method(self._measures)]
+        stats = self.statistics
+        gains = [self.variance_reduction]
+        luck = [about_luck(self.run, [stats.setup], gains)] if stats.adjusted else []
+        return [*super().method(), *luck, *measure_words.method(self._measures)]
 
     @property
     def headline(self) -> list[Estimate]:
-        """Each side's win rate, of series if any; from a position or in self-play, the seats'."""
+        """Each side's win rate, of series if any; from a position or in self-play, the seats'.
+
+        With `adjust`, they have luck taken out.
+        """
         stats = self.statistics
-        seats = [rate for place in stats.sides if (rate := stats.win_rate_at(place))]
+        seats = [rate for place in stats.sides if (rate := stats.best_seat_rate(place))]
         if stats.self_play and not stats.setup.series:
             return seats
-        return [*(self.series_win_rate or self.win_rate), *(seats if stats.setup.start else ())]
+        return [*stats.best_side_rates, *(seats if stats.setup.start else ())]
 
     @property
     def _headline_name(self) -> str:
-        return "the share of series won" if self.statistics.setup.series else "the win rate"
+        name = "share of series won" if self.statistics.setup.series else "win rate"
+        return f"the luck-adjusted {name}" if self.statistics.adjusted else f"the {name}"
 
     @property
     def command(self) -> str:
         stats = self.statistics
-        return command_line(
-            ["criblab", "match", *setup_words(stats.setup), *self._control_words(stats.part.played)]
-        )
+        words = [*setup_words(stats.setup), *self._control_words(stats.part.played)]
+        return command_line(["criblab", "match", *words, *luck_flags(self.run)])
 
     def _run_notes(self) -> list[str]:
         notes = super()._run_notes()
@@ -201,7 +229,14 @@ class MatchResult(Result[MatchStatistics]):
         ]
         headlines += ["deals_per_game", "mean_margin", "stink_hole_rate"]
         headlines += ["series_win_rate", "game_points_per_game"] if setup.series else []
+        if stats.adjusted:
+            headlines += ["adjusted_win_rate", "adjusted_first_dealer_win_rate"]
+            headlines += ["adjusted_series_win_rate"] if setup.series else []
         found: dict[str, Any] = {name: getattr(self, name) for name in headlines}
+        if adjusted := stats.adjusted_headline:
+            found["variance_reduction"] = adjusted.worth()
+            found["variance_reduction_by_duplicates"] = adjusted.worth(adjusted=False)
+            found["references"] = references_in_words(self.run)
         if setup.series:
             found |= {"series": stats.part.played, "games_per_series": stats.games_per_series()}
         if setup.overlooks:

@@ -13,7 +13,7 @@ from ..shared.result import Result
 from .deal_sections import course_sections, point_sections
 from .figures import outcomes, scores
 from .statistics import MatchStatistics
-from .words import about_dots, place_names
+from .words import about_dots, adjusted_rows, place_names
 
 
 def _side_rows(result: Result[MatchStatistics], pattern: str) -> pl.DataFrame:
@@ -26,6 +26,17 @@ def _who_wins(result: Result[MatchStatistics]) -> Iterator[Section]:
         result.statistics.names,
         partial(figure_section, result, percent=True),
     )
+    if stats.adjusted:
+        rows = [(name, map(percent, rates)) for name, rates in adjusted_rows(stats).items()]
+        yield section(
+            outcomes.adjusted_win_rates,
+            "Wins, luck aside",
+            "Each win rate as played, and with the measured luck of the cards taken out. Both "
+            "estimate the same thing, and the rest of this report is as played. "
+            f"{about_dots(stats)}.",
+            result.tables["adjusted_win_rates"],
+            grid("", ["As played", "Luck-adjusted"], rows),
+        )
     if series := stats.series_win_rates:
         rows = [("Series won", map(percent, series)), ("Games won", map(percent, stats.win_rates))]
         yield section(

@@ -10,7 +10,9 @@ from ....sim.observers.tallies import Moments
 from ....sim.observers.tally_names import DEAL_ITEMS
 from ....sim.storage.runs import Part
 from ...stats.confidence import DEFAULT_LEVEL, Level
+from ...stats.control_variates import BY_PLACE
 from ...stats.estimates import Counts, Estimate, average, mean, rate
+from ..shared.luck.statistics import Adjusted
 
 NEVER = Estimate(0.0, 0.0, 0.0)
 # No item of a deal comes to more, nor a whole deal to twice as much.
@@ -33,6 +35,12 @@ class MatchStatistics:
         self.moments: Moments = part.tallies["games"]
         self.games = self.moments.total("games")
         self.sides, self.names, self.level = range(self.rules.sides), self.setup.side_names, level
+        # Each is None unless the match measured luck for it.
+        self.adjusted, self.adjusted_seats = (
+            Adjusted.of(part, level),
+            Adjusted.of(part, level, BY_PLACE),
+        )
+        self.adjusted_series = self.setup.series and self.adjusted and self.adjusted.of_series
 
     @property
     def self_play(self) -> bool:
@@ -85,6 +93,22 @@ class MatchStatistics:
     def seat_win_rate(self, place: int) -> Estimate | None:
         """The win rate at a place, or None if it would show skill and not the seat."""
         return self.win_rate_at(place) if self.measures_seat(place) else None
+
+    @property
+    def adjusted_headline(self) -> Adjusted | None:
+        """The adjusted rates that answer the match's question."""
+        seats = self.self_play and not self.setup.series
+        return self.adjusted_seats if seats else self.adjusted_series or self.adjusted
+
+    def best_seat_rate(self, place: int) -> Estimate | None:
+        """The win rate at a place, with luck taken out if it was measured."""
+        return self.adjusted_seats.rates[place] if self.adjusted_seats else self.win_rate_at(place)
+
+    @property
+    def best_side_rates(self) -> list[Estimate]:
+        """Each side's win rate, of series if there are any, with luck taken out if measured."""
+        adjusted = self.adjusted_series or self.adjusted
+        return adjusted.rates if adjusted else self.series_win_rates or self.win_rates
 
     def lead(self, side: int, other: int) -> Estimate:
         """One side's win rate less another's."""

@@ -12,7 +12,7 @@ from ...render.sections import estimate_table
 from .big_hands import big_hands
 from .leads import band_ends, chances_by_lead
 from .statistics import MatchStatistics
-from .words import place_names
+from .words import adjusted_rates, place_names
 
 POINT_ITEMS = [(role, phase) for role, phase in DEAL_ITEMS if phase != "deals"]
 
@@ -43,6 +43,9 @@ def tables(stats: MatchStatistics) -> dict[str, pl.DataFrame]:
         names = {None: None, **dict(players)}
         rows = [(one.show, one.least, names[one.player], one.counted, one.games) for one in big]
         found["big_hands"] = estimate_table(["show", "at_least", "player", "counted"], rows)
+    if stats.adjusted:
+        rows = [(statistic, who, rate) for statistic, who, _, rate in adjusted_rates(stats)]
+        found["adjusted_win_rates"] = estimate_table(["statistic", "of"], rows)
     if setup.overlooks:
         rows = [(n, w, stats.muggins(w, k)) for k, n in players for w in ("missed", "taken")]
         found["muggins"] = estimate_table(["player", "points"], rows)

@@ -10,6 +10,7 @@ from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, show
 from ...stats.estimates import Estimate
+from ..shared.luck.words import luck_aside, unfitted_notes
 from ..shared.words import about_intervals, against_even, sampling
 from .statistics import MatchStatistics
 
@@ -58,13 +59,12 @@ def _fixed_seat(setup: Setup) -> str:
 
 def _answer(stats: MatchStatistics) -> str:
     setup, names = stats.setup, stats.setup.side_names
-    win_rate = stats.series_win_rate if setup.series else stats.win_rate
-    rates = [win_rate(side) for side in stats.sides]
+    rates = stats.best_side_rates
     played = (
         counted(stats.part.played, "series", "series")
         if setup.series
         else counted(stats.games, "game")
-    )
+    ) + luck_aside(stats.adjusted)
     best = max(stats.sides, key=lambda side: rates[side].value)
     others = listed([name for side, name in enumerate(names) if side != best])
     won = f"{names[best]} won {percent(rates[best])} of {played}"
@@ -74,7 +74,12 @@ def _answer(stats: MatchStatistics) -> str:
         if rates[best].excludes(0.5):
             return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
         return f"No difference shows between {listed(names)}: {won}."
-    if not setup.series and all(stats.lead(best, s).low > 0 for s in stats.sides if s != best):
+    rivals = [side for side in stats.sides if side != best]
+    if stats.adjusted:  # Intervals that do not meet are clearly apart, however they are correlated.
+        ahead = all(rates[best].low > rates[side].high for side in rivals)
+    else:
+        ahead = not setup.series and all(stats.lead(best, side).low > 0 for side in rivals)
+    if ahead:
         return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
     return f"{won}, the most" + (
         "." if setup.series else ", but is not clearly ahead of all the others."
@@ -83,16 +88,17 @@ def _answer(stats: MatchStatistics) -> str:
 
 def _position(stats: MatchStatistics) -> str:
     start, place = stats.setup.start, _first_place(stats.setup)
-    who, chance = place_names(stats.setup)[place], percent(stats.win_rate_at(place))
-    return f"From {start}, the {who} wins {chance} of {counted(stats.games, 'game')}."
+    who, chance = place_names(stats.setup)[place], percent(stats.best_seat_rate(place))
+    played = counted(stats.games, "game") + luck_aside(stats.adjusted_seats)
+    return f"From {start}, the {who} wins {chance} of {played}."
 
 
 def _first_deal(stats: MatchStatistics) -> str:
-    first, even = stats.win_rate_at(0), 1 / stats.rules.sides
+    first, even = stats.best_seat_rate(0), 1 / stats.rules.sides
     assert first
     won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
     equally = " with each side dealing equally often" if stats.seats_follow_skill else ""
-    return f"{won}{equally}, {against_even(first, even)}."
+    return f"{won}{equally}{luck_aside(stats.adjusted_seats)}, {against_even(first, even)}."
 
 
 def _skunks(stats: MatchStatistics) -> str:
@@ -140,6 +146,8 @@ def notes(stats: MatchStatistics) -> Iterator[str]:
             "In a series, who deals first depends on who has been winning. So a seat's win rate is "
             "the mean of each side's own from that seat, as if they had taken it in turn."
         )
+    if headline := stats.adjusted_headline:
+        yield from unfitted_notes([headline])
     if starter := stats.setup.starter:
         yield f"The first starter was always {starter}."
     if played := stats.setup.played:
@@ -179,9 +187,13 @@ def _side_rows(stats: MatchStatistics) -> Iterator[tuple[str, list[str]]]:
 
     if setup.series:
         yield "Series won", each(map(stats.series_win_rate, sides))
+        if stats.adjusted_series:
+            yield "  luck-adjusted", each(iter(stats.adjusted_series.rates))
         scale = parse_scale(setup.series.scale)
         yield "Game points a game", [show(stats.game_points(side, scale)) for side in sides]
     yield "Games won", each(map(stats.win_rate, sides))
+    if stats.adjusted:
+        yield "  luck-adjusted", each(iter(stats.adjusted.rates))
     for place, name in enumerate(place_names(setup)):
         yield f"  as {name}", each(stats.win_rate_at(place, side) for side in sides)
     if stats.rules.skunk_line >= 0:
@@ -202,11 +214,12 @@ def summary(stats: MatchStatistics) -> list[TextTable]:
         ]
         tables.append([["", *setup.player_names], *rows])
     places = place_names(setup)[: 1 if stats.rules.sides == 2 else None]
-    overall = [
-        [f"Wins as {name}", percent(stats.win_rate_at(k))]
-        for k, name in enumerate(places)
-        if stats.measures_seat(k)
-    ]
+    overall = []
+    for k, name in enumerate(places):
+        if stats.measures_seat(k):
+            overall.append([f"Wins as {name}", percent(stats.win_rate_at(k))])
+            if stats.adjusted_seats:
+                overall.append(["  luck-adjusted", percent(stats.adjusted_seats.rates[k])])
     if stats.rules.skunk_line >= 0:
         overall.append(["Losers skunked", percent(stats.skunk_rate())])
     overall += [
@@ -216,6 +229,31 @@ def summary(stats: MatchStatistics) -> list[TextTable]:
         *([f"Won by {phase}", percent(stats.won_in(phase))] for phase in PHASES),
     ]
     return [*tables, [["", ""], *overall]]
+
+
+def adjusted_rates(stats: MatchStatistics) -> Iterator[tuple[str, str, Estimate, Estimate]]:
+    """Each rate that has luck taken out: its statistic, whose it is, as played and adjusted."""
+    if stats.adjusted_series:
+        rates = stats.names, stats.series_win_rates or (), stats.adjusted_series.rates
+        yield from (("series_win_rate", *row) for row in zip(*rates, strict=True))
+    if stats.adjusted:
+        rates = stats.names, stats.win_rates, stats.adjusted.rates
+        yield from (("win_rate", *row) for row in zip(*rates, strict=True))
+    for place, seat in enumerate(place_names(stats.setup)):
+        if stats.adjusted_seats and (played := stats.seat_win_rate(place)):
+            yield "seat_win_rate", seat, played, stats.adjusted_seats.rates[place]
+
+
+def adjusted_rows(stats: MatchStatistics) -> dict[str, tuple[Estimate, Estimate]]:
+    """The same by label, without those that only mirror another or compare a player with itself."""
+    rows, seen = {}, set()
+    for statistic, who, played, adjusted in adjusted_rates(stats):
+        mirrors = stats.rules.sides == 2 and statistic in seen
+        seen.add(statistic)
+        if not (mirrors or (stats.self_play and statistic == "win_rate")):
+            prefix = {"series_win_rate": "Series: ", "win_rate": "Games: "}.get(statistic, "As ")
+            rows[prefix + who] = played, adjusted
+    return rows
 
 
 def about_dots(stats: MatchStatistics) -> str:

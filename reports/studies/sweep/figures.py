@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ...render import style
 from ...stats.estimates import Estimate, percentage_points
+from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from .statistics import SweepStatistics
 from .words import as_written, over_with_unit, whose_rate
@@ -88,16 +89,16 @@ def sweep_win_rates(result: Result[SweepStatistics], ax: Axes | None = None) -> 
     if stats.self_play:
         return sweep_first_dealer(result, ax)
     steps, shade = stats.steps, style.colour(stats.side)
-    sides = steps[0].sides
+    sides, aside = steps[0].sides, luck_aside(stats.is_adjusted)
     if len(sides) == 2 or not stats.is_numeric:
-        title = f"Games won by\n{style.label(whose_rate(stats), 30, 1)}"
+        title = f"Games won by\n{style.label(whose_rate(stats), 30, 1)}{aside}"
         return _one_rate(result, ax, [step.rate for step in steps], title, shade, _even(result))
     ax = style.axes(ax, 3.3)
     by_side = enumerate(zip(*stats.win_rate, strict=True))
     lines = [_line(ax, stats.values, rates, style.colour(side)) for side, rates in by_side]
     style.legend(ax, list(zip(lines, style.labels(sides, 22, 1), strict=True)))
     style.reference_line(ax, 1 / len(sides), "even", vertical=False)
-    _finish(result, ax, "Games won", percent=True)
+    _finish(result, ax, f"Games won{aside}", percent=True)
     return style.figure_of(ax)
 
 
@@ -117,8 +118,9 @@ def sweep_first_dealer(result: Result[SweepStatistics], ax: Axes | None = None) 
         >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
         >>> figure = figures.sweep_first_dealer(result)
     """
-    rates = result.statistics.first_dealer_win_rate
-    return _one_rate(result, ax, rates, "First dealer's win rate", reference=_even(result))
+    stats = result.statistics
+    title = f"First dealer's win rate{luck_aside(stats.is_adjusted and stats.self_play)}"
+    return _one_rate(result, ax, stats.first_dealer_win_rate, title, reference=_even(result))
 
 
 @style.styled
@@ -140,7 +142,8 @@ def sweep_changes(result: Result[SweepStatistics], ax: Axes | None = None) -> Fi
     stats = result.statistics
     changes = [percentage_points(change or Estimate(0, 0, 0)) for change in stats.changes]
     shade = style.ink() if stats.self_play else style.colour(stats.side)
-    return _one_rate(result, ax, changes, "Change (percentage points)", shade, 0, percent=False)
+    title = "Change (percentage points)" + (",\nluck aside" if stats.is_adjusted else "")
+    return _one_rate(result, ax, changes, title, shade, 0, percent=False)
 
 
 @style.styled

@@ -27,6 +27,7 @@ from ....sim.storage.writing import options_json, rules_json
 from ...stats.paired import WINNERS
 from ..shared.budgets import default_games
 from ..shared.grids import parse_values
+from ..shared.luck.references import check_measurable, luck_settings
 from ..shared.parameters import tell_overridden, with_parameters
 from ..shared.running import Study, backfill, run_study
 from .result import SweepResult
@@ -52,6 +53,8 @@ def sweep(
     duplicate: bool = True,
     first_deal: str = "rotate",
     start: str | None = None,
+    adjust: bool = False,
+    reference: str | None = None,
     **options: Unpack[RunOptions],
 ) -> SweepResult:
     """Play a match at each value of one rule or parameter, all on the same cards.
@@ -69,6 +72,8 @@ def sweep(
         duplicate: As for `match`.
         first_deal: As for `match`.
         start: As for `match`.
+        adjust: As for `match`: the rate followed and its changes are also given luck aside.
+        reference: As for `match`.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -107,11 +112,12 @@ def sweep(
         )
         for form, seats in zip(forms, seated, strict=True)
     ]
+    entrants = list(dict.fromkeys(one for setup in setups for one in setup.players))
     with while_loading(options):
         for setup in setups:
             for one in dict.fromkeys(setup.players):
                 prepare(one.name, one.strategy(), setup.rules)
-    entrants = list(dict.fromkeys(one for setup in setups for one in setup.players))
+        luck = luck_settings(entrants, list(dict.fromkeys(forms)), adjust, reference)
     settings = {
         "over": over,
         "values": [v if isinstance(v, bool | int | float | str) else repr(v) for v in tried],
@@ -124,7 +130,8 @@ def sweep(
         "words": _words(given, base, f"{over}={','.join(map(_written, tried))}", player),
     }
     played = base if base in forms else forms[0]
-    run = Run("sweep", played, entrants, seed, wanted or _default_games(setups), settings)
+    run = Run("sweep", played, entrants, seed, wanted or _default_games(setups), settings | luck)
+    check_measurable(run, setups)
     return run_study(SWEEP, run, options, cap=wanted)
 
 
@@ -235,18 +242,21 @@ def play(runner: Runner) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ....sim.running.runner import Job
     from ..shared.jackknife_tallies import EndTally, WinTally
+    from ..shared.luck.tallies import luck_observers
     from ..shared.paired_tallies import MOST_KEPT, WinnerTally
 
     run, read, jobs = runner.run, settings_reader(runner.run), []
     most = min(MOST_KEPT, _MOST_WINNERS_KEPT // len(run.settings["matches"]))
-    winners = partial(WinnerTally, by_place=SweepStatistics(run).self_play, most=most)
+    stats = SweepStatistics(run)
+    winners = partial(WinnerTally, by_place=stats.self_play, most=most)
     for k, match in enumerate(run.settings["matches"]):
         seats, rules = (
             [run.players[seat] for seat in match["seats"]],
             read.rules(match["rules"]),
         )
         setup = read.setup(rules, seats, run.seed, run.settings["setup"])
-        observers = GameTally, EndTally, WinTally, winners
+        luck = luck_observers(run, setup, [stats.luck_tally], blocks=True)
+        observers = GameTally, EndTally, WinTally, winners, *luck
         jobs.append(Job(part_name(run.settings, k), setup, run.games, observers, 1))
     backfill(runner, jobs, winners, WINNERS)
     runner.play(*jobs)

@@ -9,6 +9,8 @@ from ....sim.running.commands import revision_words
 from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
+from ..shared.luck.references import luck_flags
+from ..shared.luck.words import references_in_words
 from ..shared.result import Result
 from . import words
 from .statistics import SweepStatistics
@@ -49,20 +51,35 @@ class SweepResult(Result[SweepStatistics]):
     @property
     def win_rate(self) -> list[list[Estimate]]:
         """For each value, each side's."""
-        return self.statistics.win_rate
+        return self.statistics.as_played.win_rate
 
     @property
     def first_dealer_win_rate(self) -> list[Estimate]:
-        return self.statistics.first_dealer_win_rate
+        return self.statistics.as_played.first_dealer_win_rate
+
+    @property
+    def adjusted_win_rate(self) -> list[Estimate] | None:
+        """The rate that the sweep follows at each value, luck aside; None without `adjust`.
+
+        It is the varied player's, or else the first's, or in self-play the first dealer's.
+        """
+        return self.headline if self.statistics.is_adjusted else None
+
+    @property
+    def adjusted_changes(self) -> list[Estimate | None] | None:
+        """That rate at each value less that at the first, for which the entry is None."""
+        return list(self.statistics.changes) if self.statistics.is_adjusted else None
 
     @property
     def headline(self) -> list[Estimate]:
-        """The rate that the sweep follows, at each value."""
+        """The rate that the sweep follows, at each value: with `adjust`, luck aside."""
         return [step.rate for step in self.statistics.steps]
 
     @property
     def _headline_name(self) -> str:
-        return "the win rate at every value"
+        return (
+            f"the {'luck-adjusted ' if self.statistics.is_adjusted else ''}win rate at every value"
+        )
 
     @property
     def command(self) -> str:
@@ -71,10 +88,11 @@ class SweepResult(Result[SweepStatistics]):
         args += ["--first-deal", setup["first_deal"]] if setup["first_deal"] != "rotate" else []
         args += ["--start", setup["start"]] if setup["start"] else []
         args += [] if setup["duplicate"] else ["--independent"]
+        args += luck_flags(run)
         return command_line(["criblab", "sweep", *args, *revision_words(run.revision)])
 
     def _json(self) -> dict[str, Any]:
-        stats = self.statistics
+        stats = self.statistics.as_played
         matches = [
             {"setting": step.value, "games": step.stats.games, "sides": step.sides}
             | {"win_rate": rates, "change": change, "winners_changed": changed}
@@ -83,7 +101,13 @@ class SweepResult(Result[SweepStatistics]):
                 stats.steps, self.win_rate, stats.changes, stats.winners_changed, strict=True
             )
         ]
-        return {"over": self.over, "values": self.values, "matches": matches}
+        found = {"over": self.over, "values": self.values, "matches": matches}
+        if (adjusted := self.statistics).is_adjusted:
+            for match, step, change in zip(matches, adjusted.steps, adjusted.changes, strict=True):
+                match |= {"adjusted_win_rate": step.rate, "adjusted_change": change}
+                match["variance_reduction"] = step.adjusted and step.adjusted.worth()
+            found["references"] = references_in_words(self.run)
+        return found
 
     def _statistics(self) -> SweepStatistics:
         return SweepStatistics(self.run, self.level)

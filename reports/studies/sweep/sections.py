@@ -1,6 +1,7 @@
 """The body of a sweep's report."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ import polars as pl
 from ...render.sections import Section, TextTable
 from ...render.wording import percent, sentences, show
 from ...stats.estimates import percentage_points
+from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from .figures import sweep_changes, sweep_first_dealer, sweep_skunks, sweep_win_rates
 from .statistics import HEADINGS, SweepStatistics
@@ -20,6 +22,8 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
     tables, over, steps = result.tables, stats.over, stats.steps
     dots = "A dot is a match of its own, with its interval"
     dots += "; the line only joins them." if stats.is_numeric else "."
+
+    aside = luck_aside(stats.is_adjusted)
 
     def rows(table: str, *statistics: str) -> pl.DataFrame:
         some = tables[table].filter(pl.col("statistic").is_in(statistics))
@@ -42,22 +46,25 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
         alike = all(step.sides == steps[0].sides for step in steps)
         yield Section(
             "win_rates",
-            f"Win rates by {over}",
+            f"Win rates by {over}{aside}",
             f"The share of games won at each value of {over}. {dots}",
-            rows("sides", "win_rate"),
+            tables["adjusted_win_rates"] if aside else rows("sides", "win_rate"),
             partial(sweep_win_rates, result),
             percent=True,
             rows=by_value(steps[0].sides, (map(percent, one) for one in stats.win_rate))
             if alike
             else None,
         )
-    yield overall(
+    first = overall(
         "first_dealer",
         f"The first dealer by {over}",
         f"The first dealer's win rate at each value of {over}. {dots}",
         sweep_first_dealer,
         "first_dealer_win_rate",
     )
+    if aside and stats.self_play:
+        first = replace(first, title=first.title + aside, table=tables["adjusted_win_rates"])
+    yield first
     if len(steps) > 1:
         changes = (
             [show(one and percentage_points(one), signed=True), percent(changed)]
@@ -65,12 +72,12 @@ def sections(result: Result[SweepStatistics]) -> Iterator[Section]:
         )
         yield Section(
             "changes",
-            f"The change from {over}={as_written(stats.values[0])}",
+            f"The change from {over}={as_written(stats.values[0])}{aside}",
             f"The win rate of {whose_rate(stats)} at each value, less that "
             "at the first, on the same "
             "cards. An interval that is clear of zero points to a real change, though about "
             f"{result.level.one_in} will be so by chance where there is none.",
-            tables["changes"],
+            tables["adjusted_changes" if aside else "changes"],
             partial(sweep_changes, result),
             rows=by_value(["Change (percentage points)", "Games with another winner"], changes),
         )

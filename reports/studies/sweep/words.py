@@ -7,6 +7,8 @@ from typing import Any
 from ...render.sections import TextTable
 from ...render.wording import counted, percent, show
 from ...stats.estimates import percentage_points
+from ...stats.ratings import BLOCKS
+from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
 from ..shared.words import about_intervals, about_pairing, sampling
 from .statistics import HEADINGS, Step, SweepStatistics
 
@@ -42,9 +44,9 @@ def title(stats: SweepStatistics) -> str:
 
 
 def findings(stats: SweepStatistics) -> list[str]:
-    steps, who = stats.steps, whose_rate(stats)
+    steps, who, aside = stats.steps, whose_rate(stats), luck_aside(stats.is_adjusted)
     if len(steps) == 1:
-        return [f"At {_at(stats, steps[0])}, {who} wins {percent(steps[0].rate)} of games."]
+        return [f"At {_at(stats, steps[0])}, {who} wins {percent(steps[0].rate)} of games{aside}."]
     low, *_, high = ranked = sorted(steps, key=lambda step: step.rate.value)
     # The highest and the lowest are picked after looking, so every pair counts as a comparison.
     pairs = comb(len(steps), 2)
@@ -53,7 +55,7 @@ def findings(stats: SweepStatistics) -> list[str]:
         return stats.gap(a, b, comparisons=pairs).low > 0
 
     ends = [f"{percent(step.rate)} at {_at(stats, step)}" for step in (low, high)]
-    spread = f"{who} wins from {ends[0]} to {ends[1]}"
+    spread = f"{who} wins from {ends[0]} to {ends[1]}{aside}"
     if not any(above(b, a) for a, b in combinations(ranked, 2)):
         return [f"These games show no clear effect of {stats.over} on this win rate: {spread}."]
     found = [f"The value of {stats.over} matters: {spread}."]
@@ -68,7 +70,7 @@ def findings(stats: SweepStatistics) -> list[str]:
 def summary(stats: SweepStatistics) -> list[TextTable]:
     own = not stats.self_play
     wins = "Games won" if own else HEADINGS["first_dealer_win_rate"]
-    rows = [[stats.over, wins, "Change (% points)"]]
+    rows = [[stats.over, wins + luck_aside(stats.is_adjusted), "Change (% points)"]]
     shown = [*(["first_dealer_win_rate"] if own else []), "skunk_rate", "deals_per_game"]
     rows[0] += [HEADINGS[name] for name in shown]
     for step, change in zip(stats.steps, stats.changes, strict=True):
@@ -76,24 +78,34 @@ def summary(stats: SweepStatistics) -> list[TextTable]:
         rows.append([as_written(step.value), percent(step.rate)])
         rows[-1].append(show(change and percentage_points(change), signed=True))
         rows[-1] += [show(overall[name], "%" if name.endswith("rate") else "") for name in shown]
+    if stats.is_adjusted:
+        played = ["As played", *(percent(step.rate) for step in stats.as_played.steps)]
+        rows = [[*row[:3], cell, *row[3:]] for row, cell in zip(rows, played, strict=True)]
     return [rows]
 
 
 def method(stats: SweepStatistics) -> list[str]:
+    pairing = about_pairing(all(step.wins for step in stats.steps))
+    if adjusted := [step.adjusted for step in stats.steps if step.adjusted]:
+        pairing = f"The interval of an adjusted change is Student's, over {BLOCKS} blocks of packs."
+    setups, gains = [one.part.setup for one in adjusted], (one.worth() for one in adjusted)
     return [
         sampling(stats.run.parts.values()),
         about_intervals(stats.level),
         "Every value was played on the same cards, so a change between two values is known "
         "better than their own intervals suggest. "
-        f"{about_pairing(all(step.wins for step in stats.steps))} "
+        f"{pairing} "
         "The findings allow for having compared every pair of values (Bonferroni).",
+        *([about_luck(stats.run, setups, gains)] if adjusted else []),
     ]
 
 
 def notes(stats: SweepStatistics) -> list[str]:
+    notes = list(unfitted_notes([step.adjusted for step in stats.steps if step.adjusted]))
     if all(step.stats.measures_seat() for step in stats.steps):
-        return []
+        return notes
     return [
+        *notes,
         "One side always dealt first, so the first dealer's win rate mixes its skill with the "
-        "deal's worth: see --first-deal rotate."
+        "deal's worth: see --first-deal rotate.",
     ]

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from ...render import style
 from ...render.wording import hundredths
 from ...stats.estimates import Estimate
+from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from .statistics import TournamentStatistics
 from .words import matrix_cell
@@ -53,7 +54,7 @@ def ratings(result: Result[TournamentStatistics], ax: Axes | None = None) -> Fig
         >>> figure = figures.ratings(result)
     """
     ax = _rows(result, ax, result.statistics.ratings, signed=True, reference=0)
-    ax.set_xlabel("Rating (Elo points)")
+    ax.set_xlabel(f"Rating (Elo points){luck_aside(result.statistics.adjusted)}")
     return style.figure_of(ax)
 
 
@@ -75,10 +76,11 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
     """
     stats = result.statistics
     names, rates, opponent = list(stats.ratings), stats.head_to_head, stats.opponent
+    aside = luck_aside(stats.adjusted)
     if opponent:
         rows = {name: rates[name, opponent] for name in names if name != opponent}
         ax = _rows(result, ax, rows, percent=True, reference=0.5)
-        ax.set_xlabel(f"Games won against {style.label(opponent, 16, 1)}")
+        ax.set_xlabel(f"Games won against {style.label(opponent, 16, 1)}{aside}")
         return style.figure_of(ax)
     count = len(names)
     ax = style.axes(ax, 1.9 + 0.3 * count if count <= _FEW else max(5.5, 1.5 + 0.145 * count))
@@ -104,7 +106,7 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
     ax.spines[:].set_visible(False)
     extend = "both" if reach < edges.max() else "neither"
     bar = ax.figure.colorbar(image, ax=ax, location="bottom", aspect=30, pad=0.02, extend=extend)
-    bar.set_label("Games won by the row")
+    bar.set_label(f"Games won by the row{aside}")
     style.percent_axis(bar.ax.xaxis)
     return style.figure_of(ax)
 

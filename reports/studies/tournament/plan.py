@@ -23,9 +23,10 @@ from ....sim.plugins.players import Player, enter
 from ....sim.running.idle_settings import idle_scale
 from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.running.workers import usable_cores
-from ....sim.storage.runs import Run
+from ....sim.storage.runs import Json, Run
 from ..shared.entrants import name_given, pairing, two_sided
 from ..shared.grids import grid_players
+from ..shared.luck.references import Seat, closest_references, luck_settings
 from ..shared.running import Study, run_study
 from .result import TournamentResult
 
@@ -49,6 +50,8 @@ def tournament(
     scale: Scale | str = "1/2/3",
     seed: int | None = None,
     rules: RulesLike = "standard",
+    adjust: bool = False,
+    reference: str | None = None,
     **options: Unpack[RunOptions],
 ) -> TournamentResult:
     """Play everyone against everyone on the same cards, and rate them.
@@ -63,6 +66,8 @@ def tournament(
         scale: Game points for a win, a skunk and a double skunk.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
+        adjust: As for `match`: the ratings and the win rates are also given with luck taken out.
+        reference: As for `match`.
         options: How it is played: see `RunOptions`.
 
     Returns:
@@ -79,7 +84,7 @@ def tournament(
     wanted, field = None if games is None else parse_count(games), _field(players, grid, against)
     refused: dict[str, str] = {}
     if keep_going:
-        entrants, refused = _screen(field, rules, seed, options)
+        entrants, refused, luck = _screen(field, rules, seed, options, adjust, reference)
         if against is not None and (why := refused.get(field[-1].name or "")):
             raise InputError(f"The opponent cannot play: {why}")
         if len(entrants) < 2:
@@ -87,6 +92,7 @@ def tournament(
     else:
         with while_loading(options):
             entrants = [enter([player])[0] for player in field]
+            luck = luck_settings(entrants, [rules], adjust, reference)
     entrants = [replace(entrant, original=k) for k, entrant in enumerate(entrants)]
     if keep_going and not refused and all(entrant.built_in for entrant in entrants):
         tell_no_effect("--keep-going", "it drops only plugins, and every player is built in")
@@ -99,7 +105,7 @@ def tournament(
         "refused": refused,
     }
     planned = wanted or _default_games(entrants, against is not None)
-    run = Run("tournament", rules, entrants, seed, planned, settings)
+    run = Run("tournament", rules, entrants, seed, planned, settings | luck)
     return run_study(TOURNAMENT, run, options, cap=wanted)
 
 
@@ -133,9 +139,14 @@ def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any)
 
 
 def _screen(
-    field: Sequence[Player], rules: Rules, seed: int, options: RunOptions
-) -> tuple[list[Entrant], dict[str, str]]:
-    """Those who load and pass the preflight, and why each of the others did not."""
+    field: Sequence[Player],
+    rules: Rules,
+    seed: int,
+    options: RunOptions,
+    adjust: bool,
+    reference: str | None,
+) -> tuple[list[Entrant], dict[str, str], Json]:
+    """Those who load and pass the preflight, why each of the others did not, and the references."""
     from ....sim.running.isolation import Isolation, PluginFailure
     from ..shared.trials import load_and_preflight, with_recipe
 
@@ -148,7 +159,11 @@ def _screen(
                 refused[name] = str(answer) if str(answer).startswith(name) else f"{name}: {answer}"
             else:
                 entrants.append(with_recipe(answer, player))
-    return entrants, refused
+
+        def closest(player: Entrant, *how: Any) -> Seat:
+            return apart.call(closest_references, [player], (player, *how))
+
+        return entrants, refused, luck_settings(entrants, [rules], adjust, reference, closest)
 
 
 def _default_games(entrants: Sequence[Entrant], against: bool) -> int:
@@ -208,13 +223,15 @@ def _rounds(games: int) -> Iterator[int]:
 def _play_round(runner: Runner, setups: dict[str, Setup], games: int) -> None:
     """A game of each entrant's is kept whole, by which resuming sees that it plays as it did."""
     from ....sim.running.runner import Job
+    from ..shared.luck.tallies import luck_observers
     from .tallies import PairingTally
 
     run, jobs = runner.run, []
     observers, seen = [partial(PairingTally, scale=parse_scale(run.settings["scale"]))], set()
     for name, setup in setups.items():
         records = 0 if seen.issuperset(setup.players) else 1
-        jobs.append(Job(name, setup, games, observers, records))
+        luck = luck_observers(run, setup, blocks=True)
+        jobs.append(Job(name, setup, games, [*observers, *luck], records))
         seen.update(setup.players)
     runner.play(*jobs)
 

@@ -9,6 +9,8 @@ from ....sim.running.shells import command_line
 from ...render.sections import Section
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
+from ..shared.luck.references import luck_flags
+from ..shared.luck.words import references_in_words
 from ..shared.result import Result
 from . import words
 from .statistics import TournamentStatistics
@@ -38,17 +40,27 @@ class TournamentResult(Result[TournamentStatistics]):
     @property
     def ratings(self) -> dict[str, Estimate]:
         """On the Elo scale. They average 0, or else the common opponent's is 0."""
-        return dict(self.statistics.ratings)
+        return dict(self.statistics.as_played.ratings)
 
     @property
     def head_to_head(self) -> dict[tuple[str, str], Estimate]:
         """`head_to_head[a, b]` is how often `a` beats `b`."""
-        return dict(self.statistics.head_to_head)
+        return dict(self.statistics.as_played.head_to_head)
+
+    @property
+    def adjusted_ratings(self) -> dict[str, Estimate] | None:
+        """`ratings` with measured luck taken out, and in their own order; None without `adjust`."""
+        return dict(self.statistics.ratings) if self.statistics.adjusted else None
+
+    @property
+    def adjusted_head_to_head(self) -> dict[tuple[str, str], Estimate] | None:
+        """The same for `head_to_head`."""
+        return dict(self.statistics.head_to_head) if self.statistics.adjusted else None
 
     @property
     def cycles(self) -> list[list[str]]:
         """Rings in which each clearly beats the next, and the last the first."""
-        return self.statistics.cycles
+        return self.statistics.as_played.cycles
 
     @property
     def dropped(self) -> dict[str, str]:
@@ -57,12 +69,12 @@ class TournamentResult(Result[TournamentStatistics]):
 
     @property
     def headline(self) -> list[Estimate]:
-        """Each pairing's win rate."""
-        return list(self.head_to_head.values())
+        """Each pairing's win rate: with `adjust`, the luck-adjusted one."""
+        return list(self.statistics.head_to_head.values())
 
     @property
     def _headline_name(self) -> str:
-        return "every pairing's win rate"
+        return f"every pairing's {'luck-adjusted ' if self.statistics.adjusted else ''}win rate"
 
     @property
     def command(self) -> str:
@@ -75,28 +87,23 @@ class TournamentResult(Result[TournamentStatistics]):
         ]
         if run.settings["against"]:
             args.insert(len(run.players) - 1, "--against")
-        return command_line(["criblab", "tournament", *args])
+        return command_line(["criblab", "tournament", *args, *luck_flags(run)])
 
     def _json(self) -> dict[str, Any]:
         stats, names = self.statistics, list(self.ratings)
-        return {
+        found = {
             "players": names,
             "against": stats.opponent,
             "games_per_pairing": min(part.played for part in self.run.parts.values()),
-            "ratings": list(stats.ratings.values()),
-            "win_rate": [stats.win_rate(name) for name in names],
             "scale": self.run.settings["scale"],
             "game_points_per_game": [stats.game_points(name) for name in names],
-            "head_to_head": [[stats.head_to_head.get((a, b)) for b in names] for a in names],
-            "fitted": [[stats.fitted(a, b) if a != b else None for b in names] for a in names],
-            "misfits": stats.misfits,
-            "gaps": [
-                {"higher": a, "lower": b, "gap": gap, "holds": holds}
-                for (a, b), (gap, holds) in stats.gaps.items()
-            ],
-            "cycles": self.cycles,
+            **_standings(stats.as_played, names),
             "dropped": self.dropped,
         }
+        if stats.adjusted:
+            found |= {f"adjusted_{key}": one for key, one in _standings(stats, names).items()}
+            found["references"] = references_in_words(self.run)
+        return found
 
     def _statistics(self) -> TournamentStatistics:
         return TournamentStatistics(self.run, self.level)
@@ -110,3 +117,18 @@ class TournamentResult(Result[TournamentStatistics]):
         from .sections import sections
 
         return sections(self)
+
+
+def _standings(stats: TournamentStatistics, names: list[str]) -> dict[str, Any]:
+    return {
+        "ratings": [stats.ratings[name] for name in names],
+        "win_rate": [stats.win_rate(name) for name in names],
+        "head_to_head": [[stats.head_to_head.get((a, b)) for b in names] for a in names],
+        "fitted": [[stats.fitted(a, b) if a != b else None for b in names] for a in names],
+        "misfits": stats.misfits,
+        "gaps": [
+            {"higher": a, "lower": b, "gap": gap, "holds": holds}
+            for (a, b), (gap, holds) in stats.gaps.items()
+        ],
+        "cycles": stats.cycles,
+    }

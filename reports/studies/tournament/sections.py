@@ -8,6 +8,7 @@ import polars as pl
 from ...render.cells import text_table
 from ...render.sections import Section, TextTable, figure_section
 from ...render.wording import sentences, show
+from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from . import figures
 from .statistics import TournamentStatistics
@@ -27,7 +28,9 @@ def _gap_rows(stats: TournamentStatistics, pairs: Iterable[tuple[str, str]]) -> 
 
 def sections(result: Result[TournamentStatistics]) -> list[Section]:
     stats = result.statistics
-    tables, names, opponent = result.tables, list(stats.ratings), stats.opponent
+    names, opponent = list(stats.ratings), stats.opponent
+    tables = {k: result.tables.get(f"adjusted_{k}", table) for k, table in result.tables.items()}
+    aside = luck_aside(stats.adjusted)
     rates, many = tables["head_to_head"], len(names) > _ALL_GAPS
     place = {name: k for k, name in enumerate(names)}
     once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
@@ -38,7 +41,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
         figure_section(
             result,
             figures.ratings,
-            "Ratings",
+            f"Ratings{aside}",
             f"On the Elo scale, where 7 points are worth about one more win in a hundred. "
             f"{zero}. Do not judge a gap by whether two intervals overlap: see the gaps below.",
             tables["ratings"],
@@ -46,7 +49,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
         figure_section(
             result,
             figures.head_to_head,
-            "Head to head",
+            f"Head to head{aside}",
             f"How often each entrant beats {opponent}, on the same cards."
             if opponent
             else "How often the entrant in each row beats the one in each column: blue is more "

@@ -1,5 +1,6 @@
 """Every figure of a tournament, from the tallies of its pairings. Entrants go by name."""
 
+from fractions import Fraction
 from functools import cached_property
 from statistics import median
 
@@ -12,12 +13,16 @@ from ...render.wording import decimals
 from ...stats import ratings
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, complement, mean, rate
+from ..shared.luck.statistics import Adjusted
 
 
 class TournamentStatistics:
-    """Of a run cut short, this holds those whom the games so far put on one scale."""
+    """Of a run cut short, this holds those whom the games so far put on one scale.
 
-    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
+    If the run measured luck, every figure but the game points has it taken out, unless `as_played`.
+    """
+
+    def __init__(self, run: Run, level: Level = DEFAULT_LEVEL, as_played: bool = False) -> None:
         self.run, self.level = run, level
         self.dropped: dict[str, str] = run.settings["refused"] | run.state.get("dropped", {})
         place = {player.name: k for k, player in enumerate(run.players)}
@@ -34,11 +39,18 @@ class TournamentStatistics:
             (rated.index(a), rated.index(b)): part for (a, b), part in parts.items() if a in rated
         }
         self._blocks = np.array([part.tallies["blocks"] for part in self._parts.values()])
+        measured = {} if as_played else {k: Adjusted.of(p, level) for k, p in self._parts.items()}
+        self.adjusted = {pair: one for pair, one in measured.items() if one}
+        wins = [one.blocks().wins for one in self.adjusted.values()] or self._blocks[:, 1]
         self._pairings = ratings.Pairings(
-            np.array(list(self._parts)), self._blocks[:, 0], self._blocks[:, 1]
+            np.array(list(self._parts)), self._blocks[:, 0], np.array(wins)
         )
         anchor = self.names.index(self.opponent) if self.opponent else None
         self._fit = ratings.fit(self._pairings, len(rated), anchor, level)
+
+    @cached_property
+    def as_played(self) -> "TournamentStatistics":
+        return TournamentStatistics(self.run, self.level, True) if self.adjusted else self
 
     @cached_property
     def ratings(self) -> dict[str, Estimate]:
@@ -59,7 +71,10 @@ class TournamentStatistics:
         """The first's win rate against the second."""
         rates = {}
         for (a, b), part in self._parts.items():
-            won = rate(part.tallies["games"], "won", level=self.level)
+            if self.adjusted:
+                won = self.adjusted[a, b].rates[0]
+            else:
+                won = rate(part.tallies["games"], "won", level=self.level)
             assert won
             rates[self.names[a], self.names[b]] = won
             rates[self.names[b], self.names[a]] = complement(won)
@@ -108,8 +123,10 @@ class TournamentStatistics:
         for k, name in enumerate(self.names):
             home, away = (self._blocks[side == k].sum(axis=0) for side in (first, second))
             games = home[0] + away[0]
-            counts = np.array([games > 0, games, home[1] + away[0] - away[1], home[2] + away[3]])
-            counts = counts.astype(object)
+            won, lost = (self._pairings.wins[side == k].sum(axis=0) for side in (first, second))
+            counts = np.array([games > 0, games, games, home[2] + away[3]]).astype(object)
+            wins = (won + away[0] - lost).tolist()
+            counts[2] = list(map(Fraction, wins)) if self.adjusted else wins
             totals[name] = Moments(("groups", "games", "won", "points"), counts @ counts.T)
         return totals
 

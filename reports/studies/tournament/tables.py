@@ -6,8 +6,17 @@ from ....sim.game.text_files import encodable
 from ...render.sections import estimate_table
 from .statistics import TournamentStatistics
 
+_ADJUSTED = ("ratings", "win_rates", "head_to_head", "gaps", "cycles")
+
 
 def tables(stats: TournamentStatistics) -> dict[str, pl.DataFrame]:
+    found = _tables(stats.as_played)
+    if stats.adjusted:
+        found |= {f"adjusted_{k}": table for k, table in _tables(stats).items() if k in _ADJUSTED}
+    return found
+
+
+def _tables(stats: TournamentStatistics) -> dict[str, pl.DataFrame]:
     names = list(stats.ratings)
     rates, misfits = stats.head_to_head, set(stats.misfits)
     met = [(a, b) for a in names for b in names if (a, b) in rates]

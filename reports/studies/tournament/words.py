@@ -6,6 +6,7 @@ from math import isfinite
 from ...render.sections import TextTable
 from ...render.wording import counted, decimals, hundredths, listed, percent, show
 from ...stats.ratings import BLOCKS, gap_of
+from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
 from ..shared.words import about_intervals, sampling
 from .statistics import TournamentStatistics
 
@@ -69,6 +70,7 @@ def notes(stats: TournamentStatistics) -> list[str]:
     waiting = [player.name for player in stats.run.players if player.name not in known]
     notes = [f"No games yet, so not rated: {_some(waiting)}."] if waiting else []
     notes += [about_misfits(stats)] if stats.misfits else []
+    notes += unfitted_notes(list(stats.adjusted.values()))
     for name, why in stats.dropped.items():
         notes.append(f"Dropped {name}: {why.removeprefix(name).lstrip(': ')}")
     return notes
@@ -84,6 +86,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
             f"{best} is the best of {len(names)}: {show(stats.gaps[best, second][0])} Elo "
             f"points above {second}."
         ]
+    found[0] = f"{found[0][:-1]}{luck_aside(stats.adjusted)}."
     if not tied and stats.misfits and (own := stats.head_to_head.get((best, second))):
         found[0] += f" It won {percent(own)} of their own games."
     if opponent := stats.opponent:
@@ -118,13 +121,22 @@ def summary(stats: TournamentStatistics) -> list[TextTable]:
         results = [percent(stats.win_rate(name)), show(stats.game_points(name))]
         below = _spans([names.index(other) + 1 for other in stats.clear_of(name)])
         rows.append([str(place), name, show(rating, signed=True), *results, below])
+    if stats.adjusted:
+        rows[0][2:4] = "Elo, luck aside", "Elo as played", "Games won, luck aside"
+        for row, name in zip(rows[1:], names, strict=True):
+            row.insert(3, show(stats.as_played.ratings[name], signed=True))
     tables = [rows]
     if not stats.opponent and len(names) <= WIDEST_MATRIX:
         matrix = [
             [f"{k} {name}", *(matrix_cell(stats, name, other) for other in names)]
             for k, name in enumerate(names, 1)
         ]
-        tables.append([["% won against", *map(str, range(1, len(names) + 1))], *matrix])
+        tables.append(
+            [
+                [f"% won against{luck_aside(stats.adjusted)}", *map(str, range(1, len(names) + 1))],
+                *matrix,
+            ]
+        )
     if stats.misfits:
         tables.append(fit_rows(stats, stats.misfits[:_MISFITS_IN_SUMMARY]))
     if stats.cycles:
@@ -138,6 +150,8 @@ def matrix_cell(stats: TournamentStatistics, name: str, other: str) -> str:
 
 
 def method(stats: TournamentStatistics) -> list[str]:
+    adjusted = stats.adjusted.values()
+    setups, gains = [one.part.setup for one in adjusted], (one.worth() for one in adjusted)
     return [
         sampling(stats.run.parts.values()),
         about_intervals(stats.level),
@@ -145,4 +159,5 @@ def method(stats: TournamentStatistics) -> list[str]:
         f"results are correlated: the packs are sorted into {BLOCKS} blocks, and the ratings' "
         "intervals come from how the blocks differ. Gaps, the wins that make a cycle, and each "
         "pairing's difference from the ratings are tested with Holm's correction.",
+        *([about_luck(stats.run, setups, gains)] if adjusted else []),
     ]

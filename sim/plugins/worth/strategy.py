@@ -106,6 +106,13 @@ class WorthStrategy(Adapter):
             map(self.plain.decides, self.decisions)
         )
 
+    def fields_read(self, decision: Decision, rules: Rules) -> list[str] | None:
+        """All that its own code sees of a view in a decision; None if that code is plain Python."""
+        if decision not in self.worths:
+            return None if self.plain.decides(decision) else []
+        compiled = self._compiled(rules)[0].get(decision)
+        return compiled and compiled.fields
+
     def _compiled(self, rules: Rules) -> tuple[dict[str, CompiledWorth], list[str]]:
         """The functions that compile under some rules, and a note about each that does not."""
         if rules in self._prepared:

@@ -11,7 +11,7 @@ from ....render.wording import show
 from ....stats.estimates import Estimate
 from ...shared.result import Result
 from ..statistics import MatchStatistics
-from ..words import place_names
+from ..words import adjusted_rows, place_names
 
 
 @style.styled
@@ -44,6 +44,29 @@ def win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure
     )
     ax.set_xlabel("Games won")
     return style.figure_of(ax)
+
+
+@style.styled
+def adjusted_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
+    """Each win rate as played, beside the same with luck taken out.
+
+    Args:
+        result: From `match`, with `adjust`.
+        ax: Axes to draw on, in place of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> from criblab.reports import figures, match
+        >>> result = match("schell", "greedy", games=400, seed=1, adjust=True)
+        >>> figure = figures.adjusted_win_rates(result)
+    """
+    stats = result.statistics
+    if not stats.adjusted:
+        return style.nothing_to_draw(ax, "Luck was not measured: see --adjust.")
+    ways, even = ["as played", "luck-adjusted"], 1 / len(stats.names)
+    return _grouped(ax, ways, adjusted_rows(stats), "Share won", percent=True, even=even)
 
 
 @style.styled

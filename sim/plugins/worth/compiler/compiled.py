@@ -55,7 +55,7 @@ class CompiledWorth:
         except Exception as error:
             advice = str(error) if isinstance(error, CannotCompile) else _MIXED
             raise CannotCompile(advice, driver.program.place) from error
-        self._fields, self._memory = driver.fields, driver.constants.memory()
+        self.fields, self._memory = driver.fields, driver.constants.memory()
         with _compiling:
             self.loop = _compile(lines, driver.fields, driver.datatypes)
 
@@ -63,7 +63,7 @@ class CompiledWorth:
         """Leave the bits of each row's best choices set, and return the rows that it gave up on."""
         arena, given_up = np.empty(ARENA_WORDS, np.int64), []
         arena[:ARENA_HEAD] = 0
-        fields = [field_array(view, name) for name in self._fields]
+        fields = [field_array(view, name) for name in self.fields]
         while True:
             with suppress(GaveUp, ArithmeticError, TypeError, ValueError):
                 self.loop(self._memory, arena, rows, choices, *fields)

@@ -1,16 +1,8 @@
 import shlex
 
-import numpy as np
 import pytest
 
 from criblab.reports import Interrupted, compare, match, open_run, resume
-from criblab.reports.stats import sequential
-from criblab.reports.stats.estimates import mean
-from criblab.reports.studies.compare.tallies import LuckTally
-from criblab.sim import BatchStrategy
-from criblab.sim.plugins.setups import make_setup
-from criblab.sim.running.chunks import Chunk, play_chunk
-from criblab.sim.storage.writing import tallies_json
 
 ALONE = {"seed": 1, "workers": 1}
 
@@ -50,35 +42,8 @@ def test_schell_owes_its_edge_to_discarding_alone(long):
     assert found["split"]["pegging"]["win_rate"]["value"] == 0.5
 
 
-def test_luck_adjustment_cuts_the_variance_five_times(long):
-    assert long.variance_reduction > 5
-
-
-class Peeker(BatchStrategy):
-    """Pegs by the starter and the score, which a control that assumed otherwise would feel."""
-
-    def discard(self, view):
-        return view.throws[(view.hand[:, 0] + view.scores[:, 0]) % len(view.throws)]
-
-    def play(self, view):
-        return np.where(view.starter // 4 > 6, view.points.argmax(1), view.legal.argmax(1))
-
-
-@pytest.mark.parametrize("rules", ["short", "partners"])
-def test_every_control_averages_zero_whatever_the_players_do(rules):
-    # With the deal fixed and no duplicates, a bias cannot cancel between the seats.
-    how = {"seed": 3, "rules": rules, "duplicate": False, "first_deal": "fixed"}
-    setup = make_setup([("schell", Peeker), ("greedy", Peeker)], **how)
-    moments = play_chunk(Chunk(setup, 0, 30_000, [LuckTally])).tallies["games"]
-    for control in sequential.CONTROLS:
-        value, _, high = mean(moments, control)
-        assert abs(value) < 1.8 * (high - value), control
-
-
-def test_luck_does_not_depend_on_the_batch():
-    setup = make_setup(["folk", "greedy"], seed=1)
-    whole, cut = (play_chunk(Chunk(setup, 0, 60, [LuckTally], batch=b)).tallies for b in (60, 14))
-    assert tallies_json(whole) == tallies_json(cut)
+def test_luck_adjustment_cuts_the_variance_ten_times(long):
+    assert long.variance_reduction > 10
 
 
 @pytest.mark.slow

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....sim.game.rules import KEPT
-from ....sim.kernels.arithmetic import dot, total
-from ....sim.kernels.cache import cached_array
-from ....sim.kernels.discarding import rank_totals, throw_slots
-from ....sim.kernels.show_tables import number, rank_points, rank_sets
+from .....sim.game.rules import KEPT
+from .....sim.kernels.arithmetic import dot, total
+from .....sim.kernels.cache import cached_array
+from .....sim.kernels.discarding import rank_totals, throw_slots
+from .....sim.kernels.show_tables import number, rank_points, rank_sets
 
 # A longer way to go is valued as if both sides were nearer home.
 FARTHEST = 160
