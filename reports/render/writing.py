@@ -21,6 +21,8 @@ from .markup import page_html, page_markdown
 from .sections import Section
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from ..studies.shared.result import Result
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
@@ -105,6 +107,24 @@ def export(result: Result, folder: Folder, format: str) -> list[Path]:
     drawn = format in IMAGES
     named = _images(result, result.sections(), format) if drawn else _tables(result, format)
     return list(_write_all(result, folder, format, named).values())
+
+
+def figure_path(path: Folder) -> Path:
+    """The path, if a figure may be written there."""
+    path = as_folder(path)
+    if path.suffix[1:] not in IMAGES:
+        raise InputError(f"A figure's name ends in .pdf, .png or .svg, unlike {path}.")
+    if ownership.holds_something(path) and not _is_export(path, ()):
+        raise ownership.not_ours(path)
+    return path
+
+
+def write_figure(figure: Figure, path: Folder) -> Path:
+    from .images import image
+
+    make_folder((path := figure_path(path)).parent)
+    files.write_atomically(path, image(figure, path.suffix[1:]))
+    return path
 
 
 def write_report(result: Result, path: Folder) -> Path:

@@ -20,6 +20,9 @@ POINTS = {
 FIRST_DEALER_WINS = {"Cribbage Pro": 0.555, "DeLynn Colvert": 0.56}
 DEALS_PER_GAME = {"DeLynn Colvert": 9}  # "about"
 
+# John Chambers's holes to reach with the deal, one on each street.
+HOLES_TO_REACH = (18, 44, 70, 96)
+
 # The first dealer's win rate between online players of one class, A being the strongest.
 BY_CLASS = {"A": 0.560, "B": 0.552, "C": 0.555, "D": 0.552}
 BY_CLASS_SOURCE = "Aaron Harsh, Cribbage Pro blog, October 2012"

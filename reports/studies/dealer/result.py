@@ -21,7 +21,11 @@ from .first_deal import GIVEN
 from .statistics import DealerStatistics
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import polars as pl
+
+    from ....sim.storage.store import Folder
 
 
 class DealerResult(Result[DealerStatistics]):
@@ -82,6 +86,25 @@ class DealerResult(Result[DealerStatistics]):
         dealers = board.at(start.scores[start.dealer], start.scores[1 - start.dealer]).estimate()
         return dealers if start.dealer == 0 else complement(dealers)
 
+    def chart(self, path: Folder = "chart.pdf") -> Path:
+        """Write a page for the club table: where the deal is worth most, and each throw's crib.
+
+        Args:
+            path: A name ending in `.pdf`, `.png` or `.svg`.
+
+        Returns:
+            The path of the page.
+
+        Example:
+            >>> from criblab.reports import dealer
+            >>> dealer(games=200, ladder=[], seed=1).chart().name
+            'chart.pdf'
+        """
+        from ...render.writing import write_figure
+        from .chart_figures import club_chart
+
+        return write_figure(club_chart(self), path)
+
     @property
     def headline(self) -> list[Estimate]:
         """The first dealer's win rate."""
@@ -126,6 +149,12 @@ class DealerResult(Result[DealerStatistics]):
         for kind, double in ("skunks", False), ("double_skunks", True):
             found[f"{kind}_given"] = [stats.skunks_given(place, double) for place in places]
             found[f"{kind}_taken"] = [stats.main.skunks_taken_at(place, double) for place in places]
+        if chart := stats.chart:
+            found["holes"] = [stretch._asdict() for stretch in chart.stretches]
+            found["cribs"] = [
+                {"crib": whose, "throw": "-".join(throw), "mean": mean}
+                for (whose, throw), mean in chart.cribs.items()
+            ]
         curve, simulated = stats.target_curve(), stats.simulated(stats.design.targets)
         return found | {
             "points_per_deal": {

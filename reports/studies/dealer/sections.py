@@ -14,6 +14,7 @@ from ...render.wording import counted, decimals, hundredths, listed, sentences, 
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import figures, published
+from .chart_sections import chart_sections
 from .design import BASELINE
 from .first_deal_sections import first_deal_sections
 from .statistics import DealerStatistics
@@ -144,6 +145,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
         figures.board_map,
         coarse,
     )
+    yield from chart_sections(result)
     yield from section(
         "board_checks",
         "The map against direct simulation",

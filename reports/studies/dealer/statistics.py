@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ....sim.game.errors import InputError
 from ....sim.game.notation import Position
 from ....sim.game.series import SCALES, Series
 from ....sim.observers.tally_names import PHASES
@@ -16,6 +17,7 @@ from ...stats.jackknife import Replicates, divide, resample
 from ...stats.paired import Wins
 from ...stats.series import series_chances
 from ..match.statistics import MOST_POINTS, MatchStatistics
+from .chart import ClubChart, check_rules
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
 from .first_deal import Chance, chances_given
 
@@ -165,6 +167,21 @@ class DealerStatistics:
         """The dealer's chance at the start of a deal, by `[dealer's score, pone's score]`."""
         by_score = slice(self.rules.target - 1, None, -1)
         return self._by_need and self._by_need.at(by_score, by_score)
+
+    @cached_property
+    def chart(self) -> ClubChart | None:
+        part = self.parts.get(BASELINE)
+        counted = part and "cribs" in part.tallies and part.tallies["cribs"].any()
+        return ClubChart(self.board, part) if part and counted and self.board else None
+
+    def required_chart(self) -> ClubChart:
+        check_rules(self.rules)
+        if not self.chart:
+            raise InputError(
+                "This run has not counted the cribs for the chart: finish it or extend it with "
+                "`criblab resume`."
+            )
+        return self.chart
 
     def target_curve(self) -> dict[int, Estimate]:
         if not (chances := self._by_need):

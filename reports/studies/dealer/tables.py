@@ -28,6 +28,8 @@ def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
         "edge": _with_published(["item"], _edge(stats)),
         **_first_deal(stats),
         "board": _board(stats),
+        "holes": estimate_table(["first_hole", "last_hole", "statistic"], _holes(stats)),
+        "cribs": estimate_table(["crib", "throw"], _cribs(stats)),
         "board_checks": estimate_table(["position", "method"], _checks(stats)),
         "grid": estimate_table(scores, grid),
         "targets": _both_ways(stats, "target", stats.target_curve(), design.targets),
@@ -89,6 +91,16 @@ def _board(stats: DealerStatistics) -> pl.DataFrame:
     dealer, pone = np.indices(bounds.shape[:2]).reshape(2, -1)
     chances = dict(zip(Estimate._fields, bounds.reshape(-1, 3).T, strict=True))
     return pl.DataFrame({"dealer_score": dealer, "pone_score": pone} | chances)
+
+
+def _holes(stats: DealerStatistics) -> Rows:
+    for first, last, best_hole, win_rate in stats.chart.stretches if stats.chart else ():
+        yield from ((first, last, "best_hole", best_hole), (first, last, "win_rate", win_rate))
+
+
+def _cribs(stats: DealerStatistics) -> Rows:
+    for (whose, throw), mean in stats.chart.cribs.items() if stats.chart else ():
+        yield whose, "-".join(throw), mean
 
 
 def _checks(stats: DealerStatistics) -> Rows:

@@ -32,6 +32,17 @@ def published_points(rules: Rules) -> dict[str, Published]:
     return published.POINTS if all(getattr(rules, r) == getattr(STANDARD, r) for r in same) else {}
 
 
+def chambers_holes(rules: Rules) -> tuple[int, ...]:
+    """None, unless the game is the one that they are for."""
+    same = published_points(rules) and (rules.target, rules.shows_first) == (121, "pone")
+    return published.HOLES_TO_REACH if same else ()
+
+
+def hole_in_words(hole: Estimate) -> str:
+    others = f" ({hole.low:.0f}–{hole.high:.0f})" if hole.low < hole.high else ""
+    return f"{hole.value:.0f}{others}"
+
+
 def items(rules: Rules) -> list[str]:
     """The lines of a table of points."""
     return [*PHASES, "total", *(["pegging with heels"] if published_points(rules) else [])]
