@@ -27,7 +27,7 @@ class Display:
     report: Report = False
     as_json: Json = False
 
-    def run(self, study: Callable[..., Any], folder: "Folder | None", unit: str = "games") -> None:
+    def run(self, study: Callable[..., Any], folder: "Folder | None", unit: str = "games") -> Any:
         """Call `study(progress=...)` under a progress bar, and print its result, even in part."""
         from ..reports import Interrupted
         from ..sim.storage.ownership import refuse_to_replace
@@ -55,6 +55,7 @@ class Display:
             finally:  # The page is wanted even if the output's reader has gone, as `head` does.
                 if page:
                     output.tell(f"Wrote {result.report(page)}")
+        return result
 
     def _show(self, result: Any) -> None:
         if self.as_json:
@@ -75,7 +76,7 @@ class NewRun:
     options: RunFlags
     display: DisplayFlags
 
-    def play(self, kind: str, study: partial[Any]) -> None:
+    def play(self, kind: str, study: partial[Any]) -> Any:
         """Call `study` with the run options. A report needs a folder, so one may be chosen."""
         folder = self.options.get("out")
         if folder is None and self.display.report:
@@ -85,7 +86,7 @@ class NewRun:
 
                 tell_no_effect("--overwrite", "without --out, the run gets a new folder")
         unit = "series" if kind == "series" else "games"
-        self.display.run(partial(study, **self.options | {"out": folder}), folder, unit)
+        return self.display.run(partial(study, **self.options | {"out": folder}), folder, unit)
 
 
 StudyFlags = Annotated[NewRun, Group(NewRun)]

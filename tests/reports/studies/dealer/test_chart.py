@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from criblab.reports import dealer, figures, open_run
 from criblab.reports.studies.dealer.chart import THROWS
-from criblab.sim import Card, InputError, Rules, replay, score_hand
+from criblab.sim import Card, InputError, Rules, hand_score, replay
 
 ROOT = Path(__file__).parents[4]
 QUICK = {"seed": 1, "ladder": [], "workers": 1}
@@ -33,7 +33,7 @@ def test_the_cribs_are_those_of_every_pair_in_the_games_replayed():
                     key = "own" if seat == deal["dealer"] else "opponents", (pair[0][0], pair[1][0])
                     cribs[key] += 1
                     crib = [*pair, *deal["discards"][1 - seat]]
-                    points[key] += score_hand(crib, deal["starter"], crib=True).total
+                    points[key] += hand_score(crib, deal["starter"], crib=True)
             scores = deal["scores"]
     found = dealer(games=20, **QUICK).statistics.chart.cribs
     assert {key: one.value for key, one in found.items()} == pytest.approx(
