@@ -7,6 +7,7 @@ from .studies.analyse.figures import luck_and_play as luck_and_play
 from .studies.compare.figures import edge_by_half as edge_by_half
 from .studies.compare.figures import edge_sources as edge_sources
 from .studies.compare.figures import sequential_path as sequential_path
+from .studies.dealer.chart_figures import club_chart as club_chart
 from .studies.dealer.figures import advantage_by_skill as advantage_by_skill
 from .studies.dealer.figures import advantage_by_target as advantage_by_target
 from .studies.dealer.figures import advantage_over_series as advantage_over_series

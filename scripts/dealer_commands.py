@@ -1,11 +1,13 @@
 """`criblab dealer` and `sweep`."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
 from ..sim.game.errors import InputError
+from . import output
 from .flags import option
 from .luck_options import LuckFlags
 from .options import PLAYER_FORMS, PlayerFlags, RulesFlags, Seed, StartFlags, games_option
@@ -33,12 +35,21 @@ def dealer(
     grid: Annotated[
         int | None, option("Also simulate the board from every STEP-th score.", metavar="STEP")
     ] = None,
+    chart: Annotated[
+        Path | None, option("Write a page for the club table: chart.pdf.", metavar="FILE")
+    ] = None,
     run: StudyFlags,
 ) -> None:
     """What is the deal worth? --report adds the board map and much more."""
     from .. import reports
     from ..sim.game.no_effect import tell_no_effect
 
+    if chart:
+        from ..reports.render.writing import figure_path
+        from ..reports.studies.dealer.chart import check_rules
+
+        check_rules(rules)
+        figure_path(chart)
     rungs = [rung for rung in ladder if rung.lower() != "none"] if ladder else None
     if rungs and rungs != ladder:
         tell_no_effect("--ladder none", "the ladder has the other players given")
@@ -51,7 +62,9 @@ def dealer(
         ladder=rungs,
         grid=grid,
     )
-    run.play("dealer", study)
+    result = run.play("dealer", study)
+    if chart:
+        output.tell(f"Wrote {result.chart(chart)}")
 
 
 def sweep(

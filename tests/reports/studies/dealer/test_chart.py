@@ -78,9 +78,12 @@ def test_the_page_has_every_figure_and_nothing_past_its_margins(study):
 def test_another_target_has_its_own_holes_and_not_chamberss():
     short = dealer(games=500, rules="short", **QUICK)
     assert [one[:2] for one in short.statistics.chart.stretches] == [(3, 28), (29, 54)]
-    assert not any("Chambers" in text.get_text() for text in figures.club_chart(short).axes[0].texts)
+    assert not any(
+        "Chambers" in text.get_text() for text in figures.club_chart(short).axes[0].texts
+    )
 
 
+@pytest.mark.slow
 def test_the_command_writes_one_page_and_keeps_a_file_of_the_users(criblab, here):
     line = "dealer", "-n", 20, "--ladder", "none", "--workers", 1, "--chart"
     assert "Wrote club/chart.pdf" in criblab(*line, "club/chart.pdf").err.replace("\\", "/")
