@@ -1,7 +1,7 @@
 """The page's tables, and those of its sentences that depend on how the games fell."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, product
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -13,6 +13,7 @@ from ..render.wording import counted, listed, percent, show
 from ..stats.estimates import percentage_points
 from ..studies.dealer import published, words
 from ..studies.dealer.design import BASELINE
+from ..studies.match.big_hands import at_the_table, one_game_in, size_name
 from ..studies.tournament.words import about_misfits, fit_rows
 from .runs import REFERENCE, SOLVED, STRONGEST, Runs, hybrids
 
@@ -56,6 +57,25 @@ def _skunks(runs: Runs) -> Iterator[list[str]]:
         by_seat = map(one.statistics.skunks_taken_at, one.statistics.sides)
         rates = one.skunk_rate, *by_seat, one.double_skunk_rate, one.stink_hole_rate
         yield [f"`{name}`", *map(percent, rates), f"{one.games:,}"]
+
+
+def _big_hands(runs: Runs) -> Iterator[list[str]]:
+    yield ["counted by either player", "games with one", "that is", "times counted"]
+    for size, one in at_the_table(runs.self_play[STRONGEST].statistics).items():
+        yield [size_name(*size), percent(one.games), one_game_in(one.games), f"{one.counted:,}"]
+
+
+def _late_big_hands(runs: Runs) -> str:
+    """How many the figures for a deal leave out."""
+    stats = runs.self_play[STRONGEST].statistics
+    if not (big := at_the_table(stats).get(("hand", 24))) or not big.counted:
+        return ""
+    seats = product(("dealer", "pone"), range(stats.rules.players))
+    early = sum(int(stats.deal_histogram(role, "hand", k)[24:].sum()) for role, k in seats)
+    return (
+        f"Of those {big.counted:,} hands of 24 or more, {big.counted - early:,} came once a side "
+        f"was less than {FAR_FROM_TARGET} from the target, where the figures for one deal stop."
+    )
 
 
 def _order(runs: Runs) -> Iterator[list[str]]:
@@ -143,6 +163,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         "points": _points(runs),
         "order": _order(runs),
         "skunks": _skunks(runs),
+        "big_hands": _big_hands(runs),
         "fit": _fit(runs),
         "halves": _halves(runs),
         "variants": _variants(runs),
@@ -154,6 +175,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},
         timed=bool(speeds),
         showing_first=_showing_first(runs),
+        late_big_hands=_late_big_hands(runs),
         misfits=about_misfits(runs.ladder.statistics),
         doubt=words.doubt(runs.deal.statistics),
         side_games=runs.deal.statistics.games(BASELINE),

@@ -58,8 +58,7 @@ class Measure:
         if len(name) > LONGEST_NAME:
             raise InputError(f"A measure's name has at most {LONGEST_NAME} characters: {name!r}.")
         self.name = name
-        kind = choice(per, "What a measure is per", ("deal", "game", "deals", "games"))
-        self.per = kind.removesuffix("s")
+        self.per = choice(str(per).removesuffix("s"), "What a measure is per", ("deal", "game"))
         self.value = self._expression(value, "value")
         self.where = None if where is None else self._expression(where, "condition")
         self.by = self._keys(by)

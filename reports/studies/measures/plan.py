@@ -1,21 +1,16 @@
 """The measures that a match is played with, from the start or on resuming."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from ....sim.game.errors import InputError, unknown
 from ....sim.observers.tally_names import measure_tally
+from ....sim.running.chunks import MakeObserver
+from ....sim.running.runner import Job, Runner
 from .definition import Measure, measure_json, read_measure
 from .tallies import MeasureTally
-
-if TYPE_CHECKING:
-    from ....sim.running.chunks import MakeObserver
-    from ....sim.running.runner import Job, Runner
 
 # A run that plays to a precision comes back at each stage, and is checked only at the first.
 _checked: WeakSet[Runner] = WeakSet()
@@ -56,18 +51,12 @@ def measure_observer(runner: Runner, job: Job, given: Sequence[Measure]) -> Make
 
 def _count_again(runner: Runner, job: Job, measures: Sequence[Measure]) -> None:
     """Expressions that are written differently must give the same tally in the games so far."""
-    run, name = runner.run, "again/measures"
-    run.parts.pop(name, None)  # left by a process that was killed
-    if not (measures and (part := run.parts.get(job.name)) and part.played):
+    if not (measures and (part := runner.run.parts.get(job.name)) and part.played):
         return
-    observers, planned = [partial(MeasureTally, measures=measures)], runner.planned
-    try:
-        [again] = runner.play(
-            replace(job, name=name, games=part.played, observers=observers, records=0)
-        )
-    finally:
-        run.parts.pop(name, None)
-    runner.planned = planned
+    observers = [partial(MeasureTally, measures=measures)]
+    # A run of its own, stored nowhere, so that a refusal leaves the stored one as it was.
+    with Runner(replace(runner.run, parts={}), runner.options | {"out": None}, True) as other:
+        [again] = other.play(replace(job, games=part.played, observers=observers, records=0))
     for one in measures:
         if again.tallies[tally := measure_tally(one.name)] != part.tallies[tally]:
             raise _changed(one)

@@ -19,9 +19,8 @@ def factorize(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for row in range(rows):
         hashed = uint64(0)
         for k in range(len(columns)):
-            hashed = (hashed ^ (hashed >> uint64(32)) ^ uint64(columns[k, row])) * uint64(
-                _GOLDEN_RATIO
-            )
+            hashed ^= (hashed >> uint64(32)) ^ uint64(columns[k, row])
+            hashed *= uint64(_GOLDEN_RATIO)
         slot = uint32(hashed >> uint64(64 - bits))
         while table[slot]:
             first, same = uint32(firsts[uint32(table[slot] - 1)]), True

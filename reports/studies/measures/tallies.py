@@ -52,7 +52,8 @@ class Counter:
     def count(self, rows: pl.DataFrame, offered: Sequence[str]) -> Tallies:
         """`rows` has the columns that are `wanted`, of those `offered`."""
         # Scores are kept in 16 bits, in which a product of three would wrap without a sign.
-        rows = rows.with_columns(pl.selectors.integer().cast(pl.Int64)).with_columns(**self._won)
+        rows = rows.rechunk().with_columns(pl.selectors.integer().cast(pl.Int64))
+        rows = rows.with_columns(**self._won)
         tallies = {}
         for measure in self.measures:
             _check_columns(measure, [*offered, *self._all_won])
@@ -86,28 +87,44 @@ def _has_windows(measure: Measure, rows: pl.DataFrame) -> bool:
     return bool(windows)
 
 
-def _evaluated(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
-    """`group`, `value` and the keys "0", "1" and so on, in the rows that meet the condition."""
-    windows = _has_windows(measure, rows)
-    value, where, *keys = expressions_of(measure)
-    for part in value, where, *keys:
+def _check_types(measure: Measure, rows: pl.DataFrame) -> None:
+    for part in expressions_of(measure):
         if len(types := rows.lazy().select(part).collect_schema().dtypes()) != 1:
             raise InputError(
                 f"In the measure {measure.name!r}, {in_words(part)} gives {len(types)} columns, "
                 "not one."
             )
-        if part is where and types[0] != pl.Boolean:
+        if part is measure.where and types[0] != pl.Boolean:
             raise InputError(
                 f"The condition of the measure {measure.name!r} must be true or false, and "
                 f"{in_words(part)} is {types[0]}."
             )
+
+
+def _select(rows: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
+    """`group` and some columns, the same to the last bit however many rows there are.
+
+    polars divides a lone number, but multiplies a longer array by the reciprocal. So each column
+    is made one whole array, and a lone group is given a twin.
+    """
+    count = len(rows)
+    if count and rows["group"].min() == rows["group"].max():
+        rows = pl.concat([rows, rows.with_columns(pl.col("game", "group") + count)])
+    arrays = pl.DataFrame([column.rechunk() for column in rows])
+    return arrays.lazy().select("group", **columns).collect(engine="in-memory").head(count)
+
+
+def _evaluated(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
+    """`group`, `value` and the keys "0", "1" and so on, in the rows that meet the condition."""
+    _check_types(measure, rows)
+    value, where, *keys = expressions_of(measure)
     columns = {"value": value} | {str(k): key for k, key in enumerate(keys)}
-    if windows:  # which see the whole game, in the order of kept rows, whatever the condition
-        query = rows.lazy().sort("game", maintain_order=True)
-        query = query.select("group", where=where, **columns).filter("where").drop("where")
-    else:
-        query = rows.lazy().filter(where).select("group", **columns)
-    return query.collect(engine="in-memory")
+    if _has_windows(measure, rows):  # They see whole games, in the order in which rows are kept.
+        in_order = rows.sort("game", maintain_order=True)
+        return _select(in_order, where=where, **columns).filter("where")
+    if measure.where is not None:
+        rows = rows.filter(_select(rows, where=where)["where"])
+    return _select(rows, **columns)
 
 
 def _key(measure: Measure, name: str, column: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from criblab.reports import match, numbers, open_run
+from criblab.reports import Estimate, match, numbers, open_run
 from criblab.reports.numbers_page import writing
 from criblab.reports.numbers_page.runs import STRONGEST
 from criblab.reports.render.wording import percent, show
@@ -29,6 +29,9 @@ def test_the_page_has_the_figures_of_its_runs(made):
     text, _, runs = made
     alone = match(STRONGEST, STRONGEST, games=GAMES, seed=1, workers=1)
     assert f"**{percent(alone.first_dealer_win_rate)}** of 1,000 games" in text
+    big = alone.to_json()["big_hands"][1]
+    assert f"| hand of 24 or more | {percent(Estimate(**big['games']))} | 1 in " in text
+    assert f"Of those {big['counted']} hands of 24 or more" in text
     ladder, section = open_run(runs / "ladder"), text.split("\n## The ladder\n")[1]
     for name in list_strategies():
         wins = percent(ladder.head_to_head.get((name, "schell")))
