@@ -18,6 +18,9 @@ from .studies.dealer.figures import head_start as head_start
 from .studies.dealer.figures import order_of_play as order_of_play
 from .studies.dealer.figures import simulated_map as simulated_map
 from .studies.dealer.figures import wins_by_seat as wins_by_seat
+from .studies.dealer.first_deal_figures import chance_by_first_hands as chance_by_first_hands
+from .studies.dealer.first_deal_figures import chance_by_first_lead as chance_by_first_lead
+from .studies.dealer.first_deal_figures import chance_by_starter as chance_by_starter
 from .studies.match.figures.course import chance_by_lead as chance_by_lead
 from .studies.match.figures.course import race as race
 from .studies.match.figures.outcomes import adjusted_win_rates as adjusted_win_rates
