@@ -8,8 +8,19 @@ from typer import Argument
 from ..sim.game.errors import InputError
 from . import output
 from .flags import Group, option
-from .options import PLAYER_FORMS, Json, Names, PlayerDetails, RulesFlags, Seed, games_option, given
+from .options import (
+    PLAYER_FORMS,
+    Json,
+    Names,
+    PlayerDetails,
+    RulesFlags,
+    Seed,
+    games_option,
+    given,
+    tell_empty,
+)
 from .running import StudyFlags
+from .start_up import load_engine
 
 if TYPE_CHECKING:
     from ..sim import Rules
@@ -76,6 +87,7 @@ def discard(
     """What should I throw? Rank every throw from one hand."""
     from .. import strategies
 
+    load_engine()
     with output.plugins_kept_off_stdout():
         advice = strategies.discard(" ".join(cards), rules=rules, **question)
     _tell_unread(rules, question)
@@ -99,7 +111,9 @@ def peg(
     """What should I play? Rank every card that can be laid."""
     from .. import strategies
 
+    load_engine()
     known = given(played=played, starter=starter, thrown=thrown)
+    tell_empty(played=played, thrown=thrown)
     with output.plugins_kept_off_stdout():
         advice = strategies.peg(" ".join(cards), rules=rules, **known, **question)
     _tell_unread(rules, question)

@@ -25,7 +25,7 @@ def analyse(
     ] = None,
     seed: Annotated[int, option("Decides those deals.", metavar="S")] = 1,
     rules: OptionalRulesFlags,
-    options: Annotated[RunOptions, run_flags("level", "out", "overwrite", "revision")],
+    options: Annotated[RunOptions, run_flags("workers", "level", "out", "overwrite", "revision")],
     display: DisplayFlags,
 ) -> None:
     """Where did I go wrong? The luck and the play in games that were written down."""

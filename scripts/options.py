@@ -48,6 +48,15 @@ def given(**keywords: Any) -> dict[str, Any]:
     return {name: value for name, value in keywords.items() if value is not None}
 
 
+def tell_empty(**flags: list[str] | str | None) -> None:
+    """Of the flags that take cards, those that were given none."""
+    from ..sim.game.no_effect import tell_no_effect
+
+    for name, cards in given(**flags).items():
+        if not "".join(cards).strip():
+            tell_no_effect(f"--{name}", "it names no card")
+
+
 def read_rules(
     rules: Annotated[
         str | None,
@@ -173,6 +182,7 @@ def _read_match(
     series: Annotated["Series | None", Group(_read_series)],
 ) -> dict[str, Any]:
     cards = given(hands=hands, kept=kept, thrown=thrown, starter=starter, played=played)
+    tell_empty(hand=hands, kept=kept, thrown=thrown, played=played)
     return start | cards | given(series=series)
 
 

@@ -11,7 +11,7 @@ from ..sim.engine.setup import Setup
 from ..sim.game.errors import InputError
 from ..sim.game.rules import STANDARD, Rules
 from ..sim.game.series import Scale, game_points
-from ..sim.game.starting_points import StartingPoint
+from ..sim.game.starting_points import Choice, StartingPoint
 from ..sim.plugins.generators import seeding_on_demand
 from ..sim.plugins.loading import prepare
 from ..sim.plugins.players import enter
@@ -28,15 +28,16 @@ def roll_out(
     seed: int = 1,
     attempts: int = 50,
     first_packs: Sequence[int] | None = None,
+    choices: Sequence[list[Choice]] | None = None,
 ) -> list[Rollout]:
-    """Play the deal out after every choice at each point. The dealer is the first of `players`.
+    """Play the deal out after each point's `choices`, or all. The dealer is the first of `players`.
 
     `attempts` limits how often a deal's hidden cards are drawn again to suit the known choices.
     """
     setup = Setup(rules, tuple(enter(players)), seed)
     for player in setup.players:
         prepare(player.name, player.strategy(), rules)
-    return seeding_on_demand(lambda: play_out(setup, points, deals, attempts, first_packs))
+    return seeding_on_demand(lambda: play_out(setup, points, deals, attempts, first_packs, choices))
 
 
 def chance_before_deal(dealer: int, pone: int, rules: Rules) -> float:

@@ -115,7 +115,7 @@ class HiddenCards:
     """The `script` of each row, and its `departures` from the players' own choices.
 
     A row has its point in `which`, which is sorted; the key of its cards in `packs`; and who sits
-    where in `players[position, row]`.
+    where in `players[position, row]`. The `attempts` may be given for each position.
     """
 
     def __init__(
@@ -125,9 +125,10 @@ class HiddenCards:
         which: np.ndarray,
         packs: np.ndarray,
         players: np.ndarray,
-        attempts: int = ATTEMPTS,
+        attempts: int | Sequence[int] = ATTEMPTS,
     ) -> None:
-        self.setup, self.points, self.attempts = setup, points, attempts
+        self.setup, self.points = setup, points
+        self.attempts = np.broadcast_to(attempts, setup.rules.players)
         self.which, self.packs, self.players = which, packs, players
         self.script = points.draw_evenly(setup.seed, which, packs)
         self.departures = np.zeros(len(which), np.int8)
@@ -145,7 +146,7 @@ class HiddenCards:
         """Settle the hidden throw of one position, or with None all the hidden cards."""
         rows = np.flatnonzero(some_points.take(self.which))
         # A throw alone is far sooner matched than a throw and some cards.
-        attempts = self.attempts if thrower is None else -(-self.attempts // 3)
+        attempts = int(self.attempts.min() if thrower is None else -(-self.attempts[thrower] // 3))
         fewest, made = np.full(len(self.which), _IMPOSSIBLE, np.int8), 0
         every = rows
         while len(rows):

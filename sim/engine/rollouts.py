@@ -30,10 +30,11 @@ def play_out(
     setup: Setup,
     points: Sequence[StartingPoint],
     deals: int,
-    attempts: int,
+    attempts: int | Sequence[int],
     first_packs: Sequence[int] | None = None,
+    choices: Sequence[list[Choice]] | None = None,
 ) -> list[Rollout]:
-    """Roll out every choice of every point. The setup's players sit by position.
+    """Roll out each point's `choices`, or else all. The setup's players sit by position.
 
     All points draw from the same shuffles, unless `first_packs` says where each one's begin.
     """
@@ -60,7 +61,7 @@ def play_out(
         fix_throws(deal := dealt(part, rows), strategies, range(rules.players))
         hidden.script.fates[:, rows], throws[..., rows] = part.fates, deal.wanted_throws
 
-    choices = [point.choices(rules) for point in points]
+    choices = choices or [point.choices(rules) for point in points]
     sizes = [len(some) for some in choices]
     rows = np.arange(len(which)).reshape(-1, deals).repeat(sizes, axis=0).ravel()
     script, firsts = hidden.script.take(rows), np.cumsum([0, *sizes])

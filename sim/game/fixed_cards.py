@@ -1,12 +1,14 @@
 """Cards that a user fixes for a deal, and the starting point that they make."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from .cards import Card
 from .errors import InputError
+from .no_effect import tell_no_effect
 from .notation import Cards, Position, parse_position, read_cards, read_together, split_starter
 from .play_lines import read_play
 from .rules import KEPT, Rules
@@ -36,7 +38,14 @@ class FixedCards(NamedTuple):
         line = read_play(played)
         if not line or start is None:  # Who played is not known, and a `Setup` will say so.
             return self._replace(played=" ".join(map(str, line)))
-        point, _ = self.point(rules, parse_position(str(start)).dealer % rules.players, played)
+        dealer = parse_position(str(start)).dealer % rules.players
+        point, _ = self.point(rules, dealer, played)
+        laid = {str(card) for _, card in point.plays}
+        if (kept := " ".join(self.kept).split()) and laid.issuperset(kept):
+            with suppress(InputError):
+                bare, _ = self._replace(kept=()).point(rules, dealer, write_line(point, rules))
+                if [at for at, _ in bare.plays] == [at for at, _ in point.plays]:
+                    tell_no_effect("--kept", "the cards played already show those")
         made_up = self.suits_made_up or not all(card.suit for card in line)
         return self._replace(played=write_line(point, rules), suits_made_up=made_up)
 
@@ -99,6 +108,10 @@ def read_fixed_cards(
             if cut and starter is not None:
                 raise InputError(f"The starter is given twice, as {starter} and as {cut}.")
             starter = cut or starter
+    for hand, keep, throw in zip(dealt, keeps, throws, strict=False):
+        sizes = [len(read_cards(cards).cards) for cards in (hand, keep, throw)]
+        if sizes[:2] == [rules.dealt, KEPT] and sizes[2]:
+            tell_no_effect("--thrown", "the hand and the cards kept already give the throw")
     dealt = [_undecided(*cards) for cards in islice(zip_longest(dealt, keeps, throws), len(dealt))]
     written = read_together([*dealt, *keeps, *throws, "" if starter is None else str(starter)])
     groups, fixed = iter(written), []

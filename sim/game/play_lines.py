@@ -19,6 +19,8 @@ from .tokens import RANK_LETTERS, normalized, split_cards
 
 _GO = r"(?:GO|LAST(?:\s+CARD)?)"
 _NOTE = rf"(?P<count>\d\d?)(?:\s*(?:[-/:,]|FOR)\s*(?P<points>\d\d?))?[\s,+-]*(?P<went>{_GO})?"
+# These two counts cannot be cards, so they need no brackets.
+_BARE_NOTE = re.compile(r"(?<=[^\s(\[]\s)(?:15|31)(?:-|\sFOR\s)\d\d?(?![^\s,;.])(?!\s*[)\]])")
 _PART = re.compile(
     rf"[(\[]\s*{_NOTE}\s*[)\]]|(?P<go>{_GO})|(?P<ten>X)|(?P<cards>[0-9ATJQKCDHS]+)"
     r"""|(?<=[0-9A-Z)\]])[!?]+|[\s,;/|+.\-\[\](){}'"]"""
@@ -56,7 +58,7 @@ def counted_on(line: Sequence[Laid], rank: int) -> int:
 
 
 def _parts(text: str) -> Iterator[re.Match[str]]:
-    tidy, at = normalized(text), 0
+    tidy, at = _BARE_NOTE.sub(r"(\g<0>)", normalized(text)), 0
     while at < len(tidy):
         if not (part := _PART.match(tidy, at)):
             raise InputError(

@@ -1,14 +1,15 @@
 """A decision as a user types it: one's own cards, the role, the score and the play so far."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from .cards import Card
 from .errors import InputError
-from .fixed_cards import from_dealer, read_fixed_cards
+from .fixed_cards import FixedCards, from_dealer, read_fixed_cards
 from .notation import Cards, Position, parse_position, read_cards, split_starter
 from .rules import KEPT, Rules
-from .starting_points import StartingPoint
+from .starting_points import StartingPoint, role
 
 
 class Question(NamedTuple):
@@ -52,17 +53,42 @@ def play_question(
 ) -> Question:
     """`start` is the score as it stands, after any heels and the cards `played`."""
     kept = kept if isinstance(kept, str) else " ".join(map(str, kept))
-    written = read_cards(split_starter(kept)[0])
-    if len(written.cards) != KEPT:
+    held, cut = split_starter(kept)
+    written = read_cards(held)
+    # The six cards dealt, less the throw, say as much.
+    as_dealt = len(written.cards) == rules.dealt == KEPT + len(read_cards(thrown).cards)
+    if as_dealt:
+        [left] = read_fixed_cards([held], None, rules, thrown=[thrown]).hands
+        kept = " ".join(map(written.name, read_cards(left).cards)) + (f" cut {cut}" if cut else "")
+    elif len(written.cards) != KEPT:
         raise InputError(
-            f"Give the {KEPT} cards kept, played or not, and not {len(written.cards)}."
+            f"Give the {KEPT} cards kept, played or not, and not {len(written.cards)}. "
+            "A throw goes in --thrown."
         )
     position, seat = _read_board(dealer, start, rules)
     fixed = read_fixed_cards((), starter, rules, [kept], [thrown])
-    point, notes = fixed.point(rules, seat, played, choosing=True)
+    # With three or four players, the cards laid show which of the others' seats is one's own.
+    others = range(rules.players - 1, 0, -1) if seat and not position else [seat]
+    point, notes = _own_turn(fixed, played, others, rules)
+    assert point.chooser is not None
     if position:
         point = point.at_scores_now(from_dealer(position, seat), rules)
-    return Question(point, rules, -seat % rules.players, position, written.suited, notes)
+    return Question(point, rules, point.chooser, position, written.suited, notes)
+
+
+def _own_turn(
+    fixed: FixedCards, played: Cards, dealers: Iterable[int], rules: Rules
+) -> tuple[StartingPoint, list[str]]:
+    """The point with the dealer in the first of these seats that makes it one's own turn."""
+    errors = []
+    for dealer in dealers:
+        try:
+            return fixed.point(rules, dealer, played, choosing=True)
+        except InputError as error:
+            who = role(-dealer % rules.players, rules)
+            advice = f" You are {who}, and --played has everyone's cards up to your turn."
+            errors.append(f"{error}{advice if 'turn of' in str(error) else ''}")
+    raise InputError(errors[0])
 
 
 def check_scores(start: Position, rules: Rules) -> None:

@@ -83,7 +83,7 @@ class PlaySoFar:
             raise _sentence(f"it is the turn of {who} at a count of {self.count}")
         if fitting := self.fitting(self.held[position]):
             raise _sentence(
-                f"{who} cannot go at a count of {self.count}, holding a {str(fitting[0])[0]}"
+                f"{who} cannot go at a count of {self.count}, holding the {str(fitting[0])[0]}"
             )
         self.lowest[position] = max(self.lowest[position], MOST_COUNT + 1 - self.count)
 

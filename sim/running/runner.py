@@ -2,11 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from multiprocessing import current_process
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ..engine.entrants import Entrant
 from ..engine.records import Record, first_to_differ, record_games
@@ -28,6 +28,8 @@ from .isolation import Isolation
 from .options import RunOptions, check_options
 from .preflight import preflight
 from .workers import Workers, usable_cores
+
+T, R = TypeVar("T"), TypeVar("R")
 
 CHECKPOINT_SECONDS = 2.0
 # Workers take over a second to start, so unless they are asked for, a short run does without.
@@ -170,6 +172,21 @@ class Runner:
                 if progress := self.options.get("progress"):
                     progress(done, self.planned)
         return [self.run.parts[job.name] for job in jobs]
+
+    def map(self, function: Callable[[T], R], tasks: Sequence[T]) -> Generator[R, None, None]:
+        """Do tasks that play no part, in order: here at first, and on workers if that pays."""
+        workers = self._workers
+        for done, task in enumerate(tasks, 1):
+            started = time.perf_counter()
+            result = function(task)
+            left = (time.perf_counter() - started) * (len(tasks) - done)
+            yield result
+            # The first task loads the kernels, so it says little of the others.
+            slow = done > 1 and left > 2 * WORTH_WORKERS_SECONDS
+            wanted = left and (self._use_workers or slow)
+            if wanted and isinstance(workers, Workers) and workers.count > 1:
+                yield from workers.map(function, tasks[done:])
+                return
 
     def _revised(self, job: Job) -> Job:
         """The job at the run's revision of the built-in players."""

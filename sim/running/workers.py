@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..game.errors import RunFailure
 from .processes import finished_in_order, process_pool
@@ -15,6 +15,8 @@ from .stopping import Stopper, unless_stopped
 if TYPE_CHECKING:
     from ..engine.entrants import Entrant
     from .chunks import Chunk, ChunkResult
+
+T, R = TypeVar("T"), TypeVar("R")
 
 # Workers are slow to start, so a thread keeps its last pool this long if no plugin has run in it.
 IDLE_SECONDS = 300
@@ -81,10 +83,13 @@ class Workers:
         return future
 
     def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
+        return self.map(_play, chunks)
+
+    def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> Generator[R, None, None]:
         try:
             self.start()
             self._has_played = True
-            futures = (self._submit(_play, chunk) for chunk in chunks)
+            futures = (self._submit(function, task) for task in tasks)
             for finished in finished_in_order(futures, self.count):
                 yield from (future.result() for future in finished)
         except BrokenProcessPool as error:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...sim.engine.hidden_cards import ATTEMPTS
 from ...sim.engine.rollouts import Rollout, play_out
 from ...sim.engine.setup import Setup, choose_seed
 from ...sim.engine.strategy import DECISIONS, decider
@@ -71,7 +72,7 @@ def try_choices(
     )
     setup = Setup(rules, tuple(seated), choose_seed(seed))
 
-    def tried(deals: int, attempts: int) -> Rollout:
+    def tried(deals: int, attempts: int | list[int]) -> Rollout:
         return seeding_on_demand(lambda: play_out(setup, [question.point], deals, attempts))[0]
 
     if deals is None:
@@ -81,8 +82,12 @@ def try_choices(
     deals = whole_number(
         parse_count(deals, "deals"), "The number of deals", LEAST_DEALS, MOST_DEALS
     )
-    rollout = tried(deals, attempts)
-    rollout = _likeliest(rollout)
+    by_position = [attempts] * rules.players
+    # One's own throw weighs on the chances through the crib, so it is drawn just as in a match.
+    if valued and len(question.point.holdings[position].cards) < rules.dealt:
+        by_position[position] = ATTEMPTS
+        notes.append("Your throw is drawn as champion's might have been. For yours, add --thrown.")
+    rollout = _likeliest(tried(deals, by_position))
     if rollout.departures.any():
         notes.append(
             f"{other.name} would seldom or never have played as the opponent did. The hidden cards "

@@ -1,6 +1,7 @@
 """An option that changes nothing is noted, and one that does is not."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,8 @@ from criblab.sim import Rules
 
 TINY = "--games 4 --seed 1 --workers 1"
 HAND = "'5H 5D 5S JC 5C'"
+CLUB_GAME = Path(__file__).parents[2] / "examples/club_game.txt"
+ANALYSE = f"analyse {shlex.quote(str(CLUB_GAME))} --deals 8"
 
 # A command, what its note names, and the words that give that option an effect.
 IDLE = [
@@ -33,6 +36,19 @@ IDLE = [
     (f"match schell greedy --revision 1 {TINY}", "--revision", None),
     ("replay schell greedy --seed 1 --set cut=high", "The rule cut", "--first-deal cut"),
     ("replay schell greedy --seed 1 --time-limit 9", "--time-limit", None),
+    (f"match schell greedy --start 0*-0 --played '' {TINY}", "--played", None),
+    (f"match schell greedy --start 0*-0 --kept '' {TINY}", "--kept", "--kept K"),
+    (f"match schell greedy --start 0*-0 --kept 7 --played '2 7' {TINY}", "--kept", "--kept A"),
+    (
+        f"match schell greedy --start 0*-0 --hand A2679K --kept 267K --thrown 9 {TINY}",
+        "throw",
+        None,
+    ),
+    ("peg 6789 --pone --deals 100 --thrown ''", "--thrown", None),
+    (f"{ANALYSE} --workers 2", "--workers", None),
+    (f"{ANALYSE} --game 1", "--game", None),
+    (f"{ANALYSE} --set skunk=20", "The rule skunk", None),
+    (f"{ANALYSE} --overwrite", "--overwrite", "--out run"),
     (f"score {HAND} --set target=61", "The rule target", None),
     (f"score {HAND} --rules three", "The preset three", "--set flush=none"),
     ("score '5 5 5 J 5' --crib", "--crib", None),

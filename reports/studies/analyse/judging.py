@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....sim.engine.deal import DEALER, PONE
+from ....sim.engine.revisions import at_revision
 from ....sim.engine.rollouts import Rollout
 from ....sim.game.cards import Card
 from ....sim.game.notation import Position
@@ -46,6 +47,22 @@ class _Turn(NamedTuple):
 
     def written(self, cards: Sequence[Card]) -> str:
         return " ".join(map(self.deal.name, cards))
+
+
+class _Comparison(NamedTuple):
+    """A choice that was made, beside the best."""
+
+    turn: _Turn
+    choices: list[Choice]
+    best: int
+
+    @property
+    def differs(self) -> bool:
+        return self.best != self.turn.made
+
+    @property
+    def pair(self) -> list[Choice]:
+        return [self.choices[self.best], self.choices[self.turn.made]]
 
 
 def _position(deal: RecordedDeal, seat: int) -> int:
@@ -91,83 +108,91 @@ def _moments(deal: RecordedDeal, rules: Rules) -> list[StartingPoint]:
 class Judging:
     """A game's findings depend on the seed and its number, and not on the others in its batch."""
 
-    def __init__(self, rules: Rules, seed: int, deals: int) -> None:
-        self.rules, self.seed, self.deals = rules, seed, deals
+    def __init__(self, rules: Rules, seed: int, deals: int, revision: int) -> None:
+        self.rules, self.seed, self.deals, self.revision = rules, seed, deals, revision
 
     def _roll_out(
-        self, points: Sequence[tuple[int, StartingPoint]], deals: int, pricing: bool
+        self,
+        points: Sequence[tuple[int, StartingPoint]],
+        deals: int,
+        pricing: bool,
+        choices: Sequence[list[Choice]] | None = None,
     ) -> list[Rollout]:
         """Each game has two ranges of packs to itself: one to pick on, and one to price on."""
-        packs = [(2 * game + pricing) * MOST_ROLLOUT_DEALS for game, _ in points]
-        starts = [point for _, point in points]
-        attempts = _PRICING_ATTEMPTS if pricing else min(_PICKING_ATTEMPTS, deals)
         return roll_out(
-            starts,
+            [point for _, point in points],
             rules=self.rules,
             deals=deals,
             seed=self.seed,
-            attempts=attempts,
-            first_packs=packs,
+            attempts=_PRICING_ATTEMPTS if pricing else _PICKING_ATTEMPTS,
+            first_packs=[(2 * game + pricing) * MOST_ROLLOUT_DEALS for game, _ in points],
+            choices=choices,
         )
 
-    def _best(self, turn: _Turn, rollout: Rollout) -> int:
-        """It is `champion`'s choice, unless another is clearly better."""
-        wins = win_chances(rollout, turn.position, self.rules)
+    def _compare(self, turn: _Turn, rollout: Rollout) -> _Comparison:
+        """The best choice is `champion`'s, unless another is clearly better."""
+        wins, choices = win_chances(rollout, turn.position, self.rules), rollout.choices
         gains = wins - wins[rollout.preferred]
         clear = gains.mean(axis=1) > half_width(gains, comparisons=len(wins) - 1, swing=_USUAL_GAP)
         best = int((gains.mean(axis=1) * clear).argmax()) if clear.any() else rollout.preferred
         # Without suits, two throws of the same ranks are one throw.
-        same = turn.written(rollout.choices[best]) == turn.written(rollout.choices[turn.made])
-        return turn.made if same else best
+        same = turn.written(choices[best]) == turn.written(choices[turn.made])
+        return _Comparison(turn, choices, turn.made if same else best)
 
-    def _habit(self, turn: _Turn, choices: Sequence[Choice], best: int) -> int:
-        point, rules = turn.point, self.rules
-        if point.is_throw(rules):
-            hand = sorted(card.index for card in point.holdings[turn.position].dealt)
-            own_crib = np.array([turn.position == DEALER])
-            means = throw_means(np.array([hand], np.int16), own_crib, rules)
-            in_hand, in_crib, in_pegging = (one[:, best] - one[:, turn.made] for one in means[:3])
-            in_crib = np.where(own_crib, in_crib, -in_crib)
-            return int(throw_habits(in_hand, in_crib, in_pegging, own_crib)[0])
-        play, (card,), (better,) = point.play_so_far(rules), choices[turn.made], choices[best]
+    def _throw_habits(self, throws: Sequence[_Comparison]) -> list[int]:
+        if not throws:
+            return []
+        turns, rows = [one.turn for one in throws], np.arange(len(throws))
+        hands = [sorted(card.index for card in t.point.holdings[t.position].dealt) for t in turns]
+        own_crib = np.array([turn.position == DEALER for turn in turns])
+        means = throw_means(np.array(hands, np.int16), own_crib, self.rules)
+        best, made = [one.best for one in throws], [turn.made for turn in turns]
+        in_hand, in_crib, in_pegging = (one[rows, best] - one[rows, made] for one in means[:3])
+        in_crib = np.where(own_crib, in_crib, -in_crib)
+        return throw_habits(in_hand, in_crib, in_pegging, own_crib).tolist()
+
+    def _card_habit(self, comparison: _Comparison) -> int:
+        play, ((better,), (card,)) = comparison.turn.point.play_so_far(self.rules), comparison.pair
         pegs = [peg_rank_points([c.rank for c in (*play.pile, one)]) for one in (card, better)]
         last = play.pile[-1] if play.pile else card
         choice = play.count, last.index, card.index, better.index, pegs[1] - pegs[0]
         return int(card_habits(*np.array(choice)[:, None])[0])
 
-    def _decision(
-        self, turn: _Turn, choices: list[Choice], best: int, priced: Rollout | None
-    ) -> Decision:
-        point, rules, own = turn.point, self.rules, turn.position
-        play, throwing, scores = (
-            point.play_so_far(rules),
-            point.is_throw(rules),
-            point.scores_now(rules),
-        )
-        hand = sorted(point.holdings[own].dealt if throwing else play.held[own])
-        if not throwing:  # The choices have one card of each rank, which may be another suit.
-            choices = [*choices]
-            choices[turn.made] = (turn.deal.plays[len(point.plays)][1],)
-        found = Decision(
+    def _decision(self, comparison: _Comparison) -> Decision:
+        """As it was made, with no price."""
+        turn, (best, chosen), rules = comparison.turn, comparison.pair, self.rules
+        point, own = turn.point, turn.position
+        play, scores = point.play_so_far(rules), point.scores_now(rules)
+        if not (throwing := point.is_throw(rules)):
+            # The choices have one card of each rank, which may be of another suit.
+            chosen = (turn.deal.plays[len(point.plays)][1],)
+        return Decision(
             turn.number,
             turn.seat,
             "discarding" if throwing else "pegging",
             str(Position((scores[own], scores[1 - own]), own)),
-            hand=turn.written(hand),
+            hand=turn.written(sorted(point.holdings[own].dealt if throwing else play.held[own])),
             pile=turn.written(play.pile),
-            chosen=turn.written(choices[turn.made]),
-            best=turn.written(choices[best]),
+            chosen=turn.written(chosen),
+            best=turn.written(best if comparison.differs else chosen),
         )
-        if priced is None:
-            return found
-        wins, points = win_chances(priced, own, rules), priced.points.sum(axis=1).mean(axis=-1)
-        gap, net = wins[best] - wins[turn.made], points[:, own] - points[:, 1 - own]
-        return found._replace(
-            cost=float(gap.mean()),
-            variance=float(gap.var(ddof=1)) / len(gap),
-            points=float(net[best] - net[turn.made]),
-            habit=self._habit(turn, choices, best),
-        )
+
+    def _priced(self, departures: Sequence[_Comparison]) -> Iterator[Decision]:
+        points = [(one.turn.game, one.turn.point) for one in departures]
+        rollouts = self._roll_out(points, self.deals, True, [one.pair for one in departures])
+        throws = [one for one in departures if one.turn.point.is_throw(self.rules)]
+        of_throws = iter(self._throw_habits(throws))
+        for one, rollout in zip(departures, rollouts, strict=True):
+            own, decision = one.turn.position, self._decision(one)
+            gap = np.subtract(*win_chances(rollout, own, self.rules))
+            gained = np.subtract(*rollout.points.sum(axis=1).mean(axis=-1))
+            throwing = decision.decision == "discarding"
+            yield decision._replace(
+                cost=float(gap.mean()),
+                variance=float(gap.var(ddof=1)) / len(gap),
+                points=float(gained[own] - gained[1 - own]),
+                habit=next(of_throws) if throwing else self._card_habit(one),
+            )
 
     def _decisions(self, games: dict[int, RecordedGame]) -> dict[int, list[Decision]]:
         turns = [
@@ -178,14 +203,11 @@ class Judging:
         ]
         points = [(turn.game, turn.point) for turn in turns]
         picking = self._roll_out(points, picking_deals(self.deals), pricing=False)
-        best = list(map(self._best, turns, picking))
-        wrong = [at for at, turn in enumerate(turns) if turn.made != best[at]]
-        pricing = self._roll_out([points[at] for at in wrong], self.deals, pricing=True)
-        priced, found = dict(zip(wrong, pricing, strict=True)), {k: [] for k in games}
-        for at, turn in enumerate(turns):
-            found[turn.game].append(
-                self._decision(turn, picking[at].choices, best[at], priced.get(at))
-            )
+        comparisons = list(map(self._compare, turns, picking))
+        priced = self._priced([one for one in comparisons if one.differs])
+        found = {k: [] for k in games}
+        for one in comparisons:
+            found[one.turn.game].append(next(priced) if one.differs else self._decision(one))
         return found
 
     def _chance(self, scores: Sequence[int], dealer: int) -> float:
@@ -207,8 +229,12 @@ class Judging:
         dealer = 1 - deal.dealer
         return self._chance(deal.after, dealer) - self._chance(deal.counted, dealer)
 
-    def ledgers(self, games: dict[int, RecordedGame]) -> Iterator[Ledger]:
+    def ledgers(self, games: dict[int, RecordedGame]) -> list[Ledger]:
         """Judge some games together, given by their numbers."""
+        with at_revision(self.revision):
+            return list(self._ledgers(games))
+
+    def _ledgers(self, games: dict[int, RecordedGame]) -> Iterator[Ledger]:
         decisions, chances = self._decisions(games), self._chances(games)
         for k, game in games.items():
             first, to_throw = game.deals[0], self.rules.to_discard

@@ -12,11 +12,11 @@ MOST_ROLLOUT_DEALS = 100_000  # of one rollout
 
 
 def picking_deals(deals: int) -> int:
-    """The deals that pick a best choice, which `deals` more then price.
+    """The deals that pick a best choice, which `deals` others then price.
 
-    Few deals would hardly ever show that a choice beats `champion`'s, and one shows what that is.
+    Even the fewest show up a blunder of `champion`'s own near the end of a game.
     """
-    return deals // 4 if deals >= 1000 else 1
+    return max(deals // 4, 32)
 
 
 class Decision(NamedTuple):

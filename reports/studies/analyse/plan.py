@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 from ....sim.engine.revisions import at_revision, parse_revision
 from ....sim.engine.setup import choose_seed
 from ....sim.game.errors import InputError
+from ....sim.game.no_effect import tell_no_effect, tell_unread_rules
 from ....sim.game.notation import parse_count, whole_number
 from ....sim.game.percentages import parse_level
 from ....sim.game.rule_files import RulesLike
@@ -29,7 +31,10 @@ if TYPE_CHECKING:
 
 # Over many games the rollouts' errors average out, so by default they share a budget of deals.
 _BUDGET, _USUAL_DEALS, _FEWEST_DEALS = 10_000, range(64, 2001), 8
-_DEALS_AT_ONCE = 4000  # the games in a batch, times the deals of each rollout
+# A batch has at most this many games, and games times deals: a few seconds of work.
+_GAMES_AT_ONCE, _DEALS_AT_ONCE = 20, 2000
+# The scores are written down, and only a win counts.
+_UNREAD_RULES = {"cut", "muggins", "head_start", "skunk", "double_skunk"}
 
 
 def analyse(
@@ -44,6 +49,7 @@ def analyse(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
     revision: int | None = None,
+    workers: int | None = None,
 ) -> AnalyseResult:
     """Price every choice in some recorded games, and split each result into luck and play.
 
@@ -61,6 +67,7 @@ def analyse(
         overwrite: Replace a run that is already in that folder.
         progress: Called with the games analysed and the games in all.
         revision: Judge by `champion` as it played at this earlier revision.
+        workers: Processes to judge on. By default all cores, once a season is long enough.
 
     Returns:
         An `AnalyseResult`.
@@ -77,8 +84,13 @@ def analyse(
         deals = whole_number(
             parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
         )
-    chosen = _chosen(read_games(sources, rules=rules), game)
+    read = read_games(sources, rules=rules)
+    chosen, rules_given = _chosen(read, game), rules is not None
     rules = _rules_of(list(chosen.values()))
+    if game is not None and len(chosen) == len(read):
+        tell_no_effect("--game", "the record has no other games")
+    if rules_given:
+        tell_unread_rules(rules, vars(rules).keys() - _UNREAD_RULES, "no chance depends on it")
     from ....sim.plugins.players import enter
 
     judge = replace(enter(["champion"])[0], about="The judge, which played out every choice.")
@@ -92,9 +104,8 @@ def analyse(
     }
     run = Run("analyse", rules, [judge], seed, len(chosen), settings, state={"ledgers": []})
     study = ANALYSE._replace(play=partial(_judge, chosen))
-    options = RunOptions(
-        level=level, out=out, overwrite=overwrite, progress=progress, revision=revision
-    )
+    options = RunOptions(level=level, out=out, overwrite=overwrite, progress=progress)
+    options |= RunOptions(revision=revision, workers=workers)
     return run_study(study, run, options)
 
 
@@ -133,14 +144,19 @@ def _judge(games: dict[int, RecordedGame], runner: Runner) -> None:
     from .judging import Judging
 
     run, numbers = runner.run, list(games)
-    judging = Judging(run.rules, run.seed, run.settings["deals"])
-    at_once = max(_DEALS_AT_ONCE // judging.deals, 1)
-    for first in range(0, len(numbers), at_once):
-        batch = {number: games[number] for number in numbers[first : first + at_once]}
-        with at_revision(run.revision):
-            run.state["ledgers"] += [one.to_json() for one in judging.ledgers(batch)]
-        if progress := runner.options.get("progress"):
-            progress(len(run.state["ledgers"]), run.games)
+    judging = Judging(run.rules, run.seed, run.settings["deals"], run.revision)
+    at_once = min(max(_DEALS_AT_ONCE // judging.deals, 1), _GAMES_AT_ONCE)
+    batches = [
+        {number: games[number] for number in numbers[first : first + at_once]}
+        for first in range(0, len(numbers), at_once)
+    ]
+    if len(batches) == 1 and (runner.options.get("workers") or 1) > 1:
+        tell_no_effect("--workers", "so few games are judged together in one process")
+    with closing(runner.map(judging.ledgers, batches)) as results:
+        for ledgers in results:
+            run.state["ledgers"] += [one.to_json() for one in ledgers]
+            if progress := runner.options.get("progress"):
+                progress(len(run.state["ledgers"]), run.games)
 
 
 def _refuse_to_extend(runner: Runner) -> None:

@@ -10,6 +10,7 @@ from .statistics import AnalyseStatistics, Habit
 
 MOST_PLAYERS, MOST_MISCOUNTS = 6, 10  # in the summary and in the notes
 _HABITS_EACH = 3
+_LEAST_COST = 0.0005  # Less would be listed as 0.0%.
 
 # The terms of an account, with the sign that each is shown with, so that the columns add up.
 TERMS = {
@@ -141,7 +142,7 @@ def decision_rows(stats: AnalyseStatistics, game: int) -> TextTable:
             *(one.chosen, one.best, percent(stats.cost_of(one))),
         ]
         for one in stats.departures(game)
-        if one.cost > 0
+        if one.cost >= _LEAST_COST
     ]
     return [["Deal", "Player", "Score", "Holding", "After", "Chose", "Best", "Cost"], *rows]
 
@@ -186,9 +187,8 @@ def summary(stats: AnalyseStatistics) -> list[TextTable]:
 
 
 def method(stats: AnalyseStatistics) -> list[str]:
-    picking = picking_deals(stats.deals)
-    unless = f", unless another clearly beats it on {picking:,} deals" if picking > 1 else ""
-    if unless and stats.level != DEFAULT_LEVEL:
+    unless = f", unless another clearly beats it on {picking_deals(stats.deals):,} deals"
+    if stats.level != DEFAULT_LEVEL:
         unless += f" (at the {DEFAULT_LEVEL} level, whatever that of the intervals)"
     paired = len(set(stats.groups)) < len(stats.groups)
     return [

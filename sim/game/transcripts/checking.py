@@ -152,7 +152,7 @@ class _Checker:
         self.miscounts += _miscounts(deal, scorings + shown, self.names)
         if not whole and max(boards(scores, scorings, rules)[0]) < rules.target:
             after = self._written_score(deal, "The play is not all written")
-            return lasted, after, after
+            return lasted, self._at_least(deal, scorings + shown, scores, after), after
         scorings += shown if whole else []
         as_pegged = [s if s.written is None else s._replace(possible=[s.written]) for s in scorings]
         by_cards = [
@@ -176,6 +176,25 @@ class _Checker:
                 f"it {_board(counted)}{nearest}."
             )
         return lasted, counted, after
+
+    def _at_least(
+        self, deal: WrittenDeal, scorings: Sequence[Scoring], before: Scores, after: Scores
+    ) -> Scores:
+        """With the play cut short, a score is wrong only if it is under what is known was made."""
+        if max(after) >= self.rules.target:  # Nothing counts once a game is won.
+            scorings = []
+        sure = [
+            one._replace(possible=[min(one.possible) if one.written is None else one.written])
+            for one in scorings
+        ]
+        [least] = boards(before, sure, self.rules)
+        counted = tuple(map(max, least, after))
+        if deal.after and counted != after:
+            self.miscounts.append(
+                f"{deal.after.where}: The score is written as {_board(after)}, but the cards make "
+                f"it at least {_board(counted)}."
+            )
+        return counted
 
     def _written_score(self, deal: WrittenDeal, why_needed: str) -> Scores:
         if deal.after is None:

@@ -13,6 +13,7 @@ from .written import Noted, Score, WrittenDeal, WrittenGame, located, noted, wit
 
 LONGEST_LINE = 1000
 UNNAMED = ("Me", "Opponent")
+_OTHER_LINES = "Write names as North v South, and a remark after #"
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^#]|(?<=\S)#|(?<=\s)#(?=\d))*")
@@ -26,9 +27,10 @@ _NUMBERING = re.compile(
 _SCORE = r"\*?\d{1,4}(?: ?\*)?"
 _POSITION = re.compile(
     r"(?P<word>(?:AT|SCORE|FINAL(?: SCORE)?|RESULT):?\s*)?"
-    rf"\(?(?P<scores>{_SCORE}(?:\s*-\s*{_SCORE})+)"
+    rf"\(?(?P<scores>{_SCORE}(?:(?:\s*-\s*{_SCORE})+|(?::{_SCORE})+))"
     r"\)?(?:[\s:,;.]+|$)"
 )
+_DATE = re.compile(r"\d{4}-\d\d?-\d\d?|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?-\d\d?-\d{4}")
 _KEYWORD = re.compile(r"\b(CUT|STARTER|CRIB|PLAY|SHOW)(?![A-Z])\s*[:=]?")
 _STARTER = re.compile(r"[\s(\[]*([0-9A-Z]+)[)\]]?[\s:,;.]*")
 _BRACKETED_THROW = re.compile(r"\((?=[^)]*[ATJQK])(?:(?:10|[2-9ATJQK])[CDHS]?[ ,-]*){2}\)")
@@ -94,10 +96,17 @@ class _Reader:
             self._set_rules(_read_rules(*rules.groups()))
         elif re.fullmatch(r"GAME #?\d+[.:]?", tidy):
             self.title = line.strip(" \t.:")
-        else:
+        elif not self._is_heading(tidy):
             if numbering := _NUMBERING.match(tidy):
                 tidy = tidy[numbering.end() :]
             self._read_cards(tidy, where)
+
+    def _is_heading(self, tidy: str) -> bool:
+        """A date, or words with no part of a deal among them, where no game is under way."""
+        if self.games and not self._is_over():
+            return False
+        of_deal = _KEYWORD.search(tidy) or _POSITION.match(tidy) or _BRACKETED_THROW.search(tidy)
+        return bool(_DATE.fullmatch(tidy) or (re.search("[A-Z]{4}", tidy) and not of_deal))
 
     def _set_rules(self, rules: Rules) -> None:
         if self.asked_for not in (None, rules):
@@ -122,9 +131,7 @@ class _Reader:
         elif rest and (rest != tidy or _BRACKETED_THROW.search(rest)):
             raise InputError("A deal needs its starter, as in: 0-0* 5 5 6 7 (2 K) cut 9")
         elif rest and not (self.games and self.games[-1].deals):
-            if re.search("[A-Z]{4}", rest) and not self.games:
-                return  # It is a heading.
-            raise InputError("Expected a deal, such as: 0-0* 5 5 6 7 (2 K) cut 9")
+            raise InputError(f"Expected a deal, such as: 0-0* 5 5 6 7 (2 K) cut 9. {_OTHER_LINES}")
         elif rest:
             self._read_part("PLAY", first, where)
         for keyword, text in zip(others[::2], others[1::2], strict=True):
@@ -134,10 +141,10 @@ class _Reader:
         """Take any score from the front of a line, and return the rest."""
         if not (found := _POSITION.match(tidy)):
             return tidy
-        parts, rules = found["scores"].split("-"), self.rules
+        parts, rules = re.split("[-:]", found["scores"]), self.rules
         scores = tuple(int(part.strip(" *")) for part in parts)
         stars = [seat for seat, part in enumerate(parts) if "*" in part]
-        alone = found.end() == len(tidy) and max(scores) > 10
+        alone = found.end() == len(tidy) and (max(scores) > 10 or self._play_is_over())
         if not (stars or found["word"] or alone or (dealt and len(scores) == 2)):
             return tidy  # These are ranks, as in 4-5-5-6.
         # Partners' scores may be written twice over, so that the star can show the dealer's seat.
@@ -158,6 +165,10 @@ class _Reader:
         if stars and not (game.deals and len(scores) < rules.players):
             self.dealer = stars[0]
         return tidy[found.end() :]
+
+    def _play_is_over(self) -> bool:
+        deals = self.games[-1].deals if self.games else []
+        return bool(deals) and len(deals[-1].line) == KEPT * self.rules.players
 
     def _is_over(self) -> bool:
         last = self.games[-1].deals[-1].after if self.games[-1].deals else None
@@ -183,7 +194,9 @@ class _Reader:
     def _read_part(self, keyword: str, text: str, where: str) -> None:
         deal = self.games[-1].deals[-1]
         if deal.after:
-            raise InputError("Expected a deal after that score, such as: 5 5 6 7 (2 K) cut 9")
+            raise InputError(
+                f"Expected a deal after that score, such as: 5 5 6 7 (2 K) cut 9. {_OTHER_LINES}"
+            )
         if keyword in ("CUT", "STARTER"):
             found = _STARTER.match(text)
             if not found or len(cards := noted(found[1])) != 1 or deal.starter.rank:

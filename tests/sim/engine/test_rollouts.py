@@ -149,7 +149,10 @@ def test_a_score_off_the_board_holds_the_heels_of_an_unknown_starter():
         ({"starter": Card("KS")}, "KS is repeated"),
         ({"plays": laid("2H", "0")}, "turn of pone at a count of 0"),
         ({"plays": laid("3C 4C", "11")}, "turn of the dealer at a count of 3"),
-        ({"plays": laid("TC KS 3C 4C", "1011")}, "dealer cannot go at a count of 23, holding a 2"),
+        (
+            {"plays": laid("TC KS 3C 4C", "1011")},
+            "dealer cannot go at a count of 23, holding the 2",
+        ),
         ({"plays": laid("3C 9C", "10")}, "keeps 4, not 5"),
         ({"plays": laid("3C 2H", "10")}, "turn of pone"),
         ({"plays": laid("9C 6D TC", "101"), "scores": (119, 0)}, "already won"),

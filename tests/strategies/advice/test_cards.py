@@ -75,10 +75,13 @@ def test_a_card_that_pegs_out_is_sure_and_the_last_card_is_exact():
 
 
 @pytest.mark.slow
-def test_the_chance_is_that_of_whole_games():
-    for one in peg(KEPT, "2", start="105*-100", thrown="A Q").options.to_dicts():
-        begun = {"start": f"{105 + one['points']}*-100", "kept": KEPT, "first_deal": "fixed"}
-        begun["thrown"] = "A Q"
+@pytest.mark.parametrize(("score", "thrown"), [(105, "A Q"), (100, "")])
+def test_the_chance_is_that_of_whole_games(score, thrown):
+    """A dealer seldom keeps these cards, and then has thrown good ones: that is worth 3%."""
+    options = peg(KEPT, "2", start=f"{score}*-100", thrown=thrown).options.to_dicts()
+    for one in options if thrown else options[:1]:
+        begun = {"start": f"{score + one['points']}*-100", "kept": KEPT, "first_deal": "fixed"}
+        begun["thrown"] = thrown
         played = match(
             "champion",
             "champion",
@@ -107,6 +110,28 @@ def test_the_interval_of_a_gap_covers_its_true_value():
     assert covered >= 55
 
 
+@pytest.mark.parametrize(("rules", "played"), [("three", ""), ("three", "4"), ("partners", "4 K")])
+def test_any_seat_but_the_dealers_is_pone(rules, played):
+    advice = peg(KEPT, played, dealer=False, rules=rules, deals=100)
+    laid = len(played.split())
+    assert [seat for seat, _ in advice.played] == [[], [2], [2, 3]][laid]
+
+
+def test_the_six_cards_dealt_and_the_throw_give_those_kept():
+    for dealt, kept, thrown in (
+        ("2 6 7 9 K K cut J", "2 6 7 K cut J", "K 9"),
+        (
+            "2H 6D 7C 9S KS KD",
+            "2H 6D 7C KS",
+            "KD 9S",
+        ),
+    ):
+        first, second = (
+            peg(cards, "2", dealer=True, thrown=thrown, deals=100) for cards in (dealt, kept)
+        )
+        assert first.to_json() == second.to_json()
+
+
 def test_other_rules():
     assert peg(KEPT, "4 9", dealer=True, rules="three", deals=200).count == 13
     far = peg(KEPT, "4", start="10*-20", rules=Rules(target=200), deals=200)
@@ -118,10 +143,10 @@ def test_other_rules():
     [
         ([KEPT], "--dealer or --pone"),
         (["2 6 7", "--pone"], "4 cards kept, played or not, and not 3"),
-        ([KEPT, "--dealer"], "turn of pone at a count of 0"),
+        ([KEPT, "--dealer"], "turn of pone at a count of 0. You are the dealer, and --played"),
         ([KEPT, "--pone", "--played", "9"], "Card 1, the 9: It is the turn of pone, who holds no"),
         ([KEPT, "--pone", "--played", "2"], "turn of the dealer"),
-        ([KEPT, "--dealer", "--played", "x K 5 go 4"], "cannot go at a count of 25, holding a 2"),
+        ([KEPT, "--dealer", "--played", "x K 5 go 4"], "cannot go at a count of 25, holding the 2"),
         (["2H 6D 7C KS", "--dealer", "--played", "2H"], "no such card left"),
         ([KEPT, "--dealer", "--played", "A 2 A 6 3 7 3 K"], "no card left"),
         ([KEPT, "--played", "8 7 9", "--start", "1*-5"], "has pegged 2 in this deal"),

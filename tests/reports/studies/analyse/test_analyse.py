@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import pytest
 
 from criblab.reports import Interrupted, analyse, figures, match, open_run, resume
 from criblab.reports.stats.confidence import Level
+from criblab.reports.studies.analyse import judging
 from criblab.sim import InputError, Player, replay, transcript
+from criblab.sim.storage.store import save_run
 from criblab.strategies import Champion, discard
 
 SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
@@ -17,7 +20,7 @@ STRICT = Level(0.999)
 
 @cache
 def season(first, second, games, deals=16, **options):
-    return analyse(replay([first, second], range(games), seed=1, **options), deals=deals)
+    return analyse(replay([first, second], range(games), seed=1, **options), deals=deals, workers=1)
 
 
 def strictly(result):
@@ -80,13 +83,47 @@ def test_a_game_is_judged_alike_in_either_form_and_in_any_company():
     assert analyse(records, deals=16, seed=2).to_json()["by_game"] != together
 
 
+def mean_cost(result):
+    return sum(one["cost"].value for one in result.players.values()) / 2
+
+
 @pytest.mark.slow
 def test_champion_gives_up_next_to_nothing():
-    """With deals enough to look for better choices, the picking must still charge it nothing."""
-    result = season("champion", "champion", 4, deals=1000)
-    assert all(abs(one["cost"].value) < 0.02 for one in result.players.values())
-    assert (result.decisions["value"] == 0).mean() > 0.85
-    assert season("random", "champion", 120, deals=8).players["champion"]["cost"].value == 0
+    """Better choices than its own are looked for, and a few are found."""
+    result = season("champion", "champion", 24, deals=64)
+    assert 0.9 < (result.decisions["value"] == 0).mean() < 1
+    assert abs(mean_cost(result)) < 0.03
+    assert season("schell", "greedy", 120, deals=16).players["schell"]["cost"].low > 0.06
+
+
+@pytest.mark.slow
+def test_picking_the_luckiest_choice_is_not_charged_as_a_cost(monkeypatch):
+    """Priced on the deals that picked them, these choices would each seem to gain something."""
+    monkeypatch.setattr(judging, "half_width", lambda *_, **__: 0)
+    result = analyse(replay(["champion"] * 2, range(0, 20, 2), seed=1), deals=32, workers=1)
+    assert (result.decisions["value"] != 0).mean() > 0.15
+    assert (result.decisions["value"] < 0).sum() > (result.decisions["value"] > 0).sum()
+    assert mean_cost(result) < 0.02
+
+
+@pytest.mark.slow
+def test_workers_change_nothing(here):
+    records = replay(["folk", "greedy"], range(3), seed=1, start="112-112*")
+    alone, shared = (
+        analyse(records, deals=2000, revision=1, workers=count).to_json() for count in (1, 2)
+    )
+    assert alone == shared
+
+
+def test_a_kept_analysis_opens_and_is_written_the_same(here):
+    kept = Path(__file__).parents[3] / "data/runs/format-2/analyse"
+    result = open_run(kept)
+    assert (result.games, result.names, len(result.miscounts)) == (2, ["North", "South"], 1)
+    assert result.players["North"]["cost"].value == pytest.approx(0.1483, abs=1e-4)
+    assert result.decisions.row(0, named=True)["hand"] == "3 4 5 8 8 J"
+    save_run(replace(result.run, manifest=None), here)
+    for name in "manifest.json", "tallies.json":
+        assert (here / name).read_text() == (kept / name).read_text()
 
 
 @pytest.mark.slow

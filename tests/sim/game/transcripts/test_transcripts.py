@@ -103,12 +103,36 @@ def test_any_name_comes_back(name):
         ["0-0*", "4 4 7 9 Q K (Q K) / 5 7 8 J crib A 2 Q K cut 3  # a comment", "4 7 4 x 5 7 8 9"],
         ["1. 0-0* 4 4 7 9 (K Q) cut 3", f"{PLAY} show 4 6 7"],
         ["0-0* / 7 J 5 8 (1 2) cut 3", PLAY, "score 10-16"],
+        ["0:0* 4 4 7 9 (K Q) cut 3", "4 7 4 15-2 J 5 7 8 15-2 9", "10:16"],
     ],
 )
 def test_ways_to_write_a_deal(lines):
     game = one(*lines)
     assert outline(game) == outline(one(f"0-0* {DEAL}", PLAY, "10-16"))
     assert game.miscounts == ()
+
+
+def test_a_low_score_after_a_whole_play_is_not_taken_for_cards():
+    game = one("0-0* 2 4 6 K (9 Q) cut Q", "K 8 6 2 4 Q 2 7", "4-9")
+    assert game.deals[0].after == (4, 9)
+
+
+@pytest.mark.parametrize("heading", ["Wednesday night", "2026-03-12", "12/3/26", "12-03-2026"])
+def test_a_heading_may_stand_before_any_game(heading):
+    game = f"{heading}\nNorth v South\n118-117* {DEAL}: {PLAY}\nfinal 121-120\n"
+    assert [each.winner for each in read_games(game * 2)] == [0, 0]
+    with pytest.raises(InputError, match="Line 4"):
+        one(f"0-0* {DEAL}: {PLAY}", "10-16", heading)
+
+
+@pytest.mark.parametrize(
+    ("after", "counted"),
+    [("54-58", None), ("40-70", "54-70"), ("53-50", "54-56"), ("121-50", None)],
+)
+def test_without_the_play_a_score_must_still_hold_the_hands(after, counted):
+    game = one("50-50* 4 4 7 9 (K Q) / 7 J 5 8 cut 3", after)
+    said = f"Line 3: The score is written as {after}, but the cards make it at least {counted}."
+    assert game.miscounts == ((said,) if counted else ())
 
 
 def test_a_season():
