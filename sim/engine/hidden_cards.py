@@ -82,12 +82,8 @@ class Points:
     def draw_evenly(self, seed: int, which: np.ndarray, packs: np.ndarray) -> Script:
         """Every hidden card as likely as any other. `which` is each row's point, and is sorted."""
         sizes = np.bincount(which, minlength=len(self.turns))
-        script = Script(*(array.repeat(sizes, axis=1) for array in self.known))
-        for fixed, size, end in zip(self.known.cards.T, sizes, sizes.cumsum(), strict=True):
-            if size:
-                script.cards[:, end - size : end] = draw_around(
-                    seed, packs[end - size : end], fixed
-                )
+        cards = draw_around(seed, packs, self.known.cards, which)
+        script = Script(cards, *(array.repeat(sizes, axis=1) for array in self.known[1:]))
         too_low = script.cards < self.lowest.repeat(sizes, axis=1)
         script.fates[...] += too_low & (script.fates == OPEN)  # THROW follows OPEN
         return script

@@ -1,7 +1,6 @@
 """Cards that a user fixes for a deal, and the starting point that they make."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
@@ -38,14 +37,7 @@ class FixedCards(NamedTuple):
         line = read_play(played)
         if not line or start is None:  # Who played is not known, and a `Setup` will say so.
             return self._replace(played=" ".join(map(str, line)))
-        dealer = parse_position(str(start)).dealer % rules.players
-        point, _ = self.point(rules, dealer, played)
-        laid = {str(card) for _, card in point.plays}
-        if (kept := " ".join(self.kept).split()) and laid.issuperset(kept):
-            with suppress(InputError):
-                bare, _ = self._replace(kept=()).point(rules, dealer, write_line(point, rules))
-                if [at for at, _ in bare.plays] == [at for at, _ in point.plays]:
-                    tell_no_effect("--kept", "the cards played already show those")
+        point, _ = self.point(rules, parse_position(str(start)).dealer % rules.players, played)
         made_up = self.suits_made_up or not all(card.suit for card in line)
         return self._replace(played=write_line(point, rules), suits_made_up=made_up)
 

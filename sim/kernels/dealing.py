@@ -35,12 +35,28 @@ def draw(
     return cards
 
 
-def draw_around(seed: int, packs: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """A first deal with some cards fixed: the empty places are dealt from the rest."""
-    empty = fixed == EMPTY
-    rest = np.delete(np.arange(52, dtype=np.int8), fixed[~empty])
-    cards = np.repeat(fixed[:, None], len(packs), axis=1)
-    cards[empty] = rest[draw(seed, packs, 0, Stream.CARDS, int(empty.sum()), len(rest))]
+def draw_around(seed: int, packs: np.ndarray, fixed: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """First deals with the cards `fixed[place, which[game]]`, where `which` is sorted.
+
+    The empty places are dealt from the rest of the pack.
+    """
+    empty = fixed.T == EMPTY
+    cards = fixed.repeat(np.bincount(which, minlength=len(empty)), axis=1)
+    is_fixed = np.zeros((len(empty), 53), bool)  # EMPTY marks the spare last column.
+    is_fixed[np.arange(len(empty)), fixed] = True
+    # For each set of fixed cards, the rest of the pack and the empty places come first, in order.
+    rest = is_fixed[:, :52].argsort(axis=1, kind="stable").astype(np.int8)
+    places, sizes = (~empty).argsort(axis=1, kind="stable"), empty.sum(axis=1)
+    if len(sizes) == 1:  # This is the usual case, and needs no look-up for each game.
+        size = int(sizes[0])
+        cards[empty[0]] = rest[0][draw(seed, packs, 0, Stream.CARDS, size, 52 - len(fixed) + size)]
+        return cards
+    by_game = sizes.take(which)
+    for size in np.flatnonzero(np.bincount(by_game)).tolist():
+        games = np.flatnonzero(by_game == size)
+        own, left = which.take(games), 52 - len(fixed) + size
+        for k, drawn in enumerate(draw(seed, packs.take(games), 0, Stream.CARDS, size, left)):
+            cards[places[:, k].take(own), games] = rest.take(52 * own + drawn)
     return cards
 
 

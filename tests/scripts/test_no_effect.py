@@ -38,7 +38,6 @@ IDLE = [
     ("replay schell greedy --seed 1 --time-limit 9", "--time-limit", None),
     (f"match schell greedy --start 0*-0 --played '' {TINY}", "--played", None),
     (f"match schell greedy --start 0*-0 --kept '' {TINY}", "--kept", "--kept K"),
-    (f"match schell greedy --start 0*-0 --kept 7 --played '2 7' {TINY}", "--kept", "--kept A"),
     (
         f"match schell greedy --start 0*-0 --hand A2679K --kept 267K --thrown 9 {TINY}",
         "throw",

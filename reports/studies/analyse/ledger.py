@@ -14,9 +14,9 @@ MOST_ROLLOUT_DEALS = 100_000  # of one rollout
 def picking_deals(deals: int) -> int:
     """The deals that pick a best choice, which `deals` others then price.
 
-    Even the fewest show up a blunder of `champion`'s own near the end of a game.
+    A few dozen are enough to show up a blunder of `champion`'s own near the end of a game.
     """
-    return max(deals // 4, 32)
+    return max(deals // 4, min(deals, 32))
 
 
 class Decision(NamedTuple):

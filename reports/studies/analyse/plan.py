@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 # Over many games the rollouts' errors average out, so by default they share a budget of deals.
 _BUDGET, _USUAL_DEALS, _FEWEST_DEALS = 10_000, range(64, 2001), 8
 # A batch has at most this many games, and games times deals: a few seconds of work.
-_GAMES_AT_ONCE, _DEALS_AT_ONCE = 20, 2000
+_GAMES_AT_ONCE, _DEALS_AT_ONCE = 40, 2500
 # The scores are written down, and only a win counts.
 _UNREAD_RULES = {"cut", "muggins", "head_start", "skunk", "double_skunk"}
 

@@ -50,10 +50,19 @@ def test_neighbouring_seeds_games_and_deals_are_unrelated():
 
 
 def test_cards_round_fixed_ones_are_even():
-    cards = draw_around(1, PACKS, np.array([-1, 0, 1, -1], np.int8))
+    cards = draw_around(1, PACKS, np.array([[-1, 0, 1, -1]], np.int8).T, np.zeros(len(PACKS), int))
     assert (cards[1:3].T == [0, 1]).all()
     assert even(cards[0] - 2, 50)
     assert even(cards[3] - 2, 50)
+
+
+def test_several_sets_of_fixed_cards_are_dealt_round_as_each_would_be_alone():
+    fixed = np.array([[-1, 0, 1, -1], [51, -1, -1, 7], [3, 4, 5, 6], [-1, -1, 9, -1]], np.int8).T
+    packs, which = PACKS[:400], np.arange(400) // 100
+    together = draw_around(1, packs, fixed, which)
+    for k in range(4):
+        alone = draw_around(1, packs[which == k], fixed[:, [k]], np.zeros(100, int))
+        assert (together[:, which == k] == alone).all()
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
