@@ -9,6 +9,7 @@ from .studies.compare.plan import compare as compare
 from .studies.compare.result import CompareResult as CompareResult
 from .studies.dealer.plan import dealer as dealer
 from .studies.dealer.result import DealerResult as DealerResult
+from .studies.match.merge import merge as merge
 from .studies.match.plan import match as match
 from .studies.match.result import MatchResult as MatchResult
 from .studies.measures.definition import Measure as Measure

@@ -1,13 +1,16 @@
 """Are the error bars honest? The trials behind the tables of docs/statistics.md.
 
-Each trial repeats a small run over many seeds and counts how often its 95% interval holds the
+Each trial repeats a small run over many seeds and counts how often its interval holds the
 truth, which is known by symmetry or taken from one long run on another seed.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,12 +20,16 @@ from ..sim.engine.strategy import BatchStrategy
 from ..sim.game.rules import STANDARD, Rules
 from ..sim.game.series import Series
 from ..sim.observers.match_tallies import GameTally
+from ..sim.observers.tallies import Moments
 from ..sim.plugins.players import Player
 from ..sim.plugins.setups import make_setup
 from ..sim.running.chunks import SMALL_BATCH, Chunk, MakeObserver, play_chunk
 from ..sim.storage.runs import Part, Run
-from . import Estimate, compare, tournament, tune
+from . import Estimate, compare, match, merge, tournament, tune
 from .render.wording import percent
+from .stats import precision
+from .stats.confidence import DEFAULT_LEVEL, Level
+from .stats.estimates import rate
 from .stats.paired import Wins
 from .studies.match.statistics import MatchStatistics
 from .studies.review.mistakes import HALVES, PARTS_A_POINT
@@ -207,6 +214,85 @@ def gain_coverage(seeds: int) -> dict[str, float]:
     }
 
 
+def _held(stats: MatchStatistics, truth: MatchStatistics) -> dict[str, bool]:
+    return {n: not figure(stats).excludes(figure(truth).value) for n, figure in FIGURES.items()}
+
+
+def level_coverage(
+    levels: Sequence[float], games: int, seeds: int, long: int
+) -> dict[float, dict[str, float]]:
+    """How often a match's intervals hold the truth at each level, on the same games."""
+    truth, setup = long_run(RIVALS, long), make_setup(RIVALS)
+    parts = [_played(setup, seed, games, GameTally) for seed in range(seeds)]
+    return {
+        level: _shares([_held(MatchStatistics(part, Level(level)), truth) for part in parts])
+        for level in levels
+    }
+
+
+def _quietly(study: Callable[..., Any], *players: Any, **options: Any) -> Any:
+    """One of many runs, without its forecast."""
+    log = logging.getLogger("criblab")
+    was, log.disabled = log.disabled, True
+    try:
+        return study(*players, workers=1, **options)
+    finally:
+        log.disabled = was
+
+
+def within_coverage(
+    study: Callable[..., Any],
+    players: tuple[str, ...],
+    truth: float,
+    seeds: int,
+    **options: Any,
+) -> tuple[int, float]:
+    """The mean games that a precision takes, and how often the first headline then holds."""
+    runs = (_quietly(study, *players, seed=seed, **options) for seed in range(seeds))
+    games, held = zip(
+        *((run.games, not run.headline[0].excludes(truth)) for run in runs), strict=True
+    )
+    return round(_share(games)), _share(held)
+
+
+def stopping_coverage(
+    chances: Sequence[float], within: float, trials: int, level: float = DEFAULT_LEVEL
+) -> tuple[int, float]:
+    """The same for the rule alone, on groups drawn with the `chances` of 0, 1 or more wins."""
+    rng, size, ends = np.random.default_rng(0), len(chances) - 1, []
+    counts = np.array([[1, size, wins] for wins in range(size + 1)])
+
+    @cache
+    def win_rate(*groups: int) -> Estimate:
+        products = counts.T @ (counts * np.array(groups)[:, None])
+        found = rate(Moments(("groups", "games", "won"), products), "won", level=Level(level))
+        assert found
+        return found
+
+    for _ in range(trials):
+        seen, games = np.zeros(size + 1, int), precision.FIRST_STAGE
+        while True:
+            seen += rng.multinomial(-(-games // size) - seen.sum(), chances)
+            if (reached := precision.reach([found := win_rate(*seen)])) <= within:
+                break
+            games = precision.next_stage(games, precision.games_needed(games, reached, within))
+        ends.append((games, not found.excludes(float(counts[:, 2] @ chances) / size)))
+    games, held = zip(*ends, strict=True)
+    return round(_share(games)), _share(held)
+
+
+def merged_coverage(seeds: int, long: int) -> dict[str, float]:
+    """How often the intervals hold when a fixed run is merged with one stopped on its width."""
+    truth, trials = long_run(RIVALS, long), []
+    for seed in range(seeds):
+        with TemporaryDirectory() as folder:
+            fixed, stopped = Path(folder, "fixed"), Path(folder, "stopped")
+            _quietly(match, *RIVALS, games=300, seed=2 * seed, out=fixed)
+            _quietly(match, *RIVALS, within="3%", seed=2 * seed + 1, out=stopped)
+            trials.append(_held(merge(fixed, stopped).statistics, truth))
+    return _shares(trials)
+
+
 def _row(*cells: object) -> str:
     return "| " + " | ".join(f"{c:.1%}" if isinstance(c, float) else str(c) for c in cells) + " |"
 
@@ -300,6 +386,48 @@ def _tunings(seeds: int, long: int) -> Iterator[str]:
     yield _row("tuning on 1,000 games", *covered.values())
 
 
+def _levels(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{seeds:,} seeds of 2,000 games", *FIGURES)
+    for level, covered in level_coverage((0.5, 0.8, 0.99), 2000, seeds, long).items():
+        yield _row(f"at {Level(level)}", *covered.values())
+
+
+def _stopping(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(trials := 5 * seeds):,} trials", "within", "level", "mean games", "covered")
+    pairs = [0.072, 0.785, 0.143]  # schell's wins against greedy, in two games on the same cards
+    for name, chances, within, level in (
+        ("duplicate pairs", pairs, 0.02, 0.95),
+        ("duplicate pairs", pairs, 0.01, 0.8),
+        ("duplicate pairs", pairs, 0.02, 0.99),
+        ("pairs that split 99 times in 100", [0.003, 0.99, 0.007], 0.003, 0.95),
+        ("a chance of 10%", [0.9, 0.1], 0.01, 0.95),
+        ("a chance of 1%", [0.99, 0.01], 0.005, 0.95),
+        ("a chance of 0.2%", [0.998, 0.002], 0.002, 0.95),
+        ("a chance of 0.2%", [0.998, 0.002], 0.002, 0.99),
+    ):
+        games, covered = stopping_coverage(chances, within, trials, level)
+        yield _row(name, f"{100 * within:g}%", str(Level(level)), f"{games:,}", covered)
+
+
+def _within(seeds: int, long: int) -> Iterator[str]:
+    yield _head("schell against greedy", "within", "seeds", "mean games", "covered")
+    wins = long_run(RIVALS, long).win_rate(0).value
+    for name, study, parts, options in (
+        ("a match", match, 4, {}),
+        ("a match, adjusted for luck", match, 10, {"adjust": True}),
+        ("a comparison", compare, 40, {"split": False}),
+    ):
+        count = max(seeds // parts, 1)
+        games, covered = within_coverage(study, RIVALS, wins, count, within="2%", **options)
+        yield _row(name, "2%", f"{count:,}", f"{games:,}", covered)
+
+
+def _merged(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(seeds := seeds // 4):,} seeds", *FIGURES)
+    yield _row("300 games, merged with a run within 3%", *merged_coverage(seeds, long).values())
+
+
 TRIALS = {"matches": _matches, "variants": _variants, "paired": _paired, "reviews": _reviews}
 TRIALS |= {"compare": _compare, "margin": _margin, "luck": _luck, "tournaments": _tournaments}
-TRIALS |= {"tunings": _tunings}
+TRIALS |= {"tunings": _tunings, "levels": _levels, "stopping": _stopping}
+TRIALS |= {"within": _within, "merged": _merged}

@@ -20,7 +20,7 @@ from .dealer_commands import dealer, sweep
 from .flags import expand_groups
 from .game_commands import rules, score, strategies
 from .help_pages import Command
-from .match_commands import match, replay, resume
+from .match_commands import match, merge, replay, resume
 from .rebuild_commands import rebuild
 from .report_commands import numbers, report
 from .scorecard_commands import scorecard
@@ -35,7 +35,7 @@ app = typer.Typer(
 )
 
 # `--help` lists the commands in this order.
-STUDIES = (match, resume, replay, compare, tournament, tune, check, dealer, sweep, scorecard)
+STUDIES = (match, resume, merge, replay, compare, tournament, tune, check, dealer, sweep, scorecard)
 ADVICE = (discard, peg, analyse, review)
 TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
 for command in (*STUDIES, *ADVICE, *TOOLS):

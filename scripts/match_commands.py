@@ -1,13 +1,15 @@
-"""`criblab match`, `resume` and `replay`."""
+"""`criblab match`, `resume`, `merge` and `replay`."""
 
 import warnings
 from functools import partial
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument
 
+from ..sim.running.options import RunOptions
 from . import output
-from .flags import option
+from .flags import option, run_flags
 from .luck_options import LuckFlags
 from .options import (
     PLAYER_FORMS,
@@ -23,7 +25,7 @@ from .options import (
     games_option,
     given,
 )
-from .running import DisplayFlags, StudyFlags
+from .running import DisplayFlags, NewRun, StudyFlags
 
 
 def match(
@@ -71,6 +73,25 @@ def resume(
     from .. import reports
 
     display.run(partial(reports.resume, folder, games, **options), folder)
+
+
+def merge(
+    *,
+    folders: Annotated[
+        list[Path],
+        Argument(help="Matches stored with --out, on different seeds.", metavar="DIR..."),
+    ],
+    out: Annotated[Path | None, option("Store the merged run here.", metavar="DIR")] = None,
+    options: Annotated[RunOptions, run_flags("overwrite", "level")],
+    display: DisplayFlags,
+) -> None:
+    """Pool matches played on different seeds or machines into one run."""
+    from .. import reports
+
+    def study(progress: object, **options: Any) -> Any:
+        return reports.merge(folders, **options)
+
+    NewRun(options | RunOptions(out=out), display).play("match", partial(study))
 
 
 def replay(

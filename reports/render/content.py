@@ -51,7 +51,7 @@ def rules_name(result: Result) -> str:
 
 
 def byline(result: Result) -> str:
-    return f"{result.games_in_words} · rules {rules_name(result)} · seed {result.seed}"
+    return f"{result.games_in_words} · rules {rules_name(result)} · {result.seeds_in_words}"
 
 
 def warning(result: Result) -> str:
@@ -102,7 +102,7 @@ def rules_table(result: Result) -> TextTable:
 
 def reproducing(result: Result) -> str:
     run = result.run
-    said = f"Played by criblab {run.version} with the seed {run.seed}. "
+    said = f"Played by criblab {run.version} with the {result.seeds_in_words}. "
     if any(player.spec is None for player in run.players):
         return said + (
             "Some players were Python objects. With a file in place of each one's name, this "

@@ -36,7 +36,7 @@ def renderable(result: Result) -> Group:
     blocks: list[Text | Table] = [text(result.findings[0], "bold")]
     blocks += map(table, result.summary())
     blocks += [text(f"Note: {note}") for note in result.notes]
-    about = f"{result.games_in_words}; rules {rules_name(result)}; seed {result.seed}"
+    about = f"{result.games_in_words}; rules {rules_name(result)}; {result.seeds_in_words}"
     blocks.append(text(f"{about}; {result.level} intervals.", "dim"))
     return Group(*[piece for block in blocks for piece in (Text(), block)][1:])
 

@@ -159,6 +159,9 @@ def _lower_bound(p: float, n: float, level: Level) -> float:
     # After one to three events Wilson's bound is too high, and the Poisson bound replaces it.
     if 0 < p * n < 3.5:
         low = min(low, float(gammaincinv(p * n, level.alpha)) / n)
+    # Further out in the tail it is too high after many more, so there the exact one holds it down.
+    if p and level > DEFAULT_LEVEL:
+        low = min(low, float(betaincinv(p * n, n - p * n + 1, level.alpha)))
     return min(max(low, 0.0), p)
 
 

@@ -100,11 +100,24 @@ def _add_arrays(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a + b
 
 
+def alike(a: Any, b: Any) -> bool:
+    """Whether two tallies count the same things, so that they can be added."""
+    if isinstance(a, Moments) and isinstance(b, Moments):
+        return a.names == b.names
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return a.ndim == b.ndim
+    return (
+        isinstance(a, Cells) and isinstance(b, Cells) and (a.kind, a.orders) == (b.kind, b.orders)
+    )
+
+
 def add(a: Mapping[str, Any], b: Mapping[str, Any]) -> Tallies:
     """The tallies of two sets of games together. Histograms may differ in length."""
     total = {**a, **b}
     for name in a.keys() & b.keys():
         if isinstance(a[name], Moments):
+            if not alike(a[name], b[name]):
+                raise InputError(f"The tally {name!r} has other counts in some of its games.")
             total[name] = Moments(a[name].names, _add_arrays(a[name].products, b[name].products))
         elif isinstance(a[name], Cells):
             total[name] = a[name] + b[name]

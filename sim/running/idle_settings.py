@@ -72,12 +72,16 @@ def idle_independence(setups: Sequence[Setup]) -> Iterator[str]:
         yield no_effect("--independent", "with only one seating, every game has fresh cards anyway")
 
 
+def may_have_revisions(players: Sequence[Entrant]) -> bool:
+    """A plugin may ask champion, the only built-in player whose revisions differ."""
+    return any(not one.built_in or "champion" in str(one.spec).lower() for one in players)
+
+
 def idle_options(options: Mapping[str, Any], players: Sequence[Entrant]) -> Iterator[str]:
     """A note on each run option that cannot matter."""
     if options.get("overwrite") and options.get("out") is None:
         yield no_effect("--overwrite", "without --out there is no run to replace")
     if options.get("time_limit") and all(player.built_in for player in players):
         yield no_effect("--time-limit", "it holds only plugins, and every player is built in")
-    revised = (not player.built_in or "champion" in str(player.spec).lower() for player in players)
-    if options.get("revision") and not any(revised):
+    if options.get("revision") and not may_have_revisions(players):
         yield no_effect("--revision", "of the built-in players, only champion has revisions")

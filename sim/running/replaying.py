@@ -18,6 +18,7 @@ from ..game.notation import MOST_GAMES, whole_number
 from ..plugins.players import closing_players, enter_again
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
+from ..storage.seeds import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
 from .chunks import play_and_record
 from .idle_settings import idle_independence, idle_options, idle_settings
@@ -70,8 +71,11 @@ def parse_games(games: Games) -> list[range]:
 
 def stored_setup(
     folder: Folder, spans: Sequence[range], part: str | None, players: Sequence[Any] | None
-) -> Setup:
-    """A stored part's setup with its players loaded, and a warning if any has changed."""
+) -> tuple[Setup, Sequence[SeedStart]]:
+    """A stored part's setup with its players loaded, and the run's seeds if it is a merged one.
+
+    It warns of any player that has changed.
+    """
     run = load_run(folder)
     name = next(iter(run.parts), "") if part is None else part
     if name not in run.parts:
@@ -93,7 +97,7 @@ def stored_setup(
             f"{name} has changed since this run was stored, so these games may differ from it."
         )
         warnings.warn(PlayerChanged(message), stacklevel=4)
-    return setup
+    return setup, seeds_of(run) if "seeds" in run.settings else ()
 
 
 def records_of(
@@ -127,9 +131,10 @@ def find_games(
     if not stored and options.get("seed") is None:
         raise InputError("Replaying a game from its players needs the seed of its run.")
     with while_loading({"time_limit": time_limit}):
-        setup = (
-            stored_setup(source, spans, part, players) if stored else make_setup(source, **options)
-        )
+        if stored:
+            setup, seeds = stored_setup(source, spans, part, players)
+        else:
+            setup, seeds = make_setup(source, **options), ()
     tell(idle_options({"time_limit": time_limit}, setup.players))
     if not stored:
         tell(idle_settings([setup]))
@@ -140,7 +145,12 @@ def find_games(
 
     def records() -> Iterator[Record]:
         with closing_players(setup.players):
-            yield from records_of(setup, spans, time_limit, worths)
+            if not seeds:
+                yield from records_of(setup, spans, time_limit, worths)
+            for span in spans if seeds else ():
+                for (seed, first), own in by_seed(seeds, span):
+                    for record in records_of(replace(setup, seed=seed), [own], time_limit, worths):
+                        yield record | {"game": first + record["game"]}
 
     return setup, records()
 

@@ -19,8 +19,9 @@ from ..observers.match_tallies import match_observers
 from ..plugins.players import closing_players
 from ..storage import ownership, store
 from ..storage.files import FileInUse
-from ..storage.row_files import write_rows
+from ..storage.row_files import renumbered, write_rows
 from ..storage.runs import Part, Run
+from ..storage.seeds import SeedStart, by_seed
 from .chunk_sizes import CHUNK_SECONDS, ChunkSizer
 from .chunks import Chunk, ChunkResult, MakeObserver, play_chunk, playing
 from .cluster import Cluster
@@ -29,7 +30,8 @@ from .options import RunOptions, check_options
 from .preflight import preflight
 from .workers import Workers, usable_cores
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 CHECKPOINT_SECONDS = 2.0
 # Workers take over a second to start, so unless they are asked for, a short run does without.
@@ -46,6 +48,7 @@ class Job:
     observers: Sequence[MakeObserver] | None = None  # by default, all that a match tallies
     records: int = 3  # how many of the first games to keep records of
     at_once: int | None = None  # the most games in a chunk
+    seeds: Sequence[SeedStart] = ()  # in a merged run; otherwise all the games are the setup's
 
     @property
     def goal(self) -> int:
@@ -87,6 +90,7 @@ class Runner:
         self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
         self._players = list(run.players)  # To close at the end, with any that a study adds.
         self._checked: set[Entrant] = set()
+        self._begun: set[str] = set()  # the parts whose first games have been played or checked
         self._sizer = ChunkSizer()
         self._under_way = False  # whether any games have come in
         self._next_save = 0.0  # so the first of them are saved at once
@@ -223,7 +227,7 @@ class Runner:
         kept = part.records if part else []
         had = len({record["game"] for record in kept})
         count = max(min(job.records, job.goal, 1 if setup.series else job.goal), had)
-        if part and part.setup is setup and count == had:
+        if part and job.name in self._begun and part.setup == setup and count == had:
             return
         if self._isolation:
             task = setup, count, self._isolation.limit
@@ -236,6 +240,7 @@ class Runner:
         self.run.parts[job.name] = replace(
             part or Part(setup, notes=notes), setup=setup, records=records
         )
+        self._begun.add(job.name)
 
     def _chunks(self, jobs: Sequence[Job], asked: deque[tuple[Job, Chunk]]) -> Iterator[Chunk]:
         for job in jobs:
@@ -244,9 +249,14 @@ class Runner:
             while first < job.goal:
                 size = min(self._sizer.size(setup.players), job.at_once or job.goal)
                 count = min(setup.whole_groups(size), job.goal - first)
-                chunk = Chunk(setup, first, count, observers, self.options.get("time_limit"))
-                asked.append((job, chunk))
-                yield chunk
+                seeds = job.seeds or [SeedStart(setup.seed, 0)]
+                for (seed, _), own in by_seed(seeds, range(first, first + count)):
+                    dealt = setup if seed == setup.seed else replace(setup, seed=seed)
+                    limit = self.options.get("time_limit")
+                    asked.append(
+                        (job, chunk := Chunk(dealt, own.start, len(own), observers, limit))
+                    )
+                    yield chunk
                 first += count
 
     def _results(
@@ -272,17 +282,19 @@ class Runner:
                         yield *asked.popleft(), result
 
     def _add(self, job: Job, chunk: Chunk, result: ChunkResult) -> None:
-        if result.files and self.folder:
+        part, files = self.run.parts[job.name], result.files
+        if files and self.folder:
             if not self._stored:
                 self.save()  # which clears away an old run's rows
-            write_rows(self.folder, chunk.first, chunk.count, result.files)
-        part = self.run.parts[job.name]
+            if before := part.played - chunk.first:  # the games of a merged run's earlier seeds
+                files = {k: renumbered(rows, before, job.setup.group) for k, rows in files.items()}
+            write_rows(self.folder, part.played, chunk.count, files)
         total = tallies.add(part.tallies, result.tallies)
         self._under_way = True
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.
         self.run.parts[job.name] = replace(part, played=part.played + chunk.count, tallies=total)
         self.run.finished = False
-        last = chunk.first + chunk.count >= job.goal
+        last = part.played + chunk.count >= job.goal
         self._sizer.record(job.setup.players, chunk.count, result.seconds, last)
         pace, players = result.seconds / chunk.count, job.setup.players
         self.pace[players] = min(self.pace.get(players, pace), pace)

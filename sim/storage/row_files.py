@@ -42,6 +42,41 @@ def write_rows(folder: Path, first: int, count: int, files: Mapping[str, bytes])
         write_atomically(path, content)
 
 
+def renumbered(
+    content: bytes,
+    before: int,
+    group: int,
+    names: Mapping[tuple[str, ...], Sequence[str]] | None = None,
+) -> bytes:
+    """A file's rows as they are numbered after `before` other games, with any new `names`."""
+    import polars as pl
+
+    rows = pl.read_parquet(content)
+    renamed = [
+        pl.col(column).replace_strict(old, new, return_dtype=pl.Enum(new))
+        for old, new in (names or {}).items()
+        for column, kind in rows.schema.items()
+        if list(old) != list(new) and kind == pl.Enum(old)
+    ]
+    numbers = pl.col("game") + before, pl.col("group") + before // group
+    return to_parquet([rows.with_columns(*numbers, *renamed)])
+
+
+def copy_rows(
+    paths: Iterable[Path],
+    folder: Path,
+    kind: str,
+    before: int,
+    group: int,
+    names: Mapping[tuple[str, ...], Sequence[str]],
+) -> None:
+    """Copy one run's row files into a merged run, in which `before` games come first."""
+    for path in paths:
+        first, end = map(int, path.name.split("-")[:2])
+        content = renumbered(read(path), before, group, names)
+        write_rows(folder, before + first, end - first, {kind: content})
+
+
 def _files(folder: Path, kind: str) -> list[tuple[Path, int, int, int]]:
     named = (
         (path, ROW_FILE.fullmatch(path.name)) for path in sorted((folder / "rows" / kind).glob("*"))

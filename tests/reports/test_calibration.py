@@ -2,7 +2,7 @@
 
 import pytest
 
-from criblab.reports import calibration, compare
+from criblab.reports import calibration, compare, match
 from criblab.reports.calibration import ERRATIC, RIVALS, SELF_PLAY
 from criblab.sim import Rules, Series
 
@@ -61,3 +61,24 @@ def test_a_review_covers():
 
 def test_an_edge_at_the_margin_is_not_called_equivalent():
     assert calibration.near_the_margin(RIVALS, seeds=8, long=LONG)["equivalent"] == 0
+
+
+def test_other_levels_cover_at_their_own_rates():
+    covered = calibration.level_coverage((0.5, 0.99), 300, seeds=100, long=LONG)
+    assert 0.35 <= covered[0.5]["margin"] <= 0.65, covered
+    assert min(covered[0.99].values()) >= 0.96, covered
+
+
+def test_a_match_that_stops_on_its_width_covers():
+    truth = calibration.long_run(RIVALS, LONG).win_rate(0).value
+    assert calibration.within_coverage(match, RIVALS, truth, seeds=20, within="3%")[1] >= 0.8
+
+
+@pytest.mark.parametrize(("chance", "within"), [(0.5, 0.03), (0.002, 0.002)])
+def test_stopping_on_the_width_covers_a_common_event_and_a_rare_one(chance, within):
+    assert calibration.stopping_coverage([1 - chance, chance], within, trials=2000)[1] >= 0.935
+
+
+def test_a_merged_run_covers():
+    covered = calibration.merged_coverage(seeds=12, long=LONG)
+    assert sum(covered.values()) / len(covered) >= 0.85, covered

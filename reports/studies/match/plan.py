@@ -18,6 +18,7 @@ from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep
 from ....sim.storage.runs import Json, Run
+from ....sim.storage.seeds import seeds_of
 from ....sim.storage.writing import options_json
 from ...stats.control_variates import BY_PLACE, BY_SIDE
 from ..shared.budgets import A_MILLION
@@ -157,7 +158,7 @@ def play(runner: Runner, given: Sequence[Measure] = ()) -> None:
     at_once = SMALL_BATCH if "deals" in run.settings["keep"] else None
     if "decisions" in run.settings["keep"]:
         at_once = SMALL_BATCH // 8  # A game has about ninety.
-    job = Job("match", setup, run.games, observers, at_once=at_once)
+    job = Job("match", setup, run.games, observers, at_once=at_once, seeds=seeds_of(run))
     if given or "measures" in run.settings:
         from ..measures.plan import measure_observer
 

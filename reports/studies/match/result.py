@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ....sim.running.commands import setup_words
 from ....sim.running.shells import command_line
 from ....sim.storage.row_files import checked_files
+from ....sim.storage.seeds import by_seed, seeds_of
 from ...render.sections import Section, TextTable
 from ...stats.estimates import Estimate
 from ..measures import words as measure_words
@@ -205,8 +207,33 @@ class MatchResult(Result[MatchStatistics]):
     @property
     def command(self) -> str:
         stats = self.statistics
+        if len(self.seeds) > 1:
+            return self._merging_commands()
         words = [*setup_words(stats.setup), *self._control_words(stats.part.played)]
         return command_line(["criblab", "match", *words, *luck_flags(self.run)])
+
+    def _games_by_seed(self) -> dict[int, int]:
+        games = by_seed(seeds_of(self.run), range(self.statistics.part.played))
+        return {one.seed: len(own) for one, own in games}
+
+    def _merging_commands(self) -> str:
+        lines, folders = [], [f"seed-{seed}" for seed in self.seeds]
+        for (seed, games), folder in zip(self._games_by_seed().items(), folders, strict=True):
+            words = setup_words(replace(self.statistics.setup, seed=seed))
+            lines.append(
+                [
+                    "criblab",
+                    "match",
+                    *words,
+                    "--games",
+                    str(games),
+                    *luck_flags(self.run),
+                    "--out",
+                    folder,
+                ]
+            )
+        lines.append(["criblab", "merge", *folders, "--out", "merged", *self._control_words(None)])
+        return "\n".join(map(command_line, lines))
 
     def _run_notes(self) -> list[str]:
         notes = super()._run_notes()
@@ -239,6 +266,8 @@ class MatchResult(Result[MatchStatistics]):
             found["references"] = references_in_words(self.run)
         if setup.series:
             found |= {"series": stats.part.played, "games_per_series": stats.games_per_series()}
+        if len(self.seeds) > 1:
+            found["seeds"] = [{"seed": s, "played": n} for s, n in self._games_by_seed().items()]
         if setup.overlooks:
             for what in ("missed", "taken"):
                 found[f"points_{what}_per_game"] = [stats.muggins(what, k) for k in players]

@@ -13,8 +13,9 @@ from ....sim.game.percentages import parse_level
 from ....sim.game.rules import Rules
 from ....sim.running.idle_settings import idle_independence, idle_settings
 from ....sim.storage.runs import Run
+from ....sim.storage.seeds import seeds_of
 from ...render.sections import Section, TextTable
-from ...render.wording import counted
+from ...render.wording import counted, listed
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
 from ...stats.precision import games_needed, reach, rounded_up
@@ -169,6 +170,18 @@ class Result(ABC, Generic[S]):
     def seed(self) -> int:
         """The seed that decided every card."""
         return self.run.seed
+
+    @property
+    def seeds(self) -> list[int]:
+        """That seed alone, or in a merged run each in turn."""
+        return [one.seed for one in seeds_of(self.run)]
+
+    @property
+    def seeds_in_words(self) -> str:
+        """`seed 1`, or `seeds 1, 2 and 3`."""
+        first, *others = seeds = list(map(str, self.seeds))
+        shown = seeds if len(seeds) <= 8 else [*seeds[:5], f"{len(seeds) - 5:,} others"]
+        return f"seeds {listed(shown)}" if others else f"seed {first}"
 
     @property
     def games(self) -> int:

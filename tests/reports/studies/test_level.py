@@ -2,9 +2,13 @@
 
 import shlex
 
+import numpy as np
 import pytest
+from scipy.stats import binom
 
 from criblab.reports import compare, match, open_run, resume
+from criblab.reports.stats.confidence import Level
+from criblab.reports.stats.estimates import share
 from criblab.sim import InputError
 from criblab.sim.game.percentages import parse_level
 from criblab.strategies import discard, peg
@@ -81,6 +85,16 @@ def test_a_verdict_keeps_its_level(here):
         assert [*ours[1], *ours[2]] == pytest.approx([*theirs[1], *theirs[2]])
     compare(*PAIR, games=200, out="run", **options)
     assert resume("run", "1M", level=0.9999, workers=1).games == usual.games
+
+
+@pytest.mark.parametrize(("level", "least"), [(0.99, 0.985), (0.999, 0.9985)])
+def test_a_rare_event_is_covered_at_a_high_level(level, least):
+    """Exactly, from the binomial chances. Wilson's bound alone falls to 97.4% and 99.1%."""
+    events = np.arange(90)
+    _, lows, highs = np.array([share(int(k), 2000, Level(level)) for k in events]).T
+    chances = np.linspace(0.00005, 0.02, 400)[:, None]
+    held = (binom.pmf(events, 2000, chances) * ((lows <= chances) & (chances <= highs))).sum(axis=1)
+    assert held.min() >= least
 
 
 def test_advice_follows_the_level(caplog):

@@ -1,0 +1,168 @@
+"""Pooling matches that were played apart."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+from ....sim.game.errors import InputError
+from ....sim.game.no_effect import tell
+from ....sim.game.percentages import USUAL_LEVEL, parse_level
+from ....sim.observers import tallies
+from ....sim.observers.tally_names import measure_tally
+from ....sim.running.idle_settings import idle_options
+from ....sim.storage import ownership, row_files, store
+from ....sim.storage.runs import Json, Part, Run
+from ....sim.storage.seeds import seeds_of
+from ....sim.storage.store import Folder
+from ....sim.storage.writing import options_json
+from ...render.wording import counted, listed
+from ...stats.control_variates import BY_PLACE, BY_SIDE
+from .mergeable import refuse_to_merge
+from .result import MatchResult
+
+Stored = Sequence[tuple[Path, Run]]
+
+
+def merge(
+    *folders: Folder | Iterable[Folder],
+    out: Folder | None = None,
+    overwrite: bool = False,
+    level: float | str | None = None,
+) -> MatchResult:
+    """Pool stored matches of the same players and rules, played on different seeds.
+
+    Runs that share games, or differ in anything that changes the games, are refused. None of their
+    players' code is run, and they are left as they were.
+
+    Args:
+        folders: Two or more stored matches, or a list of them. The games are numbered on in this
+            order, and the players have the first's names.
+        out: Store the merged run in this folder, with any rows that all the runs kept. It opens,
+            replays, extends and merges as any match does.
+        overwrite: Replace a run that is already in that folder.
+        level: The confidence level. By default that of the runs, or 95% if they differ.
+
+    Returns:
+        A `MatchResult`, whose notes say what not every run had counted.
+
+    Example:
+        >>> from criblab.reports import match, merge
+        >>> for seed in 1, 2:
+        ...     result = match("schell", "greedy", games=200, seed=seed, out=f"seed-{seed}")
+        >>> pooled = merge("seed-1", "seed-2", out="both")
+        >>> pooled.games, pooled.seeds
+        (400, [1, 2])
+    """
+    given = [[one] if isinstance(one, str | os.PathLike) else one for one in folders]
+    paths = [store.as_folder(one) for some in given for one in some]
+    if len(paths) < 2:
+        raise InputError(f"A merge needs two or more stored matches, not {len(paths)}.")
+    chosen = None if level is None else parse_level(level)
+    runs = [(path, store.load_run(path)) for path in paths]
+    refuse_to_merge(runs)
+    tell(idle_options({"overwrite": overwrite, "out": out}, []))
+    run = _pooled(runs, chosen, with_rows=out is not None)
+    if out is not None:
+        _store(run, runs, store.as_folder(out), overwrite)
+    return MatchResult(run)
+
+
+def _pooled(runs: Stored, level: float | None, with_rows: bool) -> Run:
+    """The sum of the tallies that all the runs have, with the first's setup and records."""
+    first, parts = runs[0][1], [run.parts["match"] for _, run in runs]
+    settings = _shared_settings(runs)
+    measures = {measure_tally(one["name"]) for one in settings.get("measures", ())}
+    shared = [
+        name
+        for name, tally in parts[0].tallies.items()
+        if all(tallies.alike(tally, part.tallies.get(name)) for part in parts)
+        and (name in measures or not isinstance(tally, tallies.Cells))
+        and ("luck" in settings or name not in (BY_SIDE, BY_PLACE))
+    ]
+    total = reduce(tallies.add, ({name: part.tallies[name] for name in shared} for part in parts))
+    seeds, games = [], 0
+    for (_, run), part in zip(runs, parts, strict=True):
+        seeds += [one._replace(first=games + one.first)._asdict() for one in seeds_of(run)]
+        games += part.played
+    notes = [note for part in parts for note in part.notes]
+    notes += _about_what_is_missing(runs, shared, settings["keep"])
+    levels = {run.level for _, run in runs}
+    level = level or (levels.pop() if len(levels) == 1 else USUAL_LEVEL)
+    settings |= {"seeds": seeds, "keep": settings["keep"] if with_rows else []}
+    settings |= {} if level == USUAL_LEVEL else {"level": level}
+    part = Part(parts[0].setup, games, total, parts[0].records, list(dict.fromkeys(notes)))
+    run = Run(first.kind, first.rules, first.players, first.seed, games, settings, {"match": part})
+    return replace(run, finished=True, revision=first.revision)
+
+
+def _shared_settings(runs: Stored) -> Json:
+    """The first's settings, less any that ask for something that not every run counted."""
+    every, setups = [run.settings for _, run in runs], [run.parts["match"].setup for _, run in runs]
+    settings = {
+        key: value
+        for key, value in every[0].items()
+        if key not in ("level", "measures") and all(one.get(key) == value for one in every)
+    }
+    # A measure's cells may be named for the players.
+    same_names = all(setup.player_names == setups[0].player_names for setup in setups)
+    measures = [
+        measure
+        for measure in every[0].get("measures", ())
+        if same_names and all(_has_measure(one, measure) for one in every)
+    ]
+    return settings | {
+        "setup": options_json(setups[0]),
+        "keep": [kind for kind in every[0]["keep"] if all(kind in one["keep"] for one in every)],
+        "suits_made_up": any(one["suits_made_up"] for one in every),
+        **({"measures": measures} if measures else {}),
+    }
+
+
+def _has_measure(settings: Json, measure: Json) -> bool:
+    wanted = measure["name"], measure["digest"]
+    return any((one["name"], one["digest"]) == wanted for one in settings.get("measures", ()))
+
+
+def _about_what_is_missing(runs: Stored, shared: list[str], kept: list[str]) -> Iterator[str]:
+    for _, run in runs:
+        if not run.finished:
+            unit = ("series", "series") if run.kind == "series" else ("game", "games")
+            played = counted(run.parts["match"].played, *unit)
+            yield f"The run of the seed {seeds_of(run)[-1].seed} was unfinished, with {played}."
+    every = {name for _, run in runs for name in run.parts["match"].tallies}
+    lost = [name.replace("_", " ").replace("/", " ", 1) for name in sorted(every - {*shared})]
+    kinds = {kind for _, run in runs for kind in run.settings["keep"]}
+    lost += [f"rows of {kind}" for kind in sorted(kinds - {*kept})]
+    if lost:
+        yield f"Left out, as not every merged run counted them alike: {listed(lost)}."
+
+
+def _store(run: Run, runs: Stored, folder: Path, overwrite: bool) -> None:
+    """An old run in the folder goes only once all that is to replace it has been checked."""
+    for path, _ in runs:
+        if folder.exists() and folder.samefile(path):
+            raise InputError(f"{folder} is one of the runs to merge: store them in another folder.")
+    rows = [
+        {
+            kind: row_files.checked_files(path, kind, one.parts["match"].played)
+            for kind in run.settings["keep"]
+        }
+        for path, one in runs
+    ]
+    with store.locked(folder):
+        ownership.refuse_to_store(folder, overwrite)
+        ownership.clear(folder)
+        before, setup = 0, run.parts["match"].setup
+        for (_, one), files in zip(runs, rows, strict=True):
+            theirs = one.parts["match"]
+            names = {
+                tuple(theirs.setup.player_names): setup.player_names,
+                tuple(theirs.setup.side_names): setup.side_names,
+            }
+            for kind, paths in files.items():
+                row_files.copy_rows(paths, folder, kind, before, setup.group, names)
+            before += theirs.played
+        store.save_run(run, folder)
+    run.folder = folder.absolute()
