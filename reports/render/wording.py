@@ -107,7 +107,7 @@ def hundredths(share: float, places: int = 0) -> str:
 def between(rate: Estimate, clear_of: float) -> str:
     """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
     low, high = 100 * rate.low, 100 * rate.high
-    places = decimals((high - low) / 2)
+    places = min(decimals((high - low) / 2), 1)
     while places < 8 and 100 * clear_of in outward(low, high, places):
         places += 1
     return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)

@@ -1,10 +1,12 @@
 """A comparison in sentences and in short tables."""
 
+from collections.abc import Iterator
+
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import TextTable
-from ...render.wording import between, counted, listed, percent, show
+from ...render.wording import between, counted, listed, percent, rounded, rounded_percent, show
 from ...stats import sequential
-from ...stats.estimates import negated
+from ...stats.estimates import Estimate, negated
 from ..shared.luck.words import about_luck
 from ..shared.words import sampling
 from .statistics import CompareStatistics
@@ -52,7 +54,8 @@ def _two_levels(stats: CompareStatistics) -> str:
 def _answer(stats: CompareStatistics) -> str:
     at = "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
     (a, b), rate = stats.players, stats.adjusted_win_rate
-    size = between(rate, 0.5) if stats.verdict in ("better", "worse") else percent(rate)
+    decided = stats.verdict in ("better", "worse")
+    size = between(rate, 0.5) if decided else rounded_percent(rate, 0.5, interval=True)
     played = counted(stats.games, "game")
     wins = f"{size} of games{', luck aside' if stats.is_adjusted else ''} ({played} played)"
     margin = f"{100 * stats.margin:g} percentage point{'s' if stats.margin != 0.01 else ''}"
@@ -65,23 +68,44 @@ def _answer(stats: CompareStatistics) -> str:
     return f"{a} is {stats.verdict} than {b}{at}{by}: it wins {wins}."
 
 
-def findings(stats: CompareStatistics) -> list[str]:
-    (a, b), lead = stats.players, stats.points_per_game
-    found = [_answer(stats)]
-    if lead.excludes(0):
-        size = lead if lead.value > 0 else negated(lead)
-        way = "ahead of" if lead.value > 0 else "behind"
-        found.append(f"{a} ends a game {show(size)} points {way} {b} on average.")
-    else:
-        found.append(f"No difference shows in points a game: {show(lead, signed=True)}.")
+def _size(gap: Estimate) -> str:
+    return rounded(gap if gap.value > 0 else negated(gap))
+
+
+def _where(role: str, phase: str) -> str:
+    return "its own crib" if phase == "crib" else f"its {phase} as {role}"
+
+
+def _sources(stats: CompareStatistics) -> Iterator[str]:
+    """The clear gains and then the clear losses, each with the largest first."""
     by_size = sorted(stats.sources.items(), key=lambda item: -abs(item[1].value))
-    clear = [(item, gap) for item, gap in by_size if gap.excludes(0)]
-    if gaps := [f"{phase} as {role} {show(g, signed=True)}" for (role, phase), g in clear]:
-        found.append(f"Its points a deal clearly differ from {b}'s in {listed(gaps)}.")
-    halves = stats.halves.items()
-    if worth := [f"{show(points, signed=True)} from its {n}" for n, (_, points) in halves]:
-        found.append(f"With each half taken alone, its points a game are {listed(worth)}.")
-    return found
+    for verb, sign in ("gains", 1), ("loses", -1):
+        clear = [(item, gap) for item, gap in by_size if gap.excludes(0) and sign * gap.value > 0]
+        gaps = [
+            f"{_size(gap)}{' points a deal' if k == 0 else ''} in {_where(role, phase)}"
+            for k, ((role, phase), gap) in enumerate(clear)
+        ]
+        if gaps:
+            yield f"It {verb} {listed(gaps)}."
+
+
+def _half(name: str, points: Estimate) -> str:
+    if not points.excludes(0):
+        return f"its {name} makes no clear difference ({rounded(points, signed=True)})"
+    return f"its {name} {'gains' if points.value > 0 else 'loses'} {_size(points)} points a game"
+
+
+def findings(stats: CompareStatistics) -> Iterator[str]:
+    (a, b), lead = stats.players, stats.points_per_game
+    yield _answer(stats)
+    if lead.excludes(0):
+        way = "ahead of" if lead.value > 0 else "behind"
+        yield f"On average {a} ends a game {_size(lead)} points {way} {b}."
+    else:
+        yield f"{a} is not clearly ahead or behind on points: {rounded(lead, signed=True)} a game."
+    yield from _sources(stats)
+    if halves := [_half(name, points) for name, (_, points) in stats.halves.items()]:
+        yield f"Tried one at a time, {', and '.join(halves)}."
 
 
 def summary(stats: CompareStatistics) -> list[TextTable]:

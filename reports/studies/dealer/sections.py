@@ -10,7 +10,7 @@ import polars as pl
 from ....sim.game.rules import STANDARD
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import Section, TextTable
-from ...render.wording import counted, decimals, hundredths, listed, sentences, show
+from ...render.wording import counted, decimals, hundredths, listed, rounded, sentences, show
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import figures, published
@@ -48,8 +48,8 @@ def _wide(table: pl.DataFrame, name: str, percent: bool) -> TextTable | None:
         return _HEADINGS.get(ours, str(ours).replace("_", " ").capitalize())
 
     def cell(estimate: Estimate | None) -> str:
-        rounded = across == "pone_score" and estimate and f"{hundredths(estimate.value)}%"
-        return rounded or show(estimate, "%" if percent else "")
+        whole = across == "pone_score" and estimate and f"{hundredths(estimate.value)}%"
+        return whole or show(estimate, "%" if percent else "")
 
     headings = [
         *map(words, down),
@@ -167,7 +167,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
     )
 
     how = sentences(
-        stats.board and f"The line is read from {by_the_map(stats)}.",
+        stats.board and f"The line is {by_the_map(stats)}.",
         stats.map_is_doubted and "For this player it is an approximation.",
         f"Each dot, with its interval, is {side} played out, or {main} for the study's own rules.",
     )
@@ -197,7 +197,7 @@ def sections(result: Result[DealerStatistics]) -> Iterator[Section]:
             "or always counts first. The gain is for this player and target: with others even its "
             "sign can differ.",
             lead
-            and f"Within one deal, the lead is worth {show(lead, signed=True)} points to pone, "
+            and f"Within one deal, the lead is worth {rounded(lead, signed=True)} points to pone, "
             "net.",
         ),
         figures.order_of_play,

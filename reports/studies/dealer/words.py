@@ -7,7 +7,7 @@ from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.series import Series
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, percent, sentences, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent, sentences, show
 from ...stats.estimates import Estimate, negated, percentage_points
 from ...stats.jackknife import FOLDS
 from ..match.words import place_names
@@ -16,6 +16,8 @@ from . import published
 from .design import BASELINE, LONGEST_MAP, MAIN, ORDERS
 from .published import Published
 from .statistics import DealerStatistics
+
+_PARTS = {"heels": "turning a jack", "pegging": "pegging", "hand": "the hand", "crib": "the crib"}
 
 
 def role_names(rules: Rules) -> list[str]:
@@ -49,7 +51,11 @@ def items(rules: Rules) -> list[str]:
 
 
 def _in_points(difference: Estimate, signed: bool = True) -> str:
-    return show(percentage_points(difference), signed=signed)
+    return rounded(percentage_points(difference), signed=signed)
+
+
+def _share(stats: DealerStatistics, wins: Estimate) -> str:
+    return rounded_percent(wins, stats.even)
 
 
 def _played(stats: DealerStatistics, name: str = MAIN) -> str:
@@ -57,26 +63,40 @@ def _played(stats: DealerStatistics, name: str = MAIN) -> str:
 
 
 def by_the_map(stats: DealerStatistics) -> str:
-    return f"the board map, made from the deals of {_played(stats, stats.design.sample)}"
+    return f"the board map from {_played(stats, stats.design.sample)}"
 
 
 def _answer(stats: DealerStatistics) -> str:
     wins, who = stats.wins(), place_names(stats.main.setup)[0]
-    said = f"With {stats.design.player.name} in every seat, the {who} wins {percent(wins)}"
+    share = rounded_percent(wins, stats.even, interval=True)
+    said = f"With {stats.design.player.name} in every seat, the {who} wins {share}"
     return f"{said} of {_played(stats)}, {against_even(wins, stats.even)}."
 
 
 def _skunks(stats: DealerStatistics) -> Iterator[str]:
     if stats.rules.skunk_line >= 0:
-        yield (
-            f"The first dealer wins with a skunk in {percent(stats.skunks_given(0))} of those "
-            f"games, and is skunked in {percent(stats.main.skunks_taken_at(0))}."
-        )
+        given, taken = map(rounded_percent, (stats.skunks_given(0), stats.main.skunks_taken_at(0)))
+        yield f"The first dealer wins {given} of games by a skunk, and is skunked in {taken}."
+
+
+def _parts_of_edge(stats: DealerStatistics) -> str:
+    """The largest first. It is called so only if its interval is above all the others."""
+    phases = (phase for phase in PHASES if phase != "heels" or stats.rules.heels)
+    edges = [(_PARTS[phase], edge) for phase in phases if (edge := stats.edge(phase))]
+    edges.sort(key=lambda part: -part[1].value)
+    (name, top), *others = edges
+    most = top.low > max(0, *(edge.high for _, edge in others))
+    rest = others if most else edges
+    said = [f"{part} adds {rounded(edge)}" for part, edge in rest if edge.low > 0]
+    said += [f"{part} costs {rounded(negated(edge))}" for part, edge in rest if edge.high < 0]
+    if unclear := [part for part, edge in rest if not edge.excludes(0)]:
+        said.append(f"no clear difference shows in {' or '.join(unclear)}")
+    words = f"{name} is worth most, at {rounded(top)}; {listed(said)}" if most else listed(said)
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def _edge(stats: DealerStatistics) -> Iterator[str]:
     if total := stats.edge():
-        parts = listed([f"{phase} {show(stats.edge(phase), signed=True)}" for phase in PHASES])
         over = {2: "pone", 4: "the other side" if stats.rules.partners else ""}
         rival = over.get(stats.rules.players) or "the average opponent"
         games = (
@@ -84,12 +104,13 @@ def _edge(stats: DealerStatistics) -> Iterator[str]:
             if stats.design.sample == MAIN
             else f"{_played(stats, stats.design.sample)} to {STANDARD.target}"
         )
-        yield f"In a deal of {games}, the dealer gains {show(total)} points on {rival}: {parts}."
+        gains = f"In {games}, the dealer gains {rounded(total)} points a deal on {rival}."
+        yield f"{gains} {_parts_of_edge(stats)}"
 
 
 def _targets(stats: DealerStatistics) -> Iterator[str]:
     if stats.map_is_exact:
-        short, long = (percent(stats.target_curve()[target]) for target in (61, 121))
+        short, long = (_share(stats, stats.target_curve()[target]) for target in (61, 121))
         yield (
             f"By {by_the_map(stats)}, the first dealer wins {short} of games to 61, "
             f"and {long} of games to 121."
@@ -97,15 +118,17 @@ def _targets(stats: DealerStatistics) -> Iterator[str]:
     elif (names := [stats.design.targets[target] for target in (61, 121)]) and all(
         map(stats.games, names)
     ):
-        short, long = (f"{percent(stats.wins(name))} of {_played(stats, name)}" for name in names)
+        short, long = (
+            f"{_share(stats, stats.wins(name))} of {_played(stats, name)}" for name in names
+        )
         yield f"Played out, the first dealer wins {short} to 61, and {long} to 121."
 
 
 def _with_head_start(stats: DealerStatistics, points: int) -> str:
     if stats.map_is_exact:
-        return f"{percent(stats.head_start_curve()[points])}, by {by_the_map(stats)}"
+        return f"{_share(stats, stats.head_start_curve()[points])}, by {by_the_map(stats)}"
     name = stats.design.head_starts[points]
-    return f"{percent(stats.wins(name))} of {_played(stats, name)} played out"
+    return f"{_share(stats, stats.wins(name))} of {_played(stats, name)} played out"
 
 
 def _head_start(stats: DealerStatistics) -> Iterator[str]:
@@ -145,11 +168,13 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
             else:
                 effect = f"makes no clear difference to {who}: {_in_points(worth)}"
             changed = stats.winners_changed(rule)
-            winners = f"changes the winner of {percent(changed)}, and " if changed else ""
-            yield (
-                f"In {_played(stats, rule)} played out both ways, the rule that pone {doing}, and "
-                f"not the dealer, {winners}{effect} percentage points of wins."
-            )
+            games = f"{_played(stats, rule)} played out both ways"
+            said = f"The rule that pone {doing}, and not the dealer, {effect} percentage points"
+            if changed:
+                share = rounded_percent(changed)
+                yield f"{said} of wins. It changes the winner of {share} of {games}."
+            else:
+                yield f"{said} of wins, in {games}."
 
 
 def _series(stats: DealerStatistics) -> Iterator[str]:
@@ -157,12 +182,12 @@ def _series(stats: DealerStatistics) -> Iterator[str]:
     if stats.rules.sides == 2:
         yield (
             f"{source}, the first dealer of a best of 7 takes it "
-            f"{percent(stats.series[Series(best_of=7)])} "
+            f"{_share(stats, stats.series[Series(best_of=7)])} "
             "of the time, the same whether the loser deals next or the deal alternates."
         )
     else:
         loser, alternate = (
-            percent(stats.series[Series(first_to=3, next_deal=way)])
+            _share(stats, stats.series[Series(first_to=3, next_deal=way)])
             for way in ("loser", "alternate")
         )
         yield (

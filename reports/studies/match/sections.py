@@ -7,7 +7,7 @@ import polars as pl
 
 from ...render.cells import count_rows, text_table
 from ...render.sections import Section, figure_section, grid
-from ...render.wording import percent, sentences, show
+from ...render.wording import percent, rounded, rounded_percent, sentences, show
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from .deal_sections import course_sections, point_sections
@@ -126,7 +126,7 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
             f"The share of all its games, won or lost, that each side lost by {rules.skunk} or "
             f"more.{' Skunks include double skunks.' if len(kinds) > 1 else ''} "
             "Of losing sides alone, "
-            f"{percent(stats.skunk_rate())} were skunked. {about_dots(stats)}.",
+            f"{rounded_percent(stats.skunk_rate())} were skunked. {about_dots(stats)}.",
             _side_rows(result, "skunks"),
             grid("", [*stats.names, "Of losing sides"], rows),
         )
@@ -138,7 +138,7 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
             "left out.",
             skunks and "Scores left of a dashed line are skunked.",
             f"The dot is the stink hole, {rules.target - 1}, "
-            f"where {percent(stats.stink_hole_rate())} "
+            f"where {rounded_percent(stats.stink_hole_rate())} "
             "of losing sides ended.",
         ),
         tables["final_scores"],
@@ -151,7 +151,7 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
         sentences(
             f"How far ahead each side was{over} when it won, as a share of all its games.",
             skunks and f"A margin right of a dashed line is a skunk{whom}.",
-            f"A loser ended {show(stats.winning_margin())} points behind on average.",
+            f"A loser ended {rounded(stats.winning_margin())} points behind on average.",
         ),
         tables["margins"],
         count_rows(
@@ -170,7 +170,7 @@ def _how_games_end(result: Result[MatchStatistics]) -> Iterator[Section]:
         scores.game_lengths,
         "Length of a game",
         "The share of games that took each number of deals, the last one included. "
-        f"The mean is {show(stats.deals_per_game())}.",
+        f"The mean is {rounded(stats.deals_per_game())}.",
         lengths,
         text_table(lengths.select("deals", games="count")),
     )

@@ -8,7 +8,7 @@ from ....sim.game.rules import Rules
 from ....sim.game.series import parse_scale
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, percent, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.estimates import Estimate
 from ..shared.luck.words import luck_aside, unfitted_notes
 from ..shared.words import about_intervals, against_even, sampling
@@ -67,12 +67,13 @@ def _answer(stats: MatchStatistics) -> str:
     ) + luck_aside(stats.adjusted)
     best = max(stats.sides, key=lambda side: rates[side].value)
     others = listed([name for side, name in enumerate(names) if side != best])
-    won = f"{names[best]} won {percent(rates[best])} of {played}"
+    share = rounded_percent(rates[best], 1 / len(names), interval=True)
+    won = f"{names[best]} won {share} of {played}"
     if setup.first_deal == "fixed":
         return f"With {_fixed_seat(setup)}, {won}."
     if len(names) == 2:
         if rates[best].excludes(0.5):
-            return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
+            return f"{names[best]} beats {others}: it won {share} of {played}."
         return f"No difference shows between {listed(names)}: {won}."
     rivals = [side for side in stats.sides if side != best]
     if stats.adjusted:  # Intervals that do not meet are clearly apart, however they are correlated.
@@ -80,15 +81,15 @@ def _answer(stats: MatchStatistics) -> str:
     else:
         ahead = not setup.series and all(stats.lead(best, side).low > 0 for side in rivals)
     if ahead:
-        return f"{names[best]} beats {others}: it won {percent(rates[best])} of {played}."
-    return f"{won}, the most" + (
-        "." if setup.series else ", but is not clearly ahead of all the others."
-    )
+        return f"{names[best]} beats {others}: it won {share} of {played}."
+    doubt = "" if setup.series else ", but is not clearly ahead of all the others"
+    return f"{names[best]} won the most, {share} of {played}{doubt}."
 
 
 def _position(stats: MatchStatistics) -> str:
     start, place = stats.setup.start, _first_place(stats.setup)
-    who, chance = place_names(stats.setup)[place], percent(stats.best_seat_rate(place))
+    who = place_names(stats.setup)[place]
+    chance = rounded_percent(stats.best_seat_rate(place), interval=True)
     played = counted(stats.games, "game") + luck_aside(stats.adjusted_seats)
     return f"From {start}, the {who} wins {chance} of {played}."
 
@@ -96,17 +97,18 @@ def _position(stats: MatchStatistics) -> str:
 def _first_deal(stats: MatchStatistics) -> str:
     first, even = stats.best_seat_rate(0), 1 / stats.rules.sides
     assert first
-    won = f"The {place_names(stats.setup)[0]} wins {percent(first)} of games"
+    share = rounded_percent(first, even, interval=stats.self_play)  # which is then the answer
+    won = f"The {place_names(stats.setup)[0]} wins {share} of games"
     equally = " with each side dealing equally often" if stats.seats_follow_skill else ""
     return f"{won}{equally}{luck_aside(stats.adjusted_seats)}, {against_even(first, even)}."
 
 
 def _skunks(stats: MatchStatistics) -> str:
-    said = f"The loser is skunked {percent(stats.skunk_rate())} of the time"
+    said = f"The loser is skunked {rounded_percent(stats.skunk_rate())} of the time"
     if stats.rules.sides > 2:
         said = said.replace("The loser", "A loser")
     if stats.rules.double_skunk_line >= 0:
-        said += f", and double-skunked {percent(stats.skunk_rate(double=True))}"
+        said += f", and double-skunked {rounded_percent(stats.skunk_rate(double=True))}"
     return f"{said}."
 
 
@@ -125,15 +127,15 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
     if not (setup.start or self_play) and stats.measures_seat():
         yield _first_deal(stats)
     if setup.series:
-        yield f"A series, {setup.series}, lasts {show(stats.games_per_series())} games."
+        yield f"A series is {setup.series}, and averages {rounded(stats.games_per_series())} games."
     if stats.rules.skunk_line >= 0:
         yield _skunks(stats)
-    lasts = f"A game lasts {show(stats.deals_per_game())} {'more ' if setup.start else ''}deals"
-    yield f"{lasts}, and is won by {show(stats.winning_margin())} points on average."
+    lasts = f"lasts {rounded(stats.deals_per_game())} {'more ' if setup.start else ''}deals"
+    yield f"On average a game {lasts}, and is won by {rounded(stats.winning_margin())} points."
     dealer, pone = stats.points_per_deal("dealer"), stats.points_per_deal("pone")
     if dealer and pone:
         other = "pone" if stats.rules.players == 2 else "each other player"
-        yield f"In a deal, the dealer scores {show(dealer)} points and {other} {show(pone)}."
+        yield f"The dealer averages {rounded(dealer)} points a deal, and {other} {rounded(pone)}."
 
 
 def notes(stats: MatchStatistics) -> Iterator[str]:

@@ -5,7 +5,8 @@ from typing import Any
 from ....sim.game.rules import KEPT
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, show
+from ...render.wording import counted, listed, rounded, show
+from ...stats.estimates import negated
 from .mistakes import HALVES, Mistake
 from .statistics import ReviewStatistics
 
@@ -70,26 +71,32 @@ def _answer(stats: ReviewStatistics) -> str:
     if not stats.tallies["mistakes"].any():
         deals = counted(stats.moments.total("deals/*"), "deal")
         return f"{stats.strategy} loses nothing: in {deals} it chose as expert would."
-    parts = f"{show(discarding)} in discarding and {show(pegging)} in pegging"
+    parts = f"{rounded(discarding)} in discarding and {rounded(pegging)} in pegging"
     if total.low > 0:
-        return f"{stats.strategy} loses {show(total)} points a deal beside expert: {parts}."
+        lost = rounded(total, interval=True)
+        return f"{stats.strategy} loses {lost} points a deal beside expert: {parts}."
     if total.high < 0:
-        return f"{stats.strategy} makes more points a deal than expert: its losses are {parts}."
-    return f"In all, {stats.strategy}'s loss is not clear of zero: a deal, it loses {parts}."
+        gained = rounded(negated(total), interval=True)
+        return f"{stats.strategy} makes {gained} more points a deal than expert. It loses {parts}."
+    return (
+        f"These games do not show that {stats.strategy} loses anything in all: its points lost a "
+        f"deal are {parts}."
+    )
 
 
 def findings(stats: ReviewStatistics) -> list[str]:
     found = [_answer(stats)]
     for one in stats.worst(stats.habits, 1):
         found.append(
-            f"Its costliest habit in these games: it {one.habit}, which costs {show(one.cost)} "
+            f"Its costliest habit in these games is that it {one.habit}, at {rounded(one.cost)} "
             f"points a deal.{_for_example(one)}"
         )
     for one in stats.worst(stats.mistakes, 1):
         choice = "throw" if one.decision == "discarding" else "card"
         found.append(
-            f"Its costliest single {choice}: as {one.role} it {one.habit} where expert would not, "
-            f"which costs {show(one.cost)} points a deal in that role.{_for_example(one)}"
+            f"Its costliest single {choice} comes as {one.role}, when it {one.habit} and expert "
+            f"would not. That costs {rounded(one.cost)} points a deal as {one.role}."
+            f"{_for_example(one)}"
         )
     return found
 

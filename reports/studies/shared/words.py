@@ -45,4 +45,4 @@ def about_pairing(paired: bool) -> str:
 def against_even(share: Estimate, even: float) -> str:
     if not share.excludes(even):
         return "which these games cannot tell from an even share"
-    return f"{'more' if share.value > even else 'less'} than an even share of {even:.0%}"
+    return f"{'more' if share.value > even else 'less'} than an even share of {100 * even:.3g}%"

@@ -5,7 +5,7 @@ from math import comb
 from typing import Any
 
 from ...render.sections import TextTable
-from ...render.wording import counted, percent, show
+from ...render.wording import counted, percent, rounded, rounded_percent, show
 from ...stats.estimates import percentage_points
 from ...stats.ratings import BLOCKS
 from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
@@ -46,7 +46,8 @@ def title(stats: SweepStatistics) -> str:
 def findings(stats: SweepStatistics) -> list[str]:
     steps, who, aside = stats.steps, whose_rate(stats), luck_aside(stats.is_adjusted)
     if len(steps) == 1:
-        return [f"At {_at(stats, steps[0])}, {who} wins {percent(steps[0].rate)} of games{aside}."]
+        wins = rounded_percent(steps[0].rate, interval=True)
+        return [f"At {_at(stats, steps[0])}, {who} wins {wins} of games{aside}."]
     low, *_, high = ranked = sorted(steps, key=lambda step: step.rate.value)
     # The highest and the lowest are picked after looking, so every pair counts as a comparison.
     pairs = comb(len(steps), 2)
@@ -54,16 +55,18 @@ def findings(stats: SweepStatistics) -> list[str]:
     def above(a: Step, b: Step) -> bool:
         return stats.gap(a, b, comparisons=pairs).low > 0
 
-    ends = [f"{percent(step.rate)} at {_at(stats, step)}" for step in (low, high)]
+    ends = [f"{rounded_percent(step.rate)} at {_at(stats, step)}" for step in (low, high)]
     spread = f"{who} wins from {ends[0]} to {ends[1]}{aside}"
     if not any(above(b, a) for a, b in combinations(ranked, 2)):
         return [f"These games show no clear effect of {stats.over} on this win rate: {spread}."]
-    found = [f"The value of {stats.over} matters: {spread}."]
+    # On shared cards a gap can be clear although the two rates round to the same figure.
+    gap = rounded(percentage_points(stats.gap(high, low, comparisons=pairs)), interval=True)
+    found = [f"The value of {stats.over} matters: {spread}, a gap of {gap} percentage points."]
     if close := [step for step in ranked[:-1] if not above(high, step)]:
         rivals = counted(len(close), "other value") if close[1:] else _at(stats, close[0])
         found.append(f"The highest, at {_at(stats, high)}, cannot be told from {rivals}.")
     elif len(steps) > 2:
-        found.append(f"The rate at {_at(stats, high)} is clearly above all the others.")
+        found.append(f"The win rate at {_at(stats, high)} is clearly above all the others.")
     return found
 
 

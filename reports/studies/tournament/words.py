@@ -4,7 +4,16 @@ from collections.abc import Iterable
 from math import isfinite
 
 from ...render.sections import TextTable
-from ...render.wording import counted, decimals, hundredths, listed, percent, show
+from ...render.wording import (
+    counted,
+    decimals,
+    hundredths,
+    listed,
+    percent,
+    rounded,
+    rounded_percent,
+    show,
+)
 from ...stats.ratings import BLOCKS, gap_of
 from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
 from ..shared.words import about_intervals, sampling
@@ -56,12 +65,16 @@ def about_misfits(stats: TournamentStatistics) -> str:
     if not stats.misfits:
         return ""
     name, other = stats.misfits[0]
+    own, fitted = stats.head_to_head[name, other], stats.fitted(name, other)
+    won, given = percent(own), fitted_rate(stats, name, other)
+    if abs(own.value - fitted) > 0.002:  # Any nearer, and they could round to the same figure.
+        places = min(decimals(50 * (own.high - own.low)), 1)
+        won, given = rounded_percent(own, fitted), f"{hundredths(fitted, places)}%"
     return (
         f"One scale does not fit: {len(stats.misfits):,} of {len(stats.head_to_head) // 2:,} "
         f"pairings clearly differ{'' if stats.misfits[1:] else 's'} from the ratings. Furthest "
-        f"off, {name} won {percent(stats.head_to_head[name, other])} against {other}, where the "
-        f"ratings give {fitted_rate(stats, name, other)}. A rating and its interval are for this "
-        "field as a whole, so judge two players by their own games."
+        f"off, {name} won {won} against {other}, where the ratings give {given}. A rating and "
+        "its interval are for this field as a whole, so judge two players by their own games."
     )
 
 
@@ -82,13 +95,11 @@ def findings(stats: TournamentStatistics) -> list[str]:
     if tied:
         found = [f"{best} is rated highest of {len(names)}, but not clearly above {_some(tied)}."]
     else:
-        found = [
-            f"{best} is the best of {len(names)}: {show(stats.gaps[best, second][0])} Elo "
-            f"points above {second}."
-        ]
+        gap = rounded(stats.gaps[best, second][0], interval=True)
+        found = [f"{best} is the best of {len(names)}: {gap} Elo points above {second}."]
     found[0] = f"{found[0][:-1]}{luck_aside(stats.adjusted)}."
-    if not tied and stats.misfits and (own := stats.head_to_head.get((best, second))):
-        found[0] += f" It won {percent(own)} of their own games."
+    if not tied and (own := stats.head_to_head.get((best, second))):
+        found[0] += f" It won {rounded_percent(own, 0.5)} of their own games."
     if opponent := stats.opponent:
         better = sum(loser == opponent for _, loser in stats.beats)
         found[0] = (f"By games against {opponent}, " if best != opponent else "") + found[0]
@@ -97,13 +108,15 @@ def findings(stats: TournamentStatistics) -> list[str]:
             f"{len(stats.beats) - better} clearly lose to it."
         )
     held = sum(holds for _, holds in stats.gaps.values())
-    found.append(
-        f"After correcting for multiple comparisons, {held:,} of "
-        f"{counted(len(stats.gaps), 'gap')} between ratings hold{'s' if held == 1 else ''}."
-    )
+    if len(names) > 2:
+        some = {0: "none", len(stats.gaps): "all"}.get(held, f"{held:,}")
+        found.append(
+            f"The order is clear for {some} of the {len(stats.gaps):,} pairs of players, allowing "
+            "for how many were compared."
+        )
     found += [f"No ranking tells it all: {_ring(ring)}." for ring in stats.cycles]
     if not stats.cycles and not opponent and len(names) > 2:
-        found.append("No cycle shows, such as A clearly beating B, B beating C and C beating A.")
+        found.append("No players clearly beat each other in a circle, as in rock, paper, scissors.")
     if stats.dropped:
         found.append(f"Dropped after failing: {_some(list(stats.dropped))}.")
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....sim.game.no_effect import no_effect
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, percent, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.confidence import DEFAULT_LEVEL
 from ...stats.estimates import percentage_points
 from ..shared.words import about_intervals, sampling
@@ -27,9 +27,10 @@ def _answer(stats: TuneStatistics) -> str:
         return f"{so_far} no gain has been measured."
     if stats.best == stats.start:
         return f"No gain: the search kept the starting values, {_values(stats)}."
-    gain = f"{show(percentage_points(stats.gain), signed=True)} percentage points"
+    change = rounded(percentage_points(stats.gain), signed=True, interval=True)
+    gain = f"{change} percentage points"
     if stats.gain.low > 0:
-        return f"Tuning gains {gain} on fresh cards, with {_values(stats)}."
+        return f"Tuning gains {gain} of wins on fresh cards, with {_values(stats)}."
     verdict = "No gain" if stats.gain.high < 0 else "No gain is shown"
     return (
         f"{verdict}: on fresh cards, {_values(stats)} changes the win rate by {gain}. "
@@ -40,9 +41,12 @@ def _answer(stats: TuneStatistics) -> str:
 def findings(stats: TuneStatistics) -> Iterator[str]:
     yield _answer(stats)
     if stats.gain and stats.best != stats.start:
+        tuned, starting = (
+            rounded_percent(one, 0.5) for one in (stats.win_rate, stats.start_win_rate)
+        )
         yield (
-            f"Against {stats.opponent}, the tuned values win {percent(stats.win_rate)} of games, "
-            f"and the starting ones {percent(stats.start_win_rate)}."
+            f"Against {stats.opponent}, the tuned values win {tuned} of games, and the starting "
+            f"ones {starting}."
         )
 
 
@@ -88,6 +92,7 @@ def summary(stats: TuneStatistics) -> list[TextTable]:
     ]
     if stats.gain:
         rows.append(["Games won", "", percent(stats.start_win_rate), percent(stats.win_rate)])
+        rows.append(["Gain (% points)", "", "", show(percentage_points(stats.gain), signed=True)])
     return [rows]
 
 
