@@ -10,7 +10,7 @@ from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.estimates import Estimate
-from ..shared.luck.words import luck_aside, unfitted_notes
+from ..shared.luck.words import if_fitted, unfitted_notes
 from ..shared.words import about_intervals, against_even, sampling
 from .statistics import MatchStatistics
 
@@ -64,7 +64,7 @@ def _answer(stats: MatchStatistics) -> str:
         counted(stats.part.played, "series", "series")
         if setup.series
         else counted(stats.games, "game")
-    ) + luck_aside(stats.adjusted)
+    ) + if_fitted(stats.adjusted_series or stats.adjusted)
     best = max(stats.sides, key=lambda side: rates[side].value)
     others = listed([name for side, name in enumerate(names) if side != best])
     share = rounded_percent(rates[best], 1 / len(names), interval=True)
@@ -90,7 +90,7 @@ def _position(stats: MatchStatistics) -> str:
     start, place = stats.setup.start, _first_place(stats.setup)
     who = place_names(stats.setup)[place]
     chance = rounded_percent(stats.best_seat_rate(place), interval=True)
-    played = counted(stats.games, "game") + luck_aside(stats.adjusted_seats)
+    played = counted(stats.games, "game") + if_fitted(stats.adjusted_seats)
     return f"From {start}, the {who} wins {chance} of {played}."
 
 
@@ -100,7 +100,7 @@ def _first_deal(stats: MatchStatistics) -> str:
     share = rounded_percent(first, even, interval=stats.self_play)  # which is then the answer
     won = f"The {place_names(stats.setup)[0]} wins {share} of games"
     equally = " with each side dealing equally often" if stats.seats_follow_skill else ""
-    return f"{won}{equally}{luck_aside(stats.adjusted_seats)}, {against_even(first, even)}."
+    return f"{won}{equally}{if_fitted(stats.adjusted_seats)}, {against_even(first, even)}."
 
 
 def _skunks(stats: MatchStatistics) -> str:

@@ -8,7 +8,7 @@ from ...render.sections import TextTable
 from ...render.wording import counted, percent, rounded, rounded_percent, show
 from ...stats.estimates import percentage_points
 from ...stats.ratings import BLOCKS
-from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
+from ..shared.luck.words import about_luck, if_fitted, luck_aside, unfitted_notes
 from ..shared.words import about_intervals, about_pairing, sampling
 from .statistics import HEADINGS, Step, SweepStatistics
 
@@ -44,7 +44,8 @@ def title(stats: SweepStatistics) -> str:
 
 
 def findings(stats: SweepStatistics) -> list[str]:
-    steps, who, aside = stats.steps, whose_rate(stats), luck_aside(stats.is_adjusted)
+    steps, who = stats.steps, whose_rate(stats)
+    aside = if_fitted(*(step.adjusted for step in steps))
     if len(steps) == 1:
         wins = rounded_percent(steps[0].rate, interval=True)
         return [f"At {_at(stats, steps[0])}, {who} wins {wins} of games{aside}."]

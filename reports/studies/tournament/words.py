@@ -15,7 +15,7 @@ from ...render.wording import (
     show,
 )
 from ...stats.ratings import BLOCKS, gap_of
-from ..shared.luck.words import about_luck, luck_aside, unfitted_notes
+from ..shared.luck.words import about_luck, if_fitted, luck_aside, unfitted_notes
 from ..shared.words import about_intervals, sampling
 from .statistics import TournamentStatistics
 
@@ -97,7 +97,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
     else:
         gap = rounded(stats.gaps[best, second][0], interval=True)
         found = [f"{best} is the best of {len(names)}: {gap} Elo points above {second}."]
-    found[0] = f"{found[0][:-1]}{luck_aside(stats.adjusted)}."
+    found[0] = f"{found[0][:-1]}{if_fitted(*stats.adjusted.values())}."
     if not tied and (own := stats.head_to_head.get((best, second))):
         found[0] += f" It won {rounded_percent(own, 0.5)} of their own games."
     if opponent := stats.opponent:

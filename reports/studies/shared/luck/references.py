@@ -27,6 +27,7 @@ BLIND = "blind"  # itself, which is known to ignore the score and to remember no
 ITSELF = "itself"  # itself, which looks at the score but has no side effects
 REPLAYED = "replayed"  # itself, on the user's word that it may be asked
 BASE = "base"
+EXPERT = "expert"  # for champion, which is too slow to repay rehearsing
 OPPONENT = "opponent"  # the built-in that rehearses the opponent, or else the LAST_RESORT
 _OWN = {BLIND, ITSELF, REPLAYED}
 
@@ -63,7 +64,7 @@ class References(NamedTuple):
         if not (every_seating or len(set(setup.players)) == 1):
             return "the cards are not played in every seating"
         for player, seat in zip(setup.players, self.seats, strict=True):
-            if ITSELF in seat:
+            if {ITSELF, EXPERT} & set(seat):
                 return f"{player.name} looks at the score"
             if not set(seat) <= _OWN:
                 return f"{player.name} might look at the score (see --reference {SELF})"
@@ -77,6 +78,8 @@ class References(NamedTuple):
         def own(player: int, decision: Decision) -> BatchStrategy | None:
             kind = self.seats[player][DECISIONS.index(decision)]
             part = decider(setup.players[player].strategy(), decision)
+            if kind == EXPERT:
+                return _built_in(EXPERT)
             return part if kind in _OWN else _base_of(part) if kind == BASE else None
 
         def stand_in(player: int, decision: Decision) -> BatchStrategy:
@@ -118,6 +121,13 @@ def _harmless(strategy: BatchStrategy, decision: Decision, rules: Rules) -> str 
     return ITSELF if beneath and _CONTEXT_FIELDS.intersection(fields) else beneath
 
 
+def _rests_on_champion(strategy: BatchStrategy, decision: Decision) -> bool:
+    from .....strategies import Champion
+
+    base = _base_of(part := decider(strategy, decision))
+    return _rests_on_champion(base, decision) if base else isinstance(part, Champion)
+
+
 def closest_references(player: Entrant, forms: Sequence[Rules], trusted: bool) -> Seat:
     """What is most like a player under all these rules. If `trusted`, that is always itself."""
     for rules in forms:  # A worth function is compiled with what `prepare` has left for it.
@@ -125,6 +135,8 @@ def closest_references(player: Entrant, forms: Sequence[Rules], trusted: bool) -
 
     def closest(decision: Decision) -> str:
         part = decider(player.strategy(), decision)
+        if not trusted and _rests_on_champion(part, decision):
+            return EXPERT
         if None not in (own := {_harmless(part, decision, rules) for rules in forms}):
             return ITSELF if ITSELF in own else BLIND
         if trusted:

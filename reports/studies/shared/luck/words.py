@@ -7,15 +7,24 @@ from .....sim.engine.setup import Setup
 from .....sim.storage.runs import Run
 from ....render.wording import listed
 from ....stats.control_variates import FEWEST_EVENTS, FEWEST_GROUPS
-from .references import BASE, LAST_RESORT, OPPONENT, SELF, stored_luck, stored_references
+from .references import BASE, EXPERT, LAST_RESORT, OPPONENT, SELF, stored_luck, stored_references
 from .statistics import Adjusted
 
-_WHO = {BASE: "its base", OPPONENT: f"the opponent's built-in, or else {LAST_RESORT}"}
+_WHO = {
+    BASE: "its base",
+    EXPERT: EXPERT,
+    OPPONENT: f"the opponent's built-in, or else {LAST_RESORT}",
+}
 
 
 def luck_aside(adjusted: object) -> str:
     """What follows a figure in a sentence, if it is adjusted."""
     return ", luck aside" if adjusted else ""
+
+
+def if_fitted(*matches: Adjusted | None) -> str:
+    """The same for a finding, which claims it only if some luck was in fact taken out."""
+    return luck_aside(any(one and one.is_fitted for one in matches))
 
 
 def references_in_words(run: Run) -> dict[str, str]:
@@ -55,7 +64,7 @@ def about_luck(run: Run, setups: Iterable[Setup], gains: Iterable[float | None])
         where = "In the median match" if len(known) > 1 else "Here"
         said.append(f"{where} each game was worth about {median(known):.1f} independent ones.")
     if any(found and found.kinds & _WHO.keys() for found, _ in each):
-        said.append(f"With --reference {SELF} a plugin rehearses itself, which may gain more.")
+        said.append(f"With --reference {SELF} every player rehearses itself, which may gain more.")
     return " ".join(said)
 
 
