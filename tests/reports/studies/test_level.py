@@ -46,6 +46,7 @@ def test_any_other_is_refused_before_any_work(given, hint, here):
         "tournament schell greedy random",
         "sweep schell --over heels=0,2",
         pytest.param("dealer greedy --ladder none --rules three", marks=pytest.mark.slow),
+        pytest.param("scorecard greedy --length 2", marks=pytest.mark.slow),
         pytest.param("review greedy", marks=pytest.mark.slow),
     ],
 )

@@ -35,6 +35,8 @@ def stop_at(games):
         ("compare schell random --no-split", "2%"),
         ("tournament schell greedy random", "2%"),
         ("sweep schell greedy --over heels=0,2", "2%"),
+        pytest.param("match schell greedy --adjust", "1%", marks=slow),
+        pytest.param("scorecard greedy --length 2", "1%", marks=slow),
         pytest.param("dealer greedy --ladder none --rules three", "2%", marks=slow),
         pytest.param("review greedy", "0.03", marks=slow),
     ],
@@ -128,6 +130,24 @@ def test_a_tuning_tests_until_its_gain_is_precise(here):
     capped = tune(Salted, games=3000, within="0.1%", **how)
     assert capped.games <= 3000
     assert "The cap" in capped.notes[0]
+
+
+@slow
+def test_a_tuning_from_the_start_has_a_command_that_repeats_it(criblab, plugin):
+    mine = plugin(
+        "def card_worth(view, card, risk=0):\n    return -risk * card.value\nbase = 'greedy'"
+    )
+    line = f"tune {mine} --over risk=-1..0 --rules short --games 4k --within 8% --level 90 --seed 1"
+    found = criblab(*line.split(), "--workers", 1, "--json").json
+    assert (found["level"], found["within"]["reached"] <= 0.08) == (0.9, True)
+    assert found["games"] < 4000
+    assert criblab(*shlex.split(found["command"])[1:], "--workers", 1, "--json").json == found
+
+
+@slow
+def test_a_tournament_that_keeps_going_plays_the_same_stages():
+    usual, apart = (tournament(*PAIR, within="2%", keep_going=k, **HERE) for k in (False, True))
+    assert apart.games == usual.games > 400
 
 
 def test_no_variance_and_no_events_still_take_enough_games():
