@@ -8,7 +8,7 @@ from ..sim.engine.strategy import BatchStrategy
 from ..sim.engine.views import DiscardView, PlayView
 from ..sim.game.tokens import RANK_LETTERS
 from ..sim.kernels.cache import cached_array
-from ..sim.kernels.compiled import int16, kernel
+from ..sim.kernels.compiled import int8, kernel
 from ..sim.kernels.discarding import rank_totals, throw_slots
 from ..sim.kernels.show_tables import rank_sets
 from .table_files import DATA_FOLDER
@@ -42,17 +42,18 @@ class Random(BatchStrategy):
 
 
 @kernel
-def _most_points(points: np.ndarray) -> np.ndarray:
-    """The slot that pegs most in each game, from `points[slot, game]`.
+def _most_points(points: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """The slot that pegs most in each game, from `points[slot, game]`; the last where not `active`.
 
     The slot is packed below the points, so that one maximum finds it and the higher card wins a
     tie.
     """
-    slots = np.empty(points.shape[1], np.int8)
+    slots, asked = np.empty(points.shape[1], np.int8), active.view(np.int8)
     a, b, c, d = points[0], points[1], points[2], points[3]
     for i in range(len(slots)):
-        low = max(int16(a[i] * 4), int16(b[i] * 4 + 1))
-        slots[i] = max(low, max(int16(c[i] * 4 + 2), int16(d[i] * 4 + 3))) & 3
+        low = max(int8(a[i] * 4), int8(b[i] * 4 + 1))
+        best = int8(max(low, max(int8(c[i] * 4 + 2), int8(d[i] * 4 + 3))) & 3)
+        slots[i] = best if asked[i] else int8(3)
     return slots
 
 
@@ -76,7 +77,9 @@ class Greedy(BatchStrategy):
         return _greedy_table(view.rules.dealt).choose(view)
 
     def play(self, view: PlayView) -> np.ndarray:
-        return _most_points(view.points.T)
+        # The engine's own bytes are read in half the time that the view takes to widen them.
+        points = view.points.T.astype(np.int8) if view.narrowed else view._deal.offers
+        return _most_points(np.ascontiguousarray(points), view._active)
 
 
 def schell_cribs() -> np.ndarray:

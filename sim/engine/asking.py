@@ -75,14 +75,15 @@ def ask_for_card(
     deal: Deal, strategies: Sequence[BatchStrategy], mover: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The slot that each mover plays, and what it pegs."""
-    slots, asked = first_legal(deal.offers), []
-    for strategy, active in _turns(deal, strategies, mover):
-        view = PlayView(deal, mover, active)
-        try:
-            merge(slots, _game_last(consult(strategy, "play", view)), active)
-        except Fault as fault:
-            raise plugin_error(fault, strategy, "play", view) from fault.__cause__
-        asked.append((strategy, active))
+    asked = _turns(deal, strategies, mover)
+    if deal.turn == len(deal.plays) - 1:  # The last card is forced, and only a plugin need see it.
+        asked = [(strategy, active) for strategy, active in asked if not is_built_in(strategy)]
+    if len(asked) == 1 and asked[0][1].all():
+        slots = _card(deal, mover, *asked[0])
+    else:
+        slots = first_legal(deal.offers)
+        for strategy, active in asked:
+            merge(slots, _card(deal, mover, strategy, active), active)
     points = pick(deal.offers, slots)
     if points.min() < 0:
         row = int(np.argmax(points < 0))
@@ -91,6 +92,14 @@ def ask_for_card(
         fault = Fault(f"returned slot {slots[row]}, which is not legal: those are {legal}", row)
         raise plugin_error(fault, strategy, "play", PlayView(deal, mover, active))
     return slots, points
+
+
+def _card(deal: Deal, mover: np.ndarray, strategy: BatchStrategy, active: np.ndarray) -> np.ndarray:
+    view = PlayView(deal, mover, active)
+    try:
+        return _game_last(consult(strategy, "play", view))
+    except Fault as fault:
+        raise plugin_error(fault, strategy, "play", view) from fault.__cause__
 
 
 def _turns(

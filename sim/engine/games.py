@@ -11,7 +11,7 @@ from ..kernels import muggins, pegging
 from ..kernels.compiled import uint64
 from ..kernels.dealing import draw, sort_cards
 from ..kernels.discarding import lay_away
-from ..kernels.gather import pick, pick_hand, place_of, take
+from ..kernels.gather import pick, pick_hand, place_of, split, take
 from ..kernels.showing import show_combinations, show_points
 from ..kernels.streams import Stream, place
 from .asking import ask_for_card, ask_for_throw
@@ -123,7 +123,7 @@ def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
     deal.wanted_plays = np.empty_like(deal.plays)
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
     ranks = np.empty((pegging.DEPTH + turns, n), np.uint16)
-    ranks[: pegging.DEPTH] = 0
+    ranks[pegging.DEPTH - 2 : pegging.DEPTH] = 0  # No early turn looks further under the pile.
     mover = deal.everywhere(PONE if deal.rules.leads == "pone" else DEALER)
     for deal.turn in range(laid):
         deal.in_hand = pick_hand(deal.held, mover)
@@ -135,10 +135,7 @@ def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
             points = pick(deal.offers, slot)
         card = pick(deal.in_hand, slot)
         deal.plays[deal.turn], deal.played_by[deal.turn] = card, mover
-        pegging.give_up(deal.held, card)
-        pegging.add_to_count(deal.count, card)
-        following, pile_ends = pegging.next_to_play(deal.held, mover, deal.count)
-        go = pegging.go_points(deal.count, pile_ends)
+        following, pile_ends, go = pegging.lay_card(deal.held, mover, card, deal.count)
         if deal.setup.overlooks:
             _claim(deal, Phase.PEGGING, mover, muggins.play_combinations(points, deal.count, go))
         else:
@@ -180,7 +177,7 @@ def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
     rows, players, scores, number = deal.rows, deal.players, deal.scores, deal.number + 1
     playing = deal.won_at == PLAYING
     if not playing.all():
-        won, going_on = np.flatnonzero(~playing), np.flatnonzero(playing)
+        going_on, won = split(playing)
         phases, ended = np.array([claim.phase for claim in deal.claims], np.int8), rows.take(won)
         outcome.deals[ended], outcome.phase[ended] = number, phases.take(deal.won_at.take(won))
         sides, final = side_of(take(players, won), len(scores)), take(scores, won)

@@ -81,8 +81,8 @@ def first_legal(offers: np.ndarray) -> np.ndarray:
     return slots
 
 
-@kernel
-def give_up(held: np.ndarray, card: np.ndarray) -> None:
+@inline
+def _give_up(held: np.ndarray, card: np.ndarray) -> None:
     """Empty the slot that held the card played."""
     for position in range(len(held)):
         for slot in range(KEPT):
@@ -91,14 +91,14 @@ def give_up(held: np.ndarray, card: np.ndarray) -> None:
                 cards[i] |= int8(EMPTY) if cards[i] == card[i] else int8(0)
 
 
-@kernel
-def add_to_count(count: np.ndarray, card: np.ndarray) -> None:
+@inline
+def _add_to_count(count: np.ndarray, card: np.ndarray) -> None:
     for i in range(len(count)):
         count[i] += card_value(card[i])
 
 
-@kernel
-def next_to_play(
+@inline
+def _next_to_play(
     held: np.ndarray, mover: np.ndarray, count: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Who plays next, and whether the pile ends first because nobody can play on it."""
@@ -122,13 +122,24 @@ def next_to_play(
     return following, ended
 
 
-@kernel
-def go_points(count: np.ndarray, ended: np.ndarray) -> np.ndarray:
+@inline
+def _go_points(count: np.ndarray, ended: np.ndarray) -> np.ndarray:
     """One for the last card of a pile, unless it made 31."""
     points = np.empty_like(count)
     for i in range(len(count)):
         points[i] = ended[i] & (count[i] != MOST_COUNT)
     return points
+
+
+@kernel
+def lay_card(
+    held: np.ndarray, mover: np.ndarray, card: np.ndarray, count: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Move a card to the count. Return who plays next, whether the pile ends, and the go."""
+    _give_up(held, card)
+    _add_to_count(count, card)
+    following, ended = _next_to_play(held, mover, count)
+    return following, ended, _go_points(count, ended)
 
 
 @kernel

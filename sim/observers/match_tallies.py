@@ -83,21 +83,25 @@ class GameTally(Observer):
 
     def tallies(self) -> Tallies:
         counts = np.array(list(self.counts.values()), _sum_type(self.setup))
-        moments = moments_of(list(self.counts), counts, self.setup.group)
-        return {"games": moments, "snapshots": self._snapshots(moments, counts), **self.histograms}
-
-    def _snapshots(self, moments: Moments, counts: np.ndarray) -> np.ndarray:
-        """For convergence: moments of games and wins in each stretch between two marks."""
-        group, marks = self.setup.group, snapshot_marks()
-        weights = _snapshot_weights(moments.names, self.setup.rules.sides)
-        start, end = self.first // group, (self.first + self.count) // group
-        stretches = range(bisect_right(marks, start) - 1, bisect_right(marks, end - 1))
-        snapshots = np.zeros((stretches.stop, len(weights), len(weights)), np.int64)
-        for k in stretches:
-            some = counts[:, max(marks[k] - start, 0) * group : (marks[k + 1] - start) * group]
-            products = moments.products if len(stretches) == 1 else products_of(some, group)
+        names, by_stretch = ("groups", *self.counts), self._products_by_stretch(counts)
+        weights = _snapshot_weights(names, self.setup.rules.sides)
+        # For convergence: moments of games and wins in each stretch.
+        snapshots = np.zeros((max(by_stretch) + 1, len(weights), len(weights)), np.int64)
+        for k, products in by_stretch.items():
             snapshots[k] = weights @ products @ weights.T
-        return snapshots
+        moments = Moments(names, np.sum(list(by_stretch.values()), axis=0))
+        return {"games": moments, "snapshots": snapshots, **self.histograms}
+
+    def _products_by_stretch(self, counts: np.ndarray) -> dict[int, np.ndarray]:
+        """A stretch is the groups between two snapshots' marks."""
+        group, marks = self.setup.group, snapshot_marks()
+        start, end = self.first // group, (self.first + self.count) // group
+        return {
+            k: products_of(
+                counts[:, max(marks[k] - start, 0) * group : (marks[k + 1] - start) * group], group
+            )
+            for k in range(bisect_right(marks, start) - 1, bisect_right(marks, end - 1))
+        }
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..engine.entrants import Entrant
-from .chunks import BATCH
+from .chunks import full_batch
 
 # Short chunks keep progress, Ctrl-C and checkpoints prompt, however slow a plugin is.
 CHUNK_SECONDS = 0.3
@@ -30,10 +30,10 @@ class ChunkSizer:
         # The quickest chunk bounds the fixed cost of a batch. Until batches are full, a chunk may
         # last several times that long, so that it does not shrink until it is all overhead.
         overhead = max(self._quickest[one] for one in players)
-        longer = min(16 * overhead, 2 * overhead + 2)
-        size = max(games * CHUNK_SECONDS / seconds, min(games * longer / seconds, BATCH), 1)
+        longer, batch = min(16 * overhead, 2 * overhead + 2), full_batch(players)
+        size = max(games * CHUNK_SECONDS / seconds, min(games * longer / seconds, batch), 1)
         size = int(min(size, GROWTH * games))
-        size = size // BATCH * BATCH or size
+        size = size // batch * batch or size
         for one in players:
             if not last or size > self._sizes.get(one, 0):
                 self._sizes[one] = size

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ..engine.batches import Observer, play_batch
+from ..engine.entrants import Entrant
 from ..engine.records import Record, record_games
 from ..engine.revisions import at_revision
 from ..engine.setup import Setup
@@ -22,11 +23,17 @@ from .commands import replay_command
 # Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
 # same sets of the processor's cache.
 BATCH = 60_480
+# The built-in players need little memory for a game, and theirs hide that overhead better still.
+BUILT_IN_BATCH = 2 * BATCH
 # The most games at once for observers that hold on to every deal, which takes much more memory.
 SMALL_BATCH = BATCH // 4
 _GC_THRESHOLD = 100_000
 
 MakeObserver = Callable[[Setup, int, int], Observer]
+
+
+def full_batch(players: Sequence[Entrant]) -> int:
+    return BUILT_IN_BATCH if all(one.built_in for one in players) else BATCH
 
 
 class Chunk(NamedTuple):
@@ -35,7 +42,7 @@ class Chunk(NamedTuple):
     count: int  # pyright: ignore[reportIncompatibleMethodOverride]
     observers: Sequence[MakeObserver]
     time_limit: float | None = None
-    batch: int = BATCH
+    batch: int | None = None  # by default, the players' `full_batch`
 
 
 class ChunkResult(NamedTuple):
@@ -112,7 +119,10 @@ def _observed(chunk: Chunk, first: int, count: int) -> list[Observer]:
 def play_chunk(chunk: Chunk) -> ChunkResult:
     """Errors are returned, not raised, so that the earliest in game order is the one reported."""
     setup, end = chunk.setup, chunk.first + chunk.count
-    started, step = time.perf_counter(), setup.whole_groups(chunk.batch)
+    started, step = (
+        time.perf_counter(),
+        setup.whole_groups(chunk.batch or full_batch(setup.players)),
+    )
     total: dict[str, Any] = {}
     rows: dict[str, list[Any]] = {}
     try:
