@@ -79,9 +79,25 @@ def stays_within(expression: pl.Expr, rows: pl.DataFrame, key: str | None) -> bo
 
 
 def in_words(expression: pl.Expr) -> str:
-    """Roughly as it was written."""
+    """Roughly as it was written. polars prints `a + 1` as `[(col("a")) + (dyn int: 1)]`."""
     text = re.sub(r'col\("(\w+)"\)', r"\1", " ".join(str(expression).split()))
     text = re.sub(r"dyn \w+: |strict_(?=cast)|(?<![\w)\]])\.(?=when)", "", text)
-    # polars writes `a + 1` as `[(a) + (1)]`, and `f(x)` as `f([x])`.
-    text = re.sub(r'(?<![\w\]])\(([\w.]+|-[\d.]+|"[^"]*")\)', r"\1", text)
-    return text[1:-1] if re.fullmatch(r"\[[^][]*\]", text) else text
+    open_brackets: list[list[str]] = [[]]
+    for token in re.findall(r'"[^"]*"|[][()"]|[^][()"]+', text):
+        if token in "[(":
+            open_brackets.append([])
+        open_brackets[-1].append(token)
+        if token in "])" and len(open_brackets) > 1:
+            closed = _with_fewer_brackets(open_brackets.pop())
+            open_brackets[-1].append(closed)
+    parts = [part for level in open_brackets for part in level]
+    return parts[0][1:-1] if len(parts) == 1 and parts[0][0] == "(" else "".join(parts)
+
+
+def _with_fewer_brackets(parts: list[str]) -> str:
+    match parts:
+        case ["[", left, operator, right, "]"] if left[0] == right[0] == "(":
+            return f"({left[1:-1]}{operator}{right[1:-1]})"
+        case ["(", arguments, ")"] if arguments[0] == "[":
+            return f"({arguments[1:-1]})"
+    return "".join(parts)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from ...render import style
+from ...render.labels import families
 from ...render.wording import counted
 from ...stats.estimates import Estimate
 from ..shared.result import Result
@@ -44,29 +46,38 @@ def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None 
     known = [cell for cell in stats.cells if cell.estimate]
     if not known:
         return style.nothing_to_draw(ax, f"No {stats.per} has a value.")
-    cells = [cell for cell in known if cell.groups >= FEWEST_GROUPS] or known
-    seen = [{cell.key[k] for cell in cells} for k in range(len(stats.by))]
-    keys = [
-        [key for key in every if key in some] for every, some in zip(stats.keys, seen, strict=True)
-    ]
-    if len(keys) == 1 and _is_along_an_axis(keys[0]):
-        ax = _dots(ax, stats, cells, keys, 0)
-    elif len(keys) == 2 and min(map(len, keys)) > MOST_SERIES:
-        ax = _heat_map(ax, stats, cells, keys)
-    elif len(keys) == 2 and _is_along_an_axis(keys[along := int(len(keys[1]) > len(keys[0]))]):
-        ax = _dots(ax, stats, cells, keys, along)
-    else:
-        commonest = {cell.key for cell in sorted(cells, key=lambda c: -c.rows)[:MOST_ROWS]}
-        cells = [cell for cell in cells if cell.key in commonest]
-        ax = _rows(ax, stats, cells)
-    if left_out := len(known) - len(cells):
-        said = (
-            f"Not drawn: {'the rarest cell' if left_out == 1 else f'the {left_out:,} rarest cells'}"
-        )
-        place: dict[str, Any] = {"xycoords": ("axes fraction", ax.xaxis.label), "ha": "right"}
-        place |= {"textcoords": "offset points", "va": "top", "fontsize": style.small()}
-        ax.annotate(said, (1, 0), (0, -3), color=style.grey(), **place)
+    names = [stats.name, *stats.by, *(key_name(key) for keys in stats.keys for key in keys)]
+    fonts = [*mpl.rcParams["font.family"], *families("".join(names))]
+    with mpl.rc_context({"font.family": fonts}):
+        ax, drawn = _draw(ax, stats, _worth_drawing(stats, known))
+        if drawn < len(known):
+            nulls = any(None in cell.key for cell in known)
+            what = counted(len(known) - drawn, "rare or null cell" if nulls else "rare cell")
+            place: dict[str, Any] = {"xycoords": ("axes fraction", ax.xaxis.label), "ha": "right"}
+            place |= {"textcoords": "offset points", "va": "top", "fontsize": style.small()}
+            ax.annotate(f"Not drawn: {what}", (1, 0), (0, -3), color=style.grey(), **place)
     return style.figure_of(ax)
+
+
+def _worth_drawing(stats: MeasureStatistics, cells: list[Cell]) -> list[Cell]:
+    """Without the rarest, nor those with a null that has no place on an axis of numbers."""
+    for k, keys in enumerate(stats.keys):
+        if _is_numeric(numbers := [key for key in keys if key is not None]) and len(numbers) > 3:
+            cells = [cell for cell in cells if cell.key[k] is not None] or cells
+    return [cell for cell in cells if cell.groups >= FEWEST_GROUPS] or cells
+
+
+def _draw(ax: Axes | None, stats: MeasureStatistics, cells: list[Cell]) -> tuple[Axes, int]:
+    """The axes, and how many of the cells they have room for."""
+    seen = [{cell.key[k] for cell in cells} for k in range(len(stats.by))]
+    keys = [[key for key in each if key in seen[k]] for k, each in enumerate(stats.keys)]
+    if len(keys) == 2 and min(map(len, keys)) > MOST_SERIES:
+        return _heat_map(ax, stats, cells, keys), len(cells)
+    along = int(len(keys) == 2 and len(keys[1]) > len(keys[0]))
+    if len(keys) in (1, 2) and _is_along_an_axis(keys[along]):
+        return _dots(ax, stats, cells, keys, along), len(cells)
+    commonest = {cell.key for cell in sorted(cells, key=lambda cell: -cell.rows)[:MOST_ROWS]}
+    return _rows(ax, stats, [cell for cell in cells if cell.key in commonest]), len(commonest)
 
 
 def _is_numeric(keys: Sequence[Any]) -> bool:
@@ -74,7 +85,7 @@ def _is_numeric(keys: Sequence[Any]) -> bool:
 
 
 def _is_along_an_axis(keys: Sequence[Any]) -> bool:
-    """Numbers, or names too many for a row each or short enough to stand side by side."""
+    """Several numbers, or names as short as those of the ranks."""
     short = len(keys) > MOST_SERIES and max(len(key_name(key)) for key in keys) <= 2
     return (len(keys) > 3 and _is_numeric(keys)) or (short and len(keys) <= MOST_TICKS)
 

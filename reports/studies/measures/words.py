@@ -37,15 +37,15 @@ def summary(stats: MeasureStatistics) -> Iterator[TextTable]:
             ["", "", ""],
             [stats.name, shown(stats, stats.cells[0]), counted(stats.rows, stats.per)],
         ]
-    elif 0 < len(stats.cells) <= MOST_IN_SUMMARY:
+    elif 0 < len(stats.tally.sums) <= MOST_IN_SUMMARY:
         yield text_rows(stats)
 
 
 def notes(stats: MeasureStatistics) -> Iterator[str]:
-    if not stats.cells:
+    if not stats.tally.sums:
         yield f"No {stats.per} met the condition of the measure {stats.name!r}."
-    elif len(stats.cells) > MOST_IN_SUMMARY:
-        yield f"The measure {stats.name!r} has {len(stats.cells):,} cells, which are in its table."
+    elif len(stats.tally.sums) > MOST_IN_SUMMARY:
+        yield f"The measure {stats.name!r} has {len(stats.tally.sums):,} cells, which are in its table."
     if stats.missing:
         yield (
             f"The measure {stats.name!r} leaves out {counted(stats.missing, stats.per)} of "
@@ -75,5 +75,5 @@ def caption(stats: MeasureStatistics) -> str:
         else f"The mean of {about['value']}, over {which}{by}.",
         f"It rests on {counted(stats.rows, stats.per)}.",
         f"The {stats.level} intervals allow for rows that share a game or its cards.",
-        len(stats.cells) > 1 and "Each holds for its own cell, not for all the cells at once.",
+        len(stats.tally.sums) > 1 and "Each holds for its own cell, not for all the cells at once.",
     )

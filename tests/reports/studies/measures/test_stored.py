@@ -14,7 +14,7 @@ import pytest
 from polars import col
 
 from criblab.reports import Interrupted, Measure, figures, match, open_run, resume
-from criblab.reports.studies.measures.expressions import deserialized, serialized
+from criblab.reports.studies.measures.expressions import deserialized, in_words, serialized
 from criblab.sim import InputError
 from criblab.sim.storage.store import MANIFEST, load_run, save_run
 
@@ -115,6 +115,12 @@ def test_a_pickle_is_not_loaded(calling, monkeypatch):
 def test_constants_are_not_taken_for_pickles():
     plain = col("crib").is_in(range(30)) & col("starter").cast(pl.String).is_in(["Random", "5H"])
     assert deserialized(serialized(plain)).meta.eq(plain)
+
+
+def test_an_expression_is_described_much_as_it_was_written():
+    assert in_words((col("crib") + 1) * 2 >= col("heels")) == "((crib + 1) * 2) >= heels"
+    assert in_words(col("crib").shift().over("game")) == "crib.shift(1).over(game)"
+    assert in_words(col("winner") == "a) [(b") == 'winner == "a) [(b"'
 
 
 def test_a_measure_cannot_join_a_run_that_has_begun(here):
