@@ -25,16 +25,22 @@ from ..sim.plugins.players import Player
 from ..sim.plugins.setups import make_setup
 from ..sim.running.chunks import SMALL_BATCH, Chunk, MakeObserver, play_chunk
 from ..sim.storage.runs import Part, Run
-from . import Estimate, compare, match, merge, tournament, tune
+from . import Estimate, Record, compare, match, merge, tournament, tune
 from .render.wording import percent
 from .stats import precision
+from .stats.board import dealer_chances
 from .stats.confidence import DEFAULT_LEVEL, Level
 from .stats.estimates import rate
+from .stats.jackknife import Replicates
 from .stats.paired import Wins
+from .studies.dealer.chart import ClubChart
+from .studies.dealer.tallies import CribTally, RaceTally
 from .studies.match.statistics import MatchStatistics
 from .studies.review.mistakes import HALVES, PARTS_A_POINT
 from .studies.review.statistics import ReviewStatistics
 from .studies.review.tallies import LossTally
+from .studies.scorecard.statistics import FIELD, MATCH, ScorecardStatistics
+from .studies.scorecard.tallies import SpreadTally
 from .studies.shared.paired_tallies import WinnerTally
 from .studies.tournament.statistics import TournamentStatistics
 
@@ -293,6 +299,76 @@ def merged_coverage(seeds: int, long: int) -> dict[str, float]:
     return _shares(trials)
 
 
+def _scorecard(players: tuple[str, str], seed: int, games: int) -> ScorecardStatistics:
+    parts = {MATCH: _played(make_setup(players), seed, games, SpreadTally)}
+    parts[FIELD] = _played(make_setup([players[1]] * 2), seed, games // 2, SpreadTally)
+    settings = {
+        "length": 12,
+        "field": 24,
+        "first_deal": "alternate",
+        "record": None,
+        "skunks": None,
+    }
+    return ScorecardStatistics(Run("scorecard", STANDARD, [], seed, games, settings, parts))
+
+
+CARD_FIGURES: dict[str, Callable[[ScorecardStatistics], Any]] = {
+    "twelve points": lambda stats: stats.twelve_points(stats.own),
+    "grand slam": lambda stats: stats.grand_slam(stats.own),
+    "8 wins or more": lambda stats: stats.own.wins.at_least(8)[0],
+    "just 13 points": lambda stats: stats.own.points.exactly(np.array([13]))[0],
+    "spread of 100": lambda stats: stats.own.spread.at_least(100)[0],
+    "mean points": lambda stats: stats.own.points.mean,
+    "top quarter": lambda stats: stats.top_quarter,
+    "on with 16": lambda stats: stats.top_quarter_with.get(16, Estimate(0, 0, 0)),
+}
+
+
+def scorecard_coverage(
+    players: tuple[str, str], games: int, seeds: int, long: int
+) -> dict[str, float]:
+    """How often a scorecard's intervals hold the truth, for 12 games in a field of 24."""
+    known = _scorecard(players, LONG_SEED, long)
+    truth = {name: figure(known).value for name, figure in CARD_FIGURES.items()}
+    runs = (_scorecard(players, seed, games) for seed in range(seeds))
+    return _shares(
+        [{n: not one(run).excludes(truth[n]) for n, one in CARD_FIGURES.items()} for run in runs]
+    )
+
+
+def record_coverage(chances: Sequence[float], games: int, seeds: int) -> dict[str, float]:
+    """The same for records drawn with these chances of a skunk, a win, a loss and a skunk taken."""
+    wins, points = sum(chances[:2]), np.multiply(chances, [3, 2, 2, 3])
+    trials = []
+    for given, won, lost, taken in np.random.default_rng(0).multinomial(games, chances, seeds):
+        record = Record(given + won, lost + taken, (given, taken), DEFAULT_LEVEL)
+        assert record.point_share
+        trial = {"win rate": not record.win_rate.excludes(wins)}
+        trial["share of points"] = not record.point_share.excludes(points[:2].sum() / points.sum())
+        trials.append(trial | {"an edge shown": record.verdict != "undecided"})
+    return _shares(trials)
+
+
+def _chart(seed: int, games: int) -> ClubChart:
+    """As in a dealer study, the cribs come from a twentieth of the games."""
+    setup = make_setup(SELF_PLAY)
+    races = _played(setup, seed, games, RaceTally).tallies
+    by_need = dealer_chances(races["totals"], races["strides"], STANDARD.target)
+    cribs = _played(setup, seed, max(games // 20, 500), CribTally)
+    return ClubChart(Replicates(by_need[::-1, ::-1], games), cribs)
+
+
+def chart_coverage(games: int, seeds: int, long: int) -> dict[str, float]:
+    """How often the intervals of the chart for the club table hold the truth."""
+    truth, holes, wins, cribs = _chart(LONG_SEED, long), [], [], []
+    for chart in (_chart(seed, games) for seed in range(seeds)):
+        for found, true in zip(chart.stretches, truth.stretches, strict=True):
+            holes.append(not found.best_hole.excludes(true.best_hole.value))
+            wins.append(not found.win_rate.excludes(true.win_rate.value))
+        cribs += _holds(chart.cribs, {throw: one.value for throw, one in truth.cribs.items()})
+    return {"best holes": _share(holes), "their win rates": _share(wins), "cribs": _share(cribs)}
+
+
 def _row(*cells: object) -> str:
     return "| " + " | ".join(f"{c:.1%}" if isinstance(c, float) else str(c) for c in cells) + " |"
 
@@ -427,7 +503,30 @@ def _merged(seeds: int, long: int) -> Iterator[str]:
     yield _row("300 games, merged with a run within 3%", *merged_coverage(seeds, long).values())
 
 
+def _scorecards(seeds: int, long: int) -> Iterator[str]:
+    yield _head(f"{(seeds := seeds // 4):,} seeds", "games", *CARD_FIGURES)
+    for players, games in (RIVALS, 100), (RIVALS, 2000), (SELF_PLAY, 2000):
+        covered = scorecard_coverage(players, games, seeds, long)
+        yield _row(" against ".join(players), f"{games:,}", *covered.values())
+
+
+def _records(seeds: int, long: int) -> Iterator[str]:
+    yield _head(
+        f"{(seeds := 5 * seeds):,} records", "games", "win rate", "share of points", "an edge shown"
+    )
+    for name, chances in ("equals", (0.07, 0.43, 0.43, 0.07)), ("56%", (0.09, 0.47, 0.39, 0.05)):
+        for games in 18, 200:
+            yield _row(name, games, *record_coverage(chances, games, seeds).values())
+
+
+def _charts(seeds: int, long: int) -> Iterator[str]:
+    covered = chart_coverage(2000, seeds := seeds // 8, long)
+    yield _head(f"{seeds:,} seeds", *covered)
+    yield _row("2,000 games of schell", *covered.values())
+
+
 TRIALS = {"matches": _matches, "variants": _variants, "paired": _paired, "reviews": _reviews}
 TRIALS |= {"compare": _compare, "margin": _margin, "luck": _luck, "tournaments": _tournaments}
 TRIALS |= {"tunings": _tunings, "levels": _levels, "stopping": _stopping}
 TRIALS |= {"within": _within, "merged": _merged}
+TRIALS |= {"scorecards": _scorecards, "records": _records, "charts": _charts}

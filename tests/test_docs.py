@@ -32,7 +32,7 @@ FLAG = re.compile(r"--[a-z][\w-]*")
 COMMANDS = get_command(app).commands
 # The other commands take minutes or write to the checkout, so they are only parsed.
 QUICK = "match resume replay report compare tournament check dealer sweep discard review score"
-QUICK += " analyse tune rules strategies --help --version"
+QUICK += " analyse tune scorecard rules strategies --help --version"
 SLOW_PYTHON = re.compile(r"rebuild|numbers\(|reply_to_|criblab\.scripts|scheduler=")
 
 
@@ -71,6 +71,9 @@ class Reader:
         tree = ast.parse(code)
         if file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code, "utf-8")
+        elif "pandas" in code or "pd." in code:
+            if not (find_spec("pandas") and find_spec("pyarrow")):  # Only its how-to needs them.
+                return
         elif SLOW_PYTHON.search(code):
             tree.body = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom)]
         with pytest.MonkeyPatch.context() as patch:
