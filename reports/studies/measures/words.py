@@ -44,8 +44,8 @@ def summary(stats: MeasureStatistics) -> Iterator[TextTable]:
 def notes(stats: MeasureStatistics) -> Iterator[str]:
     if not stats.tally.sums:
         yield f"No {stats.per} met the condition of the measure {stats.name!r}."
-    elif len(stats.tally.sums) > MOST_IN_SUMMARY:
-        yield f"The measure {stats.name!r} has {len(stats.tally.sums):,} cells, which are in its table."
+    elif (cells := len(stats.tally.sums)) > MOST_IN_SUMMARY:
+        yield f"The measure {stats.name!r} has {cells:,} cells, which are in its table."
     if stats.missing:
         yield (
             f"The measure {stats.name!r} leaves out {counted(stats.missing, stats.per)} of "
