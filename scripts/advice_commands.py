@@ -131,7 +131,7 @@ def review(
     names: Names = None,
     run: StudyFlags,
 ) -> None:
-    """Where does mine leak? Points lost a deal, and the costliest mistakes."""
+    """Where does it lose points? Its costliest mistakes and habits."""
     from .. import reports
 
     [player] = PlayerDetails(names=names).players([strategy])

@@ -28,7 +28,7 @@ def analyse(
     options: Annotated[RunOptions, run_flags("workers", "level", "out", "overwrite", "revision")],
     display: DisplayFlags,
 ) -> None:
-    """Where did I go wrong? The luck and the play in games that were written down."""
+    """Where did I go wrong? The luck and the play in recorded games."""
     from .. import reports
 
     study = partial(reports.analyse, files, game=game, deals=deals, seed=seed, rules=rules)

@@ -19,13 +19,14 @@ from .compare_commands import check, compare, tournament, tune
 from .dealer_commands import dealer, sweep
 from .flags import expand_groups
 from .game_commands import rules, score, strategies
-from .help_pages import Command
+from .help_pages import Command, Listing
 from .match_commands import match, merge, replay, resume
 from .rebuild_commands import rebuild
 from .report_commands import numbers, report
 from .scorecard_commands import scorecard
 
 app = typer.Typer(
+    cls=Listing,
     help="Cribbage simulation and statistics. Start with: criblab match schell greedy",
     no_args_is_help=True,
     add_completion=False,
@@ -34,12 +35,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-# `--help` lists the commands in this order.
-STUDIES = (match, resume, merge, replay, compare, tournament, tune, check, dealer, sweep, scorecard)
-ADVICE = (discard, peg, analyse, review)
-TOOLS = (report, numbers, score, rules, strategies, benchmark, rebuild)
-for command in (*STUDIES, *ADVICE, *TOOLS):
-    app.command(cls=Command)(expand_groups(command))
+# `--help` lists the commands under these headings, in this order.
+COMMANDS = {
+    "Test a strategy": (match, compare, tournament, tune, review, check, strategies),
+    "Study the game": (dealer, sweep, rules),
+    "Improve your own play": (discard, peg, score, analyse, scorecard),
+    "Use a stored run": (report, resume, merge, replay),
+    "Check criblab's own figures and tables": (numbers, benchmark, rebuild),
+}
+for heading, commands in COMMANDS.items():
+    for command in commands:
+        app.command(cls=Command, rich_help_panel=heading)(expand_groups(command))
 
 
 def _print_version(asked: bool) -> None:

@@ -111,7 +111,7 @@ def tournament(
     luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
-    """Which is best? Rate many strategies in a round robin on shared cards."""
+    """Which is best? Rate many in a round robin on shared cards."""
     from .. import reports
 
     # For names and rates, a common opponent counts as the last player.
@@ -153,7 +153,7 @@ def tune(
     details: PlayerFlags,
     run: StudyFlags,
 ) -> None:
-    """Find the best values of some parameters, and their gain on fresh cards."""
+    """Which values are best? Search, then test them on fresh cards."""
     from .. import reports
 
     tuned, opponent = details.players([player, against])
@@ -173,7 +173,7 @@ def check(
     options: TimeLimitFlag,
     as_json: Json = False,
 ) -> None:
-    """Try plugins for legality, reproducibility, hidden state and speed."""
+    """Try plugins for legality, reproducibility, state and speed."""
     from ..reports.studies.check.plan import checks
 
     found = []

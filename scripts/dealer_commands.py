@@ -40,7 +40,7 @@ def dealer(
     ] = None,
     run: StudyFlags,
 ) -> None:
-    """What is the deal worth? --report adds the board map and much more."""
+    """What is the deal worth? --report adds the board map and more."""
     from .. import reports
     from ..sim.game.no_effect import tell_no_effect
 

@@ -1,13 +1,23 @@
-"""A command that notices a repeated flag, and whose --help shows arguments as they are written."""
+"""The pages of --help, in plain text, and a command that notices a repeated flag."""
 
+from itertools import groupby
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
+
+
+class Listing(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Typer itself groups commands only when it draws with rich, which is slow to import."""
+        commands: list[Any] = list(self.commands.values())
+        width = max(map(len, self.commands))
+        for heading, group in groupby(commands, lambda command: command.rich_help_panel):
+            with formatter.section(heading):
+                formatter.write_dl([(one.name.ljust(width), one.help) for one in group])
 
 
 class Command(TyperCommand):
-    def get_short_help_str(self, limit: int = 45) -> str:
-        return " ".join((self.help or "").split())
+    """Its --help shows the arguments as they are written."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """The parser keeps only the last value of a flag that takes one."""

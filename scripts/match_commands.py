@@ -46,7 +46,7 @@ def match(
     luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
-    """Play games between strategies: win rates, skunks, dealer advantage."""
+    """How often does it win? Win rates, skunks and the dealer's edge."""
     from .. import reports
 
     study = partial(
@@ -85,7 +85,7 @@ def merge(
     options: Annotated[RunOptions, run_flags("overwrite", "level")],
     display: DisplayFlags,
 ) -> None:
-    """Pool matches played on different seeds or machines into one run."""
+    """Pool matches played on other seeds or machines into one run."""
     from .. import reports
 
     def study(progress: object, **options: Any) -> Any:

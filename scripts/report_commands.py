@@ -31,7 +31,7 @@ def report(
     ] = None,
     options: Annotated[PlayOptions, run_flags("level")],
 ) -> None:
-    """Write a stored run's report, figures or tables, without playing again."""
+    """Write a stored run's report, figures or tables."""
     from ..reports.stored import write_stored
 
     for path in write_stored(folder, format, out, options.get("level")):
@@ -52,7 +52,7 @@ def numbers(
     ] = False,
     options: Annotated[dict[str, Any], run_flags(*_FOR_THE_PAGE)],
 ) -> None:
-    """Write the page "Cribbage by the numbers": minutes of play, at full size."""
+    """Write the page "Cribbage by the numbers". It takes minutes."""
     from .. import reports
     from ..reports.benchmark import benchmark
     from ..sim import list_strategies

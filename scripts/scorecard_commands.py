@@ -44,7 +44,7 @@ def scorecard(
     details: PlayerFlags,
     run: StudyFlags,
 ) -> None:
-    """Chances on a club night or in a qualifier, and what a record shows."""
+    """Am I any good? A record, a club night and a qualifier."""
     from .. import reports
 
     if players and len(players) > 2:

@@ -175,7 +175,7 @@ def test_bad_input_gets_one_line_and_status_2(line, cause, criblab):
 
 @pytest.mark.parametrize("line", [["--help"], ["score", "5H 5D 5S JC 5C"], ["rules", "pub"]])
 def test_quick_commands_import_nothing_heavy(line):
-    heavy = "{'numba', 'numpy', 'polars', 'matplotlib', 'scipy'}"
+    heavy = "{'numba', 'numpy', 'polars', 'matplotlib', 'scipy', 'rich'}"
     code = f"import sys, criblab.scripts.cli as c; c.run({line})\n"
     code += f"sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
@@ -204,6 +204,16 @@ def test_a_plugins_open_file_is_closed_at_exit(plugin, here):
     line = ["match", f"{plugin(source)}+greedy", "greedy", "--games", "2"]
     subprocess.run([sys.executable, "-m", "criblab.scripts", *line], check=True)
     assert (here / "throws.log").read_text().startswith("thrown")
+
+
+def test_help_lists_each_command_once_under_what_it_is_for(criblab):
+    _, _, _, *sections = criblab("--help").out.split("\n\n")
+    listed = {one.partition(":")[0]: re.findall(r"(?m)^  (\w+)", one) for one in sections}
+    assert listed["Improve your own play"] == ["discard", "peg", "score", "analyse", "scorecard"]
+    assert listed["Use a stored run"] == ["report", "resume", "merge", "replay"]
+    everything = [command.callback.__name__ for command in app.registered_commands]
+    assert [name for names in listed.values() for name in names] == everything
+    assert len(set(everything)) == len(everything)
 
 
 def test_help_gives_summaries_whole_and_arguments_as_they_are_written(criblab):
