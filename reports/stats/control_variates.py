@@ -31,6 +31,10 @@ def blocks_name(tally: str) -> str:
     return f"{tally}_blocks"
 
 
+def controls_of(moments: Moments) -> list[str]:
+    return [name for name in moments.names if name.split("/")[0] not in _RESULTS]
+
+
 class Fit(NamedTuple):
     """A mean of `size` things, and the variance of their total."""
 
@@ -53,7 +57,7 @@ def fit(moments: Moments, name: str, per: str = "games", adjusted: bool = True) 
     weights = moments.weights(name).astype(float)
     if not adjusted or n < FEWEST_GROUPS or not squares:
         return Fit(total / size, size, n, squares * n / max(n - 1, 1), weights)
-    controls = [k for k, one in enumerate(moments.names) if one.split("/")[0] not in _RESULTS]
+    controls = list(map(moments.names.index, controls_of(moments)))
     used = [moments.names.index(name), moments.names.index(per), *controls]
     products = moments.products.astype(object)
     sums = products[0, used]

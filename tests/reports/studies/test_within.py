@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from criblab.reports import Interrupted, compare, match, open_run, resume, review, tournament, tune
-from criblab.reports.calibration import Salted
+from criblab.reports.calibration.stopping import Salted
 from criblab.reports.stats.precision import reach
 from criblab.reports.studies.shared import forecast
 from criblab.sim import InputError, Player, Series

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from criblab.reports import Interrupted, match, open_run, resume, scorecard
+from criblab.reports.calibration.club import in_whole_rounds
 from criblab.sim import InputError, Rules
 
 QUICK = {"seed": 1, "workers": 1}
@@ -61,32 +62,10 @@ def test_the_chances_are_those_of_cards_really_played(here):
     assert within_chance(result.twelve_points, nights >= 12)
 
 
-def drawn_rounds(result, rounds, random):
-    """A's game points, and whether it goes on, where one player's win is another's loss."""
-    stats, parts = result.statistics, result.run.parts
-    field, spreads = stats.field, np.arange(-121, 122)
-    own, others = parts["match"].tallies["spreads"].sum(axis=0), parts["field"].tallies["spreads"]
-
-    def draw(counts, *shape):
-        return random.choice(spreads, shape, p=counts / counts.sum())
-
-    # Half the field sits still and half moves on, and the halves take turns to deal first.
-    games = np.empty((stats.card.length, rounds, field), int)
-    for game, (still, moving) in enumerate(np.split(one, 2, axis=1) for one in games):
-        sign = -1 if game % 2 else 1
-        still[:] = sign * draw(others.sum(axis=(0, 1)), rounds, field // 2)
-        still[:, 0] = sign * draw(own[game % 2], rounds)
-        moving[:] = -np.roll(still, game, axis=1)
-    points = points_of(games).sum(axis=0)
-    rank = points * 1e7 + (games > 0).sum(axis=0) * 1e5 + games.sum(axis=0)
-    rank += random.random(rank.shape)
-    return points[:, 0], (rank > rank[:, :1]).sum(axis=1) < stats.places
-
-
 def test_the_top_quarter_is_near_that_of_whole_rounds(result):
-    _, went_on = drawn_rounds(result, 20_000, np.random.default_rng(1))
+    went_on = in_whole_rounds(result.statistics, 20_000)
     assert result.top_quarter.low > 0.3
-    assert went_on.mean() == pytest.approx(result.top_quarter.value, abs=0.012)
+    assert went_on.value == pytest.approx(result.top_quarter.value, abs=0.012)
 
 
 def test_equals_have_the_published_chance_of_thirteen_wins():

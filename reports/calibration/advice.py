@@ -1,0 +1,87 @@
+"""The intervals of choices that are played out: in a review, and by `discard` and `peg`."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+from ...sim.game.rules import STANDARD
+from ...sim.plugins.setups import make_setup
+from ...sim.storage.runs import Run
+from ...strategies import discard, peg
+from ...strategies.advice.trials import MOST_DEALS
+from ..studies.review.mistakes import HALVES, PARTS_A_POINT
+from ..studies.review.statistics import ReviewStatistics
+from ..studies.review.tallies import LossTally
+from .runs import LONG_SEED, played
+from .shares import head, row, share, shares
+
+
+@cache
+def _reviewed(player: str, seed: int, games: int) -> ReviewStatistics:
+    setup = make_setup((player, "expert"), duplicate=False)
+    parts = {"match": played(setup, seed, games, LossTally)}
+    return ReviewStatistics(Run("review", STANDARD, [*setup.players], seed, games, parts=parts))
+
+
+def review_coverage(player: str, games: int, seeds: int, long: int) -> dict[str, float]:
+    """How often a review's intervals hold the truth: those of a list, all at once."""
+    truth, trials = _reviewed(player, LONG_SEED, long), []
+
+    def hold(stats: ReviewStatistics, tally: str) -> bool:
+        lost, deals = truth.tallies[tally][:, 1] / PARTS_A_POINT, truth.moments.total
+        return not any(
+            one.cost.excludes(lost[one.kind] / deals(f"deals/{one.role.replace('both', '*')}"))
+            for one in getattr(stats, tally)
+        )
+
+    for stats in (_reviewed(player, seed, games) for seed in range(seeds)):
+        trial = {}
+        for half in HALVES:
+            found, true = (one.points_lost[half]["both"] for one in (stats, truth))
+            trial[half] = bool(found and true and not found.excludes(true.value))
+        trials.append(trial | {f"all {name}": hold(stats, name) for name in ("habits", "mistakes")})
+    return shares(trials)
+
+
+def reviews_table(seeds: int, long: int) -> Iterator[str]:
+    yield head(f"{(seeds := seeds // 4):,} seeds", "games", *HALVES, "all habits", "all mistakes")
+    for games in 100, 1000:
+        yield row(
+            "greedy", f"{games:,}", *review_coverage("greedy", games, seeds, long // 20).values()
+        )
+
+
+def gap_coverage(ask: Callable[..., Any], deals: int, seeds: int, long: int) -> dict[str, float]:
+    """How often a table of advice holds the truth: each mean, and all its gaps at once.
+
+    A gap is from the table's own first choice. A choice is wrongly ruled out if it is truly better
+    than that one, and yet is not called close.
+    """
+
+    def table(deals: int, seed: int) -> list[tuple[str, float, float, float, float]]:
+        advice = ask(deals=deals, seed=seed)
+        choice, by = advice.options.columns[0], advice.ranked_by
+        rows = advice.options.select(choice, by, f"{by}_error", "gap", "gap_error").rows()
+        return [(str(name), *figures) for name, *figures in rows]
+
+    truth = {name: value for name, value, *_ in table(long, LONG_SEED)}
+    means, gaps, wrong = [], [], []
+    for rows in (table(deals, seed) for seed in range(seeds)):
+        behind = {name: truth[rows[0][0]] - value for name, value in truth.items()}
+        means += [abs(value - truth[name]) <= error for name, value, error, _, _ in rows]
+        gaps.append(all(abs(gap - behind[name]) <= error for name, _, _, gap, error in rows))
+        wrong.append(any(behind[name] < 0 and gap > error for name, _, _, gap, error in rows))
+    return {"means": share(means), "all gaps": share(gaps), "a false gap": share(wrong)}
+
+
+QUESTIONS = {
+    "the lead from 6-7-8-9": partial(peg, "6 7 8 9", dealer=False),
+    "a reply, at 112*-114": partial(peg, "4 5 6 J", "9", start="112*-114", against="schell"),
+    "a throw against schell": partial(discard, "2H 3D 4C 8S 9D KC", dealer=False, against="schell"),
+}
+
+
+def advice_table(seeds: int, long: int) -> Iterator[str]:
+    yield head(f"{(seeds := seeds // 5):,} seeds of 400 deals", "means", "all gaps", "a false gap")
+    for name, ask in QUESTIONS.items():
+        yield row(name, *gap_coverage(ask, 400, seeds, min(long // 20, MOST_DEALS)).values())
