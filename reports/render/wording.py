@@ -1,10 +1,28 @@
 """Numbers as text: `show` for a table, and `rounded` for a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import ceil, floor, isfinite, log10
 
 from ..stats.estimates import Estimate
 from ..stats.formatting import MOST_DECIMALS, decimals, outward, symmetric
+
+_in_full = ContextVar("in_full", default=False)
+
+
+@contextmanager
+def in_full() -> Iterator[None]:
+    """Inside, a sentence's figures have their intervals, with all the digits of a table."""
+    token = _in_full.set(True)
+    try:
+        yield
+    finally:
+        _in_full.reset(token)
+
+
+def _places(usual: int, half: float) -> int:
+    return decimals(half) if _in_full.get() else min(usual, decimals(half))
 
 
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:
@@ -53,10 +71,11 @@ def rounded(
     size = max(abs(value), (high - low) / 2) or 1
     places = 0 if size >= 100 and not is_rate else max(1, 1 - floor(log10(size)))
     if high > low:
-        places = min(places, decimals((high - low) / 2))
+        places = _places(places, (high - low) / 2)
     undecided = mark is not None and low < high and not scaled.excludes(mark)
+    interval = interval or undecided or _in_full.get()
     while True:
-        words, read = _written(scaled, places, unit, signed, interval or undecided)
+        words, read = _written(scaled, places, unit, signed, interval)
         same_side = mark is None or _side(read, mark) == _side(scaled, mark)
         feigns_certainty = is_rate and read.value in (0, 100) and read.value != value
         if places >= MOST_DECIMALS or (same_side and not feigns_certainty):
@@ -107,7 +126,7 @@ def hundredths(share: float, places: int = 0) -> str:
 def between(rate: Estimate, clear_of: float) -> str:
     """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
     low, high = 100 * rate.low, 100 * rate.high
-    places = min(decimals((high - low) / 2), 1)
+    places = _places(1, (high - low) / 2)
     while places < 8 and 100 * clear_of in outward(low, high, places):
         places += 1
     return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)
@@ -121,6 +140,12 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def listed(words: Sequence[str]) -> str:
     """`a, b and c`."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def first_few(words: Sequence[str], most: int = 4) -> str:
+    """`a, b, c and 9 others`, if there are more than `most`."""
+    others = f"{len(words) - most + 1:,} others"
+    return listed(words if len(words) <= most else [*words[: most - 1], others])
 
 
 def sentences(*parts: object) -> str:

@@ -23,6 +23,8 @@ Folder = str | os.PathLike[str]
 
 
 def as_folder(folder: Folder) -> Path:
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError(f"A run's folder is text or a path, not a {type(folder).__name__}.")
     return Path(os.path.expanduser(folder))
 
 

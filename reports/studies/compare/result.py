@@ -15,6 +15,7 @@ from ..shared.luck.references import luck_flags
 from ..shared.luck.words import references_in_words
 from ..shared.precision import Precision
 from ..shared.result import Result
+from ..shared.words import players_notes
 from . import words
 from .statistics import CompareStatistics
 
@@ -106,6 +107,10 @@ class CompareResult(Result[CompareStatistics]):
         args += ["--min-games", str(least)] if least else []
         args += [] if run.settings["split"] else ["--no-split"]
         return command_line(["criblab", "compare", *args, *luck_flags(run)])
+
+    def _run_notes(self) -> list[str]:
+        """The halves are made of the same two players, and have nothing more to say."""
+        return players_notes([self.run.parts["match"]])
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics

@@ -5,6 +5,7 @@ from functools import cached_property
 from ....sim.storage.runs import Part, Run
 from ...stats import sequential
 from ...stats.confidence import DEFAULT_LEVEL, Level
+from ...stats.control_variates import rate_fit
 from ...stats.estimates import Estimate
 
 _SOURCES = [("dealer", "hand"), ("dealer", "crib"), ("dealer", "pegging")]
@@ -34,7 +35,11 @@ class CompareStatistics:
         return wins, sequential.lead(moments, target, adjusted, self.level)
 
     def variance_reduction(self, adjusted: bool = True) -> float | None:
-        return sequential.variance_reduction(self._moments, adjusted, self.verdict_level)
+        gain = sequential.variance_reduction(self._moments, adjusted, self.verdict_level)
+        if gain is None and (found := rate_fit(self._moments, adjusted=adjusted)).controls:
+            # Too little variance is left to measure, so take as much as could have gone unseen.
+            return found.size * found.value * (1 - found.value) / self.verdict_level.z**2
+        return gain
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], Estimate]:

@@ -15,6 +15,7 @@ from ...render.wording import counted
 from ...stats.estimates import Estimate, complement
 from ..match.words import place_names
 from ..shared.result import Result
+from ..shared.words import players_notes
 from . import words
 from .design import BASELINE, ORDERS
 from .first_deal import GIVEN
@@ -133,7 +134,7 @@ class DealerResult(Result[DealerStatistics]):
     def _run_notes(self) -> list[str]:
         """What players say of a side match's rules belongs with that match, in the method."""
         parts = [part for part in self.run.parts.values() if part.setup.rules == self.rules]
-        return list(dict.fromkeys(note for part in parts for note in part.notes))
+        return players_notes(parts)
 
     def _json(self) -> dict[str, Any]:
         stats, places = self.statistics, self.statistics.main.sides

@@ -1,6 +1,5 @@
 """Pooling matches that were played apart."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -55,7 +54,9 @@ def merge(
         >>> pooled.games, pooled.seeds
         (400, [1, 2])
     """
-    given = [[one] if isinstance(one, str | os.PathLike) else one for one in folders]
+    given = [
+        one if isinstance(one, Iterable) and not isinstance(one, str) else [one] for one in folders
+    ]
     paths = [store.as_folder(one) for some in given for one in some]
     if len(paths) < 2:
         raise InputError(f"A merge needs two or more stored matches, not {len(paths)}.")

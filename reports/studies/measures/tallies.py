@@ -97,7 +97,7 @@ def _check_types(measure: Measure, rows: pl.DataFrame) -> None:
         if part is measure.where and types[0] != pl.Boolean:
             raise InputError(
                 f"The condition of the measure {measure.name!r} must be true or false, and "
-                f"{in_words(part)} is {types[0]}."
+                f"{in_words(part)} is {_type_name(types[0])}."
             )
 
 
@@ -142,7 +142,7 @@ def _key(measure: Measure, name: str, column: pl.Series) -> pl.Series:
         return column
     raise InputError(
         f"The measure {measure.name!r} can be grouped by numbers, text, truth values or cards, "
-        f"and {name!r} is {kind}."
+        f"and {name!r} is {_type_name(kind)}."
     )
 
 
@@ -155,13 +155,19 @@ def _codes(key: pl.Series) -> np.ndarray:
     return key.to_physical().cast(pl.Int64).fill_null(-(2**63)).to_numpy()
 
 
+def _type_name(kind: pl.DataType) -> str:
+    """An enumeration's own name lists all the 52 cards."""
+    return "text" if isinstance(kind, pl.Enum | pl.String) else str(kind.base_type())
+
+
 def _values(measure: Measure, column: pl.Series) -> tuple[str, np.ndarray]:
     """Their kind, and the values as floats, NaN where they are missing."""
     kind = column.dtype
     if not (kind.is_numeric() or kind == pl.Boolean):
         raise InputError(
             f"The value of the measure {measure.name!r} must be a number or a truth value, and "
-            f"{in_words(measure.value)} is {kind}. For a share, compare it with something."
+            f"{in_words(measure.value)} is {_type_name(kind)}. "
+            "For a share, compare it with something."
         )
     values = column.cast(pl.Float64).to_numpy()
     if len(wild := values[abs(values) > LARGEST_VALUE]):

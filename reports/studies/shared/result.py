@@ -15,11 +15,12 @@ from ....sim.running.idle_settings import idle_independence, idle_settings
 from ....sim.storage.runs import Run
 from ....sim.storage.seeds import seeds_of
 from ...render.sections import Section, TextTable
-from ...render.wording import counted, listed
+from ...render.wording import counted, first_few, in_full
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
 from ...stats.precision import games_needed, reach, rounded_up
 from .precision import Precision
+from .words import players_notes
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -180,8 +181,7 @@ class Result(ABC, Generic[S]):
     def seeds_in_words(self) -> str:
         """`seed 1`, or `seeds 1, 2 and 3`."""
         first, *others = seeds = list(map(str, self.seeds))
-        shown = seeds if len(seeds) <= 8 else [*seeds[:5], f"{len(seeds) - 5:,} others"]
-        return f"seeds {listed(shown)}" if others else f"seed {first}"
+        return f"seeds {first_few(seeds, 8)}" if others else f"seed {first}"
 
     @property
     def games(self) -> int:
@@ -212,7 +212,7 @@ class Result(ABC, Generic[S]):
         return not self.run.finished
 
     def _run_notes(self) -> list[str]:
-        return list(dict.fromkeys(note for part in self.run.parts.values() for note in part.notes))
+        return players_notes(self.run.parts.values())
 
     def _idle_settings(self) -> list[str]:
         setups = [part.setup for part in self.run.parts.values()]
@@ -231,6 +231,9 @@ class Result(ABC, Generic[S]):
     def findings(self) -> list[str]:
         """The result in a few sentences, the answer first. None claims more than its interval."""
         first, *others = self._words.findings(self.statistics)
+        if Precision.of(self.run):  # Rounding would widen the interval that was asked for.
+            with in_full():
+                first = next(iter(self._words.findings(self.statistics)))
         if self.partial:
             first = f"Partial run, stopped after {counted(self.games, 'game')}. {first}"
         return [first, *others]

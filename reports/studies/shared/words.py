@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ....sim.storage.runs import Part
+from ...render.wording import first_few
 from ...stats.confidence import Level
 from ...stats.estimates import FEWEST_FOR_WILSON, Estimate
 from ...stats.jackknife import FOLDS
@@ -20,6 +21,17 @@ def sampling(parts: Iterable[Part]) -> str:
         f"{size}, which cancels much of their luck. That group, not the single game, "
         "is the statistical sample."
     )
+
+
+def players_notes(parts: Iterable[Part]) -> list[str]:
+    """What the players said of the rules. What several said, as in a sweep, is given once."""
+    sayers: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for note in part.notes:
+            names = [one.name for one in part.setup.players if note.startswith(f"{one.name}: ")]
+            said = note.removeprefix(f"{names[0]}: ") if names else note
+            sayers.setdefault(said, {}).update(dict.fromkeys(names[:1]))
+    return [f"{first_few([*names])}: {said}" if names else said for said, names in sayers.items()]
 
 
 def about_intervals(level: Level) -> str:

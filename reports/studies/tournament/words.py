@@ -7,8 +7,8 @@ from ...render.sections import TextTable
 from ...render.wording import (
     counted,
     decimals,
+    first_few,
     hundredths,
-    listed,
     percent,
     rounded,
     rounded_percent,
@@ -22,10 +22,6 @@ from .statistics import TournamentStatistics
 # With more entrants, the matrix is too wide for a terminal.
 WIDEST_MATRIX = 12
 _MISFITS_IN_SUMMARY = 5
-
-
-def _some(names: list[str]) -> str:
-    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"])
 
 
 def _spans(places: list[int]) -> str:
@@ -81,7 +77,7 @@ def about_misfits(stats: TournamentStatistics) -> str:
 def notes(stats: TournamentStatistics) -> list[str]:
     known = stats.ratings | stats.dropped
     waiting = [player.name for player in stats.run.players if player.name not in known]
-    notes = [f"No games yet, so not rated: {_some(waiting)}."] if waiting else []
+    notes = [f"No games yet, so not rated: {first_few(waiting)}."] if waiting else []
     notes += [about_misfits(stats)] if stats.misfits else []
     notes += unfitted_notes(list(stats.adjusted.values()))
     for name, why in stats.dropped.items():
@@ -93,7 +89,8 @@ def findings(stats: TournamentStatistics) -> list[str]:
     best, second, *_ = names = list(stats.ratings)
     tied = [name for name in names[1:] if name not in stats.clear_of(best)]
     if tied:
-        found = [f"{best} is rated highest of {len(names)}, but not clearly above {_some(tied)}."]
+        rivals = first_few(tied)
+        found = [f"{best} is rated highest of {len(names)}, but not clearly above {rivals}."]
     else:
         gap = rounded(stats.gaps[best, second][0], interval=True)
         found = [f"{best} is the best of {len(names)}: {gap} Elo points above {second}."]
@@ -118,7 +115,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
     if not stats.cycles and not opponent and len(names) > 2:
         found.append("No players clearly beat each other in a circle, as in rock, paper, scissors.")
     if stats.dropped:
-        found.append(f"Dropped after failing: {_some(list(stats.dropped))}.")
+        found.append(f"Dropped after failing: {first_few(list(stats.dropped))}.")
     return found
 
 

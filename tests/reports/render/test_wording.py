@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from criblab.reports import Estimate
-from criblab.reports.render.wording import rounded, rounded_percent, show
+from criblab.reports.render.wording import between, in_full, rounded, rounded_percent, show
 
 
 def around(value, half):
@@ -41,9 +41,17 @@ def test_a_figure_has_the_digits_that_a_reader_can_use(estimate, how, words):
 def test_rounding_changes_no_verdict():
     assert rounded_percent(around(0.5003, 0.00008), clear_of=0.5) == "50.03%"
     assert rounded_percent(around(0.5003, 0.0004), clear_of=0.5) == "50.0% ± 0.1"
-    assert rounded_percent(around(0.5334, 0.0314), clear_of=0.5) == "53.3% (50.1 to 56.5)"
+    assert rounded_percent(around(0.5334, 0.03155), clear_of=0.5) == "53.3% (50.1 to 56.5)"
     assert rounded_percent(around(0.33342, 0.00002), clear_of=1 / 3) == "33.34%"
     assert rounded_percent(around(0.9998, 0.00001)) == "99.98%"
+
+
+def test_in_full_nothing_is_widened():
+    rate = around(0.53574, 0.00098)
+    with in_full():
+        assert rounded_percent(rate) == "53.57% ± 0.10"
+        assert between(rate, 0.5) == "between 53.47% and 53.68%"
+    assert rounded_percent(rate, interval=True) == "53.6% ± 0.2"
 
 
 def as_read(words):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from criblab.reports import compare, dealer, match, review, scorecard, sweep, tournament
+from criblab.reports.render.wording import show
 from criblab.sim.observers.tallies import Moments
 
 QUICK = {"seed": 1, "workers": 1}
@@ -48,6 +49,39 @@ def test_no_figure_has_more_than_one_decimal_or_two_digits(kind):
     assert figures
     for whole, decimals in figures:
         assert len(decimals) == 1 or (whole == "0" and len(decimals.lstrip("0")) <= 2), findings
+
+
+@pytest.mark.parametrize("study", [match, compare, tournament, scorecard])
+def test_the_answer_shows_the_precision_that_was_asked_for(study):
+    result = study("schell", "greedy", within="0.3%" if study is match else "0.9%", **QUICK)
+    answer, figures = result.findings[0], [show(one, "%") for one in result.headline]
+    if study is compare:
+        low, high = map(float, re.findall(r"([\d.]+)%", answer))
+        assert high - low <= 1.8
+    else:
+        assert any(figure in answer for figure in figures), answer
+    assert result.findings[1:] == list(result._words.findings(result.statistics))[1:]
+
+
+@pytest.mark.slow
+def test_what_several_players_say_is_noted_once(plugin):
+    slow = plugin("""
+        import statistics
+
+        base = "schell"
+
+        def card_worth(view, card, risk=1):
+            return risk * statistics.mean([card.points, 1])
+    """)
+    beginnings = {
+        "mine.py: ": compare(slow, "greedy", games=4, **QUICK),
+        "mine.py(risk=1), mine.py(risk=2), mine.py(risk=3) and 2 others: ": sweep(
+            slow, "greedy", over="risk", values=[1, 2, 3, 4, 5], games=2, **QUICK
+        ),
+    }
+    for beginning, result in beginnings.items():
+        [note] = [note for note in result.notes if "plain Python" in note]
+        assert note.startswith(f"{beginning}card_worth runs as plain Python")
 
 
 def test_a_club_is_told_that_the_crib_is_worth_most():

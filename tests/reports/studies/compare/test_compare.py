@@ -36,6 +36,13 @@ def test_the_raw_figures_are_those_of_the_same_match(long):
         assert gap["value"] == pytest.approx(mine[item]["value"] - theirs[item]["value"])
 
 
+def test_a_short_comparison_claims_no_more_gain_than_its_games_can_show():
+    """Its adjusted variance is below that of one unseen game or so, which then stands in for it."""
+    short = compare("schell", "greedy", games=200, split=False, seed=1, workers=1)
+    rate = short.adjusted_win_rate.value
+    assert short.variance_reduction == pytest.approx(200 * rate * (1 - rate) / 1.96**2, rel=1e-3)
+
+
 def test_schell_owes_its_edge_to_discarding_alone(long):
     found = long.to_json()
     assert found["split"]["discarding"]["win_rate"] == found["adjusted_win_rate"]

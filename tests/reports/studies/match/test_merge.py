@@ -207,6 +207,7 @@ def test_nothing_is_lost(here):
     for folders, options, why in (
         (("a",), {}, "two or more"),
         (("a", "nowhere"), {}, "no such folder"),
+        (("a", open_run("b")), {}, "text or a path, not a MatchResult"),
         (("a", "league"), {}, "Only matches"),
         (("a", "b"), {"out": "old"}, "already holds a run"),
         (("a", "b"), {"out": "b/../a", "overwrite": True}, "one of the runs to merge"),
