@@ -4,11 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ...sim.engine.setup import Setup
 from ...sim.game.series import Series
+from ...sim.observers.moments import moments_of
+from ...sim.observers.tallies import Moments, Tallies
 from ...sim.plugins.setups import make_setup
-from ...sim.running.chunks import MakeObserver
+from ...sim.running.chunks import SMALL_BATCH
+from ...sim.storage.runs import Part
 from .. import sweep
+from ..stats.confidence import Level
 from ..stats.control_variates import BY_PLACE, BY_SIDE
 from ..studies.shared.luck.references import References, closest_references
 from ..studies.shared.luck.statistics import Adjusted
@@ -17,36 +23,53 @@ from .runs import LEVELS, LONG_SEED, NEAR_TWINS, RIVALS, SELF_PLAY, long_run, pl
 from .shares import head, row, share, shares
 
 
-def _luck_tally(setup: Setup, name: str) -> MakeObserver:
-    seats = tuple(closest_references(one, [setup.rules], False) for one in setup.players)
-    return partial(LuckTally, references=References(None, seats), names=[name])
+class _InRuns(LuckTally):
+    """The moments of each stretch of so many games, by its first game.
+
+    Stretches are as independent as runs on different seeds, and many times as quick to play.
+    """
+
+    def __init__(self, setup: Setup, first: int, count: int, name: str, games: int) -> None:
+        seats = tuple(closest_references(one, [setup.rules], False) for one in setup.players)
+        super().__init__(setup, first, count, References(None, seats), [name])
+        self.games_a_run = games
+
+    def tallies(self) -> Tallies:
+        [named], size = self.counts.values(), self.games_a_run
+        runs = np.split(np.array(list(named.values())), self.count // size, axis=1)
+        return {
+            str(self.first + k * size): moments_of(list(named), counts, self.setup.group)
+            for k, counts in enumerate(runs)
+        }
 
 
 def adjusted_coverage(
-    players: tuple[str, ...], games: int, seeds: int, long: int, duplicate: bool = True, **how: Any
+    players: tuple[str, ...], games: int, runs: int, long: int, duplicate: bool = True, **how: Any
 ) -> list[float]:
     """How often a match's adjusted headline holds the truth, at each of the `LEVELS`."""
     known, setup = long_run(players, long, **how), make_setup(players, duplicate=duplicate, **how)
     tally = BY_PLACE if known.self_play else BY_SIDE
     truth = known.win_rate_at(0) if known.self_play else known.best_side_rates[0]
     assert truth
-    parts = [played(setup, seed, games, _luck_tally(setup, tally)) for seed in range(seeds)]
+    observer, batch = partial(_InRuns, name=tally, games=games), SMALL_BATCH // games * games
+    found = played(setup, 0, runs * games, observer, batch=batch).tallies.values()
 
-    def held(adjusted: Adjusted) -> bool:
+    def held(moments: Moments, level: Level) -> bool:
+        adjusted = Adjusted(Part(setup, games, {tally: moments}), tally, level)
         return not (adjusted.of_series if setup.series else adjusted).rates[0].excludes(truth.value)
 
-    return [share([held(Adjusted(part, tally, level)) for part in parts]) for level in LEVELS]
+    return [share([held(moments, level) for moments in found]) for level in LEVELS]
 
 
 def adjusted_table(seeds: int, long: int) -> Iterator[str]:
-    yield head("adjusted for luck", "games", "seeds", *(f"at {level}" for level in LEVELS))
-    # Each has its share of the seeds and of the long run, since some are slower to play.
+    yield head("adjusted for luck", "games", "runs", *(f"at {level}" for level in LEVELS))
+    # Each has its share of the runs and of the long run, since some are slower to play.
     for name, players, games, fewer, shorter, how in (
         ("reordered", RIVALS, 200, 1, 1, {}),
-        ("reordered", RIVALS, 2000, 2, 1, {}),
-        ("near-twins", NEAR_TWINS, 400, 2, 2, {}),
+        ("reordered", RIVALS, 1000, 2, 1, {}),
+        ("near-twins", NEAR_TWINS, 400, 2, 5, {}),
         ("self-play, first dealer", SELF_PLAY, 400, 2, 1, {}),
-        ("three players", (*RIVALS, "greedy"), 1200, 4, 4, {"rules": "three"}),
+        ("three players", (*RIVALS, "greedy"), 900, 4, 8, {"rules": "three"}),
         ("on the board", RIVALS, 400, 2, 1, {"duplicate": False}),
         ("series, best of 3", RIVALS, 300, 4, 10, {"series": Series(best_of=3)}),
     ):

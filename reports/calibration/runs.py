@@ -22,9 +22,11 @@ NEAR_TWINS = "expert(close_calls=False)", "expert"
 LEVELS = DEFAULT_LEVEL, Level(0.99)
 
 
-def played(setup: Setup, seed: int, games: int, *observers: MakeObserver) -> Part:
+def played(
+    setup: Setup, seed: int, games: int, *observers: MakeObserver, batch: int = SMALL_BATCH
+) -> Part:
     setup, games = replace(setup, seed=seed), setup.whole_groups(games)
-    chunk = play_chunk(Chunk(setup, 0, games, observers, batch=SMALL_BATCH))
+    chunk = play_chunk(Chunk(setup, 0, games, observers, batch=batch))
     if chunk.error:
         raise chunk.error
     return Part(setup, games, chunk.tallies)

@@ -98,16 +98,21 @@ def weights_of(moments: Moments, counts: Counts) -> np.ndarray:
     return moments.weights(counts) if isinstance(counts, str) else counts.astype(object)
 
 
+def _exact(weight: float) -> int | Fraction:
+    """Most weights are whole, and those are many times as quick as fractions."""
+    return weight if isinstance(weight, int) else Fraction(weight)
+
+
 def ratio(moments: Moments, top: Counts, bottom: Counts) -> Ratio:
     """In exact fractions: the squares are a small difference between very large numbers."""
-    products = moments.products.astype(object)
-    x, y = (np.array([Fraction(w) for w in weights_of(moments, c)]) for c in (top, bottom))
-    used = np.flatnonzero((x != 0) | (y != 0))
-    x, y, sums, products = x[used], y[used], products[0, used], products[np.ix_(used, used)]
-    above, below = sums @ x, sums @ y
-    residual = x - y * (above / below if below else 0)
-    groups = int(moments.products[0, 0])
-    return Ratio(float(above), float(below), groups, float(residual @ products @ residual))
+    both = np.array([weights_of(moments, counts) for counts in (top, bottom)])
+    used = np.flatnonzero((both != 0).any(axis=0))
+    weights = np.array([[_exact(w) for w in one] for one in both[:, used]], object)
+    above, below = weights @ moments.products[0, used].astype(object)
+    (xx, xy), (_, yy) = weights @ moments.products[np.ix_(used, used)].astype(object) @ weights.T
+    value = Fraction(above) / Fraction(below) if below else 0
+    squares = xx - 2 * value * xy + value**2 * yy
+    return Ratio(float(above), float(below), int(moments.products[0, 0]), float(squares))
 
 
 def rate(

@@ -99,8 +99,8 @@ def near_95(covered, least=0.88):
 
 @pytest.mark.parametrize("duplicate", [True, False])
 def test_an_adjusted_rate_covers_that_of_a_long_run_as_played(duplicate):
-    usual, at_99 = adjusted.adjusted_coverage(RIVALS, 300, 60, LONG, duplicate)
-    assert usual >= 0.86 and at_99 >= 0.95
+    usual, at_99 = adjusted.adjusted_coverage(RIVALS, 300, 200, LONG, duplicate)
+    assert 0.9 <= usual < 1 and at_99 >= 0.97
 
 
 def test_adjusted_ratings_cover():
