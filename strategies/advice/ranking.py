@@ -1,6 +1,7 @@
 """Ranking choices that were tried on the same deals, and telling which are too close to call."""
 
 from collections.abc import Sequence
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ def ranked(
     """The options best first, each with its `gap` behind the first and whether that is `close`.
 
     The first of `by` is the measure, and the rest break ties. `samples[choice, deal]` are that
-    measure's, or None if it comes from tables. The gaps' intervals hold all at once.
+    measure's, or None if it comes from tables. The gaps' intervals hold all at once. The same
+    samples pick the first, so any pair could have been the one compared, and all are allowed for.
     """
     measure = by[0]
     keys = [pl.col(name).round(9) for name in by]  # so that equal sums tie, however added up
@@ -39,8 +41,8 @@ def ranked(
     if samples is None:
         close = gaps < TABLE_PRECISION[measure]
     else:
-        samples, others = samples[options["index"].to_numpy()], max(len(options) - 1, 1)
-        errors = half_width(samples[0] - samples, level, comparisons=others, swing=_SWINGS[measure])
+        samples, pairs = samples[options["index"].to_numpy()], max(comb(len(options), 2), 1)
+        errors = half_width(samples[0] - samples, level, comparisons=pairs, swing=_SWINGS[measure])
         errors[0] = 0
         close = gaps <= errors
     return options.drop("index").with_columns(
