@@ -6,6 +6,7 @@ from criblab.reports import compare, match
 from criblab.reports.calibration import (
     adjusted,
     advice,
+    analyses,
     club,
     luck,
     matches,
@@ -130,6 +131,15 @@ def test_the_gaps_of_advice_cover_all_at_once(question):
     covered = advice.gap_coverage(advice.QUESTIONS[question], 200, seeds=20, long=10_000)
     assert min(covered["means"], covered["all gaps"]) >= 0.8, covered
     assert covered["a false gap"] <= 0.1
+
+
+def test_the_costs_of_a_season_cover_though_blunders_are_rare():
+    covered = analyses.season_coverage([20], seasons=100, games=100, deals=16)[20]
+    assert near_95(covered, least=0.9), covered
+
+
+def test_the_cost_of_a_choice_covers():
+    assert analyses.choice_coverage(1, 32, seeds=8, long=1000) >= 0.9
 
 
 def test_a_scorecard_covers():

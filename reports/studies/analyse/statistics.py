@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,19 @@ class AnalyseStatistics:
         play = terms["opponents_cost"] - terms["cost"]
         return terms | {"play": play, "adjusted_win_rate": terms["result"] - terms["luck"]}
 
+    @cached_property
+    def _worst_blunder(self) -> float:
+        return max([0.0, *(one.cost for ledger in self.ledgers for one in ledger.decisions)])
+
+    def _with_unseen_blunders(self, cost: Estimate, groups: int) -> Estimate:
+        """A few blunders near the end of a game are much of any cost, and a season that is short of
+        them has both a low mean and a low variance. So the upper end also allows for as many as
+        chance could have hidden, each as costly as the worst that anyone was seen to make.
+        """
+        unseen = self.level.unseen_share(groups) * self._worst_blunder
+        high = cost.value + hypot(cost.high - cost.value, unseen)
+        return cost._replace(high=max(cost.high, min(high, 1.0)))
+
     def _estimates(self, name: str) -> dict[str, Estimate | None]:
         sums: dict[int, np.ndarray] = {}
         for game, seat in self._seats[name]:
@@ -87,6 +101,9 @@ class AnalyseStatistics:
             term: mean(moments, term, per_game, (-term.startswith(_SIGNED), 1), self.level)
             for term in terms
         }
+        for term, cost in found.items():
+            if cost and "cost" in term:
+                found[term] = self._with_unseen_blunders(cost, len(sums))
         # Between very unequal players, the noise in the costs can carry it past 0 or 1.
         if adjusted := found["adjusted_win_rate"]:
             found["adjusted_win_rate"] = Estimate(*(min(max(end, 0.0), 1.0) for end in adjusted))
@@ -134,6 +151,7 @@ class AnalyseStatistics:
             if sums[0] >= LEAST_TIMES and sums[1] > 0:
                 parts = habits.cost(sums, len(games), *exposures, len(HABITS), self.level)
                 cost = Estimate(*(end / _PARTS for end in parts))
+                cost = self._with_unseen_blunders(cost, len(games))
                 # The lower end favours a case that is surely costly over one that was unlucky.
                 own = (case for case in cases if case[1].habit == k)
                 example = max(own, key=lambda case: self.cost_of(case[1]).low)

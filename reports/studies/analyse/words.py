@@ -206,6 +206,7 @@ def method(stats: AnalyseStatistics) -> list[str]:
         f"A ± or a range in brackets is a {stats.level} interval. For one choice it covers the "
         "rollout's error. For a mean over games it is Student's, with "
         f"{'each pair of games on the same cards' if paired else 'the game'} as the sample, and "
-        "for habits it has Bonferroni's correction. None covers an error in champion's own play "
-        "or table.",
+        "for habits it has Bonferroni's correction. The upper end of a mean cost also allows for "
+        "blunders too rare to have been seen. None covers an error in champion's own play or "
+        "table.",
     ]

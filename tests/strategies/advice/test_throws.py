@@ -103,7 +103,8 @@ def test_it_says_when_throws_are_too_close_to_call():
 
 def test_shared_deals_make_a_gap_surer_than_separate_ones_would():
     second = discard(HAND, start="60-60*", deals=2000).options.row(1, named=True)
-    apart = np.sqrt(2) * second["win_error"] * norm.isf(0.025 / 14) / norm.isf(0.025)
+    # The 15 throws make 105 pairs, and the gaps allow for them all.
+    apart = np.sqrt(2) * second["win_error"] * norm.isf(0.025 / 105) / norm.isf(0.025)
     assert 0 < second["gap_error"] < 0.8 * apart
 
 
