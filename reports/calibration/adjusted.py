@@ -64,7 +64,7 @@ def adjusted_coverage(
 def adjusted_table(seeds: int, long: int) -> Iterator[str]:
     yield head("adjusted for luck", "games", "runs", *(f"at {level}" for level in LEVELS))
     # Each has its share of the runs and of the long run, since some are slower to play.
-    for name, players, games, fewer, shorter, how in (
+    trials: list[tuple[str, tuple[str, ...], int, int, int, dict[str, Any]]] = [
         ("reordered", RIVALS, 200, 1, 1, {}),
         ("reordered", RIVALS, 1000, 2, 1, {}),
         ("near-twins", NEAR_TWINS, 400, 2, 5, {}),
@@ -72,7 +72,8 @@ def adjusted_table(seeds: int, long: int) -> Iterator[str]:
         ("three players", (*RIVALS, "greedy"), 900, 4, 8, {"rules": "three"}),
         ("on the board", RIVALS, 400, 2, 1, {"duplicate": False}),
         ("series, best of 3", RIVALS, 300, 4, 10, {"series": Series(best_of=3)}),
-    ):
+    ]
+    for name, players, games, fewer, shorter, how in trials:
         covered = adjusted_coverage(players, games, seeds // fewer, long // shorter, **how)
         yield row(name, f"{games:,}", f"{seeds // fewer:,}", *covered)
 

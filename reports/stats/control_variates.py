@@ -123,7 +123,7 @@ class Blocks(NamedTuple):
         """This rate less the other: Student's interval over the blocks, which also allows for as
         many packs as chance could have hidden, each differing as far as it can."""
         value, half = self.value - other.value, inf
-        if (blocks := np.count_nonzero(self.games + other.games)) > 1:
+        if (blocks := int(np.count_nonzero(self.games + other.games))) > 1:
             ours, theirs = ((b.wins - b.value * b.games) / b.games.sum() for b in (self, other))
             error = sqrt(((ours - theirs) ** 2).sum() * blocks / (blocks - 1))
             unseen = level.unseen_share(min(self.packs, other.packs), comparisons)

@@ -70,9 +70,9 @@ def play_question(
     # With three or four players, the cards laid show which of the others' seats is one's own.
     others = range(rules.players - 1, 0, -1) if seat and not position else [seat]
     point, notes = _own_turn(fixed, played, others, rules)
-    assert point.chooser is not None
     if position:
         point = point.at_scores_now(from_dealer(position, seat), rules)
+    assert point.chooser is not None
     return Question(point, rules, point.chooser, position, written.suited, notes)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numba
 import xxhash
 from numba.core import caching, compiler, config, registry, serialize
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 
 from .cache import folder_for, read_entry, write_entry

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from ..engine.entrants import Entrant
     from .chunks import Chunk, ChunkResult
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 # Workers are slow to start, so a thread keeps its last pool this long if no plugin has run in it.
 IDLE_SECONDS = 300

@@ -35,8 +35,8 @@ class _Page:
 
     def __init__(self, ax: Axes | None) -> None:
         self.ax = ax = ax or style.Plot((WIDTH, HEIGHT)).add_axes((0, 0, 1, 1))
-        width, height = ax.get_window_extent().size / style.figure_of(ax).dpi
-        self.scale = min(width / WIDTH, height / HEIGHT)
+        box = ax.get_window_extent()
+        self.scale = min(box.width / WIDTH, box.height / HEIGHT) / style.figure_of(ax).dpi
         ax.set(xlim=(0, WIDTH), ylim=(HEIGHT, 0), aspect="equal")
         ax.set_axis_off()
 

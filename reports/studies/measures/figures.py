@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 
 from ...render import style
@@ -98,7 +98,7 @@ def _places(axis: Axis, name: str, keys: Sequence[Any], to_scale: bool) -> dict[
             style.whole_axis(axis)
         return {key: key for key in keys}
     names = style.labels(list(map(key_name, keys)), 12, 1)
-    room = MOST_TICKS * 2 // max(2, *map(len, names)) if axis.axis_name == "x" else MOST_TICKS
+    room = MOST_TICKS * 2 // max(2, *map(len, names)) if isinstance(axis, XAxis) else MOST_TICKS
     step = -(-len(keys) // max(room, 1))
     axis.set_ticks(range(0, len(keys), step), names[::step])
     return {key: k for k, key in enumerate(keys)}

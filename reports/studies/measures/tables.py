@@ -18,7 +18,7 @@ def table(stats: MeasureStatistics) -> pl.DataFrame:
     import polars as pl
 
     columns = [
-        pl.Series(name, [cell.key[k] for cell in stats.cells], order and pl.Enum(order))
+        pl.Series(name, [cell.key[k] for cell in stats.cells], pl.Enum(order) if order else None)
         for k, (name, order) in enumerate(zip(stats.by, stats.tally.orders, strict=True))
     ]
     figures = [(*(c.estimate or [None] * 3), c.rows, c.missing, c.groups) for c in stats.cells]

@@ -86,7 +86,8 @@ class Cards:
     def _total(self, worths: np.ndarray, add_up: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """`[total, replicate]`, where each spread of a game is worth a whole number from 0 up."""
         game = np.zeros((2, worths.max() + 1, self._game.shape[-1]))
-        np.add.at(game, (slice(None), worths), self._game)
+        for role, chances in zip(game, self._game, strict=True):
+            np.add.at(role, worths, chances)
         return np.column_stack([add_up(one) for one in np.moveaxis(game, -1, 0)])
 
     def wins_in(self, card: Card) -> Total:
@@ -123,7 +124,8 @@ class Cards:
         spreads = np.where(won, self._spreads - 1, self._spreads + target) // step
         game = np.zeros((2, 2, 2, spreads.max() + 1))
         ends = won.astype(int), (self._points == club.SKUNK).astype(int), spreads
-        np.add.at(game, (slice(None), *ends), self._game[..., replicate])
+        for role, chances in zip(game, self._game[..., replicate], strict=True):
+            np.add.at(role, ends, chances)
         return self.card.joint_total(game)
 
     @property

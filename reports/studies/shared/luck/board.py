@@ -37,7 +37,7 @@ CONTROLS = ("hands", "cut", "late_hands", "late_cut", "rehearsal", "rehearsed_cu
 _PARTS = np.array([[2**12 if name == "points" else 2**18] for name in CONTROLS])
 # Most games turn on a deal that begins with a side this near home, so such a deal is rehearsed:
 # played by the references, with the real cards and with some other packs.
-LATE, OTHER_PACKS = 26, 4
+NEAR_HOME, OTHER_PACKS = 26, 4
 # No game's pack has a key with any of these top bits set.
 _OTHER_PACK_SHIFT = 60
 
@@ -175,7 +175,7 @@ class BoardLuck:
             grade, side = value.grade.take(number_hands(dealt)), position % 2
             hands += value.dealt[side].take(square * value.dealt.shape[-1] + grade)
             points += (grade - value.mean_grade) * (1 - 2 * side)
-        late, rehearsed = to_go.min(axis=0) <= LATE, np.zeros((2, len(deal)))
+        late, rehearsed = to_go.min(axis=0) <= NEAR_HOME, np.zeros((2, len(deal)))
         if len(games := np.flatnonzero(late)):
             rehearsed[:, games] = self._rehearsed_luck(deal, games, take(to_go, games))
         return np.array([hands * ~late, cut * ~late, hands * late, cut * late, *rehearsed, points])
