@@ -13,12 +13,12 @@ def rebuild(
     *,
     out: Annotated[Path | None, option("Write the tables in this folder.", metavar="DIR")] = None,
     in_place: Annotated[bool, option("Replace the installed tables.", "--in-place")] = False,
-    multiplayer_only: Annotated[
-        bool, option("Only the tables for three and four players.", "--multiplayer-only")
-    ] = False,
+    only: Annotated[
+        str | None, option("Make just one layer: residuals or multiplayer.", metavar="LAYER")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Make the tables of expert and champion from nothing. It takes up to an hour."""
+    """Make the tables of expert and champion from nothing. It takes over an hour."""
     if in_place == (out is not None):
         raise InputError("Say where the tables go: either --out DIR or --in-place.")
     from ..strategies import rebuild_tables
@@ -32,15 +32,16 @@ def rebuild(
                 output.tell(f"{stage}...")
             bar(done, total)
 
-        made = rebuild_tables(out, multiplayer_only=multiplayer_only, progress=progress)
+        made = rebuild_tables(out, only=only, progress=progress)
     if as_json:
-        found = made._asdict() | {"files": list(map(str, made.files))}
-        unknown = ["exploitability", "plain_exploitability"] if multiplayer_only else []
+        layers = {str(file): same for file, same in made.layers.items()}
+        found = made._asdict() | {"files": list(map(str, made.files)), "layers": layers}
+        unknown = ["exploitability", "plain_exploitability"] if only else []
         output.say_json(found | dict.fromkeys(unknown))
         return
-    for file, same in zip(made.files, made.as_shipped, strict=True):
+    for file, same in [*zip(made.files, made.as_shipped, strict=True), *made.layers.items()]:
         output.say(f"Wrote {file}: {'the same as' if same else 'not the same as'} the one shipped.")
-    if multiplayer_only:
+    if only:
         return
     output.say(
         f"Exploitability of expert's pegging: {made.exploitability:.3f} points a deal, "

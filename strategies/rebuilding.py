@@ -2,86 +2,143 @@
 
 import os
 import tempfile
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import partial
+from importlib.resources.abc import Traversable
 from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
 from ..sim.game.errors import InputError
 from .champion.multiplayer.tables import MULTIPLAYER_FILE
+from .champion.residuals.tables import RESIDUALS_FILE
 from .champion.tables import CHAMPION_FILE
-from .champion.training import multiplayer
+from .champion.training import multiplayer, policy_iteration
 from .champion.training import rebuild as champion
 from .expert.tables import EXPERT_FILE, reading
 from .expert.training import rebuild as expert
 from .expert.training.exploitability import plain_exploitability, reply_to_expert
 from .table_files import DATA_FOLDER
 
+UNFINISHED = "unfinished"  # The work is done in a folder of this name, beside where the files go.
+LAYERS = {"residuals": RESIDUALS_FILE, "multiplayer": MULTIPLAYER_FILE}
 
-class Rebuilt(NamedTuple):
-    """What `rebuild_tables` made.
 
-    Attributes:
-        files: The tables of `expert`, of `champion`, and of `champion` with three or four players.
-        as_shipped: Whether each file is byte for byte the one that was installed.
-        exploitability: The points a deal that a best reply wins from `expert` in the play, or NaN
-            if `expert` was not rebuilt.
-        plain_exploitability: The same, from `expert(close_calls=False)`.
-    """
-
+class _Solved(NamedTuple):
     files: list[Path]
     as_shipped: list[bool]
     exploitability: float
     plain_exploitability: float
 
 
-def _rebuild_for_two(
-    experts: Path, champions: Path, progress: expert.Progress
-) -> tuple[float, float]:
-    """Write the two-handed tables, and return `expert`'s two figures of exploitability."""
-    expert.rebuild(experts, progress)
-    with reading(experts):
-        champion.rebuild(champions, progress)
+class Rebuilt(_Solved):
+    """What `rebuild_tables` made.
+
+    Attributes:
+        files: The tables of `expert` and of `champion`; or none, if only a layer was made.
+        as_shipped: Whether each of those is byte for byte the one that was installed.
+        exploitability: The points a deal that a best reply wins from `expert` in the play, or NaN
+            if `expert` was not rebuilt.
+        plain_exploitability: The same, from `expert(close_calls=False)`.
+        layers: Each file that revision 2 of `champion` adds, and whether it is as it was shipped.
+    """
+
+    layers: dict[Path, bool]  # It is not a field, so that the other four still unpack.
+
+
+def _make(
+    name: str,
+    folder: Path,
+    rebuild: Callable[[Path, expert.Progress], None],
+    progress: expert.Progress,
+) -> Path:
+    """A file in the folder, which is made unless an earlier try finished it."""
+    if not (file := folder / name).exists():
+        rebuild(file, progress)
+    return file
+
+
+def _make_layers(
+    names: Collection[str], folder: Path, model: Traversable, progress: expert.Progress
+) -> None:
+    makers = {
+        "residuals": partial(policy_iteration.rebuild, model),
+        "multiplayer": multiplayer.rebuild,
+    }
+    for name in names:
+        _make(LAYERS[name].name, folder, makers[name], progress)
+
+
+def _make_all(folder: Path, progress: expert.Progress) -> tuple[float, float]:
+    """Make every file, and return `expert`'s two figures of exploitability."""
+    with reading(_make(EXPERT_FILE.name, folder, expert.rebuild, progress)):
+        model = _make(CHAMPION_FILE.name, folder, champion.rebuild, progress)
+        _make_layers(LAYERS, folder, model, progress)
         best = reply_to_expert(lambda done, total: progress("Finding the best reply", done, total))
         return best.exploitability, plain_exploitability()
+
+
+def _install(shipped: Iterable[Traversable], work: Path, home: Path) -> dict[Path, bool]:
+    """Copy finished files into place, and say whether each is the same as the one shipped."""
+    same = {}
+    for file in shipped:
+        made = (work / file.name).read_bytes()
+        same[home / file.name] = file.is_file() and file.read_bytes() == made
+        (home / file.name).write_bytes(made)
+    return same
 
 
 def rebuild_tables(
     folder: str | os.PathLike[str] | None = None,
     *,
-    multiplayer_only: bool = False,
+    only: str | None = None,
     progress: expert.Progress = lambda stage, done, total: None,
 ) -> Rebuilt:
     """Solve `expert`, train `champion` on it, and find the best reply to `expert`'s pegging.
 
-    The seeds are fixed. It takes up to an hour on two cores, and about 4.5 GB of memory.
+    The seeds are fixed. It takes about an hour and a half on two cores, and 4.5 GB of memory. If it
+    is stopped, the same call goes on from its last checkpoint, and makes the same files.
 
     Args:
         folder: Where the files go. By default they replace the installed ones.
-        multiplayer_only: Make only the tables for three and four players, in about a minute.
+        only: Make just one layer, on the installed tables: `"residuals"` for the endgame, or
+            `"multiplayer"` for three and four players.
         progress: Called with the stage, and the steps done and in all of that part of the work.
 
     Returns:
-        The `files`, whether each is byte for byte `as_shipped`, and the `exploitability` of
-        the new `expert` with its close calls and without (`plain_exploitability`).
+        The `files` and `layers`, whether each is byte for byte as shipped, and the `exploitability`
+        of the new `expert` with its close calls and without (`plain_exploitability`).
 
     Example:
         >>> from criblab.strategies import rebuild_tables
         >>> rebuild_tables("tables").files[0].name  # doctest: +SKIP
         'expert.npz'
     """
+    if only is not None and only not in LAYERS:
+        raise InputError(
+            f"The layers that can be made alone are {' and '.join(LAYERS)}, not {only!r}."
+        )
     home = Path(str(DATA_FOLDER) if folder is None else folder)
     try:
-        home.mkdir(parents=True, exist_ok=True)
+        (work := home / UNFINISHED).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()
     except OSError as error:
         raise InputError(f"Cannot write the tables in {home}: {error.strerror}.") from None
-    installed = [*(() if multiplayer_only else (EXPERT_FILE, CHAMPION_FILE)), MULTIPLAYER_FILE]
-    shipped = [file.read_bytes() if file.is_file() else None for file in installed]
-    files = [home / file.name for file in installed]
-
-    exploitability = (
-        (nan, nan) if multiplayer_only else _rebuild_for_two(files[0], files[1], progress)
-    )
-    multiplayer.rebuild(files[-1], progress)
-    same = [file.read_bytes() == before for file, before in zip(files, shipped, strict=True)]
-    return Rebuilt(files, same, *exploitability)
+    if only:
+        # A whole rebuild that was stopped here has other tables under its layers.
+        (work := work / only).mkdir(exist_ok=True)
+        _make_layers([only], work, CHAMPION_FILE, progress)
+        solved, layers, exploitability = [], [LAYERS[only]], (nan, nan)
+    else:
+        solved, layers = [EXPERT_FILE, CHAMPION_FILE], [*LAYERS.values()]
+        exploitability = _make_all(work, progress)
+    same = _install(solved, work, home)
+    made = Rebuilt(list(same), list(same.values()), *exploitability)
+    made.layers = _install(layers, work, home)
+    for file in solved + layers:
+        (work / file.name).unlink()
+    for emptied in work, home / UNFINISHED:
+        with suppress(OSError):
+            emptied.rmdir()
+    return made

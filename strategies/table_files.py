@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,3 +50,25 @@ def save(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
             with archive.open(member, "w") as file:
                 np.save(file, array)
     draft.replace(path)
+
+
+class Checkpoint:
+    """The state of the work on a file, kept beside it so that stopped work can go on."""
+
+    def __init__(self, file: Path) -> None:
+        self._path = file.with_suffix(".checkpoint")
+
+    def load(self) -> dict[str, np.ndarray]:
+        """The arrays last saved, or none."""
+        if not self._path.exists():
+            return {}
+        with np.load(self._path) as archive:
+            return dict(archive)
+
+    def save(self, **arrays: Any) -> None:
+        with (draft := self._path.with_suffix(".part")).open("wb") as stream:
+            np.savez(stream, **arrays)
+        draft.replace(self._path)
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)

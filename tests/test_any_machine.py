@@ -17,9 +17,11 @@ import pytest
 
 from criblab.reports.studies.shared.luck.valuation import valuation
 from criblab.sim import PRESETS, Rules
+from criblab.sim.engine.revisions import at_revision
 from criblab.sim.kernels import arithmetic
 from criblab.strategies.champion import throw_chances
 from criblab.strategies.champion.multiplayer.tables import FORMS, shipped_tables
+from criblab.strategies.champion.residuals.tables import shipped_residual_lookups
 from criblab.strategies.champion.tables import Stakes, shipped_lookups
 from criblab.strategies.expert import throw_means
 
@@ -39,16 +41,26 @@ def champions_tables(stakes):
     return [it.equity, it.beam_width, *it.throwing, *it.pegging, *it.endgame, *it.corner]
 
 
-def chances(most):
-    needs = np.random.RandomState(2).randint(1, most + 1, (len(HANDS), 2), np.int16)
-    return throw_chances(HANDS, OWN_CRIB, 200 - needs, Rules(target=200))
+def residuals():
+    it = shipped_residual_lookups(Stakes())
+    return [it.beam_width, *it.throw_values.residuals, *it.card_residuals]
+
+
+def chances(revision):
+    for most in (12, 200):
+        needs = np.random.RandomState(2).randint(1, most + 1, (len(HANDS), 2), np.int16)
+        with at_revision(revision):
+            found = throw_chances(HANDS, OWN_CRIB, 200 - needs, Rules(target=200))
+        yield from found
 
 
 DIGESTS = {
     "functions": (functions, "95a96752ca49"),
     "champion's tables": (lambda: champions_tables(Stakes()), "6c9024cd2610"),
     "with skunks": (lambda: champions_tables(Stakes((1, 2, 4), 31, 61)), "df7218a5bb15"),
-    "champion's throws": (lambda: [*chances(12), *chances(200)], "48834759894c"),
+    "residuals": (residuals, "757b520bd22e"),
+    "throws at revision 1": (lambda: chances(1), "48834759894c"),
+    "throws at revision 2": (lambda: chances(2), "329b0d997946"),
     "three and four": (
         lambda: [a for form in FORMS for a in shipped_tables(PRESETS[form])],
         "9cf68a4b2982",

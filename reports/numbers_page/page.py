@@ -125,12 +125,21 @@ def _halves(runs: Runs) -> Iterator[list[str]]:
         yield [f"`{baseline}`", *rates, more]
 
 
+def _seats(runs: Runs) -> Iterator[list[str]]:
+    seats = "first dealer", "next on the left", "third", "fourth"
+    yield ["preset", "even share", *seats, f"first dealer, with `{REFERENCE}`", "games"]
+    for name, one in runs.variants(STRONGEST).items():
+        rates = [percent(one.statistics.win_rate_at(place)) for place in one.statistics.sides]
+        rates += [""] * (len(seats) - len(rates))
+        weaker = percent(runs.variants(REFERENCE)[name].first_dealer_win_rate)
+        yield [f"`{name}`", f"{100 / one.rules.sides:.3g}%", *rates, weaker, f"{one.games:,}"]
+
+
 def _variants(runs: Runs) -> Iterator[list[str]]:
-    yield ["preset", "game", "even share", "first dealer wins", "losers skunked", "deals a game"]
-    for name, one in runs.variants.items():
-        even = f"{100 / one.rules.sides:.3g}%"
-        rates = map(percent, (one.first_dealer_win_rate, one.skunk_rate))
-        yield [f"`{name}`", PRESET_SUMMARIES[name], even, *rates, show(one.deals_per_game)]
+    yield ["preset", "game", "losers skunked", "deals a game"]
+    for name, one in runs.variants(STRONGEST).items():
+        figures = percent(one.skunk_rate), show(one.deals_per_game)
+        yield [f"`{name}`", PRESET_SUMMARIES[name], *figures]
 
 
 def _ladder(runs: Runs, speeds: Mapping[str, float]) -> Iterator[list[str]]:
@@ -160,6 +169,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
     )
     tables = {
         "first_dealer": _first_dealer(runs),
+        "seats": _seats(runs),
         "points": _points(runs),
         "order": _order(runs),
         "skunks": _skunks(runs),

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...sim.engine.revisions import parse_revision
 from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS, STANDARD
 from ...sim.running.options import RunOptions
@@ -77,14 +79,18 @@ class Runs:
         keys = [(*order, name) for order in ORDER_SHARES for name in (SOLVED, REFERENCE)]
         return {key: self.results[_order_folder(*key)] for key in keys}
 
-    @property
-    def variants(self) -> dict[str, MatchResult]:
-        return {"standard": self.self_play[REFERENCE]} | self._under("variants")
+    def variants(self, player: str) -> dict[str, MatchResult]:
+        """By preset: the games with that player in every seat."""
+        return {"standard": self.self_play[player]} | self._under(_variants_folder(player))
 
 
 def hybrids(baseline: str) -> dict[str, str]:
     """The baseline with the solved player's discarding, with its pegging, and with both."""
     return {"discarding": f"{SOLVED}+{baseline}", "pegging": f"{baseline}+{SOLVED}", "both": SOLVED}
+
+
+def _variants_folder(player: str) -> str:
+    return "variants" if player == REFERENCE else f"variants-{player}"
 
 
 def _order_folder(rule: str, target: int, player: str) -> str:
@@ -115,16 +121,16 @@ def plan(games: int) -> dict[str, Planned]:
         planned[f"halves/{name}"] = playing(
             tournament, [*hybrids(name).values()], 100, against=name
         )
-    for name, rules in PRESETS.items():
+    for player, (name, rules) in product((REFERENCE, STRONGEST), PRESETS.items()):
         if name != "standard":
-            seats = [REFERENCE] * rules.players
-            planned[f"variants/{name}"] = playing(match, seats, 25, rules=rules)
+            seats = [player] * rules.players
+            planned[f"{_variants_folder(player)}/{name}"] = playing(match, seats, 25, rules=rules)
     for name in sorted(everyone, key=lambda name: name == STRONGEST):
         planned[f"self-play/{name}"] = playing(match, [name] * 2, 1 if name == STRONGEST else 25)
     return planned
 
 
-def _is_stored(folder: Path, planned: Planned, seed: int) -> bool:
+def _is_stored(folder: Path, planned: Planned, seed: int, revision: int) -> bool:
     """Whether the folder holds this run, or the start of it. Any other run is refused."""
     if not (folder / store.MANIFEST).exists():
         return False
@@ -133,6 +139,8 @@ def _is_stored(folder: Path, planned: Planned, seed: int) -> bool:
         why = f"the seed {run.seed}"
     elif [player.spec for player in run.players] != planned.players:
         why = "other players"
+    elif run.revision != revision:
+        why = f"revision {run.revision} of the built-in players"
     elif run.games > planned.games:
         why = "more games"
     else:
@@ -151,7 +159,8 @@ def play(games: int, seed: int, out: Path, overwrite: bool, options: RunOptions)
     for name in planned if overwrite else ():
         with store.locked(out / name):
             ownership.clear(out / name)
-    stored = {name for name, one in planned.items() if _is_stored(out / name, one, seed)}
+    revision = parse_revision(options.get("revision"))
+    stored = {name for name, one in planned.items() if _is_stored(out / name, one, seed, revision)}
     for k, (name, one) in enumerate(planned.items(), 1):
         logging.getLogger("criblab").info(f"Run {k} of {len(planned)}: {out / name}")
         if name in stored:

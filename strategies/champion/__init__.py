@@ -1,8 +1,9 @@
 """The player that plays to win.
 
 `throwing` and `pegging` overrule `expert`'s choices by their equity. They read the arrays that
-`tables` works out from the `model`, which `training` learns from self-play. `leaning` plays on or
-off whatever the score, and `multiplayer` plays with three or four at the table.
+`tables` works out from the `model`, and the `residuals` on top of that; `training` learns both from
+self-play. `leaning` plays on or off whatever the score, and `multiplayer` plays with three or four
+at the table.
 """
 
 from numbers import Real
@@ -24,12 +25,17 @@ from .multiplayer.pegging import choose_cards
 from .multiplayer.tables import shipped_tables
 from .multiplayer.throwing import choose_throws
 from .pegging import peg_out, play_for_position
-from .tables import Lookups, Stakes, shipped_lookups
+from .residuals.tables import ResidualLookups, shipped_residual_lookups
+from .tables import Lookups, Stakes, shipped_lookups, shipped_model
 from .throwing import ThrowSearch
 
 
 def _knows_the_board(rules: Rules) -> bool:
     return rules.players == 2 and rules.leads == rules.shows_first == "pone"
+
+
+def _lookups_at(revision: int, stakes: Stakes) -> Lookups | ResidualLookups:
+    return shipped_lookups(stakes) if revision == 1 else shipped_residual_lookups(stakes)
 
 
 def _parse_aggression(given: object) -> float:
@@ -119,8 +125,8 @@ class Champion(Expert):
             notes += [f"champion plays only to win with {rules.players} players."]
         return " ".join(notes) or None
 
-    def _lookups(self, rules: Rules) -> Lookups:
-        return shipped_lookups(Stakes.under(rules, self.game_points))
+    def _lookups(self, rules: Rules) -> Lookups | ResidualLookups:
+        return _lookups_at(self.revision, Stakes.under(rules, self.game_points))
 
     def discard(self, view: DiscardView) -> np.ndarray:
         rules = view.rules
@@ -132,7 +138,7 @@ class Champion(Expert):
             return THROWS.take(lean_throws(view, self.aggression), 0)
         hands = ThrowSearch(view.hand.T, view.own_crib, view.scores.T, allowed_throws(view), rules)
         lookups = self._lookups(rules)
-        return THROWS.take(hands.choose(lookups.throwing, lookups.corner, lookups.beam_width), 0)
+        return THROWS.take(hands.choose(lookups.throw_values, lookups.beam_width), 0)
 
     def play(self, view: PlayView) -> np.ndarray:
         if self._is_multiplayer(view.rules):
@@ -145,13 +151,10 @@ class Champion(Expert):
     def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
         places = super()._choose_places(view, games, infosets)
         if self.aggression is not None:
-            tables = self._lookups(view.rules).pegging
+            tables = shipped_lookups(Stakes()).pegging
             lean_cards(view, games, infosets, places, tables, self.aggression)
         elif _knows_the_board(view.rules):
-            lookups = self._lookups(view.rules)
-            tables = lookups.pegging, lookups.endgame, lookups.corner
-            skunks = bool(lookups.stakes.skunk)
-            play_for_position(view, games, infosets, places, *tables, skunks)
+            play_for_position(view, games, infosets, places, self._lookups(view.rules).card_values)
         return places
 
 
@@ -172,14 +175,14 @@ def throw_chances(
         raise InputError(
             "Chances of winning are known only for two players, pone leading and showing first."
         )
-    lookups, own_crib = shipped_lookups(Stakes()), own_crib.astype(bool)
+    lookups, own_crib = _lookups_at(revision_in_play(), Stakes()), own_crib.astype(bool)
     held, position = (np.ascontiguousarray(array.T, np.int16) for array in (cards, scores))
     hands = ThrowSearch(held, own_crib, position, np.full(len(cards), ANY_THROW), rules)
-    tables = lookups.throwing, lookups.corner
-    best, equities = hands.choose(*tables, lookups.beam_width), hands.equities(*tables)
+    values = lookups.throw_values
+    best, equities = hands.choose(values, lookups.beam_width), hands.equities(values)
     needs = rules.target - scores
     if (far := needs.max(1) > MOST_NEEDED).any():
         points = throw_means(cards[far], own_crib[far], rules).total
-        equities[far] = far_from_home(lookups.model, own_crib[far], needs[far], points)
+        equities[far] = far_from_home(shipped_model(), own_crib[far], needs[far], points)
     equities = np.minimum(equities, np.take_along_axis(equities, best[:, None], 1))
     return ThrowChances(((1 + equities.astype(float)) / 2).clip(0, 1), best)

@@ -37,7 +37,7 @@ class Choices(NamedTuple):
     features: np.ndarray
 
 
-def _as_logits(equities: np.ndarray) -> np.ndarray:
+def as_logits(equities: np.ndarray) -> np.ndarray:
     return arctanh(SHRINKAGE * equities.clip(-1, 1)).astype(np.float32)
 
 
@@ -64,7 +64,7 @@ def value_throws(
     first = np.ravel_multi_index((own_crib, *needs, 0), THROWS_SHAPE)
     legal, logits = equities > -np.inf, equities.copy()
     places = (first[:, None] + expert.kept_hands().take(number(cards.T >> 2), 0))[legal]
-    priors = _as_logits(equities[legal])
+    priors = as_logits(equities[legal])
     logits[legal] = priors + tables.corner_throws.take(places)
     return Choices(logits, priors, places)
 
@@ -78,7 +78,7 @@ def value_cards(
 ) -> Choices:
     """Value each card in `games`, by its place among those held."""
     legal, features, sure = card_features(tables.moves, endgame, turns, games, clusters)
-    features[:, 0] = priors = _as_logits(features[:, 0])
+    features[:, 0] = priors = as_logits(features[:, 0])
     added = predict(CARD_NETWORK.network(tables.corner_cards), features)
     logits = np.full(legal.shape, -np.inf, np.float32)
     logits[legal] = np.where(sure, CERTAIN_LOGIT, priors + added)

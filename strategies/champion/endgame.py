@@ -4,6 +4,7 @@ Each card's forecast of the play is carried through the show to an equity. Forec
 approximate, so a first-order correction then makes their mean points agree with the exact margins.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -24,9 +25,9 @@ SWITCH_MARGIN = 0.02  # Another card must beat `expert`'s by this many points.
 DEFAULT_LOSS = 0.5  # A card with no known margin is taken to cost this many net points.
 # The margins for offence and defence are discounted, because they aim at points, not at winning.
 ONE_SIDED_WEIGHT = 0.7
-# A card is a candidate if one of its margins is within CANDIDATE_MARGIN of the chosen card's, or if
-# either side needs NEARLY_OUT or fewer.
-CANDIDATE_MARGIN, NEARLY_OUT = 0.15, 5
+HALFWAY = 60
+NEARLY_OUT = 5  # Every card is a candidate once either side needs no more than this.
+FORECAST = 3  # In `Valuation.terms`, the forecast's equity follows each objective's correction.
 ROUNDING = 1e-5
 # A dot product with row n gives the chance of fewer than n points.
 FEWER_THAN = np.tri(POINT_BINS + 1, SIMD_WIDTH, -1, np.float32) * CHANCE_UNIT
@@ -45,6 +46,40 @@ class EndgameTables(NamedTuple):
     forecasts: np.ndarray
 
 
+class Search(NamedTuple):
+    """Where the board is looked at, and which cards are valued in full."""
+
+    board: int  # Aggression is ignored until either side needs no more than this.
+    endgame: int  # It begins when either side needs no more than this.
+    candidate_margin: float  # One of a card's margins must be within this of `expert`'s card's.
+    # With no known margin, a forecast that beats `expert`'s is doubted by up to so many points.
+    most_doubted: float
+
+
+FIRST_SEARCH = Search(HALFWAY, 18, 0.15, np.inf)  # This is revision 1's.
+SEARCH = Search(MOST_NEEDED, 22, 0.4, 1.0)
+
+
+class Valuation(NamedTuple):
+    """The cards that were valued in some games. Most arrays are `[game]` or `[game, place]`."""
+
+    games: np.ndarray
+    clusters: np.ndarray  # [hand or crib, game]
+    margins: np.ndarray  # [objective, game, place]
+    nodes: np.ndarray
+    rows: np.ndarray  # from `forecast_rows`, like `pegged`
+    pegged: np.ndarray
+    usual: np.ndarray  # `expert`'s place
+    places: np.ndarray  # the place chosen
+    equities: np.ndarray  # -inf if it was not valued, and inf if it is sure to win
+    terms: np.ndarray  # [game, place, objective or FORECAST]: what makes up each equity
+    slopes: np.ndarray  # [game, 2]: the equity of a point gained, and of one denied to the other
+
+
+# A last word on the cards valued, which may change the valuation's `places`.
+Refine = Callable[[Turns, Valuation], None]
+
+
 def backwards(by_need: np.ndarray) -> np.ndarray:
     """The last axis reversed and padded, so that lane n of a `load` is n points nearer home."""
     padding = [(0, 0)] * (by_need.ndim - 1) + [(0, SIMD_WIDTH)]
@@ -53,7 +88,7 @@ def backwards(by_need: np.ndarray) -> np.ndarray:
 
 @kernel
 def _candidates(
-    turns: Turns, games: np.ndarray, margins: np.ndarray, places: np.ndarray
+    turns: Turns, games: np.ndarray, margins: np.ndarray, places: np.ndarray, within: float
 ) -> np.ndarray:
     """For each game, a bit mask of the places that might be better than the one chosen."""
     candidates = np.zeros(len(games), np.uint8)
@@ -63,7 +98,7 @@ def _candidates(
             ahead = margins[NET, k, place] - margins[NET, k, usual]
             for objective in (OFFENCE, DEFENCE):
                 ahead = max(ahead, margins[objective, k, place] - margins[objective, k, usual])
-            near = (ahead > -CANDIDATE_MARGIN) & (margins[OFFENCE, k, place] > UNKNOWN)
+            near = (ahead > -within) & (margins[OFFENCE, k, place] > UNKNOWN)
             candidates[k] |= ((close | near) & (place != usual)) << place
     return candidates
 
@@ -164,17 +199,19 @@ def _prefetch(tables: EndgameTables, turns: Turns, game: int, cluster: int, crib
 def _overrule(
     tables: EndgameTables,
     turns: Turns,
-    games: np.ndarray,
-    clusters: np.ndarray,
-    margins: np.ndarray,
-    rows: np.ndarray,
-    pegged: np.ndarray,
+    found: Valuation,
     candidates: np.ndarray,
-    places: np.ndarray,
+    most_doubted: float,
     second_choice: bool,
 ) -> None:
-    """Overwrite `places` wherever a candidate has more equity, once corrected by its margins."""
-    forecasts = tables.forecasts
+    """Fill in `found`, and change its places wherever a candidate has more equity."""
+    forecasts, games, clusters, margins = (
+        tables.forecasts,
+        found.games,
+        found.clusters,
+        found.margins,
+    )
+    rows, pegged, places, terms = found.rows, found.pegged, found.places, found.terms
     for k, i in enumerate(games):
         soon = min(k + TURN_PREFETCH, len(games) - 1)
         _prefetch(tables, turns, games[soon], clusters[0, soon], clusters[1, soon])
@@ -191,11 +228,12 @@ def _overrule(
         certain = tables.prizes[uint32(MOST_NEEDED - other)] - ROUNDING
         if usual_equity >= certain:
             continue
-        # The slopes of equity: for a point gained, and for a point denied to the opponent.
         two_gained = equity_of(tables, usual_row, show, own - usual_points - 2, other, hand)
         two_lost = equity_of(tables, usual_row, show, own - usual_points, other - 2, hand)
         gain, save = (two_gained - usual_equity) / 2, (usual_equity - two_lost) / 2
         either, top = min(gain, save), ROUNDING
+        found.slopes[k, 0], found.slopes[k, 1] = gain, save
+        found.equities[k, usual] = terms[k, usual, FORECAST] = usual_equity
         for place in range(KEPT):
             row, points = rows[k, place], pegged[k, place]
             if (points < 0) | (place == usual) | (not candidates[k] >> place & 1):
@@ -203,39 +241,57 @@ def _overrule(
             equity = equity_of(tables, row, show, own - points, other, hand)
             gained = points - usual_points + _more_points(forecasts, row, usual_row, OWN_POINTS)
             saved = _more_points(forecasts, usual_row, row, OTHERS_POINTS)
+            net = offence = defence = 0.0  # These are the corrections.
             if margins[OFFENCE, k, place] > UNKNOWN:
                 net = margins[NET, k, place] - margins[NET, k, usual] - SWITCH_MARGIN
                 offence = margins[OFFENCE, k, place] - margins[OFFENCE, k, usual] - gained
                 defence = margins[DEFENCE, k, place] - margins[DEFENCE, k, usual] - saved
-                one_sided = (gain - either) * offence + (save - either) * defence
-                error = either * (net - gained - saved) + ONE_SIDED_WEIGHT * one_sided
-            elif second_choice:
-                error = 0
-            else:
-                error = -(gain + save) / 2 * max(gained + saved + DEFAULT_LOSS, 0)
-            better = np.inf if equity >= certain else equity + error - usual_equity
-            if better > top:
-                top, places[k] = better, place
+                net = either * (net - gained - saved)
+                offence, defence = (gain - either) * offence, (save - either) * defence
+            elif not second_choice:
+                net = -(gain + save) / 2 * min(max(gained + saved + DEFAULT_LOSS, 0), most_doubted)
+            corrected = equity + (net + ONE_SIDED_WEIGHT * (offence + defence))
+            found.equities[k, place] = corrected = np.inf if equity >= certain else corrected
+            terms[k, place, NET], terms[k, place, OFFENCE] = net, offence
+            terms[k, place, DEFENCE], terms[k, place, FORECAST] = defence, equity
+            if corrected - usual_equity > top:
+                top, places[k] = corrected - usual_equity, place
 
 
 def play_the_endgame(
     tables: EndgameTables,
+    search: Search,
     turns: Turns,
     games: np.ndarray,
     clusters: np.ndarray,
     margins: np.ndarray,
     places: np.ndarray,
     second_choice: bool,
+    refine: Refine | None = None,
 ) -> np.ndarray:
     """`expert`'s places in `games`, changed where another card has more equity.
 
     For a `second_choice` those places are ruled out, and every other card is valued.
     """
-    candidates = _candidates(turns, games, margins, places) | np.uint8(15 * second_choice)
+    candidates = _candidates(turns, games, margins, places, search.candidate_margin)
+    candidates |= np.uint8(15 * second_choice)
     some = np.flatnonzero(candidates)
-    games, chosen = games.take(some), places.take(some)
-    rows = forecast_rows(tables, turns, games, find_nodes(tables.next_node, turns, games))
-    arguments = games, clusters.take(some, 1), margins.take(some, 1), *rows
-    _overrule(tables, turns, *arguments, candidates.take(some), chosen, second_choice)
-    places[some] = chosen
+    games, usual, n = games.take(some), places.take(some), len(some)
+    nodes = find_nodes(tables.next_node, turns, games)
+    found = Valuation(
+        games,
+        clusters.take(some, 1),
+        margins.take(some, 1),
+        nodes,
+        *forecast_rows(tables, turns, games, nodes),
+        usual=usual,
+        places=usual.copy(),
+        equities=np.full((n, KEPT), -np.inf, np.float32),
+        terms=np.zeros((n, KEPT, FORECAST + 1), np.float32),
+        slopes=np.zeros((n, 2), np.float32),
+    )
+    _overrule(tables, turns, found, candidates.take(some), search.most_doubted, second_choice)
+    if refine:
+        refine(turns, found)
+    places[some] = found.places
     return places

@@ -66,3 +66,11 @@ class Model(NamedTuple):
     margins: np.ndarray  # [objective, place, entry], from `training.margins`
     corner_throws: np.ndarray  # as in `corner.CornerTables`
     corner_cards: np.ndarray  # as in `corner.CornerTables`
+
+
+class Residuals(NamedTuple):
+    """The arrays that revision 2 adds, for the endgame outside the corner."""
+
+    positions: np.ndarray  # the weights of `residuals.throws.POSITION_NETWORK`
+    hands: np.ndarray  # as in `throwing.ThrowResiduals`
+    cards: np.ndarray  # the weights of `residuals.cards.NETWORK`

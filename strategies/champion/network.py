@@ -67,24 +67,42 @@ class Architecture:
 
 
 @inline
+def relu(layer: Vector) -> Vector:
+    return maximum(layer, splat(0))
+
+
+@inline
+def load_quarters(weights: np.ndarray, row: int) -> tuple[Vector, Vector, Vector, Vector]:
+    a, b = load(weights, (row, 0)), load(weights, (row, SIMD_WIDTH))
+    return a, b, load(weights, (row, 2 * SIMD_WIDTH)), load(weights, (row, 3 * SIMD_WIDTH))
+
+
+@inline
+def store_quarters(units: np.ndarray, quarters: tuple[Vector, ...]) -> None:
+    for quarter in range(4):
+        store(units, (quarter * SIMD_WIDTH,), quarters[quarter])
+
+
+@inline
 def forward(network: Network, features: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Vector:
-    """The second layer's activations. The embeddings' `rows` and first `units` are filled in."""
+    """The second layer, before its ReLU. The embeddings' `rows` and first `units` are filled in."""
     first, second, found = network.first, network.second, load(network.strides, (len(features),))
     for feature in range(network.dense, len(features)):
         found += features[feature] * load(network.strides, (feature,))
     store(rows, (0,), found)
-    for part in range(0, HIDDEN_UNITS, SIMD_WIDTH):
-        sums = splat(0)
-        for feature in range(network.dense):
-            sums += features[feature] * load(first, (feature, part))
-        for embedding in range(SIMD_WIDTH):
-            sums += load(first, (rows[embedding], part))
-        store(units, (part,), maximum(sums, splat(0)))
+    a = b = c = d = splat(0)  # The four quarters of the layer are summed side by side.
+    for feature in range(network.dense):
+        x, (e, f, g, h) = features[feature], load_quarters(first, feature)
+        a, b, c, d = a + x * e, b + x * f, c + x * g, d + x * h
+    for embedding in range(SIMD_WIDTH):
+        e, f, g, h = load_quarters(first, rows[embedding])
+        a, b, c, d = a + e, b + f, c + g, d + h
+    store_quarters(units, (relu(a), relu(b), relu(c), relu(d)))
     even, odd = load(second, (BIAS,)), splat(0)  # Two sums can run in parallel.
     for unit in range(0, HIDDEN_UNITS, 2):
         even += units[unit] * load(second, (unit,))
         odd += units[unit + 1] * load(second, (unit + 1,))
-    return maximum(even + odd, splat(0))
+    return even + odd
 
 
 @partial(kernel, _nrt=False)
@@ -92,8 +110,16 @@ def _predict(
     network: Network, features: np.ndarray, rows: np.ndarray, units: np.ndarray, out: np.ndarray
 ) -> None:
     for choice in range(len(out)):
-        layer = forward(network, features[choice], rows, units)
+        layer = relu(forward(network, features[choice], rows, units))
         out[choice] = reduce_sum(layer * load(network.second, (OUTPUT,)))
+
+
+@partial(kernel, _nrt=False)
+def _encode(
+    network: Network, features: np.ndarray, rows: np.ndarray, units: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        store(out, (row,), forward(network, features[row], rows, units))
 
 
 def scratch_arrays() -> tuple[np.ndarray, np.ndarray]:
@@ -105,3 +131,10 @@ def predict(network: Network, features: np.ndarray) -> np.ndarray:
     outputs = np.empty(len(features), np.float32)
     _predict(network, features, *scratch_arrays(), outputs)
     return outputs
+
+
+def encode(network: Network, features: np.ndarray) -> np.ndarray:
+    """[row, unit]: the second layer before its ReLU, for each row of `features`."""
+    layers = np.empty((len(features), SIMD_WIDTH), np.float32)
+    _encode(network, features, *scratch_arrays(), layers)
+    return layers

@@ -20,7 +20,15 @@ from ...sim.kernels.show_tables import PLACE
 from ..expert import tables as expert
 from ..expert.lookup import BASE_MARGIN, NO_MARGIN, SHIFT_UNIT, choose_slots, find_entries
 from .corner import CornerTables, value_cards
-from .endgame import SWITCH_MARGIN, UNKNOWN, EndgameTables, play_the_endgame
+from .endgame import (
+    HALFWAY,
+    SWITCH_MARGIN,
+    UNKNOWN,
+    EndgameTables,
+    Refine,
+    Search,
+    play_the_endgame,
+)
 from .equity import NEEDS
 from .model import (
     CORNER,
@@ -36,10 +44,10 @@ from .simd import prefetch
 from .turns import Turns, read_turns
 
 FULL_AGGRESSION = 100
-LEAST_AGGRESSION = 7  # Less than this changes few cards, and gains little by each.
-HALFWAY = 60  # Aggression is ignored until either side needs no more than this.
+# Less aggression than this changes few cards, and gains little by each. Before halfway there is
+# seldom more, but most games are still close, so less is worth following.
+LEAST_AGGRESSION, LEAST_BEFORE_HALFWAY = 7, 3
 DECIDED = 28  # After a wider lead, only skunks are left to play for.
-ENDGAME = 18  # The endgame begins when either side needs no more than this.
 MARGIN_PREFETCH = 24  # Memory is prefetched this many games ahead.
 ENTRY_WORD = 3  # The adjustment's entry follows a word of margins for each objective.
 EMPTY_WORD = np.full(KEPT, NO_MARGIN, np.int8).view(np.int32)[0]
@@ -51,6 +59,17 @@ class PlayTables(NamedTuple):
     aggressions: np.ndarray  # [seat, own need less one's hand, other's need, the two clusters]
     bitmap: np.ndarray  # the infosets that have margins
     margins: np.ndarray  # from `margin_words`
+
+
+class CardValues(NamedTuple):
+    """The model's tables, and whatever self-play has learned to add to them."""
+
+    tables: PlayTables
+    endgame: EndgameTables
+    search: Search
+    corner: CornerTables | None
+    refine: Refine | None
+    skunks: bool
 
 
 def margin_words(margins: np.ndarray, infosets: np.ndarray) -> np.ndarray:
@@ -83,30 +102,38 @@ def classify_turns(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each game's hand and crib clusters and aggression; then which to blend, and the endgames."""
     n, (own, other) = len(games), turns.needs
-    revealed_sets, suits = np.zeros(n, np.uint16), np.zeros(n, np.uint8)
+    revealed_sets = np.zeros(n, np.uint16)
+    ranks, suits = np.empty(len(own), np.uint8), np.zeros(len(own), np.uint8)
     for turn in range(len(turns.plays)):
         cards, seats = turns.plays[turn], turns.played_by[turn]
+        for i in range(len(suits)):
+            ranks[i] = uint8(cards[i] >> 2) if seats[i] else uint8(13)
+            suits[i] |= uint8(uint8(seats[i]) << uint8(cards[i] & 3))
         for k, i in enumerate(games):
-            rank = uint32(13 + seats[i] * ((cards[i] >> 2) - 13))
-            revealed_sets[k] = NEXT_REVEALED[revealed_sets[k], rank]
-            suits[k] |= uint8(seats[i] << (cards[i] & 3))
-    clusters, aggressions = np.empty((2, n), np.uint8), np.empty(n, np.int8)
+            revealed_sets[k] = NEXT_REVEALED[revealed_sets[k], ranks[i]]
+    clusters, entries = np.empty((2, n), np.uint8), np.empty(n, np.uint32)
+    _, needs, _, hands, cribs = tables.aggressions.shape
     for k, i in enumerate(games):
         seat, cut = turns.seat[i], uint32(turns.starter[i] >> 2)
         revealed = uint32(min(revealed_sets[k], REVEALED_SETS - 1))
-        suited = suits[k] & (suits[k] - 1) == 0
+        suited = suits[i] & (suits[i] - 1) == 0
         thrown = (turns.discards[0, i] >> 2) + PLACE[1, uint32(turns.discards[1, i] >> 2)]
         clusters[0, k] = cluster = tables.hand_clusters[seat, revealed, uint32(suited), cut]
         clusters[1, k] = crib = tables.crib_clusters[seat, uint32(thrown), cut]
         a, b = max(own[i] - turns.shown[i], 0), other[i]
-        aggressions[k] = tables.aggressions[seat, uint32(a), uint32(b), cluster, crib]
+        entries[k] = (((seat * needs + a) * needs + b) * hands + cluster) * cribs + crib
+    table, aggressions = tables.aggressions.reshape(-1), np.empty(n, np.int8)
+    for k in range(n):  # In a loop of its own, the cache misses overlap.
+        aggressions[k] = table[entries[k]]
     blends, endgames, blended, late_count = np.empty(n, np.intp), np.empty(n, np.intp), 0, 0
     for k, i in enumerate(games):
         # Once the other has no cards left, the most points are best.
         contested = revealed_sets[k] < REVEALED_SETS
-        late = min(own[i], other[i]) <= endgame
+        nearer = min(own[i], other[i])
+        late = nearer <= endgame
+        least = LEAST_AGGRESSION if nearer <= HALFWAY else LEAST_BEFORE_HALFWAY
         blends[uint32(blended)] = endgames[uint32(late_count)] = k
-        blended += contested & (not late) & (abs(aggressions[k]) >= LEAST_AGGRESSION)
+        blended += contested & (not late) & (abs(aggressions[k]) >= least)
         late_count += contested & late
     return clusters, aggressions, blends[:blended], endgames[:late_count]
 
@@ -180,15 +207,15 @@ def blend(
 
 @kernel
 def _near_enough(
-    scores: np.ndarray, target: int, games: np.ndarray, halfway: int, decided: int
+    scores: np.ndarray, target: int, games: np.ndarray, board: int, decided: int
 ) -> np.ndarray:
-    """Which of `games` are within the tables, past halfway and not yet decided."""
+    """Which of `games` are within the tables, within `board` of home and not yet decided."""
     picked, found = np.empty(len(games), np.intp), 0
     for k, i in enumerate(games):
         own, other = target - scores[0, i], target - scores[1, i]
         near, far = min(own, other), max(own, other)
         picked[uint32(found)] = k
-        found += (far <= MOST_NEEDED) & (near <= halfway) & (far - near <= decided)
+        found += (far <= MOST_NEEDED) & (near <= board) & (far - near <= decided)
     return picked[:found]
 
 
@@ -197,26 +224,27 @@ def play_for_position(
     games: np.ndarray,
     infosets: np.ndarray,
     places: np.ndarray,
-    tables: PlayTables,
-    endgame: EndgameTables,
-    corner: CornerTables | None,
-    skunks: bool,
+    values: CardValues,
 ) -> None:
     """Change `expert`'s `places` in `games` where another card has more equity."""
+    tables, endgame, search, corner, refine, skunks = values
 
     def margins(some: np.ndarray) -> np.ndarray:
         return margins_of(tables, turns, games.take(some), infosets.take(some))
 
     def value_in_full(some: np.ndarray, clusters: np.ndarray, second_choice: bool) -> None:
-        arguments = games.take(some), clusters, margins(some), places.take(some)
-        places[some] = play_the_endgame(endgame, turns, *arguments, second_choice)
+        arguments = turns, games.take(some), clusters, margins(some), places.take(some)
+        last_word = None if second_choice else refine
+        places[some] = play_the_endgame(endgame, search, *arguments, second_choice, last_word)
 
     position = view.scores.T, view.rules.target, games
-    near = _near_enough(*position, HALFWAY, MOST_NEEDED if skunks else DECIDED)
+    near = _near_enough(*position, search.board, MOST_NEEDED if skunks else DECIDED)
     if not len(near) and not view.narrowed:
         return
     turns = read_turns(view, games[0])
-    clusters, aggressions, blended, late = classify_turns(tables, turns, games.take(near), ENDGAME)
+    clusters, aggressions, blended, late = classify_turns(
+        tables, turns, games.take(near), search.endgame
+    )
     some = near.take(blended)
     blend(some, aggressions.take(blended), margins(some), places)
     if corner:

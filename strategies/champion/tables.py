@@ -13,13 +13,13 @@ from ..expert import tables as expert
 from ..expert.lookup import build_bitmap
 from ..table_files import DATA_FOLDER, checksum, load
 from .corner import CornerTables
-from .endgame import EndgameTables, backwards
+from .endgame import FIRST_SEARCH, EndgameTables, backwards
 from .equity import NEEDS, after_the_play, at_the_throw, before_the_deal, counted_out
 from .features import node_features
 from .forecasts import build_forecasts, first_rows, next_nodes
 from .model import CORNER, Model
-from .pegging import PlayTables, find_aggressions, margin_words
-from .throwing import ThrowTables, find_beam_width, weights_by_lane
+from .pegging import CardValues, PlayTables, find_aggressions, margin_words
+from .throwing import ThrowTables, ThrowValues, find_beam_width, weights_by_lane
 
 CHAMPION_FILE = DATA_FOLDER / "champion.npz"
 
@@ -66,14 +66,21 @@ _FROM_THE_STAKES: dict[str, Callable[["Lookups"], np.ndarray]] = {
     "equity": lambda it: before_the_deal(it.model, it.prizes),
     "early": lambda it: at_the_throw(*it.inputs)[0],
     "late": lambda it: at_the_throw(*it.inputs)[1],
-    "beam_width": lambda it: find_beam_width(it.throwing),
+    "beam_width": lambda it: find_beam_width(ThrowValues(it.throwing)),
     "after": lambda it: backwards(after_the_play(*it.inputs)),
     "aggressions": lambda it: find_aggressions(after_the_play(*it.inputs), counted_out(it.model)),
 }
 
 
+def as_table(array: np.ndarray) -> np.ndarray:
+    """numba compiles apart for read-only arrays, so this matches those mapped from the cache."""
+    array = np.asarray(array, np.float32 if array.dtype.kind == "f" else None, order="C").view()
+    array.flags.writeable = False
+    return array
+
+
 class Lookups:
-    """All that `champion` looks up for one set of stakes, by the shipped model or by another.
+    """All that revision 1 looks up for one set of stakes, by the shipped model or by another.
 
     Each array is made when it is first read. Those of the shipped model are kept in the cache.
     """
@@ -93,16 +100,13 @@ class Lookups:
     def make(self, name: str) -> np.ndarray:
         by_model = name in _FROM_THE_MODEL
         array = _FROM_THE_MODEL[name](self.model) if by_model else _FROM_THE_STAKES[name](self)
-        array = np.asarray(array, np.float32 if array.dtype == float else None, order="C").view()
-        # numba compiles apart for read-only arrays, so this matches the mapped ones.
-        array.flags.writeable = False
-        return array
+        return as_table(array)
 
     def _read(self, name: str) -> np.ndarray:
         if self._model:
             return self.make(name)
         scale, *lines = Stakes() if name in _FROM_THE_MODEL else self.stakes
-        return cached_array(_shipped, name, _version(), *lines, *scale)
+        return cached_array(_shipped, name, version(), *lines, *scale)
 
     @cached_property
     def equity(self) -> np.ndarray:
@@ -111,6 +115,10 @@ class Lookups:
     @cached_property
     def beam_width(self) -> np.ndarray:
         return self._read("beam_width")
+
+    @cached_property
+    def moves(self) -> np.ndarray:
+        return self._read("moves")
 
     @cached_property
     def throwing(self) -> ThrowTables:
@@ -130,13 +138,22 @@ class Lookups:
         plain = self.prizes[CORNER] == 1
         return CornerTables(*map(self._read, CornerTables._fields)) if plain else None
 
+    @cached_property
+    def throw_values(self) -> ThrowValues:
+        return ThrowValues(self.throwing, self.corner)
+
+    @cached_property
+    def card_values(self) -> CardValues:
+        skunks = bool(self.stakes.skunk)
+        return CardValues(self.pegging, self.endgame, FIRST_SEARCH, self.corner, None, skunks)
+
 
 def _shipped(name: str, version: int, skunk: int, double: int, *scale: int) -> np.ndarray:
     return shipped_lookups(Stakes((scale[0], scale[1], scale[2]), skunk, double)).make(name)
 
 
 @cache
-def _version() -> int:
+def version() -> int:
     return checksum(CHAMPION_FILE) + expert.version()
 
 

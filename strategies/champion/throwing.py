@@ -45,6 +45,8 @@ TWINS = np.array(
 )
 NO_FLUSH = POINT_UNITS // 2
 THROW_PREFETCH = 4  # Memory is prefetched this many games ahead.
+# A table of residuals has a row for each own need and each shortfall up to it.
+POSITION_ROW = np.arange(MOST_NEEDED + 1).cumsum()
 
 
 class ThrowTables(NamedTuple):
@@ -55,6 +57,22 @@ class ThrowTables(NamedTuple):
     cribs: np.ndarray  # [seat, ranks thrown, starter]: the crib's points less their mean
     by_ranks: np.ndarray  # [ranks kept, starter]: the hand's points
     usual: np.ndarray  # [seat]: the mean of net pegging and crib together
+
+
+class ThrowResiduals(NamedTuple):
+    """From `residuals.throws`."""
+
+    positions: np.ndarray  # [seat, other's need, POSITION_ROW[own need] + shortfall, lane]
+    hands: np.ndarray  # [seat, ranks kept, lane]
+    reach: int  # the most that either side may need
+
+
+class ThrowValues(NamedTuple):
+    """The model's tables, and whatever self-play has learned to add to them."""
+
+    tables: ThrowTables
+    corner: CornerTables | None = None
+    residuals: ThrowResiduals | None = None
 
 
 def weights_by_lane(model: Model) -> dict[str, np.ndarray]:
@@ -127,9 +145,31 @@ def _over_the_cuts(
     return plain, by_show
 
 
+@inline
+def _has_residuals(residuals: ThrowResiduals, own: int, other: int) -> bool:
+    return CORNER < max(own, other) <= residuals.reach
+
+
+@inline
+def _prefetch_rows(
+    table: np.ndarray,
+    first_rows: np.ndarray,
+    seat: int,
+    needs: tuple[int, int],
+    after_heels: tuple[int, int],
+) -> None:
+    """The rows for the commonest hands."""
+    (own, other), (a, b) = needs, after_heels
+    for hand in range(2, 13, 2):
+        prefetch(table, (seat, other, first_rows[uint32(own)] + max(own - hand, 0)))
+    for hand in range(2, 9, 2):
+        prefetch(table, (seat, b, first_rows[uint32(a)] + max(a - hand, 0)))
+
+
 @partial(kernel, _nrt=False)
 def _equities(
     tables: ThrowTables,
+    residuals: ThrowResiduals | None,
     rules: tuple[int, int, int],
     hands: np.ndarray,
     own_crib: np.ndarray,
@@ -147,15 +187,22 @@ def _equities(
         soon = games[min(k + THROW_PREFETCH, len(games) - 1)]
         seat = np.int64(own_crib[soon])
         own, other = np.int64(needs[0, soon]), np.int64(needs[1, soon])
+        a, b = max(own - heels * seat, 0), max(other - heels * (1 - seat), 0)
         prefetch(tables.early, (seat, other, own))
-        for hand in range(0, 13, 2):
-            prefetch(tables.late, (seat, other, FIRST_ROW[uint32(own)] + max(own - hand, 0)))
+        prefetch(tables.early, (seat, b, a))
+        _prefetch_rows(tables.late, FIRST_ROW, seat, (own, other), (a, b))
+        if residuals is not None and _has_residuals(residuals, own, other):
+            _prefetch_rows(residuals.positions, POSITION_ROW, seat, (own, other), (a, b))
 
         seat = np.int64(own_crib[game])
         own, other = np.int64(needs[0, game]), np.int64(needs[1, game])
         a, b = max(own - heels * seat, 0), max(other - heels * (1 - seat), 0)
         early = load(tables.early, (seat, other, own)), load(tables.early, (seat, b, a))
         late = tables.late[seat, other, FIRST_ROW[own] :], tables.late[seat, b, FIRST_ROW[a] :]
+        learned, in_reach = late, False
+        if residuals is not None and _has_residuals(residuals, own, other):
+            rows, in_reach = residuals.positions[seat], True
+            learned = rows[other, POSITION_ROW[own] :], rows[b, POSITION_ROW[a] :]
         need = splat(own) - (own - a) * load(ONE_HOT, (JACK_INDEX,))
         for slot in range(DEALT):
             cards[slot] = hands[slot, game]
@@ -166,7 +213,7 @@ def _equities(
             throw = LOWEST_BIT[uint32(throws & -throws) % 37]
             throws &= throws - 1
             (kept, thrown, flush, jacks), left = _split(cards, throw), EVERY_SUIT
-            plain, by_show, in_hand = splat(0), splat(0), splat(0)
+            plain, by_show, in_hand, residual = splat(0), splat(0), splat(0), splat(0)
             while left:  # Each pass takes the suits of starter that score alike.
                 alike = left & flush if left & flush else left
                 alike = alike & jacks if alike & jacks else alike
@@ -176,8 +223,12 @@ def _equities(
                 cuts = all_cuts if alike == EVERY_SUIT else _cuts(cards, alike)
                 store(spare, (0,), cuts)
                 store(spare, (1,), maximum(need - hand, splat(0)))
-                sums = _over_the_cuts(early, late, tables.shows[uint32(seat), thrown], spare)
+                shows = tables.shows[uint32(seat), thrown]
+                sums = _over_the_cuts(early, late, shows, spare)
                 plain, by_show, in_hand = plain + sums[0], by_show + sums[1], in_hand + cuts * hand
+                if residuals is not None and in_reach:
+                    sums = _over_the_cuts((splat(0), splat(0)), learned, shows, spare)
+                    residual += sums[0] * load(residuals.hands, (seat, kept)) + sums[1]
             # Shift the model's mean crib to `expert`'s, which allows for suits and all six cards.
             mean = points[throw, game] * (1 / POINT_UNITS)
             crib = mean + (nobs - reduce_sum(in_hand)) * (1 / CUTS)
@@ -185,7 +236,7 @@ def _equities(
             expected = reduce_sum(all_cuts * load(tables.cribs, (seat, thrown))) * (1 / CUTS)
             surplus = ((crib if seat else -crib) - expected) * load(ONE_HOT, (CRIB_LANE,))
             weights = load(tables.pegs, (seat, kept)) + surplus
-            equities[k, throw] = reduce_sum(plain * weights + by_show) * (1 / CUTS)
+            equities[k, throw] = reduce_sum(plain * weights + by_show + residual) * (1 / CUTS)
 
 
 @kernel
@@ -256,16 +307,11 @@ class ThrowSearch:
         by_ranks = expert.throw_values(True)
         self.points, self._best = throw_points(cards, own_crib, allowed, by_ranks, rules)
 
-    def _value(
-        self,
-        tables: ThrowTables,
-        corner: CornerTables | None,
-        games: np.ndarray,
-        wanted: np.ndarray,
-    ) -> np.ndarray:
+    def _value(self, values: ThrowValues, games: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        (tables, corner, residuals), scratch = values, np.empty((3, SIMD_WIDTH), np.uint8)
         arguments = *self._inputs, self.points, games, wanted
         equities = np.full((len(games), len(THROWS)), -np.inf, np.float32)
-        _equities(tables, self._rules, *arguments, equities, np.empty((3, SIMD_WIDTH), np.uint8))
+        _equities(tables, residuals, self._rules, *arguments, equities, scratch)
         some = np.flatnonzero(np.maximum(*self._inputs[2]).take(games) <= CORNER)
         if corner and len(some):
             cards, own_crib, needs = (array.take(games.take(some), -1) for array in self._inputs)
@@ -273,26 +319,19 @@ class ThrowSearch:
             equities[some] = as_equities(logits)
         return equities
 
-    def equities(
-        self,
-        tables: ThrowTables,
-        corner: CornerTables | None = None,
-        wanted: np.ndarray | None = None,
-    ) -> np.ndarray:
+    def equities(self, values: ThrowValues, wanted: np.ndarray | None = None) -> np.ndarray:
         """[game, throw]: the equity of each throw in the mask `wanted`; NaN past MOST_NEEDED."""
         wanted = self._allowed if wanted is None else wanted
         near = np.flatnonzero(self._inputs[2].max(0) <= MOST_NEEDED).astype(np.uint32)
         equities = np.full((len(wanted), len(THROWS)), np.nan, np.float32)
-        equities[near] = self._value(tables, corner, near, wanted.astype(np.uint16))
+        equities[near] = self._value(values, near, wanted.astype(np.uint16))
         return equities
 
-    def choose(
-        self, tables: ThrowTables, corner: CornerTables | None, beam_width: np.ndarray
-    ) -> np.ndarray:
+    def choose(self, values: ThrowValues, beam_width: np.ndarray) -> np.ndarray:
         """The number of the best throw among those in the beam."""
         best = self._best.copy()
         games, wanted = _candidates(beam_width, *self._inputs, self._allowed, self.points, best)
-        _take_better(self._value(tables, corner, games, wanted), games, best)
+        _take_better(self._value(values, games, wanted), games, best)
         return best
 
 
@@ -304,7 +343,7 @@ def _deficit_for(gain: np.ndarray) -> np.ndarray:
     return z[at] - ((gain - gains[at]) / np.diff(gains)[at]).clip(0, 1) / 100
 
 
-def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
+def find_beam_width(values: ThrowValues, hands: int = 24) -> np.ndarray:
     """[seat, own need, other's]: how far behind in points a throw may be and still be valued.
 
     At each position, the equity between the best throws of some sample hands is regressed on the
@@ -323,7 +362,7 @@ def find_beam_width(tables: ThrowTables, hands: int = 24) -> np.ndarray:
             sample = ThrowSearch(cards, own_crib, scores, np.full(n, ANY_THROW), Rules())
             points = sample.points[:, 0].astype(int)
             top = np.unique(-points, return_index=True)[1][:3]
-            equities = sample.equities(tables, None, np.full(n, (1 << top).sum()))
+            equities = sample.equities(values, np.full(n, (1 << top).sum()))
             gaps += list(points[top[0]] - points[top[1:]])
             losses += list(equities[:, top[0]] - equities[:, top[1:]].T)
         gap, loss = np.array(gaps, float), np.array(losses)

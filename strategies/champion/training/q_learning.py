@@ -8,8 +8,9 @@ where "next" is the same player's next turn. Choices are sampled by softmax, so 
 settle and do not cycle. The temperature and the learning rate are annealed together.
 """
 
+import json
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from ..model import CORNER, Model
 from ..network import Network, predict
 from ..pegging import classify_turns
 from ..tables import Lookups, Stakes
-from ..throwing import ThrowSearch
+from ..throwing import ThrowSearch, ThrowValues
 from ..turns import read_turns
 from .backpropagation import train
 from .sampling import BATCH_SIZE, play_deals
@@ -87,7 +88,10 @@ class _Agent(Expert):
     def discard(self, view: DiscardView) -> np.ndarray:
         cards, scores, n = view.hand.T, view.scores.T, len(view)
         hands = ThrowSearch(cards, view.own_crib, scores, np.full(n, ANY_THROW), view.rules)
-        needs, usual = view.rules.target - scores, hands.equities(self._lookups.throwing)
+        needs, usual = (
+            view.rules.target - scores,
+            hands.equities(ThrowValues(self._lookups.throwing)),
+        )
         found = value_throws(self._tables, cards, view.own_crib, needs, usual)
         return THROWS.take(self._sample(np.arange(n), found, RANDOM_THROWS), 0)
 
@@ -127,6 +131,18 @@ class CornerTrainer:
         """The corner's arrays in a `Model`."""
         throws, cards = (np.rint(table / QUANTUM) * QUANTUM for table in self._tables()[:2])
         return {"corner_throws": throws, "corner_cards": cards}
+
+    def state(self) -> dict[str, Any]:
+        """All that `restore` needs."""
+        rng = json.dumps(self._rng.bit_generator.state)
+        return {"cards": self._cards, "throws": self._throws, "played": self._played, "rng": rng}
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._cards, self._throws = state["cards"], state["throws"]
+        self._played, self._rng.bit_generator.state = (
+            int(state["played"]),
+            json.loads(str(state["rng"])),
+        )
 
     def _annealed(self, start: float, end: float) -> float:
         return start * (end / start) ** (self._played / self._planned)

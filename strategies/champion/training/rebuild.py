@@ -15,7 +15,7 @@ from ...expert import tables as expert
 from ...expert.throwing import POINT_UNITS
 from ...expert.training.rebuild import Progress
 from ...expert.tree import GO
-from ...table_files import save
+from ...table_files import Checkpoint, save
 from .. import Champion
 from ..equity import NEEDS, equity_after
 from ..model import CRIB_CLUSTERS, HAND_CLUSTERS, MOST_NEEDED, SCORED, Model
@@ -112,7 +112,10 @@ def rebuild(
     deals: int = DEALS,
     rounds: int = ROUNDS,
 ) -> None:
-    """Learn the model, improve its corner and win table in rounds of self-play, and write it."""
+    """Learn the model, improve its corner and win table in rounds of self-play, and write it.
+
+    A checkpoint comes before each round.
+    """
     batches = -(-deals // BATCH_SIZE)
     done, total = 0, (5 + 2 * rounds) * batches + len(OBJECTIVES)
 
@@ -125,12 +128,20 @@ def rebuild(
         return step
 
     trainer = CornerTrainer(rounds * batches, SEED)
-    step = stepping("Learning what cards lead to")
-    model = fit_model(deals, MARGIN_INFOSETS, trainer.learned(), step)
-    for turn in range(rounds):
+    checkpoint, first = Checkpoint(path), 0
+    if saved := checkpoint.load():
+        model, first = Model(*(saved[name] for name in Model._fields)), int(saved["rounds"])
+        trainer.restore(saved)
+        done = total - 2 * (rounds - first) * batches
+    else:
+        step = stepping("Learning what cards lead to")
+        model = fit_model(deals, MARGIN_INFOSETS, trainer.learned(), step)
+    for turn in range(first, rounds):
+        checkpoint.save(rounds=turn, **model._asdict(), **trainer.state())
         trainer.play(model, batches, SEED + 3 + rounds + turn, stepping("Training the corner"))
         model = model._replace(**trainer.learned())
         correction = find_correction(model, deals, SEED + 3 + turn, stepping("Playing the board"))
         model = model._replace(correction=correction)
     save(path, model._asdict())
+    checkpoint.remove()
     progress("Done", total, total)

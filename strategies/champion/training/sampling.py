@@ -1,11 +1,12 @@
 """Playing single deals in the engine, and counting what happens in them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from ....sim.engine.batches import make_batch
-from ....sim.engine.deal import DEALER, PONE, Deal, Phase
+from ....sim.engine.deal import DEALER, PONE, Batch, Deal, Phase
 from ....sim.engine.games import play_deal
 from ....sim.engine.setup import Setup
 from ....sim.engine.strategy import BatchStrategy
@@ -13,6 +14,7 @@ from ....sim.game.rules import STANDARD
 from ....sim.kernels.compiled import kernel
 from ....sim.kernels.show_tables import number
 from ....sim.plugins.players import enter
+from ...expert import Expert
 from ...expert.hands import MOST_HANDS, SET_COUNTS
 from ...expert.tree import GO, Tree
 from ..model import NEXT_REVEALED, OTHER, OWN, PEGGED, REVEALED_SETS, SHOWN, TOTALS
@@ -21,17 +23,32 @@ BATCH_SIZE = 1 << 15
 POSITION = PONE, DEALER  # These are the engine's numbers for seats 0 and 1.
 
 
+def play_packs(
+    players: Sequence[BatchStrategy], needs: np.ndarray, packs: np.ndarray, seed: int
+) -> Deal:
+    """One deal from each of `needs[seat, deal]`, with pone first as in `players`.
+
+    Equal numbers in `packs` deal the same cards.
+    """
+    scores, n = (STANDARD.target - needs[::-1]).astype(np.int16, order="C"), len(packs)
+    seated, keys = np.repeat(np.array(POSITION, np.int8)[:, None], n, 1), packs.astype(np.uint64)
+    batch = Batch(keys, keys, seated, np.zeros(n, np.int8), scores)
+    deal = Deal(replace(_setup(), seed=seed), batch, 0, np.arange(n), seated, scores)
+    play_deal(deal, players)
+    return deal
+
+
+@cache
+def _setup() -> Setup:
+    """A deal is played by the strategies that it is given, so the setup's only fill its seats."""
+    return Setup(STANDARD, tuple(enter([Expert(), Expert()])), 0, duplicate=False)
+
+
 def play_deals(players: Sequence[BatchStrategy], needs: np.ndarray, seed: int) -> Iterator[Deal]:
-    """One deal from each of `needs[seat, deal]`, a batch at a time. Pone comes first in both."""
-    setup = Setup(STANDARD, tuple(enter(players)), seed, duplicate=False)
+    """As `play_packs` with a new pack for each deal, a batch at a time."""
     for first in range(0, needs.shape[1], BATCH_SIZE):
-        some = needs[::-1, first : first + BATCH_SIZE]
-        scores = (STANDARD.target - some).astype(np.int16, order="C")
-        n = scores.shape[1]
-        seated = np.repeat(np.array(POSITION, np.int8)[:, None], n, 1)
-        deal = Deal(setup, make_batch(setup, first, n), 0, np.arange(n), seated, scores)
-        play_deal(deal, players)
-        yield deal
+        some = needs[:, first : first + BATCH_SIZE]
+        yield play_packs(players, some, first + np.arange(some.shape[1]), seed)
 
 
 @kernel

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...table_files import save
+from ...table_files import Checkpoint, save
 from ..hands import MOST_HANDS
 from ..tables import combine
 from ..throwing import in_units
@@ -27,6 +27,7 @@ from .packing import pack, unpack
 TREMBLE = 0.02
 CRIB_ROUNDS = 8  # The throws are iterated this often between solves of the play.
 LAST_ROUNDS = 2  # These rounds settle the throws alone, once the play is fixed.
+_SAVED = "rounds", "crib", "pegging", "throws"  # A checkpoint has these, and the solver's totals.
 
 Progress = Callable[[str, int, int], None]
 
@@ -71,6 +72,7 @@ def rebuild(
     the play is solved further for the hands now kept. Last, the throws settle on the play as it
     is shipped. `progress(stage, done, total)` is called before every step and once at the end.
     With fewer `ranks`, the play is solved for a small pack of just those, which is far quicker.
+    A checkpoint follows each round.
     """
     done, total = 0, sum(iterations) + len(iterations) + LAST_ROUNDS + ADJUSTMENT_STEPS + 2
 
@@ -84,7 +86,17 @@ def rebuild(
     throws = np.stack([random_throws()] * 2)
     solver = DiscountedCFR(PeggingGame(tree, _kept(tree, _trembling(throws))), TREMBLE)
     crib, pegging = np.zeros(throws.shape, np.int16), np.zeros((2, MOST_HANDS), np.int16)
-    for count in iterations:
+    checkpoint, rounds = Checkpoint(path), 0
+    if saved := checkpoint.load():
+        rounds, crib, pegging, throws = (saved.pop(name) for name in _SAVED)
+        solver.cumulative_regret, solver.cumulative_policy = (
+            saved.pop("regret"),
+            saved.pop("policy"),
+        )
+        solver.iterations = sum(iterations[:rounds])
+        solver.game.set_kept(_kept(tree, _trembling(throws)))
+        done += solver.iterations + int(rounds)
+    for count in iterations[rounds:]:
         begin("Settling the throws")
         if solver.iterations:
             pegging = _pegging_values(solver.game, solver.cumulative_policy)
@@ -93,6 +105,8 @@ def rebuild(
         for _ in range(count):
             begin("Solving the play")
             solver.iterate()
+        state = dict(zip(_SAVED, (rounds := rounds + 1, crib, pegging, throws), strict=True))
+        checkpoint.save(**state, regret=solver.cumulative_regret, policy=solver.cumulative_policy)
 
     game, packed = solver.game, pack(tree, solver.cumulative_policy)
     del solver
@@ -110,4 +124,5 @@ def rebuild(
     arrays = {"crib": crib, "pegging": pegging, "kept": _kept(tree, throws)}
     arrays |= {"policy": packed, "adjusted_gaps": gaps, "adjustments": adjustments}
     save(path, arrays | {f"tree_{field}": array for field, array in tree._asdict().items()})
+    checkpoint.remove()
     progress("Done", total, total)

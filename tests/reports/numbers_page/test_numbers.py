@@ -46,6 +46,10 @@ def test_the_page_has_the_figures_of_its_runs(made):
     halves = open_run(runs / "halves/random").head_to_head
     rates = (percent(halves[name, "random"]) for name in ("expert+random", "random+expert"))
     assert re.search(re.escape("| `random` | {} | {} |".format(*rates)) + r".*\| discarding", text)
+    three = open_run(runs / "variants-champion/three")
+    assert [player.spec for player in three.run.players] == [STRONGEST] * 3
+    seats = (percent(Estimate(**rate)) for rate in three.to_json()["win_rate_by_seat"])
+    assert f"| `three` | 33.3% | {' | '.join(seats)} |  |" in text
     for credit in "Cribbage Pro", "DeLynn Colvert", "John Chambers", "Aaron Harsh":
         assert credit in text
 
@@ -77,7 +81,10 @@ def test_stored_runs_are_not_played_again(made, here, no_images):
     assert page.read_text(encoding="utf-8") == made[0]
 
 
-@pytest.mark.parametrize(("other", "cause"), [({"seed": 2}, "seed 1"), ({"games": 500}, "more")])
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [({"seed": 2}, "seed 1"), ({"games": 500}, "more"), ({"revision": 1}, "revision 2")],
+)
 def test_other_runs_are_refused_and_kept(made, here, other, cause):
     with pytest.raises(InputError, match=f"{cause}.*--overwrite"):
         numbers(**{"games": GAMES, "out": made[2]} | other)

@@ -242,13 +242,15 @@ def test_chances_run_on_smoothly_past_the_tables():
 
 
 @pytest.mark.slow
-def test_little_is_lost_by_valuing_only_some_throws():
+@pytest.mark.parametrize("revision", [1, 2])
+def test_little_is_lost_by_valuing_only_some_throws(revision):
     cards, own_crib, scores = random_positions(20_000, farthest=40)
     hands = ThrowSearch(
         cards.T, own_crib, scores.T.astype(np.int16), np.full(20_000, ANY_THROW), STANDARD
     )
-    tables = LOOKUPS.throwing, LOOKUPS.corner
-    equities, made = hands.equities(*tables), hands.choose(*tables, LOOKUPS.beam_width)
+    lookups = Champion(revision=revision)._lookups(STANDARD)
+    equities = hands.equities(lookups.throw_values)
+    made = hands.choose(lookups.throw_values, lookups.beam_width)
     assert (equities.max(1) - equities[np.arange(20_000), made]).mean() / 2 < 0.0002
 
 
@@ -494,9 +496,11 @@ def test_rebuilding_in_brief(criblab, here, monkeypatch):
         rebuild, "rebuild", partial(rebuild.rebuild, deals=4 * sampling.BATCH_SIZE, rounds=1)
     )
     monkeypatch.setattr(rebuilding.multiplayer, "rebuild", lambda to, _: to.touch())
+    monkeypatch.setattr(rebuilding.policy_iteration, "rebuild", lambda _, to, __: to.touch())
     ran = criblab("rebuild", "--out", "new/tables")
     assert "expert.npz: the same as" in ran.out
     assert "champion.npz: not the same as" in ran.out
+    assert len(list((here / "new/tables").iterdir())) == 4
     assert "0.125 points a deal, and 0.250 without" in ran.out
     assert "Playing the board" in ran.err
     file = here / "new/tables/champion.npz"

@@ -19,6 +19,7 @@ from criblab.strategies.champion.training.q_learning import CornerTrainer
 from criblab.strategies.champion.training.sampling import BATCH_SIZE, play_deals
 from criblab.strategies.champion.training.throw_features import THROW_NETWORK, throw_features
 from criblab.strategies.champion.turns import read_turns
+from criblab.strategies.table_files import Checkpoint
 
 LOOKUPS = shipped_lookups(Stakes())
 
@@ -140,6 +141,17 @@ def test_a_little_training_already_helps():
     trainer.play(shipped_model(), 12, 1, lambda: None)
     learned = Swapped(LOOKUPS.corner._replace(**trainer.learned()))
     assert edge(learned, Swapped(None), anywhere(4)) > 0.007
+
+
+@pytest.mark.slow
+def test_training_goes_on_from_a_checkpoint_as_if_never_stopped(tmp_path):
+    whole, later = CornerTrainer(2, seed=1), CornerTrainer(2, seed=2)
+    whole.play(shipped_model(), 1, 1, lambda: None)
+    (checkpoint := Checkpoint(tmp_path / "corner.npz")).save(**whole.state())
+    later.restore(checkpoint.load())
+    for trainer in whole, later:
+        trainer.play(shipped_model(), 1, 2, lambda: None)
+    assert all(map(np.array_equal, whole.learned().values(), later.learned().values()))
 
 
 @pytest.mark.parametrize(("skunk", "used"), [(31, True), (CORNER + 1, True), (CORNER, False)])

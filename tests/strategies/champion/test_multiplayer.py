@@ -117,10 +117,11 @@ def test_it_beats_schell_in_every_other_seat(form, aim):
 def test_rebuilding_in_brief(criblab, here, monkeypatch):
     rebuild = training.rebuild
     monkeypatch.setattr(training, "rebuild", lambda to, progress: rebuild(to, progress, batches=2))
-    made = criblab("rebuild", "--out", "new", "--multiplayer-only", "--json").json
-    assert (made["as_shipped"], made["exploitability"]) == ([False], None)
+    made = criblab("rebuild", "--out", "new", "--only", "multiplayer", "--json").json
+    [(file, as_shipped)] = made["layers"].items()
+    assert (as_shipped, made["files"], made["exploitability"]) == (False, [], None)
     assert [file.name for file in (here / "new").iterdir()] == ["multiplayer.npz"]
-    with np.load(made["files"][0]) as new:
+    with np.load(file) as new:
         assert new["three_crib"] @ np.arange(30) / new["three_crib"].sum() == pytest.approx(
             4.5, abs=0.5
         )

@@ -3,7 +3,7 @@ import pytest
 
 from criblab.strategies.champion.network import BIAS, HIDDEN_UNITS, OUTPUT, Architecture, predict
 from criblab.strategies.champion.simd import SIMD_WIDTH
-from criblab.strategies.champion.training.backpropagation import train
+from criblab.strategies.champion.training.backpropagation import CardPairs, train, train_on_cards
 
 SMALL = Architecture(1, {"a": 2, "b": 3, "c": 5}, ["a", "b", "c b", *["c"] * (SIMD_WIDTH - 3)])
 
@@ -73,3 +73,15 @@ def test_it_starts_at_zero_and_learns_what_no_one_embedding_shows():
     equities = np.where(features[:, 1] == features[:, 2] % 2, 0.5, -0.5).astype("f4")
     train(network, features, np.zeros(len(features), "f4"), equities, 0.02)
     assert np.tanh(predict(network, features)) == pytest.approx(equities, abs=0.05)
+
+
+def test_pairs_teach_a_small_difference_under_much_common_luck():
+    rng, pairs = np.random.default_rng(3), 30_000
+    network = SMALL.network(SMALL.initial_weights(rng))
+    features = some_features(2 * pairs).reshape(pairs, 2, -1)
+    luck = rng.choice([-0.9, 0.9], (pairs, 1))
+    equities = (luck + 0.05 * features[..., 1]).astype("f4")
+    train_on_cards(network, CardPairs(features, np.zeros((pairs, 2), "f4"), equities), 0.02)
+    better, worse = features[:500, 0].copy(), features[:500, 0].copy()
+    better[:, 1], worse[:, 1] = 1, 0
+    assert predict(network, better) - predict(network, worse) == pytest.approx(0.05, abs=0.01)

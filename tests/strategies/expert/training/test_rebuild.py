@@ -46,6 +46,7 @@ def small_rebuilds(iterations, last_rounds=0):
         # champion needs a full pack, so its file is copied. Its own tests train it.
         patch.setattr(rebuilding.champion, "rebuild", lambda to, _: shutil.copy(CHAMPION_FILE, to))
         patch.setattr(rebuilding.multiplayer, "rebuild", lambda to, _: to.touch())
+        patch.setattr(rebuilding.policy_iteration, "rebuild", lambda _, to, __: to.touch())
         yield
 
 
@@ -87,8 +88,27 @@ def test_a_last_round_values_the_hands_by_the_finished_play(hasty, tmp_path):
     assert not np.allclose(load(file, "kept"), game.kept)
 
 
+def test_a_stopped_solve_goes_on_to_the_same_file(tmp_path):
+    stages = []
+
+    def stopping(stage, done, total):
+        stages.append(stage)
+        if stages.count("Settling the throws") == 2:
+            raise KeyboardInterrupt
+
+    with small_rebuilds((2, 2)):
+        rebuild.rebuild(tmp_path / "whole.npz")
+        with pytest.raises(KeyboardInterrupt):
+            rebuild.rebuild(tmp_path / "stopped.npz", stopping)
+        stages.clear()
+        rebuild.rebuild(tmp_path / "stopped.npz", lambda stage, *_: stages.append(stage))
+    assert stages.count("Solving the play") == 2
+    assert (tmp_path / "stopped.npz").read_bytes() == (tmp_path / "whole.npz").read_bytes()
+    assert len(list(tmp_path.iterdir())) == 2
+
+
 def test_the_file_has_the_arrays_of_the_shipped_one(rebuilt):
-    assert rebuilt.as_shipped == [False, True, False]
+    assert rebuilt.as_shipped == [False, True]
     with np.load(rebuilt.files[0]) as new, np.load(tables.EXPERT_FILE) as shipped:
         assert new.files == shipped.files
         assert [new[name].dtype for name in new] == [shipped[name].dtype for name in new]
