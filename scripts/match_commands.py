@@ -65,7 +65,7 @@ def match(
 def resume(
     *,
     folder: RunFolder,
-    games: Annotated[str | None, option("Extend the run to this many in all.", metavar="N")] = None,
+    games: Annotated[str | None, games_option("Extend the run to this many in all.")] = None,
     options: PlayFlags,
     display: DisplayFlags,
 ) -> None:

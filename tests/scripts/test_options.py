@@ -4,8 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from criblab import reports, sim, strategies
+from criblab.scripts.cli import app
 from criblab.sim.running.options import OPTIONS, check_options, repeated_flags
 
 # A line for each command that takes the run options. `run` is a stored match.
@@ -69,6 +71,12 @@ def test_each_run_option_is_a_flag_with_its_help(criblab):
     page = " ".join(criblab("match", "--help").out.split())
     for name, option in OPTIONS.items():
         assert (option.help in page) != option.python_only, name
+
+
+def test_every_command_that_takes_games_takes_the_short_flag_too():
+    for name, command in get_command(app).commands.items():
+        for parameter in command.params:
+            assert ("--games" in parameter.opts) == ("-n" in parameter.opts), name
 
 
 def test_the_advice_to_continue_repeats_only_the_options_that_ask_for_it():

@@ -92,7 +92,7 @@ def club_chart(result: Result[DealerStatistics], ax: Axes | None = None) -> Figu
     )
     for k, (whose, title) in enumerate(zip(CRIBS, ("Your crib", "Their crib"), strict=True)):
         _cribs(page, chart, whose, title, MARGIN + k * (14 * _CELL + _GUTTER), 6.52, k)
-    page.write(MARGIN, 10.29, fill(_source(result, chart), 150), 6.8, va="top", color=style.grey())
+    page.write(MARGIN, 10.29, fill(_source(result, chart), 140), 6.8, va="top", color=style.grey())
     return style.figure_of(page.ax)
 
 

@@ -28,7 +28,7 @@ def _read_pair(given: Pair, what: str, example: str) -> list[int]:
     if re.fullmatch(_COUNT, text) or not (found := _PAIR.fullmatch(text)):  # 1,120 is one number
         raise InputError(f"Write {what} as won and lost, such as {example}, not {given!r}.")
     won, other = (int(found[k].replace(",", "")) for k in (1, 3))
-    if found[2] == "/":
+    if found[2] == "/" and won <= other:
         raise InputError(
             f"{given} could be won and lost, or won out of all: write {won}-{other}, or "
             f"'{won} of {other}'."

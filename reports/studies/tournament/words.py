@@ -66,11 +66,13 @@ def about_misfits(stats: TournamentStatistics) -> str:
     if abs(own.value - fitted) > 0.002:  # Any nearer, and they could round to the same figure.
         places = min(decimals(50 * (own.high - own.low)), 1)
         won, given = rounded_percent(own, fitted), f"{hundredths(fitted, places)}%"
+    # The test is of the difference, from which the luck that the pairings share has cancelled.
+    why = "" if own.excludes(fitted) else " (shared cards fix the difference better than the rate)"
     return (
         f"One scale does not fit: {len(stats.misfits):,} of {len(stats.head_to_head) // 2:,} "
         f"pairings clearly differ{'' if stats.misfits[1:] else 's'} from the ratings. Furthest "
-        f"off, {name} won {won} against {other}, where the ratings give {given}. A rating and "
-        "its interval are for this field as a whole, so judge two players by their own games."
+        f"off, {name} won {won} against {other}, where the ratings give {given}{why}. A rating "
+        "and its interval are for this field as a whole, so judge two players by their own games."
     )
 
 

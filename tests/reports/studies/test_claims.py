@@ -84,9 +84,17 @@ def test_a_tournament_says_when_one_scale_does_not_fit():
     assert row["fitted"] == pytest.approx(1 / (1 + 10 ** (-gap / 400)))
     assert row["misfit"] and row["fitted"] < row["low"]
     assert result.notes[0].startswith("One scale does not fit")
+    assert "shared cards" not in result.notes[0]
     assert "of their own games" in result.findings[0] and "fit" in sections(result)
     assert "20,000 games in each of 3 matches" in str(result)
     assert not tournament("expert", "schell", games=2000, **QUICK).notes
+
+
+def test_a_misfit_inside_its_own_interval_is_explained():
+    result = tournament("schell", "greedy", "folk", games=10_000, adjust=True, **QUICK)
+    stats = result.statistics
+    assert not stats.head_to_head[stats.misfits[0]].excludes(stats.fitted(*stats.misfits[0]))
+    assert "shared cards fix the difference" in result.notes[0]
 
 
 def test_an_unseen_event_is_shown_as_a_plain_zero():

@@ -12,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from criblab.reports import dealer, figures, open_run
 from criblab.reports.studies.dealer.chart import THROWS
+from criblab.reports.studies.dealer.chart_figures import MARGIN
 from criblab.sim import Card, InputError, Rules, hand_score, replay
 
 ROOT = Path(__file__).parents[4]
@@ -73,6 +74,7 @@ def test_the_page_has_every_figure_and_nothing_past_its_margins(study):
     for text in texts:
         left, bottom, right, top = text.get_window_extent().extents / figure.dpi
         assert min(left, bottom, 8.27 - right, 11 - top) > 0.35, text
+        assert right < 8.27 - MARGIN + 0.01, text
 
 
 def test_another_target_has_its_own_holes_and_not_chamberss():

@@ -15,7 +15,8 @@ def record(wins, losses, skunks=None, level=DEFAULT_LEVEL):
 
 
 @pytest.mark.parametrize(
-    "written", ["112-88", "112 – 88", "112:88", "112,88", "112 to 88", "112 of 200", (112, 88)]
+    "written",
+    ["112-88", "112 – 88", "112:88", "112,88", "112/88", "112 to 88", "112 of 200", (112, 88)],
 )
 def test_a_record_is_read_as_people_write_it(written):
     assert read_record(written, None)["record"] == [112, 88]
