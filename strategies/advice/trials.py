@@ -58,7 +58,9 @@ def try_choices(
     """One goes on as `champion` from a score, and else as `expert`. So, by default, do others."""
     rules, position, valued = question.rules, question.position, has_win_table(question)
     if scale and not valued:
-        raise InputError(f"Game points need a score with both sides within {MOST_NEEDED} of home.")
+        raise InputError(
+            f"Game points need a score, in --start, with both sides within {MOST_NEEDED} of home."
+        )
     own = Player(Expert(), name="expert")
     if valued:
         own = Player(Champion(game_points=scale or False), name="champion")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...render.sections import TextTable, grid
-from ...render.wording import counted, listed, percent, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.confidence import DEFAULT_LEVEL
 from .ledger import Decision, picking_deals
 from .statistics import AnalyseStatistics, Habit
@@ -64,7 +64,7 @@ def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
     for seat, name in enumerate(ledger.players):
         clear = [d for d in stats.departures(0) if d.seat == seat and stats.cost_of(d).low > 0]
         if worst := max(clear, key=lambda one: one.cost, default=None):
-            cost = f"{percent(stats.cost_of(worst))} in deal {worst.deal}"
+            cost = f"{rounded_percent(stats.cost_of(worst), 0)} in deal {worst.deal}"
             yield f"{name}'s costliest choice gave up {cost}: {in_words(worst)}."
         else:
             yield f"Of {name}'s choices that could be judged, none was clearly wrong."
@@ -73,20 +73,22 @@ def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
 def _season(stats: AnalyseStatistics) -> Iterator[str]:
     name = stats.names[0]
     own = stats.players[name]
+    adjusted = rounded_percent(own["adjusted_win_rate"], 0.5)
+    cost, others = (rounded_percent(own[term]) for term in ("cost", "opponents_cost"))
     yield (
         f"{name} won {stats.wins(name):,} of {counted(stats.games[name], 'game')}. With the luck "
-        f"taken out, the win rate is {percent(own['adjusted_win_rate'])}: {name} gave up "
-        f"{percent(own['cost'])} a game, and the other side {percent(own['opponents_cost'])}."
+        f"taken out, the win rate is {adjusted}: {name} gave up {cost} a game, and the other side "
+        f"{others}."
     )
     assert own["luck"]
     verdict = "more than" if own["luck"].excludes(0) else "no more than"
-    luck = show(own["luck"], "%", signed=True)
+    luck = rounded(own["luck"], "%", signed=True)
     yield f"{name}'s luck was {luck} a game, which is {verdict} chance usually brings."
     for name in stats.names[:MOST_PLAYERS]:
         if clear := [one for one in stats.habits[name] if one.cost.low > 0]:
             yield (
                 f"Of the habits that clearly cost {name} something, the costliest: "
-                f"{clear[0].habit}, at {percent(clear[0].cost)} a game."
+                f"{clear[0].habit}, at {rounded_percent(clear[0].cost, 0)} a game."
             )
 
 

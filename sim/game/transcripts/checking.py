@@ -9,7 +9,7 @@ from ..cards import JACK, Card
 from ..errors import InputError
 from ..notation import read_together
 from ..rules import KEPT, Rules
-from .counting import Scores, Scoring, boards, pegging, shows
+from .counting import Scores, Scoring, boards, pegging, rest_of_play, shows
 from .turns import Turns, take_turns
 from .written import Noted, WrittenDeal, WrittenGame, located, without
 
@@ -152,7 +152,8 @@ class _Checker:
         self.miscounts += _miscounts(deal, scorings + shown, self.names)
         if not whole and max(boards(scores, scorings, rules)[0]) < rules.target:
             after = self._written_score(deal, "The play is not all written")
-            return lasted, self._at_least(deal, scorings + shown, scores, after), after
+            scorings += [*rest_of_play(turns, rules), *shown]
+            return lasted, self._within_reach(deal, scorings, scores, after), after
         scorings += shown if whole else []
         as_pegged = [s if s.written is None else s._replace(possible=[s.written]) for s in scorings]
         by_cards = [
@@ -177,22 +178,28 @@ class _Checker:
             )
         return lasted, counted, after
 
-    def _at_least(
+    def _within_reach(
         self, deal: WrittenDeal, scorings: Sequence[Scoring], before: Scores, after: Scores
     ) -> Scores:
-        """With the play cut short, a score is wrong only if it is under what is known was made."""
-        if max(after) >= self.rules.target:  # Nothing counts once a game is won.
+        """With the play cut short, a score is wrong only if no end to that play could give it."""
+        rules, most = self.rules, list(before)
+        for one in scorings:
+            most[one.seat % rules.sides] += max(*one.possible, one.written or 0)
+        if max(after) >= rules.target:  # Nothing counts once a game is won.
             scorings = []
         sure = [
             one._replace(possible=[min(one.possible) if one.written is None else one.written])
             for one in scorings
         ]
-        [least] = boards(before, sure, self.rules)
-        counted = tuple(map(max, least, after))
+        [least] = boards(before, sure, rules)
+        raised = tuple(map(max, least, after))
+        counted = tuple(map(min, most, raised))
         if deal.after and counted != after:
+            bound = "at least {}" if counted == raised else "at most {}"
+            bound = "{} at the nearest" if after != raised != counted else bound
             self.miscounts.append(
                 f"{deal.after.where}: The score is written as {_board(after)}, but the cards make "
-                f"it at least {_board(counted)}."
+                f"it {bound.format(_board(counted))}."
             )
         return counted
 

@@ -12,6 +12,7 @@ from .turns import Turns
 from .written import Noted, WrittenDeal
 
 Scores = tuple[int, ...]
+_MOST_FOR_A_CARD = 14  # four of a kind, with 31
 
 
 class Scoring(NamedTuple):
@@ -74,6 +75,13 @@ def pegging(deal: WrittenDeal, turns: Turns) -> Iterator[Scoring]:
         if laid.go and written == points:  # The go is written beside the brackets, not in them.
             written = points + goes[-1]
         yield Scoring(seat, f"{card} for {laid.count}", [points + go for go in goes], written)
+
+
+def rest_of_play(turns: Turns, rules: Rules) -> Iterator[Scoring]:
+    """Bounds on what each seat can peg with the cards that are not written as laid."""
+    for seat in range(rules.players):
+        left = KEPT - sum(by == seat for by, _ in turns.plays)
+        yield Scoring(seat, "play", range(left * _MOST_FOR_A_CARD + 1), certain=False)
 
 
 def shows(

@@ -59,7 +59,7 @@ def _read_names(line: str) -> tuple[str, list[str]]:
     names = [_unquoted(name) for name in _NAME.findall(line, title.end() if title else 0) if name]
     if len({name.casefold() for name in names}) < len(names):
         raise InputError("Each player needs a different name.")
-    return title[1].strip() if title else "", names
+    return " ".join(title[1].split()) if title else "", names
 
 
 def _read_hand(text: str, rules: Rules) -> tuple[list[Noted], list[Noted]]:
@@ -95,7 +95,7 @@ class _Reader:
         elif rules := _RULES.fullmatch(tidy):
             self._set_rules(_read_rules(*rules.groups()))
         elif re.fullmatch(r"GAME #?\d+[.:]?", tidy):
-            self.title = line.strip(" \t.:")
+            self.title = " ".join(line.split()).strip(" .:")
         elif not self._is_heading(tidy):
             if numbering := _NUMBERING.match(tidy):
                 tidy = tidy[numbering.end() :]

@@ -127,12 +127,33 @@ def test_a_heading_may_stand_before_any_game(heading):
 
 @pytest.mark.parametrize(
     ("after", "counted"),
-    [("54-58", None), ("40-70", "54-70"), ("53-50", "54-56"), ("121-50", None)],
+    [
+        ("54-58", None),
+        ("40-70", "at least 54-70"),
+        ("53-50", "at least 54-56"),
+        # North's hand is 4, or 9 with a flush, and no card pegs over 14.
+        ("115-58", None),
+        ("116-58", "at most 115-58"),
+        ("121-50", "at most 115-50"),
+        ("116-50", "115-56 at the nearest"),
+    ],
 )
-def test_without_the_play_a_score_must_still_hold_the_hands(after, counted):
+def test_without_the_play_a_score_must_still_fit_the_hands(after, counted):
     game = one("50-50* 4 4 7 9 (K Q) / 7 J 5 8 cut 3", after)
-    said = f"Line 3: The score is written as {after}, but the cards make it at least {counted}."
+    said = f"Line 3: The score is written as {after}, but the cards make it {counted}."
     assert game.miscounts == ((said,) if counted else ())
+
+
+def test_without_the_play_a_win_may_come_before_the_hands_are_shown():
+    assert one("110-50* 4 4 7 9 (K Q) / 7 J 5 8 cut 3", "121-50").miscounts == ()
+
+
+@pytest.mark.parametrize("gap", ["\N{NO-BREAK SPACE}", "  ", "\t"])
+@pytest.mark.parametrize("after", [": ", "\n"])
+def test_any_space_in_a_title_is_a_space(gap, after):
+    """A game is chosen by the number in its title."""
+    [game] = read_games(f"Game{gap}3{after}North v South\n118-117* {DEAL}: {PLAY}\n")
+    assert game.title == "Game 3"
 
 
 def test_a_season():
