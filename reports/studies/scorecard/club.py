@@ -8,7 +8,7 @@ WIN, SKUNK, _ = SCALE
 # A Grass Roots night, and the game points that earn rating points on one.
 NIGHT, RATED = 9, 12
 # The longest qualifying round, and a field of a usual size.
-QUALIFIER, FIELD = 22, 100
+QUALIFIER, USUAL_FIELD = 22, 100
 
 
 def places(field: int) -> int:

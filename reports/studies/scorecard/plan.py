@@ -69,7 +69,7 @@ def scorecard(
     rules, seed = two_sided(rules, "scorecard"), choose_seed(seed)
     wanted = None if games is None else parse_count(games)
     length = whole_number(length, "The length of a card", 1, LONGEST_CARD)
-    size = club.FIELD if field is None else whole_number(field, "The field", 2, LARGEST_FIELD)
+    size = club.USUAL_FIELD if field is None else whole_number(field, "The field", 2, LARGEST_FIELD)
     if field is not None and length > LONGEST_QUALIFIER:
         tell_no_effect("--field", f"only cards of up to {LONGEST_QUALIFIER} games are ranked")
     # A match calls it rotating, and a series alternating.

@@ -116,7 +116,7 @@ class ScorecardResult(Result[ScorecardStatistics]):
     def command(self) -> str:
         run, stats = self.run, self.statistics
         args = [*study_words(run, run.players), "--length", str(stats.card.length)]
-        if stats.field != club.FIELD and stats.card.length <= LONGEST_QUALIFIER:
+        if stats.field != club.USUAL_FIELD and stats.card.length <= LONGEST_QUALIFIER:
             args += ["--field", str(stats.field)]
         args += ["--first-deal", "cut"] if stats.card.first_deal == "cut" else []
         for name in "record", "skunks":

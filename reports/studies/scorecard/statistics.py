@@ -155,6 +155,8 @@ class ScorecardStatistics:
 
     @cached_property
     def win_rate(self) -> Estimate:
+        if self.among_equals:  # A sum a rounding error off a half would pass for an edge.
+            return Estimate(0.5, 0.5, 0.5)
         return self.own.wins_in(Card(1, "cut")).at_least(1)[0]
 
     def twelve_points(self, cards: Cards) -> Estimate:

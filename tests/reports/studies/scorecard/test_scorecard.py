@@ -76,6 +76,13 @@ def test_equals_have_the_published_chance_of_thirteen_wins():
     assert "26.01%" in next(one.caption for one in result.sections() if one.name == "card_wins")
 
 
+@pytest.mark.parametrize("games", [200, 1000, 2000])
+def test_no_number_of_games_tells_equals_apart(games):
+    result = scorecard(length=1, games=games, **QUICK)
+    assert result.win_rate == (0.5, 0.5, 0.5)
+    assert result.games_to_know is None and result.to_json()["games_to_know"] is None
+
+
 def test_with_a_cut_the_wins_of_equals_are_a_fair_coins():
     result = scorecard(length=5, first_deal="cut", games=200, **QUICK)
     chances = np.array(result.wins_at_least) * 32
