@@ -133,11 +133,18 @@ def _about_what_is_missing(runs: Stored, shared: list[str], kept: list[str]) -> 
             played = counted(run.parts["match"].played, *unit)
             yield f"The run of the seed {seeds_of(run)[-1].seed} was unfinished, with {played}."
     every = {name for _, run in runs for name in run.parts["match"].tallies}
-    lost = [name.replace("_", " ").replace("/", " ", 1) for name in sorted(every - {*shared})]
+    lost = list(dict.fromkeys(map(_in_words, sorted(every - {*shared}))))
     kinds = {kind for _, run in runs for kind in run.settings["keep"]}
     lost += [f"rows of {kind}" for kind in sorted(kinds - {*kept})]
     if lost:
         yield f"Left out, as not every merged run counted them alike: {listed(lost)}."
+
+
+def _in_words(tally: str) -> str:
+    if tally in (BY_SIDE, BY_PLACE):
+        return "the adjustment for luck"
+    kind, slash, name = tally.partition("/")
+    return f"the {kind} {name!r}" if slash else tally.replace("_", " ")
 
 
 def _store(run: Run, runs: Stored, folder: Path, overwrite: bool) -> None:

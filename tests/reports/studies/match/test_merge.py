@@ -156,7 +156,7 @@ def test_only_what_every_run_counted_alike_is_kept(here):
     stored("b", 2, measures=[length, Measure("Won", pl.col("pone_score"), per="game")])
     both = merge("a", "b", out="both")
     assert both.measure("Length")["value"][0] == pytest.approx(both.deals_per_game.value)
-    assert both.notes[0].endswith("alike: measure Won.")
+    assert both.notes[0].endswith("alike: the measure 'Won'.")
     assert resume("both", 60, workers=1).measure()["count"][0] == 60
     with pytest.raises(InputError, match="other counts"):
         part = both.statistics.part.tallies
@@ -172,7 +172,7 @@ def test_luck_stays_adjusted_only_if_every_run_measured_it_alike(here):
     for other in "plain", "other":
         mixed = merge("a", other)
         assert mixed.adjusted_win_rate is None
-        assert "luck" in mixed.notes[0]
+        assert mixed.notes[0].endswith("alike: the adjustment for luck.")
 
 
 def test_a_run_in_format_1_merges_and_gets_its_missing_tallies_when_extended(here):
