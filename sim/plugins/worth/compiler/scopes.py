@@ -9,7 +9,6 @@ from typing import Any
 
 from .sources import CannotCompile, Definition
 
-COMPREHENSIONS = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 CHANGING_METHODS = ("append", "add", "extend", "remove", "sort", "reverse")
 _MAKERS = ("list", "sorted", "set")
 
