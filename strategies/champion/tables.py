@@ -19,7 +19,7 @@ from .features import node_features
 from .forecasts import build_forecasts, first_rows, next_nodes
 from .model import CORNER, Model
 from .pegging import CardValues, PlayTables, find_aggressions, margin_words
-from .throwing import ThrowTables, ThrowValues, find_beam_width, weights_by_lane
+from .throwing import FIRST_PRUNING_GAIN, ThrowTables, ThrowValues, find_beam_width, weights_by_lane
 
 CHAMPION_FILE = DATA_FOLDER / "champion.npz"
 
@@ -66,7 +66,7 @@ _FROM_THE_STAKES: dict[str, Callable[["Lookups"], np.ndarray]] = {
     "equity": lambda it: before_the_deal(it.model, it.prizes),
     "early": lambda it: at_the_throw(*it.inputs)[0],
     "late": lambda it: at_the_throw(*it.inputs)[1],
-    "beam_width": lambda it: find_beam_width(ThrowValues(it.throwing)),
+    "beam_width": lambda it: find_beam_width(ThrowValues(it.throwing), FIRST_PRUNING_GAIN),
     "after": lambda it: backwards(after_the_play(*it.inputs)),
     "aggressions": lambda it: find_aggressions(after_the_play(*it.inputs), counted_out(it.model)),
 }

@@ -31,8 +31,9 @@ SUITS_IN = np.bitwise_count(np.arange(EVERY_SUIT + 1)).astype(np.float32)
 # The index of a bit, by its remainder on division by 37, which differs for each power of two.
 LOWEST_BIT = np.zeros(37, np.uint8)
 LOWEST_BIT[(1 << np.arange(len(THROWS))) % 37] = np.arange(len(THROWS))
-# A throw is in the beam if valuing it is expected to gain this much equity.
-PRUNING_GAIN = 8e-4
+# A throw is in the beam if valuing it is expected to gain this much equity. The first figure is
+# revision 1's.
+FIRST_PRUNING_GAIN, PRUNING_GAIN = 8e-4, 1.6e-3
 # Each row has a slot, and two throws that are the same by ranks if that slot and the next are a
 # pair. Unless their points differ by NO_FLUSH or more, only the better one is valued.
 _NUMBERS = {frozenset(throw): number for number, throw in enumerate(THROWS.tolist())}
@@ -343,12 +344,12 @@ def _deficit_for(gain: np.ndarray) -> np.ndarray:
     return z[at] - ((gain - gains[at]) / np.diff(gains)[at]).clip(0, 1) / 100
 
 
-def find_beam_width(values: ThrowValues, hands: int = 24) -> np.ndarray:
+def find_beam_width(values: ThrowValues, gain: float, hands: int = 24) -> np.ndarray:
     """[seat, own need, other's]: how far behind in points a throw may be and still be valued.
 
     At each position, the equity between the best throws of some sample hands is regressed on the
     points between them. The beam ends where a throw's expected improvement, with normal residuals,
-    falls to PRUNING_GAIN. Past MOST_NEEDED its width is 0.
+    falls to `gain`. Past MOST_NEEDED its width is 0.
     """
     # numpy never changes this generator's stream, so the beam is the same everywhere.
     packs = np.random.RandomState(0).rand(hands, 52).argsort(1)
@@ -368,7 +369,7 @@ def find_beam_width(values: ThrowValues, hands: int = 24) -> np.ndarray:
         gap, loss = np.array(gaps, float), np.array(losses)
         slope = np.maximum(dot(gap, loss) / dot(gap, gap), 1e-12)
         error = np.sqrt(total(np.square(loss - np.outer(gap, slope)), 0) / len(gap)) + 1e-12
-        reach = _deficit_for(PRUNING_GAIN / error) * error / slope
+        reach = _deficit_for(gain / error) * error / slope
         beam_width[seat, 1:-1, 1:-1] = reach.clip(0, 1 << 16).reshape(MOST_NEEDED, MOST_NEEDED)
     # Where pone could count out, a lower mean may be far surer to, so the beam is wider.
     beam_width[0, :PEGGED] *= 2

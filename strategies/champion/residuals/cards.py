@@ -22,8 +22,6 @@ from ..network import predict
 from ..simd import SIMD_WIDTH, load, prefetch, reduce_sum
 from ..turns import Turns
 
-BEAM_WIDTH = 0.8  # A card is in the beam if it is behind by less than the equity of so many points.
-LEAST_SLOPE = 0.02  # The game is in doubt while a point is worth this much equity.
 LARGEST_FEATURE = 3.0
 NETWORK = card_architecture(DENSE + 15, FAR)
 
@@ -33,6 +31,8 @@ class CardResiduals(NamedTuple):
     moves: np.ndarray  # from `features.node_features`
     hand_gains: np.ndarray  # from `hand_gains`
     reach: int  # the most that either side can need with no skunk at stake
+    beam_width: float = 0.5  # A card in the beam is behind by less than so many points' equity.
+    least_slope: float = 0.04  # The game is in doubt while a point is worth this much equity.
 
 
 def hand_gains(model: Model) -> np.ndarray:
@@ -49,19 +49,21 @@ def hand_gains(model: Model) -> np.ndarray:
 
 
 @kernel
-def _find_beam(turns: Turns, found: Valuation, reach: int) -> tuple[np.ndarray, np.ndarray]:
+def _find_beam(
+    residuals: CardResiduals, turns: Turns, found: Valuation
+) -> tuple[np.ndarray, np.ndarray]:
     """The entries of `found` that the network is asked about, and which of their places."""
     n, equities = len(found.games), found.equities
     some, beam, size = np.empty(n, np.intp), np.empty((n, KEPT), np.bool_), 0
     for k, i in enumerate(found.games):
         slope, held, close = max(found.slopes[k, 0], found.slopes[k, 1]), 0, 0
-        least = equities[k, found.places[k]] - BEAM_WIDTH * slope
+        least = equities[k, found.places[k]] - residuals.beam_width * slope
         for place in range(KEPT):
             beam[uint32(size), place] = equities[k, place] > least
             held, close = held + (turns.hand[place, i] >= 0), close + (equities[k, place] > least)
-        in_reach = max(turns.needs[0, i], turns.needs[1, i]) <= reach
+        in_reach = max(turns.needs[0, i], turns.needs[1, i]) <= residuals.reach
         some[uint32(size)] = k
-        size += (close > 1) & (held > 2) & (slope > LEAST_SLOPE) & in_reach
+        size += (close > 1) & (held > 2) & (slope > residuals.least_slope) & in_reach
     return some[:size], beam[:size]
 
 
@@ -122,7 +124,7 @@ def value_cards(
     residuals: CardResiduals, tables: EndgameTables, turns: Turns, found: Valuation
 ) -> tuple[np.ndarray, Choices]:
     """The entries of `found` that have several cards in the beam, and those cards' values."""
-    some, beam = _find_beam(turns, found, residuals.reach)
+    some, beam = _find_beam(residuals, turns, found)
     priors = as_logits(found.equities.take(some, 0)[beam])
     features = np.empty((len(priors), NETWORK.inputs), np.float32)
     scratch = np.empty(13, np.int64), np.zeros(SIMD_WIDTH, np.uint8)

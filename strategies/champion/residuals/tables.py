@@ -10,7 +10,7 @@ from ..endgame import SEARCH
 from ..model import MOST_NEEDED, Residuals
 from ..pegging import CardValues
 from ..tables import Lookups, Stakes, as_table, shipped_lookups, version
-from ..throwing import ThrowResiduals, ThrowValues, find_beam_width
+from ..throwing import PRUNING_GAIN, ThrowResiduals, ThrowValues, find_beam_width
 from .cards import CardResiduals, choose_cards, hand_gains
 from .throws import REACH, describe_positions, tabulate
 
@@ -47,7 +47,7 @@ class ResidualLookups:
     @cached_property
     def beam_width(self) -> np.ndarray:
         if self._residuals:
-            return as_table(find_beam_width(self.throw_values))
+            return as_table(find_beam_width(self.throw_values, PRUNING_GAIN))
         scale, *lines = self.base.stakes
         return cached_array(_shipped_beam_width, _version(), *lines, *scale)
 
@@ -68,7 +68,7 @@ def _shipped(name: str, version: int) -> np.ndarray:
 
 def _shipped_beam_width(version: int, skunk: int, double: int, *scale: int) -> np.ndarray:
     stakes = Stakes((scale[0], scale[1], scale[2]), skunk, double)
-    return find_beam_width(shipped_residual_lookups(stakes).throw_values)
+    return find_beam_width(shipped_residual_lookups(stakes).throw_values, PRUNING_GAIN)
 
 
 @cache

@@ -27,6 +27,7 @@ ROUND = 32  # After this many batches, the table for throws is remade and a chec
 THROW_RATES, CARD_RATES = (0.003, 0.00004), (0.012, 0.0002)
 # Deals are sampled less once the leader needs more than NEAR, or leads by more than CLOSE.
 NEAR, CLOSE = 22, 24
+BEAM_WIDTH, LEAST_SLOPE = 0.8, 0.02  # Training explores more cards than a game has time for.
 
 
 def untrained(base: Lookups, seed: int) -> Residuals:
@@ -79,7 +80,8 @@ def train_residuals(
     for turn in range(done, rounds):
         step(turn)
         lookups = ResidualLookups(base, weights._replace(hands=weights.hands.copy()))
-        policy = Policy(lookups.throw_values, lookups.card_values, lookups.card_residuals)
+        widened = lookups.card_residuals._replace(beam_width=BEAM_WIDTH, least_slope=LEAST_SLOPE)
+        policy = Policy(lookups.throw_values, lookups.card_values, widened)
         for batch in range(turn * ROUND, (turn + 1) * ROUND):
             rng, gone = np.random.default_rng([seed, batch]), batch / (rounds * ROUND)
             needs = positions[:, rng.choice(len(chances), DEALS_A_BATCH, p=chances)]
