@@ -19,10 +19,16 @@ def test_the_command_gives_the_options_best_first(criblab):
     by_points = criblab(*asked, "--dealer").json["options"]
     assert [one["net"] for one in by_points] == sorted((o["net"] for o in by_points), reverse=True)
     assert (by_points[0]["card"], by_points[0]["points"], "win" in by_points[0]) == ("2", 2, False)
-    # The dealer will count out unless pone does first, so the pair only risks six.
+    # Of 16,118 whole games in which champion led a 2, these replies won 95.1, 92.5, 91.3 and 89.8%.
     to_win = criblab(*asked, "--start", "117*-106").json["options"]
-    assert [one["card"] for one in to_win] == ["7", "6", "K", "2"]
+    assert [one["card"] for one in to_win] == ["2", "6", "7", "K"]
     assert [one["win"] for one in to_win] == sorted((o["win"] for o in to_win), reverse=True)
+
+
+def test_from_a_score_the_chance_of_winning_outranks_the_points():
+    options = peg(KEPT, "2", start="117*-112", deals=2000).options
+    assert options["win"].is_sorted(descending=True)
+    assert (options["card"][0], options["net"].arg_min()) == ("2", 0)
 
 
 def test_the_leads_from_6789_are_too_close_to_call_and_near_those_between_people():
