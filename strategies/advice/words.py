@@ -1,5 +1,6 @@
 """Advice as it is printed: the verdict, the table and its key."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,10 +25,19 @@ def verdict(question: str, choices: Sequence[str], close: Sequence[bool]) -> str
     return f"{question} It is too close to call between {', '.join(most)} and {last}."
 
 
+def _fine_enough(style: str, errors: pl.Series | None) -> str:
+    """One more decimal where very many deals would otherwise show an interval of ± 0.00."""
+    shown = (format(error, style) for error in ([] if errors is None else errors) if error)
+    if all(re.search("[1-9]", error) for error in shown):
+        return style
+    return re.sub(r"\d", lambda places: str(int(places[0]) + 1), style)
+
+
 def table(options: pl.DataFrame, measure: str) -> list[str]:
     """Only the measure that ranks the options, and the gap in it, show their intervals."""
-    style = _STYLES[measure].lstrip("+z")
-    styles = _STYLES | dict.fromkeys((f"{measure}_error", "gap", "gap_error"), style)
+    fine = _fine_enough(_STYLES[measure], options.get_column(f"{measure}_error", default=None))
+    styles = _STYLES | {measure: fine}
+    styles |= dict.fromkeys((f"{measure}_error", "gap", "gap_error"), fine.lstrip("+z"))
     columns = []
     for column in options.drop("close"):
         name, is_error = column.name, column.name.endswith("_error")
