@@ -56,12 +56,14 @@ def rounded(
     signed: bool = False,
     clear_of: float | None = None,
     interval: bool = False,
+    whole_from: float | None = None,
 ) -> str:
     """A figure for a sentence: to one decimal, or below 1 to two digits, as in `55.6%` and `0.15`.
 
     It stands alone if all its interval is within one in its last digit. Otherwise, or with
     `interval`, that follows, and is never narrower than `show` has it. There are as many more
     digits as it takes to show which side of `clear_of` it is on: by default 0, unless it is a rate.
+    A figure as large as `whole_from` starts with no decimals.
     """
     if estimate is None or not isfinite(estimate.high - estimate.low):
         return show(estimate, unit, signed)
@@ -69,7 +71,8 @@ def rounded(
     value, low, high = scaled = Estimate(*(scale * number for number in estimate))
     mark = scale * clear_of if clear_of is not None else None if is_rate else 0
     size = max(abs(value), (high - low) / 2) or 1
-    places = 0 if size >= 100 and not is_rate else max(1, 1 - floor(log10(size)))
+    whole = size >= whole_from if whole_from else size >= 100 and not is_rate
+    places = 0 if whole else max(1, 1 - floor(log10(size)))
     if high > low:
         places = _places(places, (high - low) / 2)
     undecided = mark is not None and low < high and not scaled.excludes(mark)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...render.sections import TextTable, grid
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.confidence import DEFAULT_LEVEL
+from ...stats.estimates import Estimate
 from .ledger import Decision, picking_deals
 from .statistics import AnalyseStatistics, Habit
 
@@ -53,6 +54,11 @@ def in_words(one: Decision) -> str:
     return f"at {one.position}, {after}holding {one.hand}, {verb} {one.best}, not {one.chosen}"
 
 
+def _roughly(chance: Estimate | None, signed: bool = False, clear_of: float | None = None) -> str:
+    """A cost or some luck, for a sentence. Tenths of a point matter only in a small one."""
+    return rounded(chance, "%", signed, clear_of, whole_from=3)
+
+
 def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
     ledger, terms = stats.ledgers[0], stats.account(0, 0)
     parts = [f"{terms['luck']:+z.0%} from the cards", f"{terms['play']:+z.0%} from the play"]
@@ -64,7 +70,7 @@ def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
     for seat, name in enumerate(ledger.players):
         clear = [d for d in stats.departures(0) if d.seat == seat and stats.cost_of(d).low > 0]
         if worst := max(clear, key=lambda one: one.cost, default=None):
-            cost = f"{rounded_percent(stats.cost_of(worst), 0)} in deal {worst.deal}"
+            cost = f"{_roughly(stats.cost_of(worst), clear_of=0)} in deal {worst.deal}"
             yield f"{name}'s costliest choice gave up {cost}: {in_words(worst)}."
         else:
             yield f"Of {name}'s choices that could be judged, none was clearly wrong."
@@ -74,7 +80,7 @@ def _season(stats: AnalyseStatistics) -> Iterator[str]:
     name = stats.names[0]
     own = stats.players[name]
     adjusted = rounded_percent(own["adjusted_win_rate"], 0.5)
-    cost, others = (rounded_percent(own[term]) for term in ("cost", "opponents_cost"))
+    cost, others = (_roughly(own[term]) for term in ("cost", "opponents_cost"))
     yield (
         f"{name} won {stats.wins(name):,} of {counted(stats.games[name], 'game')}. With the luck "
         f"taken out, the win rate is {adjusted}: {name} gave up {cost} a game, and the other side "
@@ -82,13 +88,13 @@ def _season(stats: AnalyseStatistics) -> Iterator[str]:
     )
     assert own["luck"]
     verdict = "more than" if own["luck"].excludes(0) else "no more than"
-    luck = rounded(own["luck"], "%", signed=True)
+    luck = _roughly(own["luck"], signed=True)
     yield f"{name}'s luck was {luck} a game, which is {verdict} chance usually brings."
     for name in stats.names[:MOST_PLAYERS]:
         if clear := [one for one in stats.habits[name] if one.cost.low > 0]:
             yield (
                 f"Of the habits that clearly cost {name} something, the costliest: "
-                f"{clear[0].habit}, at {rounded_percent(clear[0].cost, 0)} a game."
+                f"{clear[0].habit}, at {_roughly(clear[0].cost, clear_of=0)} a game."
             )
 
 

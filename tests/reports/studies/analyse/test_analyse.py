@@ -46,6 +46,12 @@ def test_result_luck_and_cost_add_up():
         assert own["start"] + change == pytest.approx(own["result"])
 
 
+def test_sentences_round_a_cost_that_its_table_gives_in_full():
+    result = analyse(GIFT, deals=400)
+    assert re.search(r"North's costliest choice gave up \d+% ± \d in deal 1", result.findings[1])
+    assert re.search(r"5 5 .* \d+\.\d% ± \d\.\d", str(result))
+
+
 def test_a_blunder_is_priced_and_named():
     result = analyse(GIFT, deals=400)
     throw = result.decisions.row(0, named=True)
