@@ -1,6 +1,6 @@
 """How far `champion`'s throws near home fall short of the best by rollouts.
 
-Run this file for the figures in the manual, which take about five minutes.
+Run this file for the figures in the manual, which take about ten minutes.
 """
 
 import numpy as np
@@ -20,10 +20,10 @@ NEAR = 26  # It is rare to count out from farther.
 REVISIONS = 2, 1
 
 
-def random_points(count, wanted=lambda needs: True):
+def random_points(games, wanted=lambda needs: True):
     """Random hands, at the scores near home that self-play comes to with the game in doubt."""
     rng, points = np.random.default_rng(1), []
-    for game in replay(["champion"] * 2, range(5 * count), seed=1):
+    for game in replay(["champion"] * 2, range(games), seed=1):
         for deal in game["deals"][:-1]:
             scores = deal["scores"][:: 1 if deal["dealer"] else -1]  # The next dealer's is first.
             needs = [STANDARD.target - score for score in scores]
@@ -33,8 +33,7 @@ def random_points(count, wanted=lambda needs: True):
                 hand = Holding(tuple(PACK[card] for card in sorted(rng.permutation(52)[:6])))
                 holdings = (hand,) if chooser == DEALER else (Holding(), hand)
                 points.append(StartingPoint(tuple(scores), holdings, chooser=chooser))
-    assert len(points) >= count
-    return points[:count]
+    return points
 
 
 def thrown_at(revision, point):
@@ -77,15 +76,19 @@ def measure(points, deals):
 
 @pytest.mark.slow
 def test_its_throws_just_outside_the_corner_are_near_the_best():
-    points = random_points(60, lambda needs: CORNER < max(needs) <= 2 * CORNER)
+    points = random_points(300, lambda needs: CORNER < max(needs) <= 2 * CORNER)[:60]
+    assert len(points) == 60
     regret, overrating = measure(points, 3000).T
     assert regret[0].mean() < 0.002
     assert abs(overrating[0]).mean() < abs(overrating[1]).mean()
 
 
 if __name__ == "__main__":
-    points = random_points(400)
+    points = random_points(games := 800)
     found = 100 * measure(points, 8000)
+    gains, usual = found[:, 0, 0], len(points) / games
+    error = 1.96 * usual * gains.std(ddof=1) / np.sqrt(len(gains))
+    print(f"{usual:.2f} such deals a game: rollouts gain {usual * gains.mean():.2f} ± {error:.2f}")
     farther = np.array([STANDARD.target - min(point.scores) for point in points])
     kinds = {"all": farther > 0, "in the corner": farther <= CORNER}
     kinds |= {"just outside it": (farther > CORNER) & (farther <= 2 * CORNER)}
