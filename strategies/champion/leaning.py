@@ -22,7 +22,7 @@ from .tables import shipped_model
 from .turns import read_turns
 
 # `expert`'s tables are rounded, so another throw must beat its own by this many points.
-ROUNDING = 0.005
+TABLE_ERROR = 0.005
 
 
 @cache
@@ -39,7 +39,7 @@ def lean_throws(view: DiscardView, aggression: float) -> np.ndarray:
     kept = expert.kept_hands()[number(view.hand >> 2)]
     pegged = _points_in_the_play()[view.own_crib.astype(int)[:, None], kept]
     worths = means.total + aggression * (means.hand + means.crib + pegged)
-    worths[games, means.best] += ROUNDING
+    worths[games, means.best] += TABLE_ERROR
     return np.where(view.legal_throws, worths, -np.inf).argmax(1)
 
 

@@ -1,6 +1,6 @@
 """How far `champion`'s throws near home fall short of the best by rollouts.
 
-Run this file for the figures in the manual, which take about ten minutes.
+Run this file for the figures in the manual, which take about a quarter of an hour.
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from criblab.sim.game.rules import STANDARD
 from criblab.sim.game.starting_points import Holding, StartingPoint
 from criblab.strategies.champion import throw_chances
 from criblab.strategies.champion.model import CORNER
+from criblab.strategies.expert import throw_means
 from criblab.strategies.rollouts import chance_before_deal, roll_out, win_chances
 
 NEAR = 26  # It is rare to count out from farther.
@@ -36,70 +37,91 @@ def random_points(games, wanted=lambda needs: True):
     return points
 
 
+def hand_of(point):
+    cards = np.array([[card.index for card in point.holdings[point.chooser].dealt]], np.int16)
+    return cards, np.array([point.chooser == DEALER])
+
+
 def thrown_at(revision, point):
     """The number of the throw among the point's choices, and the chance that it is given."""
-    cards = np.array([[card.index for card in point.holdings[point.chooser].dealt]], np.int16)
     scores = np.array([point.scores[:: 1 if point.chooser == DEALER else -1]], np.int16)
     with at_revision(revision):
-        found = throw_chances(cards, np.array([point.chooser == DEALER]), scores, STANDARD)
+        found = throw_chances(*hand_of(point), scores, STANDARD)
     return int(found.best[0]), found.chance.max()
 
 
-def shortfalls(point, deals, seed):
-    """For each revision, what its throw gives up, and how much it overrates that throw.
+def played_out(point, made, player, deals, seed):
+    """The chance of the best throw, and of each that was `made`, with `player` playing on.
 
     The best throw is picked in two rounds, and then valued on other deals.
     """
     throws = point.choices(STANDARD)
-    made, told = zip(*(thrown_at(revision, point) for revision in REVISIONS), strict=True)
 
     def chances(numbers, deals, stage):
         numbers = sorted(set(numbers))
         choices = [[throws[number] for number in numbers]]
-        [rollout] = roll_out([point], deals=deals, seed=3 * seed + stage, choices=choices)
-        found = win_chances(rollout, point.chooser, STANDARD).mean(1)
-        return dict(zip(numbers, found, strict=True))
+        [out] = roll_out([point], [player] * 2, deals=deals, seed=3 * seed + stage, choices=choices)
+        return dict(zip(numbers, win_chances(out, point.chooser, STANDARD).mean(1), strict=True))
 
     first = chances(range(len(throws)), deals // 8, 0)
     second = chances([*sorted(first, key=first.get)[-4:], *made], deals, 1)
     best = max(second, key=second.get)
     last = chances([best, *made], deals, 2)
-    return [
-        [last[best] - last[one], said - last[one]] for one, said in zip(made, told, strict=True)
-    ]
+    return last[best], np.array([last[one] for one in made])
 
 
 def measure(points, deals):
-    """[point, revision, regret or overrating]."""
-    return np.array([shortfalls(point, deals, seed) for seed, point in enumerate(points)])
+    """[regret or overrating, revision, point]."""
+    found = []
+    for seed, point in enumerate(points):
+        made, told = zip(*(thrown_at(revision, point) for revision in REVISIONS), strict=True)
+        best, chances = played_out(point, made, "champion", deals, seed)
+        found.append([best - chances, told - chances])
+    return np.moveaxis(found, 0, -1)
+
+
+def experts_regrets(points, deals):
+    found = []
+    for seed, point in enumerate(points):
+        made = throw_means(*hand_of(point), STANDARD).best.tolist()
+        best, [chance] = played_out(point, made, "expert", deals, seed)
+        found.append(best - chance)
+    return np.array(found)
+
+
+def in_words(values, scale=100):
+    error = 1.96 * values.std(ddof=1) / np.sqrt(len(values))
+    return f"{scale * values.mean():.3f} ± {scale * error:.3f}"
 
 
 @pytest.mark.slow
 def test_its_throws_just_outside_the_corner_are_near_the_best():
     points = random_points(300, lambda needs: CORNER < max(needs) <= 2 * CORNER)[:60]
     assert len(points) == 60
-    regret, overrating = measure(points, 3000).T
+    regret, overrating = measure(points, 3000)
     assert regret[0].mean() < 0.002
     assert abs(overrating[0]).mean() < abs(overrating[1]).mean()
 
 
+@pytest.mark.slow
+def test_the_same_rollouts_find_that_expert_ignores_the_board():
+    assert experts_regrets(random_points(60), 2000).mean() > 0.004
+
+
 if __name__ == "__main__":
     points = random_points(games := 800)
-    found = 100 * measure(points, 8000)
-    gains, usual = found[:, 0, 0], len(points) / games
-    error = 1.96 * usual * gains.std(ddof=1) / np.sqrt(len(gains))
-    print(f"{usual:.2f} such deals a game: rollouts gain {usual * gains.mean():.2f} ± {error:.2f}")
+    found, experts = measure(points, 8000), experts_regrets(points, 8000)
     farther = np.array([STANDARD.target - min(point.scores) for point in points])
     kinds = {"all": farther > 0, "in the corner": farther <= CORNER}
     kinds |= {"just outside it": (farther > CORNER) & (farther <= 2 * CORNER)}
     kinds |= {"farther out": farther > 2 * CORNER}
     for name, some in kinds.items():
-        for revision, (regret, overrating) in zip(
-            REVISIONS, found[some].transpose(1, 2, 0), strict=True
-        ):
-            error = 1.96 * regret.std(ddof=1) / np.sqrt(len(regret))
+        print(f"{name}, {some.sum()} hands: expert gives up {in_words(experts[some])}")
+        for revision, regret, overrating in zip(REVISIONS, *found[..., some], strict=True):
             print(
-                f"{name}, {len(regret)} hands, revision {revision}: gives up {regret.mean():.3f} "
-                f"± {error:.3f}, at most {regret.max():.1f}; its estimate is out by "
-                f"{abs(overrating).mean():.2f}, and at most {overrating.max():.1f} too high"
+                f"  revision {revision} gives up {in_words(regret)}; its estimate is out by "
+                f"{100 * abs(overrating).mean():.2f}, at most {100 * overrating.max():.1f} too high"
             )
+    print(f"Revision 2 gives up {in_words(found[0, 1] - found[0, 0])} less than revision 1.")
+    for name, regret in {"champion": found[0, 0], "expert": experts}.items():
+        print(f"In a game, rollouts gain {in_words(regret, 100 * len(points) / games)} on {name}.")
