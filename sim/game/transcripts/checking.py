@@ -228,7 +228,10 @@ def check_game(game: WrittenGame) -> RecordedGame:
         if max(scores) >= rules.target:
             raise InputError(f"{deal.where}: The game was over before this, at {_board(scores)}.")
         if deal.dealer not in (None, dealer):
-            raise InputError(f"{deal.where}: It is {game.players[dealer]}'s turn to deal.")
+            raise InputError(
+                f"{deal.where}: It is {game.players[dealer]}'s turn to deal. Is the star on the "
+                "wrong score, or a deal left out?"
+            )
         deals.append(checker.deal(deal, dealer, scores))
         dealer, scores = (dealer + 1) % rules.players, deals[-1].after
     players, miscounts = tuple(game.players), tuple(checker.miscounts)

@@ -91,6 +91,8 @@ def _read_deal(deal: Any, where: str, rules: Rules) -> WrittenDeal:
     extra = [_card(name) for name in _field(deal, "crib_extra", list, [])]
     plays = [_list(play, 2, "A play") for play in _field(deal, "plays", list)]
     pegged = [_list(one, 3, "Each of 'pegged'") for one in _field(deal, "pegged", list, [])]
+    for by, _, _ in pegged:
+        seat(by)
     claims = [
         (choice(what, "What was pegged", _CLAIMS), whole_number(points, "Points", 0, 99))
         for _, what, points in pegged

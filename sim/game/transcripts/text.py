@@ -19,14 +19,19 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^#]|(?<=\S)#|(?<=\s)#(?=\d))*")
 _VERSUS = r"\s(?:vs?\.?|versus|against)\s"
 _NAME = re.compile(rf"\s*({_QUOTED}|.*?)(?:\s*{_VERSUS}|\s*$)", re.I)
+_BULLETS = re.compile(r"^(?:>\s*|[-\N{BULLET}]\s+)+")  # of a list, or of a quotation in a post
 _TITLE = re.compile(r'([^"]*?):\s+')
 _RULES = re.compile(r"RULES\s*[:=]?\s*(\S+)(?:\s+WITH\s+(.*))?")
 _NUMBERING = re.compile(
     r"(?:(?:DEAL|HAND)\s*#?\d+\s*[.:)]|DEAL\s*#?\d+\s|\d+[.)](?=\s+\S+\*|\s+\*))\s*"
 )
 _SCORE = r"\*?\d{1,4}(?: ?\*)?"
+_SCORE_WORD = r"(?P<word>(?:AT|SCORE|FINAL(?: SCORE)?|RESULT):?\s*)?"
+_LOOSE_SCORE = re.compile(
+    rf"{_SCORE_WORD}({_SCORE})(?P<between> TO | ?[/,] ?| )({_SCORE})(?=[ :,;.]|$)"
+)
 _POSITION = re.compile(
-    r"(?P<word>(?:AT|SCORE|FINAL(?: SCORE)?|RESULT):?\s*)?"
+    rf"{_SCORE_WORD}"
     rf"\(?(?P<scores>{_SCORE}(?:(?:\s*-\s*{_SCORE})+|(?::{_SCORE})+))"
     r"\)?(?:[\s:,;.]+|$)"
 )
@@ -99,7 +104,20 @@ class _Reader:
         elif not self._is_heading(tidy):
             if numbering := _NUMBERING.match(tidy):
                 tidy = tidy[numbering.end() :]
-            self._read_cards(tidy, where)
+            self._read_cards(self._hyphenated(tidy), where)
+
+    def _hyphenated(self, tidy: str) -> str:
+        """`16 to 11`, `16/11*` or `final 121, 98` in the usual form, where it cannot be cards."""
+        if not (found := _LOOSE_SCORE.match(tidy)):
+            return tidy
+        word, first, between, second = found.groups("")
+        rest, marked = tidy[found.end() :], bool(word) or "*" in first + second
+        if rest.strip(" ."):
+            # After a star on the first number, the second could be the first card of a hand.
+            is_score = between == " TO " or "*" in second or (marked and "/" in between)
+        else:
+            is_score = between == " TO " or marked or self._play_is_over()
+        return f"{word}{first}-{second}{rest}" if is_score else tidy
 
     def _is_heading(self, tidy: str) -> bool:
         """A date, or words with no part of a deal among them, where no game is under way."""
@@ -224,6 +242,7 @@ def read_transcript(text: str, rules: Rules | None, name: str) -> Iterator[Writt
         with located(where):
             if len(line) > LONGEST_LINE:
                 raise InputError(f"A line can have {LONGEST_LINE:,} characters at most.")
-            found = _BEFORE_COMMENT.match(line.strip("\ufeff\u200b\x1a\0").strip())
+            bare = _BULLETS.sub("", line.strip("\ufeff\u200b\x1a\0").strip())
+            found = _BEFORE_COMMENT.match(bare)
             reader.read(found[0] if found else "", where)
     yield from reader.games

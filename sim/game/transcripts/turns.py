@@ -61,6 +61,9 @@ class _Search:
         card, players = self.line[at], len(self.names)
         if at and card.leads:
             ended = self.line[at - 1].count
+            if card.noted_count == ended + card.value > MOST_COUNT:
+                self._fail(at, f"takes the count to {card.noted_count}, past {MOST_COUNT}")
+                return
             for seat, hand in enumerate(so_far.hands):
                 if fits := hand.fitting(ended):
                     could = f"{self.names[seat]} could play the {fits}"

@@ -15,7 +15,7 @@ def _name(name: str) -> str:
     """In quotes, if a reader could take any of it for something else."""
     word = r"""(?!(?:vs?\.?|versus|against)(?: |$))(?:[^\s"#]|#(?=\d))+(?<!:)"""
     plain = re.fullmatch(f"{word}(?: {word})*", name, re.I) and name.isprintable()
-    return name if plain else json.dumps(name)
+    return name if plain and name[0] not in ">-\N{BULLET}" else json.dumps(name)
 
 
 def _cards(cards: Sequence[Noted]) -> str:

@@ -84,10 +84,14 @@ def test_records_a_line_each_or_in_a_list(here):
     assert read_games(records("short"))[0].rules == PRESETS["short"]
 
 
-@pytest.mark.parametrize("name", ["a.py:B(c=0.3)", "a v b", "x: y", 'say "go" # 1', "vs", "é #2"])
+@pytest.mark.parametrize(
+    "name", ["a.py:B(c=0.3)", "a v b", "x: y", 'say "go" # 1', "vs", "é #2", "> a", "- a"]
+)
 def test_any_name_comes_back(name):
     record = records()[0] | {"players": [name, "other"]}
+    untitled = {key: value for key, value in record.items() if key != "game"}
     assert read_games(transcript(record))[0].players == (name, "other")
+    assert read_games(transcript(untitled))[0].players == (name, "other")
 
 
 @pytest.mark.parametrize(
@@ -104,6 +108,9 @@ def test_any_name_comes_back(name):
         ["1. 0-0* 4 4 7 9 (K Q) cut 3", f"{PLAY} show 4 6 7"],
         ["0-0* / 7 J 5 8 (1 2) cut 3", PLAY, "score 10-16"],
         ["0:0* 4 4 7 9 (K Q) cut 3", "4 7 4 15-2 J 5 7 8 15-2 9", "10:16"],
+        ["0/0* 4 4 7 9 (K Q) cut 3", "4 7", "4 J", "5, 7", "8 9", "10, 16"],
+        ["0 to 0*", "4 4 7 9 (K Q) cut 3", PLAY, "10 16"],
+        ["> - 0 0* 4 4 7 9 (K Q) cut 3", f"\N{BULLET} {PLAY}", "- final 10 to 16"],
     ],
 )
 def test_ways_to_write_a_deal(lines):
@@ -177,6 +184,7 @@ def test_a_season():
         ([f"0-0* {DEAL}", "J 4"], "Line 3: Card 1 .* out of turn: at 0 it is for North"),
         ([f"0-0* {DEAL}", "4 7 4 8 9"], "Line 3: Card 5 .* count to 32, while North .* the 7"),
         ([f"0-0* {DEAL}", "4 7 4 7"], "Line 3: Card 4 .* the 7, is out of turn: at 15 .* South"),
+        ([f"0-0* {DEAL}", "4 7 4 J 5 7 (37)"], "Line 3: Card 6 .* count to 37, past 31"),
         ([f"0-0* {DEAL}", "4 6"], "Line 3: Card 2 of the play, the 6, is in no hand"),
         ([f"0-0* {DEAL}", "9 7 9"], "Line 3: Card 3 .* played already"),
         (["0-0* K Q J 9 cut 2", "K 5 Q 9 J A"], "Line 3: Card 6 .* had to be played at 25"),
@@ -245,6 +253,7 @@ def test_an_impossible_record_gets_the_line_and_the_cause(here):
     assert "out of turn" in spoilt(lambda deal: deal["plays"].insert(0, deal["plays"].pop(1)))
     assert "turn to deal" in spoilt(lambda deal: deal.update(dealer=1 - deal["dealer"]))
     assert "not 'pegs'" in spoilt(lambda deal: deal["pegged"].append([0, "pegs", 1]))
+    assert "not 7" in spoilt(lambda deal: deal["pegged"].append([7, "missed", 1]))
     assert "'starter'" in spoilt(lambda deal: deal.pop("starter"))
 
 
