@@ -32,7 +32,7 @@ FLAG = re.compile(r"--[a-z][\w-]*")
 COMMANDS = get_command(app).commands
 # The other commands take minutes or write to the checkout, so they are only parsed.
 QUICK = "match resume replay report compare tournament check dealer sweep discard review score"
-QUICK += " analyse tune scorecard rules strategies --help --version"
+QUICK += " peg analyse tune scorecard rules strategies --help --version"
 SLOW_PYTHON = re.compile(r"rebuild|numbers\(|reply_to_|criblab\.scripts|scheduler=")
 
 
