@@ -1,6 +1,7 @@
 """An analysis in sentences and in short tables."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from ...render.sections import TextTable, grid
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
@@ -59,6 +60,12 @@ def _roughly(chance: Estimate | None, signed: bool = False, clear_of: float | No
     return rounded(chance, "%", signed, clear_of, whole_from=3)
 
 
+def _given_up(cost: Estimate | None) -> str:
+    if cost and abs(cost.value) < _LEAST_COST:
+        return f"next to nothing (at most {ceil(100 * cost.high)}%)"
+    return _roughly(cost)
+
+
 def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
     ledger, terms = stats.ledgers[0], stats.account(0, 0)
     parts = [f"{terms['luck']:+z.0%} from the cards", f"{terms['play']:+z.0%} from the play"]
@@ -80,7 +87,7 @@ def _season(stats: AnalyseStatistics) -> Iterator[str]:
     name = stats.names[0]
     own = stats.players[name]
     adjusted = rounded_percent(own["adjusted_win_rate"], 0.5)
-    cost, others = (_roughly(own[term]) for term in ("cost", "opponents_cost"))
+    cost, others = (_given_up(own[term]) for term in ("cost", "opponents_cost"))
     yield (
         f"{name} won {stats.wins(name):,} of {counted(stats.games[name], 'game')}. With the luck "
         f"taken out, the win rate is {adjusted}: {name} gave up {cost} a game, and the other side "
@@ -210,7 +217,8 @@ def method(stats: AnalyseStatistics) -> list[str]:
         "Luck is all of the change in the chance that the costs and miscounts leave. The luck of "
         "the deal and of the starter are the jumps in the chance at those moments, with both hands "
         "face up. The rest is the luck of the unseen cards: a sound choice can meet the wrong "
-        "hand. That part averages zero only as far as the opponent's play resembles champion's.",
+        "hand. That part averages zero only as far as the opponent's play resembles champion's, "
+        "and the interval of a luck-adjusted win rate leaves that bias out.",
         f"A ± or a range in brackets is a {stats.level} interval. For one choice it covers the "
         "rollout's error. For a mean over games it is Student's, with "
         f"{'each pair of games on the same cards' if paired else 'the game'} as the sample, and "

@@ -165,6 +165,7 @@ def test_a_season_has_habits_that_add_up_to_no_more_than_the_cost():
     assert habits["habit"][0] == "keeps too weak a hand"
     assert habits["value"].sum() == pytest.approx(result.players["random"]["cost"].value, rel=0.02)
     assert len(set(result.statistics.groups)) == 60
+    assert re.search(r"the other side next to nothing \(at most \d%\)", result.findings[0])
 
 
 def test_overlooked_points_are_neither_luck_nor_cost():
