@@ -76,7 +76,7 @@ def test_it_starts_at_zero_and_learns_what_no_one_embedding_shows():
 
 
 def test_pairs_teach_a_small_difference_under_much_common_luck():
-    rng, pairs = np.random.default_rng(3), 30_000
+    rng, pairs = np.random.default_rng(3), 100_000
     network = SMALL.network(SMALL.initial_weights(rng))
     features = some_features(2 * pairs).reshape(pairs, 2, -1)
     luck = rng.choice([-0.9, 0.9], (pairs, 1))
