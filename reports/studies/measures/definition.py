@@ -10,7 +10,7 @@ import polars as pl
 
 from ....sim.game.errors import InputError
 from ....sim.game.notation import choice
-from .expressions import deserialized, holds_code, in_words, is_random, serialized
+from .expressions import deserialized, holds_code, in_words, is_random, serialized, without_caches
 
 Column = str | pl.Expr
 
@@ -115,7 +115,7 @@ def measure_json(measure: Measure) -> dict[str, Any]:
         "where": None if measure.where is None else in_words(measure.where),
         "by": {name: in_words(key) for name, key in measure.by.items()},
         "digest": hashlib.sha256(
-            json.dumps([measure.per, *measure.by, *texts]).encode()
+            json.dumps([measure.per, *measure.by, *map(without_caches, texts)]).encode()
         ).hexdigest(),
         "polars": pl.__version__,
         "expressions": None if any(map(holds_code, texts)) else texts,

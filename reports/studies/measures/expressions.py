@@ -10,10 +10,17 @@ import polars as pl
 
 # A long list of bytes in an expression is a pickle, unless it begins as Arrow's data does.
 _SHORTEST_PICKLE, _ARROW = 24, [255] * 4
+# The bytes from polars' mark for a Python function, "PLPY", to the start of its pickle.
+_BEFORE_A_PICKLE = re.compile(r"(?<=\[)80,76,80,89,(?:\d+,)*?(?=128,[45],149,)")
 
 
 def serialized(expression: pl.Expr) -> str:
     return expression.meta.serialize(format="json")
+
+
+def without_caches(text: str) -> str:
+    """A serialized expression, less the type that polars notes in a function on its first use."""
+    return _BEFORE_A_PICKLE.sub("", text)
 
 
 def _nodes(tree: Any) -> Iterator[Any]:

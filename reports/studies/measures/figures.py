@@ -21,7 +21,8 @@ from .words import key_name
 
 # The interval of a cell with fewer groups is so wide that it would squeeze the others flat.
 FEWEST_GROUPS = 20
-MOST_ROWS, MOST_SERIES, MOST_TICKS, MOST_DOTS = 24, 5, 16, 60
+MOST_ROWS = 52  # A row for every card of the pack.
+MOST_SERIES, MOST_TICKS, MOST_DOTS = 5, 16, 60
 
 
 @style.styled
@@ -49,13 +50,17 @@ def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None 
     names = [stats.name, *stats.by, *(key_name(key) for keys in stats.keys for key in keys)]
     fonts = [*mpl.rcParams["font.family"], *families("".join(names))]
     with mpl.rc_context({"font.family": fonts}):
-        ax, drawn = _draw(ax, stats, _worth_drawing(stats, known))
+        wanted = _worth_drawing(stats, known)
+        ax, drawn = _draw(ax, stats, wanted)
         if drawn < len(known):
             nulls = any(None in cell.key for cell in known)
             what = counted(len(known) - drawn, "rare or null cell" if nulls else "rare cell")
+            note = f"Not drawn: {what}"
+            if drawn < len(wanted):
+                note = f"Drawn: the {drawn} commonest of {len(known):,} cells"
             place: dict[str, Any] = {"xycoords": ("axes fraction", ax.xaxis.label), "ha": "right"}
             place |= {"textcoords": "offset points", "va": "top", "fontsize": style.small()}
-            ax.annotate(f"Not drawn: {what}", (1, 0), (0, -3), color=style.grey(), **place)
+            ax.annotate(note, (1, 0), (0, -3), color=style.grey(), **place)
     return style.figure_of(ax)
 
 

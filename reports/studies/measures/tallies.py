@@ -71,6 +71,8 @@ def _check_columns(measure: Measure, known: Sequence[str]) -> None:
     for part in expressions_of(measure):
         for name in sorted((columns_read(part) or set()) - set(known)):
             error = unknown(f"column of a {measure.per}", name, known)
+            if set(name) & set("<>=+*/&|"):
+                error = f"{name!r} is no column's name. Write a formula as in pl.col('crib') > 3."
             raise InputError(f"The measure {measure.name!r} failed: {error}")
 
 

@@ -239,6 +239,7 @@ def test_a_condition_that_nothing_meets_gives_no_rows():
         ({"value": col("crib").map_batches(lambda s: s, pl.Int64)}, "rows of other games"),
         ({"value": col("crib").shuffle().over("game")}, "is random"),
         ({"value": "cribb"}, "Unknown column of a deal 'cribb'. Did you mean 'crib'"),
+        ({"where": "crib > 3"}, "'crib > 3' is no column's name. Write a formula as in pl.col"),
         ({"per": "game"}, "Unknown column of a game 'crib'"),
         ({"per": "hand"}, "must be deal or game"),
         ({"value": "starter"}, "must be a number or a truth value, and starter is text\\."),

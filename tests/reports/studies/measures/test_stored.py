@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 from polars import col
 
-from criblab.reports import Interrupted, Measure, figures, match, open_run, resume
+from criblab.reports import Interrupted, Measure, figures, match, merge, open_run, resume
 from criblab.reports.studies.measures.expressions import deserialized, in_words, serialized
 from criblab.sim import InputError
 from criblab.sim.storage.store import MANIFEST, load_run, save_run
@@ -104,6 +104,19 @@ def test_a_python_function_is_counted_but_never_stored(here):
     assert extended.measure().equals(play(Measure("Twice", 2 * col("crib")), games=40).measure())
 
 
+def test_a_measure_with_a_python_function_is_the_same_once_it_has_been_used(here):
+    def crib(times):
+        return Measure("Crib", col("crib").map_elements(partial(mul, times), pl.Int64))
+
+    used = crib(2)
+    result = play(used, out="first")
+    assert result.measure(used).equals(result.measure(crib(2)))
+    play(used, seed=2, out="second")
+    assert merge("first", "second").measure(used)["groups"][0] == 20
+    with pytest.raises(InputError, match="The one of that name differs"):
+        result.measure(crib(3))
+
+
 @pytest.mark.parametrize(
     "calling", [col("crib").map_elements(abs, pl.Int64), pl.fold(0, max, ["crib", "heels"])]
 )
@@ -155,6 +168,17 @@ def test_dots_and_their_intervals_are_drawn_where_the_table_has_them(kept):
     bars = [tuple(bar[:, 1]) for bar in ax.collections[0].get_segments()]
     assert bars == table["low", "high"].rows()
     assert len(table) < len(whole) and ax.texts[0].get_text().startswith("Not drawn")
+
+
+def test_every_starter_is_drawn_and_cells_without_room_are_not_called_rare(kept):
+    [ax] = figures.measure(kept, of=Measure("Crib", "crib", by="starter")).axes
+    assert len(ax.get_yticklabels()) == 52
+    assert not any("Not drawn" in text.get_text() for text in ax.texts)
+    twice = Measure("Crib", "crib", by={"cut": pl.format("{}{}", "starter", col("deal") % 2)})
+    whole = kept.measure(twice)
+    [ax] = figures.measure(kept, of=twice).axes
+    assert (whole["groups"] >= 20).sum() > 52
+    assert ax.texts[-1].get_text() == f"Drawn: the 52 commonest of {len(whole)} cells"
 
 
 def test_two_long_groupings_make_a_heat_map(kept):
