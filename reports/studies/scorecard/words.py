@@ -15,6 +15,7 @@ from .statistics import LONGEST_QUALIFIER, MATCH, ScorecardStatistics
 
 DEALING = {"alternate": "alternates from game to game", "cut": "is cut for in every game"}
 _MILLIONTH = 1e-6
+FEW_GAMES = 30  # A shorter record gives a win rate to no better than about ±18 points.
 
 
 def two_digits(count: float) -> str:
@@ -126,19 +127,28 @@ def _record(record: Record) -> str:
         evidence, figure = record.point_share, "share of the game points"
     own, theirs = record.game_points
     side, way = ("better", "well") if own >= theirs else ("worse", "badly")
-    if record.verdict == "undecided":
+    if undecided := record.verdict == "undecided":
         found = f"does not show that a player is {side} than the opponents"
     else:
         found = f"shows that a player is {side} than the opponents"
     luck, games = record.by_luck, record.games_to_know
     often = f"{luck:.0%} of the time" if luck > 0.1 else _one_in(luck, "time")
     return sentences(
-        f"{name} {found}: the true {figure} is {rounded_percent(evidence, 0.5, interval=True)}.",
+        f"{name} {found}: it puts the {figure} at {rounded_percent(evidence, 0.5, interval=True)}.",
         games and f"An equal of theirs does at least this {way} {often}.",
-        games
-        and record.verdict == "undecided"
+        # The chance is one-sided, and the verdict two-sided.
+        undecided
+        and luck < record.level.alpha
+        and f"Luck can run either way, so a verdict at {record.level} needs "
+        f"{_one_in(record.level.alpha / 2, 'time')}.",
+        undecided
+        and games
         and f"If the edge is real and of this size, it would take about {two_digits(games)} games "
         "in all to know.",
+        undecided
+        and games
+        and record.games < FEW_GAMES
+        and "So few games can overstate an edge by far, and a smaller one takes many more.",
         not games and "It is dead level, so it points to no edge that more games would show.",
     )
 

@@ -80,3 +80,10 @@ def test_the_record_is_the_answer():
     answer = scorecard(record="112-88", length=1, games=200, seed=1, workers=1).findings[0]
     for part in "does not show", "56% ± 7", "one time in 19", "about 540 games":
         assert part in answer
+    assert "either way" not in answer and "So few games" not in answer
+
+
+def test_a_short_record_says_why_it_shows_nothing():
+    answer = scorecard(record="5-0", length=1, games=200, seed=1, workers=1).findings[0]
+    for part in "does not show", "one time in 32", "needs about one time in 40", "So few games":
+        assert part in answer
