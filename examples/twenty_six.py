@@ -33,6 +33,8 @@ class TwentySix:
         self.off = f"champion(aggression={-aggression})"
 
     def discard(self, view):
+        if view.rules.players != 2:
+            raise ValueError("Twenty-six theory is for two players.")
         return view.ask(self.off if ahead_of_par(view) else self.on)
 
     play = discard

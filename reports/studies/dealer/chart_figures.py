@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from ....sim.game.tokens import RANK_LETTERS
 from ...render import style
 from ...render.palette import mix
-from ...render.wording import counted, hundredths, sentences
+from ...render.wording import hundredths, sentences
 from ...stats.estimates import Estimate
 from ..shared.result import Result
 from .chart import CRIBS, ClubChart
+from .design import BASELINE
 from .statistics import DealerStatistics
 from .words import chambers_holes, doubt, hole_in_words
 
@@ -176,7 +177,8 @@ def _source(result: Result[DealerStatistics], chart: ClubChart) -> str:
     chances = np.ceil(1000 * _reach(chart.from_level)) / 10
     cribs = np.ceil(100 * _reach(list(chart.cribs.values()))) / 100
     return sentences(
-        f"From {counted(stats.main.games, 'game')} of the computer player {player} against itself "
+        f"From games of the computer player {player} against itself: {stats.main.games:,} for the "
+        f"chances and {stats.games(BASELINE):,} for the cribs "
         f"(criblab {result.run.version}, rules {stats.rules}, seed {result.seed}).",
         f"At {stats.level} confidence each chance is good to ±{chances:g} percentage points, and "
         f"each crib to ±{cribs:g}, before rounding.",
