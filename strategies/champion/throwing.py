@@ -33,7 +33,7 @@ LOWEST_BIT = np.zeros(37, np.uint8)
 LOWEST_BIT[(1 << np.arange(len(THROWS))) % 37] = np.arange(len(THROWS))
 # A throw is in the beam if valuing it is expected to gain this much equity. The first figure is
 # revision 1's.
-FIRST_PRUNING_GAIN, PRUNING_GAIN = 8e-4, 1.6e-3
+FIRST_PRUNING_GAIN, PRUNING_GAIN = 8e-4, 1.3e-3
 # Each row has a slot, and two throws that are the same by ranks if that slot and the next are a
 # pair. Unless their points differ by NO_FLUSH or more, only the better one is valued.
 _NUMBERS = {frozenset(throw): number for number, throw in enumerate(THROWS.tolist())}
