@@ -17,7 +17,8 @@ FOLDS = 20
 
 def resample(tally: np.ndarray) -> np.ndarray:
     """`[fold, ...]` as `[..., replicate]`: the sum of all the folds, then of all but each one."""
-    by_fold = np.moveaxis(tally.astype(float), 0, -1)
+    # Sums round by the order in memory, which must be the same for a new tally as for a stored one.
+    by_fold = np.moveaxis(tally.astype(float, order="C"), 0, -1)
     whole = by_fold.sum(axis=-1, keepdims=True)
     return np.concatenate([whole, whole - by_fold], axis=-1)
 
