@@ -61,8 +61,11 @@ def test_an_option_added_in_one_place_reaches_every_study(here):
     found = json.loads(ran.stdout)
     assert found["statuses"] == [2] * len(LINES)
     assert ran.stderr.count("Error: reached with 7\n") == len(LINES)
-    for name, flags in found["flags"].items():
-        assert ("workers" in flags) == ("new_thing" in flags), name
+    reached, playing = (
+        {name for name, flags in found["flags"].items() if flag in flags}
+        for flag in ("new_thing", "workers")
+    )
+    assert reached == playing - {"analyse"}  # Its games are given, so it names the few it takes.
     assert found["repeated"] == ["--new-thing", "7"]
     assert found["documented"]
 

@@ -38,8 +38,10 @@ def test_the_page_has_the_figures_of_its_runs(made):
         assert f"| `{name}` | {wins} | {show(ladder.ratings[name], signed=True)} |" in section
     assert f"wins {percent(ladder.head_to_head[STRONGEST, 'expert'])} of 200 games" in section
     best, second, *_ = ladder.ratings
-    fitted = f"| `{best}` | `{second}` | {percent(ladder.head_to_head[best, second])} | "
-    assert f"{fitted}{100 * ladder.statistics.fitted(best, second):.0f}% |" in section
+    won = percent(ladder.head_to_head[best, second])
+    digits = len(won.partition("%")[0].partition(".")[2])  # The fitted rate has as many.
+    fitted = f"{ladder.statistics.fitted(best, second):.{digits}%}"
+    assert f"| `{best}` | `{second}` | {won} | {fitted} |" in section
     order = open_run(runs / "order/shows_first-61-schell").statistics
     gain, changed = percentage_points(order.changes[1]), percent(order.winners_changed[1])
     assert f"| 61 | `schell` | {show(gain, signed=True)} | {changed} | 200 |" in text

@@ -36,6 +36,9 @@ STUDIES = {
         series=Series(best_of=3),
         **QUICK,
     ),
+    "Measure": lambda: reports.match(
+        "schell", "greedy", games=200, measures=reports.Measure("Crib", "crib", by="deal"), **QUICK
+    ),
     "Dealer": lambda: reports.dealer(games=200, ladder=["greedy"], grid=60, **QUICK),
     "Review": lambda: reports.review("random", games=200, **QUICK),
     "Analyse": lambda: reports.analyse(ROOT / "examples/club_game.txt", deals=10),
@@ -48,6 +51,8 @@ def result_of(study):
 
 
 def result_for(draw):
+    if draw is figures.measure:
+        return result_of("Measure")
     [statistics] = get_args(get_type_hints(draw)["result"])
     return result_of(statistics.__name__.removesuffix("Statistics"))
 

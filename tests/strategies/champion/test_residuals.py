@@ -140,10 +140,9 @@ def test_only_a_layer_can_be_made_alone(here):
 
 
 @pytest.mark.slow
-def test_a_best_reply_learns_its_opponents_weakness(monkeypatch):
-    monkeypatch.setattr(policy_iteration, "ROUND", 24)
+def test_a_best_reply_learns_its_opponents_weakness():
     opponent, needs = Champion(revision=1), between(8, 22, 8 * BATCH_SIZE)
-    before, after = (best_reply(opponent, rounds) for rounds in (0, 1))
+    before, after = (best_reply(opponent, rounds) for rounds in (0, 4))
     gains = pones_wins([after, opponent], needs) - pones_wins([before, opponent], needs)
     gains -= pones_wins([opponent, after], needs) - pones_wins([opponent, before], needs)
     assert gains.mean() > 4 * gains.std() / len(gains) ** 0.5
@@ -154,7 +153,8 @@ def test_a_reply_to_champion_starts_as_champion_and_plays_like_any_player():
     reply = best_reply("champion", rounds=0)
     result = match(reply, "champion", games=2000, seed=1)
     assert result.win_rate[0].value == 0.5
-    assert len(pickle.dumps(reply)) < 5_000_000  # What it has worked out is not sent to workers.
+    # Only its weights are sent to workers, and not what it has worked out from them.
+    assert len(pickle.dumps(reply)) < sum(weights.nbytes for weights in reply.residuals) + 2000
 
 
 @pytest.mark.parametrize("rounds", [-1, 1001, 2.5, "many"])

@@ -222,8 +222,9 @@ def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
 
 @pytest.mark.slow
 def test_the_report_has_every_part_and_its_figures(study, here):
-    names = ["seats", "edge", "board", "board_checks", "grid", "targets", "head_starts"]
-    assert list(study.figures()) == [*names, "order", "skill", "series"]
+    names = ["seats", "edge", "first_starter", "first_hands", "first_lead", "board", "club_chart"]
+    names += ["board_checks", "grid", "targets", "head_starts", "order", "skill", "series"]
+    assert list(study.figures()) == names
     page = study.report("report.html").read_text(encoding="utf-8")
     assert "John Chambers" in page and "Aaron Harsh" in page
     assert len(page.encode()) < 3_000_000
