@@ -177,11 +177,11 @@ def _source(result: Result[DealerStatistics], chart: ClubChart) -> str:
     chances = np.ceil(1000 * _reach(chart.from_level)) / 10
     cribs = np.ceil(100 * _reach(list(chart.cribs.values()))) / 100
     return sentences(
-        f"From games of the computer player {player} against itself: {stats.main.games:,} for the "
-        f"chances and {stats.games(BASELINE):,} for the cribs "
+        f"From {stats.main.games:,} games (cribs {stats.games(BASELINE):,}) of the program "
+        f"{player} against itself "
         f"(criblab {result.run.version}, rules {stats.rules}, seed {result.seed}).",
-        f"At {stats.level} confidence each chance is good to ±{chances:g} percentage points, and "
-        f"each crib to ±{cribs:g}, before rounding.",
+        f"At {stats.level} confidence a chance is good to ±{chances:g} percentage points, and "
+        f"a crib to ±{cribs:g}, before rounding.",
         doubt(stats) and "The chances assume that the play does not change with the score.",
         chambers_holes(stats.rules) and "The holes to reach are John Chambers's.",
     )
