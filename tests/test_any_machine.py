@@ -58,9 +58,9 @@ DIGESTS = {
     "functions": (functions, "95a96752ca49"),
     "champion's tables": (lambda: champions_tables(Stakes()), "6c9024cd2610"),
     "with skunks": (lambda: champions_tables(Stakes((1, 2, 4), 31, 61)), "df7218a5bb15"),
-    "residuals": (residuals, "9ace3cea829c"),
+    "residuals": (residuals, "e13f571b0120"),
     "throws at revision 1": (lambda: chances(1), "48834759894c"),
-    "throws at revision 2": (lambda: chances(2), "05b979b67198"),
+    "throws at revision 2": (lambda: chances(2), "443ffa320ddb"),
     "three and four": (
         lambda: [a for form in FORMS for a in shipped_tables(PRESETS[form])],
         "9cf68a4b2982",
