@@ -34,6 +34,11 @@ def has_docstring(thing: Any) -> bool:
     return inspect.isclass(thing) or callable(thing)
 
 
+def is_figure(thing: Any) -> bool:
+    """The figures share their arguments and their example, which their module's docstring gives."""
+    return thing in public_names("criblab.reports.figures").values()
+
+
 def sections(thing: Any) -> list[griffe.DocstringSection]:
     return griffe.parse_google(
         griffe.Docstring(inspect.cleandoc(thing.__doc__ or "")),
@@ -109,6 +114,8 @@ def _entry(name: str, thing: Any) -> Iterator[str]:
     if parameters(thing) or not inspect.isclass(thing):
         yield f"`{_call(name, thing)}`"
     yield from _markdown(thing)
+    if is_figure(thing):
+        yield f"Study: `{thing.__module__.split('.')[3]}`."
     for member, value in members(thing).items() if inspect.isclass(thing) else ():
         yield f"#### `{name}.{_call(member, value) if callable(value) else member}`"
         yield from _markdown(value)
@@ -119,7 +126,7 @@ def page() -> str:
     for package in PACKAGES:
         names = public_names(package)
         index.append(f"- [`{package}`](#{package.replace('.', '')})")
-        entries += [f"## {package}", _line(import_module(package).__doc__ or "")]
+        entries += [f"## {package}", *_markdown(import_module(package))]
         entries += [block for name, thing in names.items() for block in _entry(name, thing)]
     return "\n\n".join([OPENING, "\n".join(index), *entries]) + "\n"
 

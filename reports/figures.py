@@ -1,4 +1,13 @@
-"""Every figure of the reports. Each takes a result and optional axes, and returns the figure."""
+"""Every figure of the reports.
+
+Each is a function `(result, ax=None)` that returns a matplotlib `Figure`. `result` comes from the
+study that the figure belongs to. `ax` is axes to draw on, in place of a new figure.
+
+Example:
+    >>> from criblab.reports import figures, match
+    >>> result = match("schell", "greedy", games=200, seed=1)
+    >>> figures.win_rates(result).savefig("wins.png")
+"""
 
 from .studies.analyse.figures import chance_of_winning as chance_of_winning
 from .studies.analyse.figures import cost_of_habits as cost_of_habits

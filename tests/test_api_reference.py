@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import matplotlib.pyplot as plt
 import pytest
 
+from criblab.reports import figures
+
 api = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "docs/write_api.py")))
 PUBLIC = {
     f"{package}.{name}": thing
@@ -16,6 +18,8 @@ PUBLIC = {
     for name, thing in api.public_names(package).items()
     if api.has_docstring(thing)
 }
+EXAMPLES = {name: thing for name, thing in PUBLIC.items() if not api.is_figure(thing)}
+EXAMPLES[figures.__name__] = figures
 
 
 def test_the_reference_is_up_to_date():
@@ -24,9 +28,9 @@ def test_the_reference_is_up_to_date():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_its_examples_run(name, here):
-    thing = PUBLIC[name]
+    thing = EXAMPLES[name]
     plt.switch_backend("agg")
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     report = []
@@ -42,6 +46,9 @@ def lacks(thing):
     """What the docstring of a function or class leaves out."""
     if not thing.__doc__:
         return ["a docstring"]
+    if api.is_figure(thing):
+        further = api.parameters(thing)[2:]
+        return [one.name for one in further if f"`{one.name}`" not in thing.__doc__]
     found = {section.kind.value: section.value for section in api.sections(thing)}
     described = {
         name.strip(" *")

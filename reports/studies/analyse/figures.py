@@ -24,19 +24,7 @@ def chance_of_winning(
 ) -> Figure:
     """The chance of winning through one game, and under it what each player gave up.
 
-    Args:
-        result: From `analyse`.
-        ax: Axes to draw on, in place of a new figure.
-        game: Which game, counted from 0 in the order read.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import analyse, figures
-        >>> from criblab.sim import replay
-        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
-        >>> figure = figures.chance_of_winning(result, game=2)
+    `game` is counted from 0, in the order read.
     """
     stats = result.statistics
     ledger = stats.ledgers[whole_number(game, "The game", 0, len(stats.ledgers) - 1)]
@@ -77,21 +65,7 @@ def chance_of_winning(
 
 @style.styled
 def every_game(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
-    """The chance of winning through each of the first 600 games, side by side.
-
-    Args:
-        result: From `analyse`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import analyse, figures
-        >>> from criblab.sim import replay
-        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
-        >>> figure = figures.every_game(result)
-    """
+    """The chance of winning through each of the first 600 games, side by side."""
     stats = result.statistics
     ledgers = stats.ledgers[:MOST_IN_SHEET]
     columns = 3 if len(ledgers) <= 12 else 5 if len(ledgers) <= 50 else 10
@@ -122,21 +96,7 @@ def every_game(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Fig
 
 @style.styled
 def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
-    """What moved the first player's chance of winning: in one game, or on average over many.
-
-    Args:
-        result: From `analyse`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import analyse, figures
-        >>> from criblab.sim import replay
-        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
-        >>> figure = figures.luck_and_play(result)
-    """
+    """What moved the first player's chance of winning: in one game, or on average over many."""
     stats, rows, shades = result.statistics, {}, []
     for term, (words, sign) in TERMS.items():
         one = stats.players[stats.names[0]][term]
@@ -163,21 +123,7 @@ def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> 
 
 @style.styled
 def cost_of_habits(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
-    """The habits that give up most a game.
-
-    Args:
-        result: From `analyse`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import analyse, figures
-        >>> from criblab.sim import replay
-        >>> result = analyse(replay(["folk", "greedy"], "0-2", seed=1), deals=40)
-        >>> figure = figures.cost_of_habits(result)
-    """
+    """The habits that give up most a game."""
     stats = result.statistics
     names = [name for name in stats.names if stats.habits[name]][:MOST_PLAYERS]
     if not names:

@@ -10,20 +10,7 @@ from .statistics import CompareStatistics
 
 @style.styled
 def sequential_path(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
-    """The first player's win rate at each look, in the interval that the stopping rule watches.
-
-    Args:
-        result: From `compare`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import compare, figures
-        >>> result = compare("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.sequential_path(result)
-    """
+    """The first player's win rate at each look, in the interval that the stopping rule watches."""
     stats = result.statistics
     ax, shade = style.axes(ax, 3.3), style.colour(0)
     games, raw, adjusted = zip(*stats.path, strict=True)
@@ -48,20 +35,7 @@ def sequential_path(result: Result[CompareStatistics], ax: Axes | None = None) -
 
 @style.styled
 def edge_sources(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
-    """The first player's points a deal less the second's, by role and by phase.
-
-    Args:
-        result: From `compare`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import compare, figures
-        >>> result = compare("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.edge_sources(result)
-    """
+    """The first player's points a deal less the second's, by role and by phase."""
     stats = result.statistics
     sources = stats.sources
     ax = style.axes(ax, style.rows_height(max(len(sources), 1)) + 0.2)
@@ -77,20 +51,7 @@ def edge_sources(result: Result[CompareStatistics], ax: Axes | None = None) -> F
 
 @style.styled
 def edge_by_half(result: Result[CompareStatistics], ax: Axes | None = None) -> Figure:
-    """The first player's edge in wins and in points: whole, and from each half of its play.
-
-    Args:
-        result: From `compare`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import compare, figures
-        >>> result = compare("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.edge_by_half(result)
-    """
+    """The first player's edge in wins and in points: whole, and from each half of its play."""
     stats = result.statistics
     if not stats.halves:
         return style.nothing_to_draw(ax, "The halves were not played apart.")

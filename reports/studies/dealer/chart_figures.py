@@ -57,17 +57,7 @@ class _Page:
 def club_chart(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
     """A page for the club table: where the deal is worth most, and the crib of each throw.
 
-    Args:
-        result: From `dealer`, with two players.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure, of a size that prints on A4 and on US Letter.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.club_chart(result)
+    It needs a run with two players. It prints on A4 and on US Letter.
     """
     stats = result.statistics
     chart, page = stats.required_chart(), _Page(ax)

@@ -23,20 +23,7 @@ def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, 
 
 @style.styled
 def wins_by_seat(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The share of games won from each seat.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.wins_by_seat(result)
-    """
+    """The share of games won from each seat."""
     stats = result.statistics
     rows = {seat: stats.wins(place=k) for k, seat in enumerate(place_names(stats.main.setup))}
     ax = style.interval_plot(
@@ -47,20 +34,7 @@ def wins_by_seat(result: Result[DealerStatistics], ax: Axes | None = None) -> Fi
 
 @style.styled
 def edge_per_deal(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The dealer's points a deal less an opponent's, by phase, beside published figures.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.edge_per_deal(result)
-    """
+    """The dealer's points a deal less an opponent's, by phase, beside published figures."""
     lines, known = items(result.rules), published_points(result.rules)
     rows = {style.label(item, 12): result.statistics.edge(item) for item in lines}
     ax = style.interval_plot(ax, rows, "Dealer's edge (points a deal)", signed=True, reference=0)
@@ -99,20 +73,7 @@ def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
 
 @style.styled
 def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The dealer's chance from every score against every score, by backward recursion.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.board_map(result)
-    """
+    """The dealer's chance from every score against every score, by backward recursion."""
     if not (board := result.statistics.board):
         raise InputError("This study has no board map.")
     chances = board.values[..., 0]
@@ -128,20 +89,7 @@ def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figur
 
 @style.styled
 def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The dealer's share of the games played out from each position of the study's grid.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], grid=60, seed=1)
-        >>> figure = figures.simulated_map(result)
-    """
+    """The dealer's share of the games played out from each position of the study's grid."""
     stats, step = result.statistics, result.run.settings["grid"]
     if not step:
         raise InputError("This study has no simulated grid: run it with one, such as --grid 10.")
@@ -155,20 +103,7 @@ def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> F
 
 @style.styled
 def board_checks(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The board map less direct simulation, at the sample positions.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.board_checks(result)
-    """
+    """The board map less direct simulation, at the sample positions."""
     rows = _in_percentage_points({str(c.position): c.difference for c in result.statistics.checks})
     title = "Map less simulation (percentage points)"
     return style.figure_of(style.interval_plot(ax, rows, title, signed=True, reference=0))
@@ -204,20 +139,7 @@ def _dots(ax: Axes, x: list[int], estimates: list[Estimate]) -> Any:
 
 @style.styled
 def advantage_by_target(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate against the score that wins.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.advantage_by_target(result)
-    """
+    """The first dealer's win rate against the score that wins."""
     stats = result.statistics
     # The wild swings of a game of one deal would flatten the rest.
     shortest = min(result.rules.target, 21)
@@ -231,20 +153,7 @@ def advantage_by_target(result: Result[DealerStatistics], ax: Axes | None = None
 
 @style.styled
 def head_start(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate against the head start given to the others.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.head_start(result)
-    """
+    """The first dealer's win rate against the head start given to the others."""
     stats = result.statistics
     curve = {h: one for h, one in stats.head_start_curve().items() if h <= MOST_HEAD_START}
     ax = _both_ways(ax, curve, stats.simulated(stats.design.head_starts), stats.even)
@@ -255,20 +164,7 @@ def head_start(result: Result[DealerStatistics], ax: Axes | None = None) -> Figu
 
 @style.styled
 def order_of_play(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """What the first pone's win rate gains from pone's leading, and from pone's showing first.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.order_of_play(result)
-    """
+    """What the first pone's win rate gains from pone's leading, and from pone's showing first."""
     worth = result.statistics.worth_to_pone
     rows = _in_percentage_points({"leading": worth("leads"), "showing first": worth("shows_first")})
     title = "Wins gained (percentage points)"
@@ -277,20 +173,7 @@ def order_of_play(result: Result[DealerStatistics], ax: Axes | None = None) -> F
 
 @style.styled
 def advantage_by_skill(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate when each player of the ladder meets itself.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=["greedy"], seed=1)
-        >>> figure = figures.advantage_by_skill(result)
-    """
+    """The first dealer's win rate when each player of the ladder meets itself."""
     stats, entered = result.statistics, [player.name for player in result.run.players]
     rungs = stats.ladder()
     names = style.labels([rung.player for rung in rungs])
@@ -308,20 +191,7 @@ def advantage_by_skill(result: Result[DealerStatistics], ax: Axes | None = None)
 
 @style.styled
 def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's chance of taking a series, by its length and the passing of the deal.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.advantage_over_series(result)
-    """
+    """The first dealer's chance of taking a series, by its length and the passing of the deal."""
     stats = result.statistics
     lines: dict[tuple[str, str], dict[int, Estimate]] = {}
     for series, chance in stats.series.items():

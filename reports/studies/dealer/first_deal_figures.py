@@ -32,20 +32,7 @@ def _finish(ax: Axes, stats: DealerStatistics, xlabel: str) -> Figure:
 
 @style.styled
 def chance_by_starter(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate, by the rank of the first starter.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.chance_by_starter(result)
-    """
+    """The first dealer's win rate, by the rank of the first starter."""
     if not (chances := _drawn(result.statistics, "starter")):
         return _too_few(ax)
     ax = style.axes(ax)
@@ -56,20 +43,7 @@ def chance_by_starter(result: Result[DealerStatistics], ax: Axes | None = None) 
 
 @style.styled
 def chance_by_first_hands(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate, by the points of each hand and the crib in the first deal.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.chance_by_first_hands(result)
-    """
+    """The first dealer's win rate, by the points of each hand and the crib in the first deal."""
     shows = {show: _drawn(result.statistics, show) for show in SHOWS}
     if not any(shows.values()):
         return _too_few(ax)
@@ -86,20 +60,7 @@ def chance_by_first_hands(result: Result[DealerStatistics], ax: Axes | None = No
 
 @style.styled
 def chance_by_first_lead(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate, by the lead after the first deal.
-
-    Args:
-        result: From `dealer`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import dealer, figures
-        >>> result = dealer("schell", games=200, ladder=[], seed=1)
-        >>> figure = figures.chance_by_first_lead(result)
-    """
+    """The first dealer's win rate, by the lead after the first deal."""
     if not (chances := _drawn(result.statistics, "lead")):
         return _too_few(ax)
     ax = style.axes(ax)

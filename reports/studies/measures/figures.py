@@ -29,19 +29,7 @@ MOST_SERIES, MOST_TICKS, MOST_DOTS = 5, 16, 60
 def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None = None) -> Figure:
     """A measure of your own: dots with their intervals, or a heat map for two long groupings.
 
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-        of: The measure, as `MatchResult.measure` takes it.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import Measure, figures, match
-        >>> cribs = Measure("Crib", "crib", by="deal")
-        >>> result = match("schell", "greedy", games=200, seed=1, measures=[cribs])
-        >>> figure = figures.measure(result, of="Crib")
+    `of` is the measure, as `MatchResult.measure` takes it.
     """
     stats = measured(result.run, result.level, of)
     known = [cell for cell in stats.cells if cell.estimate]

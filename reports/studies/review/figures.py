@@ -12,20 +12,7 @@ from .words import sentence_case
 
 @style.styled
 def points_lost(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
-    """The points lost a deal in discarding and in pegging, as dealer and as pone.
-
-    Args:
-        result: From `review`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, review
-        >>> result = review("greedy", games=200, seed=1)
-        >>> figure = figures.points_lost(result)
-    """
+    """The points lost a deal in discarding and in pegging, as dealer and as pone."""
     rows = {
         f"{decision.capitalize()}\nas {role}": result.statistics.points_lost[decision][role]
         for decision in HALVES
@@ -37,20 +24,7 @@ def points_lost(result: Result[ReviewStatistics], ax: Axes | None = None) -> Fig
 
 @style.styled
 def costliest_habits(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
-    """The whole loss in wide groups, coloured by whether they are of throws or of the play.
-
-    Args:
-        result: From `review`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, review
-        >>> result = review("greedy", games=200, seed=1)
-        >>> figure = figures.costliest_habits(result)
-    """
+    """The whole loss in wide groups, coloured by whether they are of throws or of the play."""
     if not (habits := result.statistics.habits):
         return style.nothing_to_draw(ax, "No habit was counted.")
     ax = style.axes(ax, style.rows_height(len(habits)))
@@ -76,37 +50,11 @@ def _costliest(result: Result[ReviewStatistics], ax: Axes | None, decision: str)
 
 @style.styled
 def costliest_throws(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
-    """The recurring throws that lose most.
-
-    Args:
-        result: From `review`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, review
-        >>> result = review("greedy", games=200, seed=1)
-        >>> figure = figures.costliest_throws(result)
-    """
+    """The recurring throws that lose most."""
     return _costliest(result, ax, "discarding")
 
 
 @style.styled
 def costliest_plays(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure:
-    """The recurring cards in the play that lose most.
-
-    Args:
-        result: From `review`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, review
-        >>> result = review("greedy", games=200, seed=1)
-        >>> figure = figures.costliest_plays(result)
-    """
+    """The recurring cards in the play that lose most."""
     return _costliest(result, ax, "pegging")

@@ -49,20 +49,7 @@ def _distribution(
 
 @style.styled
 def club_night(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The game points of a night of nine games, with the twelve that earn rating points.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, games=200, seed=1)
-        >>> figure = figures.club_night(result)
-    """
+    """The game points of a night of nine games, with the twelve that earn rating points."""
     title = "Game points in nine games"
     ax = _distribution(result.statistics, ax, lambda cards: cards.night, title, pad=1.2)
     style.reference_line(ax, club.RATED - 0.5, "twelve or more →")
@@ -71,60 +58,21 @@ def club_night(result: Result[ScorecardStatistics], ax: Axes | None = None) -> F
 
 @style.styled
 def card_wins(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The games won on a card.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, games=200, seed=1)
-        >>> figure = figures.card_wins(result)
-    """
+    """The games won on a card."""
     title = f"Wins in {counted(result.statistics.card.length, 'game')}"
     return style.figure_of(_distribution(result.statistics, ax, lambda cards: cards.wins, title))
 
 
 @style.styled
 def card_points(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The game points on a card.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, games=200, seed=1)
-        >>> figure = figures.card_points(result)
-    """
+    """The game points on a card."""
     title = f"Game points in {counted(result.statistics.card.length, 'game')}"
     return style.figure_of(_distribution(result.statistics, ax, lambda cards: cards.points, title))
 
 
 @style.styled
 def card_spread(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The spread on a card: the points won by, less those lost by.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, games=200, seed=1)
-        >>> figure = figures.card_spread(result)
-    """
+    """The spread on a card: the points won by, less those lost by."""
     stats = result.statistics
     title = f"Spread in {counted(stats.card.length, 'game')}"
     ax = _distribution(stats, ax, lambda cards: cards.spread, title, stats.spread_step)
@@ -134,20 +82,7 @@ def card_spread(result: Result[ScorecardStatistics], ax: Axes | None = None) -> 
 
 @style.styled
 def qualifying_score(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The chance of making the top quarter, by the card's game points.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, games=200, seed=1)
-        >>> figure = figures.qualifying_score(result)
-    """
+    """The chance of making the top quarter, by the card's game points."""
     stats = result.statistics
     if not (chances := stats.top_quarter_with):
         return style.nothing_to_draw(ax, "No score leaves a place in doubt, or none was ranked.")
@@ -160,20 +95,7 @@ def qualifying_score(result: Result[ScorecardStatistics], ax: Axes | None = None
 
 @style.styled
 def record_shown(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """What a record shows of a player's true share of wins, and of game points.
-
-    Args:
-        result: From `scorecard`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, scorecard
-        >>> result = scorecard("schell", "greedy", length=12, record="112-88", games=200, seed=1)
-        >>> figure = figures.record_shown(result)
-    """
+    """What a record shows of a player's true share of wins, and of game points."""
     stats = result.statistics
     if not (record := stats.record):
         return style.nothing_to_draw(ax, "No record was given.")

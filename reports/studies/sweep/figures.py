@@ -71,20 +71,7 @@ def _even(result: Result[SweepStatistics]) -> float | None:
 
 @style.styled
 def sweep_win_rates(result: Result[SweepStatistics], ax: Axes | None = None) -> Figure:
-    """The win rate at each value: the varied player's, or in self-play the first dealer's.
-
-    Args:
-        result: From `sweep`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, sweep
-        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
-        >>> figure = figures.sweep_win_rates(result)
-    """
+    """The win rate at each value: the varied player's, or in self-play the first dealer's."""
     stats = result.statistics
     if stats.self_play:
         return sweep_first_dealer(result, ax)
@@ -104,20 +91,7 @@ def sweep_win_rates(result: Result[SweepStatistics], ax: Axes | None = None) -> 
 
 @style.styled
 def sweep_first_dealer(result: Result[SweepStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate at each value.
-
-    Args:
-        result: From `sweep`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, sweep
-        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
-        >>> figure = figures.sweep_first_dealer(result)
-    """
+    """The first dealer's win rate at each value."""
     stats = result.statistics
     title = f"First dealer's win rate{luck_aside(stats.is_adjusted and stats.self_play)}"
     return _one_rate(result, ax, stats.first_dealer_win_rate, title, reference=_even(result))
@@ -125,20 +99,7 @@ def sweep_first_dealer(result: Result[SweepStatistics], ax: Axes | None = None) 
 
 @style.styled
 def sweep_changes(result: Result[SweepStatistics], ax: Axes | None = None) -> Figure:
-    """The win rate at each value less that at the first, on the same cards.
-
-    Args:
-        result: From `sweep`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, sweep
-        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
-        >>> figure = figures.sweep_changes(result)
-    """
+    """The win rate at each value less that at the first, on the same cards."""
     stats = result.statistics
     changes = [percentage_points(change or Estimate(0, 0, 0)) for change in stats.changes]
     shade = style.ink() if stats.self_play else style.colour(stats.side)
@@ -148,20 +109,7 @@ def sweep_changes(result: Result[SweepStatistics], ax: Axes | None = None) -> Fi
 
 @style.styled
 def sweep_skunks(result: Result[SweepStatistics], ax: Axes | None = None) -> Figure:
-    """The share of losing sides skunked at each value.
-
-    Args:
-        result: From `sweep`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, sweep
-        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
-        >>> figure = figures.sweep_skunks(result)
-    """
+    """The share of losing sides skunked at each value."""
     rates = [step.shown()["skunk_rate"] for step in result.statistics.steps]
     if not any(rates):
         return style.nothing_to_draw(ax, "These rules have no skunks.")

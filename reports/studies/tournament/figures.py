@@ -39,20 +39,7 @@ def _rows(
 
 @style.styled
 def ratings(result: Result[TournamentStatistics], ax: Axes | None = None) -> Figure:
-    """Each entrant's rating on the Elo scale, with its interval, the best at the top.
-
-    Args:
-        result: From `tournament`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, tournament
-        >>> result = tournament("schell", "greedy", "random", games=200, seed=1)
-        >>> figure = figures.ratings(result)
-    """
+    """Each entrant's rating on the Elo scale, with its interval, the best at the top."""
     ax = _rows(result, ax, result.statistics.ratings, signed=True, reference=0)
     ax.set_xlabel(f"Rating (Elo points){luck_aside(result.statistics.adjusted)}")
     return style.figure_of(ax)
@@ -60,20 +47,7 @@ def ratings(result: Result[TournamentStatistics], ax: Axes | None = None) -> Fig
 
 @style.styled
 def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -> Figure:
-    """How often each row beats each column or, with a common opponent, beats that one.
-
-    Args:
-        result: From `tournament`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, tournament
-        >>> result = tournament("schell", "greedy", "random", games=200, seed=1)
-        >>> figure = figures.head_to_head(result)
-    """
+    """How often each row beats each column or, with a common opponent, beats that one."""
     stats = result.statistics
     names, rates, opponent = list(stats.ratings), stats.head_to_head, stats.opponent
     aside = luck_aside(stats.adjusted)

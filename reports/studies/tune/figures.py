@@ -21,22 +21,7 @@ def _panels(ax: Axes | None, count: int) -> list[Axes]:
 
 @style.styled
 def tune_gain(result: Result[TuneStatistics], ax: Axes | None = None) -> Figure:
-    """The win rate at the tuned values less that at the starting ones, on fresh cards.
-
-    Args:
-        result: From `tune`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, tune
-        >>> def play(view, risk=-1.0):
-        ...     return max(view.legal, key=lambda card: risk * card.value)
-        >>> result = tune(("schell", play), over={"risk": (-1, 1)}, games=200, seed=1)
-        >>> figure = figures.tune_gain(result)
-    """
+    """The win rate at the tuned values less that at the starting ones, on fresh cards."""
     if not (gain := result.statistics.gain):
         return style.nothing_to_draw(ax, "The run stopped before the test.")
     rows, title = {"Gain": percentage_points(gain)}, "Tuned less starting (percentage points)"
@@ -46,22 +31,7 @@ def tune_gain(result: Result[TuneStatistics], ax: Axes | None = None) -> Figure:
 
 @style.styled
 def tune_profiles(result: Result[TuneStatistics], ax: Axes | None = None) -> Figure:
-    """The win rate along each parameter, with the others at their tuned values.
-
-    Args:
-        result: From `tune`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, tune
-        >>> def play(view, risk=-1.0):
-        ...     return max(view.legal, key=lambda card: risk * card.value)
-        >>> result = tune(("schell", play), over={"risk": (-1, 1)}, games=200, seed=1)
-        >>> figure = figures.tune_profiles(result)
-    """
+    """The win rate along each parameter, with the others at their tuned values."""
     stats, key = result.statistics, {}
     if not (ranges := [one for one in stats.ranges if one.name in stats.profiles]):
         return style.nothing_to_draw(ax, "The run stopped before the profiles.")
@@ -87,22 +57,7 @@ def tune_profiles(result: Result[TuneStatistics], ax: Axes | None = None) -> Fig
 
 @style.styled
 def tune_search(result: Result[TuneStatistics], ax: Axes | None = None) -> Figure:
-    """The search's estimate of each parameter, generation by generation.
-
-    Args:
-        result: From `tune`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, tune
-        >>> def play(view, risk=-1.0):
-        ...     return max(view.legal, key=lambda card: risk * card.value)
-        >>> result = tune(("schell", play), over={"risk": (-1, 1)}, games=200, seed=1)
-        >>> figure = figures.tune_search(result)
-    """
+    """The search's estimate of each parameter, generation by generation."""
     stats = result.statistics
     if not stats.path:
         return style.nothing_to_draw(ax, "The run stopped in the first generation.")

@@ -17,20 +17,7 @@ MOST_COLUMNS = 12
 
 @style.styled
 def chance_by_lead(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The dealer's chance of winning, by the number of the deal and the lead before it.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=2000, seed=1)
-        >>> figure = figures.chance_by_lead(result)
-    """
+    """The dealer's chance of winning, by the number of the deal and the lead before it."""
     chances = precise_chances(result.statistics)
     if not chances:
         return style.nothing_to_draw(ax, "Too few games to say what a lead is worth.")
@@ -65,18 +52,7 @@ def chance_by_lead(result: Result[MatchStatistics], ax: Axes | None = None) -> F
 def race(result: Result[MatchStatistics], ax: Axes | None = None, *, game: int = 0) -> Figure:
     """The pegs of one stored game, score by score.
 
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-        game: Its place in `result.records`.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.race(result)
+    `game` is the game's place in `result.records`.
     """
     stats = result.statistics
     if not (isinstance(game, int) and 0 <= game < len(stats.part.records)):

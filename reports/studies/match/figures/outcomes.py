@@ -16,20 +16,7 @@ from ..words import adjusted_rows, place_names
 
 @style.styled
 def win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The share of games that each side wins, with its interval.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.win_rates(result)
-    """
+    """The share of games that each side wins, with its interval."""
     stats = result.statistics
     sides = len(stats.names)
     ax = style.axes(ax, style.rows_height(sides))
@@ -50,17 +37,7 @@ def win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure
 def adjusted_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
     """Each win rate as played, beside the same with luck taken out.
 
-    Args:
-        result: From `match`, with `adjust`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=400, seed=1, adjust=True)
-        >>> figure = figures.adjusted_win_rates(result)
+    It needs a run with `adjust`.
     """
     stats = result.statistics
     if not stats.adjusted:
@@ -71,21 +48,7 @@ def adjusted_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) 
 
 @style.styled
 def series_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The share of series that each side wins, beside its share of their games.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> from criblab.sim import Series
-        >>> result = match("schell", "greedy", series=Series(best_of=3), games=100, seed=1)
-        >>> figure = figures.series_win_rates(result)
-    """
+    """The share of series that each side wins, beside its share of their games."""
     stats = result.statistics
     if not (series := stats.series_win_rates):
         return style.nothing_to_draw(ax, "No series were played.")
@@ -96,20 +59,7 @@ def series_win_rates(result: Result[MatchStatistics], ax: Axes | None = None) ->
 
 @style.styled
 def dealer_advantage(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The share of games won from each seat: by whoever sits there, and by each side.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.dealer_advantage(result)
-    """
+    """The share of games won from each seat: by whoever sits there, and by each side."""
     stats, seats = result.statistics, place_names(result.statistics.setup)
     groups = {
         seat[0].upper() + seat[1:]: [stats.win_rate_at(place, side) for side in stats.sides]
@@ -122,20 +72,7 @@ def dealer_advantage(result: Result[MatchStatistics], ax: Axes | None = None) ->
 
 @style.styled
 def skunk_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The share of its games in which each side is skunked, and double-skunked.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.skunk_rates(result)
-    """
+    """The share of its games in which each side is skunked, and double-skunked."""
     stats, rules = result.statistics, result.rules
     if rules.skunk_line < 0:
         return style.nothing_to_draw(ax, "These rules have no skunks.")
@@ -150,21 +87,7 @@ def skunk_rates(result: Result[MatchStatistics], ax: Axes | None = None) -> Figu
 
 @style.styled
 def muggins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The points a game that each player overlooks, and takes from the others.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> from criblab.sim import Player
-        >>> result = match(Player("schell", overlook=0.1), "greedy", games=200, seed=1)
-        >>> figure = figures.muggins(result)
-    """
+    """The points a game that each player overlooks, and takes from the others."""
     stats, setup = result.statistics, result.statistics.setup
     if not setup.overlooks:
         return style.nothing_to_draw(ax, "Nobody overlooked any points.")
@@ -178,20 +101,7 @@ def muggins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
 
 @style.styled
 def winning_phases(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The share of games that are won on heels, in the pegging, by a hand and by the crib.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.winning_phases(result)
-    """
+    """The share of games that are won on heels, in the pegging, by a hand and by the crib."""
     ax = style.axes(ax, style.rows_height(len(PHASES)))
     shares = [result.statistics.won_in(phase) for phase in PHASES]
     style.intervals(ax, [p.capitalize() for p in PHASES], shares, percent=True)
@@ -202,20 +112,7 @@ def winning_phases(result: Result[MatchStatistics], ax: Axes | None = None) -> F
 
 @style.styled
 def convergence(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The win rates and their intervals as the games accumulate.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.convergence(result)
-    """
+    """The win rates and their intervals as the games accumulate."""
     stats = result.statistics
     steps = list(stats.convergence())
     # The first few games swing so widely that they would flatten all the rest.

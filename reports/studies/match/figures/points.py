@@ -19,20 +19,7 @@ _SHOWN = 0.9995
 
 @style.styled
 def point_distributions(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """How often a hand, the pegging and the crib come to each number of points, by role.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.point_distributions(result)
-    """
+    """How often a hand, the pegging and the crib come to each number of points, by role."""
     stats, players = result.statistics, range(result.rules.players)
     if stats.points_per_deal("dealer") is None:
         return style.nothing_to_draw(ax, _NO_DEALS)
@@ -68,20 +55,7 @@ def point_distributions(result: Result[MatchStatistics], ax: Axes | None = None)
 
 @style.styled
 def point_sources(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """Each player's mean points a deal, as dealer and as pone, phase by phase.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.point_sources(result)
-    """
+    """Each player's mean points a deal, as dealer and as pone, phase by phase."""
     stats, names = result.statistics, style.labels(result.statistics.setup.player_names, 18, 1)
     rows = [
         (role, player, total)

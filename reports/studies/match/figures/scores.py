@@ -54,20 +54,7 @@ def _mark(ax: Axes, marks: list[tuple[float, str]], named: bool, last: float = n
 
 @style.styled
 def final_scores(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """Where each side's peg stands when it loses, with the skunk lines and the stink hole.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.final_scores(result)
-    """
+    """Where each side's peg stands when it loses, with the skunk lines and the stink hole."""
     rules, counts = result.rules, result.statistics.part.tallies["final_scores"][:, :-1]
     panels, shares = _side_panels(result, ax, counts)
     hole, lines = rules.target - 1, _skunk_lines(rules)
@@ -95,20 +82,7 @@ def final_scores(result: Result[MatchStatistics], ax: Axes | None = None) -> Fig
 
 @style.styled
 def margins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """The points by which each side wins, over the nearest of the others.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.margins(result)
-    """
+    """The points by which each side wins, over the nearest of the others."""
     rules = result.rules
     counts = result.statistics.part.tallies["margins"][:, rules.target + 1 :]
     panels, shares = _side_panels(result, ax, counts)
@@ -124,20 +98,7 @@ def margins(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
 
 @style.styled
 def game_lengths(result: Result[MatchStatistics], ax: Axes | None = None) -> Figure:
-    """How many deals a game takes, the last one included.
-
-    Args:
-        result: From `match`.
-        ax: Axes to draw on, in place of a new figure.
-
-    Returns:
-        The figure.
-
-    Example:
-        >>> from criblab.reports import figures, match
-        >>> result = match("schell", "greedy", games=200, seed=1)
-        >>> figure = figures.game_lengths(result)
-    """
+    """How many deals a game takes, the last one included."""
     stats = result.statistics
     ax = style.axes(ax, 2.5)
     counts = stats.part.tallies["game_lengths"]
