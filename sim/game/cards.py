@@ -64,7 +64,9 @@ class Card:
     def __eq__(self, other: object) -> bool:
         return self is other if type(other) is Card else NotImplemented
 
-    __hash__ = object.__hash__
+    # Not the address, or a set of cards would be in another order in each process.
+    def __hash__(self) -> int:
+        return self.index
 
     def __lt__(self, other: "Card") -> bool:
         return self.index < other.index
