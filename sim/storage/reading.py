@@ -142,7 +142,11 @@ class Format2(Format1):
         )
 
 
-READERS = {1: Format1(), 2: Format2()}
+class Format3(Format2):
+    """Reads the newest format."""
+
+
+READERS = {1: Format1(), 2: Format2(), 3: Format3()}
 
 
 def reader_for(stored: Json) -> Format1:

@@ -11,7 +11,7 @@ from ..game.rules import Rules
 from ..observers.tallies import Cells, Moments, Tallies
 from .runs import Json, Part, Run
 
-FORMAT = 2
+FORMAT = 3
 
 
 def rules_json(rules: Rules) -> Json:

@@ -19,11 +19,13 @@ from criblab.sim.storage.runs import Part, Run
 from criblab.sim.storage.store import MANIFEST, TALLIES, load_run, save_run
 
 KEPT = Path(__file__).parents[2] / "data/runs/format-1"
+NEWEST = KEPT.with_name(f"format-{writing.FORMAT}")
 
 
-@pytest.mark.parametrize("kind", sorted(folder.name for folder in KEPT.iterdir()))
+@pytest.mark.parametrize("kind", sorted(folder.name for folder in NEWEST.iterdir()))
 def test_the_writer_gives_the_files_that_are_kept_for_its_format(kind, here):
-    kept = KEPT.with_name(f"format-{writing.FORMAT}") / kind
+    """Until this format is released, tests/data/runs/write_samples.py writes them again."""
+    kept = NEWEST / kind
     save_run(replace(load_run(kept), manifest=None), here)
     for name in MANIFEST, TALLIES:
         assert (here / name).read_text() == (kept / name).read_text()

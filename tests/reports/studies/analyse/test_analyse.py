@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from criblab.reports import Interrupted, analyse, figures, match, open_run, resu
 from criblab.reports.stats.confidence import Level
 from criblab.reports.studies.analyse import judging
 from criblab.sim import InputError, Player, replay, transcript
-from criblab.sim.storage.store import save_run
 from criblab.strategies import Champion, discard
 
 SAMPLE = Path(__file__).parents[4] / "examples/club_game.txt"
@@ -121,15 +119,12 @@ def test_workers_change_nothing(here):
     assert alone == shared
 
 
-def test_a_kept_analysis_opens_and_is_written_the_same(here):
+def test_a_kept_analysis_opens():
     kept = Path(__file__).parents[3] / "data/runs/format-2/analyse"
     result = open_run(kept)
     assert (result.games, result.names, len(result.miscounts)) == (2, ["North", "South"], 1)
     assert result.players["North"]["cost"].value == pytest.approx(0.1483, abs=1e-4)
     assert result.decisions.row(0, named=True)["hand"] == "3 4 5 8 8 J"
-    save_run(replace(result.run, manifest=None), here)
-    for name in "manifest.json", "tallies.json":
-        assert (here / name).read_text() == (kept / name).read_text()
 
 
 @pytest.mark.slow

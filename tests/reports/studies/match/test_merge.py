@@ -12,7 +12,7 @@ from criblab.reports import Interrupted, Measure, match, merge, open_run, resume
 from criblab.reports.studies.match.mergeable import refuse_to_merge
 from criblab.sim import InputError, Player, Series, replay
 from criblab.sim.observers import tallies
-from criblab.sim.storage.store import load_run, save_run
+from criblab.sim.storage.store import load_run
 from criblab.sim.storage.writing import tallies_json
 
 KEPT = Path(__file__).parents[3] / "data/runs"
@@ -222,11 +222,8 @@ def test_nothing_is_lost(here):
     )
 
 
-def test_the_kept_sample_opens_extends_and_is_what_the_writer_gives(here):
+def test_the_kept_sample_opens_and_extends(here):
     kept = KEPT / "format-2/merged"
-    save_run(replace(load_run(kept), manifest=None), here)
-    for name in "manifest.json", "tallies.json":
-        assert (here / name).read_text() == (kept / name).read_text()
     stored("a", 1, 4), stored("b", 2, 6), stored("longer", 2, 10)
     shutil.copytree(kept, "run")
     assert open_run("run").win_rate == merge("a", "b").win_rate
