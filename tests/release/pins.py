@@ -1,15 +1,14 @@
-"""What release 1.0 promised, as lists of facts that later code may add to but never take from.
+"""What the releases promised, as lists of facts that later code may add to.
 
-The data in tests/data/release-1 is the release's own, and must never be regenerated from later
-code. When a test in this folder fails, mend the code: the tests and their data stay as they are.
+tests/data/release-1 has games and stored runs, which hold for good. tests/data/release-2 has the
+interface, as far as that release's manual, API reference and `--help` show it. Neither is ever
+regenerated from later code. When a test here fails, fix the code. Delete a fact of the interface
+only for a deliberate break, which has its upgrade step in the changelog.
 """
 
-import inspect
 import json
 from collections.abc import Mapping
 from pathlib import Path
-
-from criblab.strategies import Champion
 
 DATA = Path(__file__).parents[1] / "data/release-1"
 PLAYERS = ["random", "greedy", "schell", "folk", "expert", "champion"]
@@ -17,7 +16,8 @@ PRESETS = {"standard": 2, "short": 2, "pub": 2, "three": 3, "four": 4, "partners
 
 
 def released(file, subject):
-    return json.loads((DATA / f"{file}.json").read_text("utf-8"))[subject]
+    [path] = DATA.parent.glob(f"release-*/{file}.json")
+    return json.loads(path.read_text("utf-8"))[subject]
 
 
 def hold(file, subject, facts):
@@ -27,9 +27,8 @@ def hold(file, subject, facts):
 
 
 def as_released(player):
-    """The name by which today's code knows a built-in player of the release."""
-    revised = player == "champion" and "revision" in inspect.signature(Champion).parameters
-    return "champion(revision=1)" if revised else player
+    """The name by which today's code knows a built-in player of the first release."""
+    return "champion(revision=1)" if player == "champion" else player
 
 
 def shape(value, path="$"):

@@ -1,7 +1,4 @@
-"""The commands, flags, arguments and JSON of release 1.0.
-
-The data is the release's own, and must never be regenerated from later code.
-"""
+"""The commands, flags, arguments and JSON of the latest release."""
 
 import re
 import shlex
@@ -14,6 +11,7 @@ from release.pins import hold, shape
 COMMANDS = [
     *("match", "resume", "replay", "compare", "tournament", "check", "dealer", "sweep", "discard"),
     *("review", "report", "numbers", "score", "rules", "strategies", "benchmark", "rebuild"),
+    *("tune", "peg", "analyse", "scorecard", "merge"),
 ]
 TINY = "--games 200 --seed 1 --workers 1"
 # Between them, these give each command its arguments in every form that it takes. The help's names
