@@ -18,7 +18,7 @@ from .views import BatchView, DiscardView, PlayView
 
 def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.ndarray:
     """A strategy's slots, checked for shape and type but not yet for legality."""
-    view._private["owner"] = id(strategy)
+    view._owner = id(strategy)
     # An adapter keeps the moment, and marks its calls of the user's functions, for itself.
     if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
         view._keep_moment()

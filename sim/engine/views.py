@@ -6,6 +6,7 @@ that are not `active` show an opening lead that is the same in every game, and g
 
 from collections.abc import Callable
 from functools import cache
+from random import Random
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 import numpy as np
@@ -26,6 +27,8 @@ _IDLE_HAND, _IDLE_DISCARDS, _IDLE_STARTER = (0, 5, 10, 15), (20, 25), 30
 # Fields that are costly, and the same whoever decides and among whichever choices.
 _SHARED_FIELDS = ("hand", "count", "pile", "plays", "played_by", "scores", "mean_hand")
 _MOST_DRAWS = 4 * 65_535
+# Each decision of a deal has its own step of random numbers: up to four throws, then the play.
+_FIRST_PLAY_STEP = 4
 
 
 class field(Generic[T]):
@@ -55,7 +58,14 @@ class BatchView:
     _position: np.ndarray
     _active: np.ndarray
     _allowed: np.ndarray | None  # the choices left by a strategy that hands the decision on
-    _private: dict[str, Any]
+    _owner: int = 0  # the id of the strategy that is deciding, which keys its `memory`
+    _answered: bool = False
+    _draws: int = 0  # how many random numbers a game have been drawn
+    _handovers: int = 0  # how many strategies have handed this decision on
+    _rng: Random | None = None  # the generator of a plain strategy that asks about its one game
+    # Set when `view.ask` works out answers in advance, and so no user's Python may run. A strategy
+    # then marks here the rows that it could not decide.
+    _unsure: np.ndarray | None = None
 
     def __init__(
         self,
@@ -64,15 +74,15 @@ class BatchView:
         active: np.ndarray,
         allowed: np.ndarray | None = None,
     ) -> None:
-        vars(self).update(
-            _deal=deal, _position=position, _active=active, _allowed=allowed, _private={"draws": 0}
-        )
+        vars(self).update(_deal=deal, _position=position, _active=active, _allowed=allowed)
 
     def __len__(self) -> int:
         return len(self._active)
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"a view is read-only: keep {name!r} in view.memory")
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in BatchView.__annotations__:
+            raise AttributeError(f"a view is read-only: keep {name!r} in view.memory")
+        vars(self)[name] = value
 
     def __getattr__(self, name: str) -> NoReturn:
         if name == "rng":
@@ -84,13 +94,12 @@ class BatchView:
         allowed = self._allowed if allowed is None else allowed
         other = type(self)(self._deal, self._position, self._active, allowed)
         vars(other).update({name: v for name, v in vars(self).items() if name in _SHARED_FIELDS})
-        other._private.update({k: v for k, v in self._private.items() if k in ("rng", "unsure")})
-        other._private["handed_on"] = self._private.get("handed_on", 0) + 1
+        other._rng, other._unsure, other._handovers = self._rng, self._unsure, self._handovers + 1
         return other
 
     def _keep_moment(self) -> None:
-        """A plugin may keep this view, and first read a field when the deal has gone on."""
-        vars(self)["_deal"] = self._deal.snapshot()
+        """Copy the deal, since a plugin may keep this view and read a field of it later."""
+        self._deal = self._deal.snapshot()
 
     def _masked(self, array: np.ndarray, idle: int | tuple[int, ...]) -> np.ndarray:
         if array.ndim == 1:
@@ -173,10 +182,10 @@ class BatchView:
 
     def random(self, count: int | None = None) -> np.ndarray:
         """Uniform numbers in [0, 1), `(n,)` or `(n, count)`. Each call gives the next ones."""
-        first, wanted = self._private["draws"], 1 if count is None else count
+        first, wanted = self._draws, 1 if count is None else count
         if not 0 <= wanted <= _MOST_DRAWS - first:
             raise ValueError(f"one decision can draw from 0 to {_MOST_DRAWS:,} numbers a game")
-        self._private["draws"] += -(-wanted // 4) * 4
+        self._draws += -(-wanted // 4) * 4
         # The first block is kept for seeding a plain view's rng.
         uniform = self._words(1 + first // 4, wanted) * 2.0**-32
         return uniform[0] if count is None else uniform.T
@@ -199,9 +208,9 @@ class BatchView:
 
         What is left here is kept for the active rows. A row that was never written holds zeros.
         """
-        if "answered" in self._private:
+        if self._answered:
             raise RuntimeError("this view's decision is over: use the memory of the present view")
-        stored = self._deal.batch.memories.get(self._private.get("owner", 0), {})
+        stored = self._deal.batch.memories.get(self._owner, {})
         remembered = {name: all_[self._players, self._deal.rows] for name, all_ in stored.items()}
         for values in remembered.values():
             values[~self._active] = 0
@@ -209,11 +218,11 @@ class BatchView:
 
     def _remember(self) -> None:
         """Keep what the strategy left in `memory`."""
-        self._private["answered"] = True
+        self._answered = True
         if "memory" not in vars(self):
             return
         batch, active = self._deal.batch, self._active
-        stored = batch.memories.setdefault(self._private.get("owner", 0), {})
+        stored = batch.memories.setdefault(self._owner, {})
         where = self._players[active], self._deal.rows[active]
         for name in stored.keys() - self.memory.keys():
             stored[name][where] = 0
@@ -291,7 +300,7 @@ class PlayView(BatchView):
     """
 
     def _words(self, block: int, count: int) -> np.ndarray:
-        return self._step_words(KEPT + self._deal.turn, block, count)
+        return self._step_words(_FIRST_PLAY_STEP + self._deal.turn, block, count)
 
     def _cards_seen(self) -> list[np.ndarray]:
         played = self.plays.T[: self._deal.turn]

@@ -8,7 +8,8 @@ from .errors import InputError, unknown
 from .notation import choice, whole_number
 
 LONGEST_TARGET = 1000
-KEPT = 4
+KEPT = 4  # the cards that a player keeps, to play and to show
+CRIB_SIZE = 4
 MOST_COUNT = 31
 
 _YES_NO = {"true": True, "yes": True, "on": True, "1": True}
@@ -133,12 +134,12 @@ class Rules:
 
     @property
     def to_discard(self) -> int:
-        return KEPT // self.players
+        return CRIB_SIZE // self.players
 
     @property
     def crib_extra(self) -> int:
         """The cards that go from the pack straight to the crib."""
-        return KEPT - self.players * self.to_discard
+        return CRIB_SIZE - self.players * self.to_discard
 
     @property
     def skunk_line(self) -> int:

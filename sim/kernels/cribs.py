@@ -6,21 +6,21 @@ from math import comb
 import numpy as np
 
 from ..game.cards import JACK_INDEX
-from ..game.rules import KEPT, Rules
+from ..game.rules import CRIB_SIZE, Rules
 from .cache import cached_array
 from .compiled import kernel
 from .discarding import number_hands, throw_slots
 from .show_tables import number, rank_points, rank_sets
 
-_CHOOSE = np.array([[comb(n, k) for k in range(KEPT + 1)] for n in range(14)])
+_CHOOSE = np.array([[comb(n, k) for k in range(CRIB_SIZE + 1)] for n in range(14)])
 
 
 def _build_rank_means(dealt: int) -> np.ndarray:
     """Fifteens, pairs and runs do not tell the starter from the crib's other cards."""
     hands, throws = rank_sets(dealt), throw_slots(dealt)
-    thrown, drawn = rank_sets(throws.shape[1]), rank_sets(KEPT + 1 - throws.shape[1])
+    thrown, drawn = rank_sets(throws.shape[1]), rank_sets(CRIB_SIZE + 1 - throws.shape[1])
     fives = np.sort([[[*some, *more] for more in drawn.tolist()] for some in thrown.tolist()])
-    points = rank_points()[number(fives[..., :KEPT]), fives[..., KEPT]]
+    points = rank_points()[number(fives[..., :CRIB_SIZE]), fives[..., CRIB_SIZE]]
     ways = np.ones((len(hands), len(drawn)), np.uint16)
     for rank in range(13):
         unseen = np.maximum(4 - (hands == rank).sum(axis=1), 0)
@@ -39,7 +39,7 @@ def _rank_means(dealt: int) -> np.ndarray:
 @cache
 def _flush_means(rules: Rules) -> np.ndarray:
     """The crib's flush after a throw all of one suit, by the unseen cards of that suit."""
-    unseen, others = 52 - rules.dealt, KEPT - rules.to_discard
+    unseen, others = 52 - rules.dealt, CRIB_SIZE - rules.to_discard
     four, five = rules.flush_points(crib=True)
     of_four, of_five = (_CHOOSE[:, size] / comb(unseen, size) for size in (others, others + 1))
     return four * (of_four - of_five) + five * of_five
@@ -50,7 +50,7 @@ def _add_suits(means: np.ndarray, hands: np.ndarray, throws: np.ndarray, flush: 
     dealt, size = len(hands), throws.shape[1]
     unseen = 52 - dealt
     # The chance that a given unseen card is in the crib, and another given one is the starter.
-    both = (KEPT - size) / (unseen * (unseen - 1))
+    both = (CRIB_SIZE - size) / (unseen * (unseen - 1))
     own_nobs, own_flush = np.empty(dealt), np.empty(dealt)
     for i in range(len(means)):
         # Four bits count the cards of each suit that are not in the hand.

@@ -90,7 +90,7 @@ class _Advice:
                 return chosen
         one = self._view_of(columns, np.array([row]), mask)
         if isinstance(self.adviser, Adapter):
-            one._private["rng"] = view.rng  # one sequence, or the two would draw alike
+            one._rng = view.rng  # one sequence, or the two would draw alike
         [chosen] = _chosen(one, consult(self.adviser, self.decision, one))
         if one.narrowed and not _is_allowed(one, chosen):
             raise ValueError(f"{name} made a choice that was not among those it was given")
@@ -117,7 +117,7 @@ class _Advice:
             answers[rows] = CARDS[columns.array("hand")[rows, mask.bit_length() - 1]]
             return answers.tolist()
         some = self._view_of(columns, rows, mask)
-        unsure = some._private["unsure"] = np.zeros(len(rows), bool)
+        unsure = some._unsure = np.zeros(len(rows), bool)
         try:
             answers[rows] = _chosen(some, consult(self.adviser, self.decision, some))
         except Fault:

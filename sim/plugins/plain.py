@@ -78,8 +78,8 @@ class Plain(Adapter):
         columns = Columns(view)
         columns["memories"] = view._deal.batch.memories.setdefault(self._owner, {})
         columns["ask"] = self._advisers.ask
-        if "rng" in view._private:
-            columns["rngs"][0] = view._private["rng"]
+        if view._rng is not None:
+            columns["rngs"][0] = view._rng
         return columns
 
 

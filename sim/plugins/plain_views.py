@@ -72,7 +72,7 @@ class Columns(dict[str, Any]):
                 return (high << 32 | low).tolist()
             case "global_seed":  # A worth function and its base must not draw alike.
                 low, high = view._words(0, 4)[2:, self.rows].astype(np.uint64)
-                return ((high << 32 | low) + view._private.get("handed_on", 0)).tolist()
+                return ((high << 32 | low) + view._handovers).tolist()
             case "seat_key":
                 return (view._deal.rows * 4 + view._players)[self.rows].tolist()
             case _:

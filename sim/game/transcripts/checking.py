@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..cards import JACK, Card
 from ..errors import InputError
 from ..notation import read_together
-from ..rules import KEPT, Rules
+from ..rules import CRIB_SIZE, KEPT, Rules
 from .counting import Scores, Scoring, boards, pegging, rest_of_play, shows
 from .turns import Turns, take_turns
 from .written import Noted, WrittenDeal, WrittenGame, located, without
@@ -69,8 +69,8 @@ def _check_sizes(deal: WrittenDeal, names: Sequence[str], rules: Rules) -> None:
             )
         if len(thrown) > rules.to_discard:
             raise InputError(f"{name} throws {rules.to_discard}, not {len(thrown)}.")
-    if len(deal.crib) not in (0, KEPT):
-        raise InputError(f"A crib is {KEPT} cards, not {len(deal.crib)}.")
+    if len(deal.crib) not in (0, CRIB_SIZE):
+        raise InputError(f"A crib is {CRIB_SIZE} cards, not {len(deal.crib)}.")
     if len(deal.shows) > rules.players + 1:
         raise InputError(f"A show has {rules.players + 1} counts at most, not {len(deal.shows)}.")
 

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from ..cards import JACK
-from ..rules import KEPT, MOST_COUNT, Rules
+from ..rules import CRIB_SIZE, KEPT, MOST_COUNT, Rules
 from ..scoring import peg_rank_points, show_combinations
 from .turns import Turns
 from .written import Noted, WrittenDeal
@@ -52,7 +52,7 @@ def _suit_points(cards: Sequence[Noted], starter: Noted, crib: bool, rules: Rule
 
 
 def _show(cards: Sequence[Noted], starter: Noted, crib: bool, rules: Rules) -> list[int]:
-    if len(cards) < KEPT - rules.to_discard:
+    if len(cards) < CRIB_SIZE - rules.to_discard:
         return list(range(30))
     by_rank = _rank_points(tuple(sorted(card.rank for card in (*cards, starter))))
     by_suit = _suit_points(cards, starter, crib, rules)

@@ -149,8 +149,8 @@ class WorthStrategy(Adapter):
     def _best(self, decision: Decision, view: Any, choices: np.ndarray) -> np.ndarray:
         """Leave the bits of the best choices set. A forced choice is not valued."""
         rows, compiled = _with_a_choice(choices, view.active), self._compiled(view.rules)[0]
-        if "unsure" in view._private:  # `view.ask` is answering ahead, so Python must not run.
-            view._private["unsure"][compiled[decision].narrow(view, rows, choices)] = True
+        if view._unsure is not None:  # `view.ask` is answering ahead, so Python must not run.
+            view._unsure[compiled[decision].narrow(view, rows, choices)] = True
             return choices
         if explaining.is_wanted(self, decision, view):
             explaining.note(view, rows, self._interpret(worths, decision, view, rows))
