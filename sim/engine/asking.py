@@ -1,25 +1,101 @@
-"""Putting decisions to strategies, and refusing any answer that is not a legal choice."""
+"""Putting the engine's turns to strategies."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..kernels.discarding import bad_throws
-from ..kernels.gather import merge, pick
+from ..kernels.gather import merge
 from ..kernels.pegging import first_legal
-from .deal import PLAYING, Deal
 from .faults import Fault, brief, plugin_error
 from .folders import own_folder
 from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
 from .time_limits import strategy_call
-from .views import BatchView, DiscardView, PlayView
+from .turns import IllegalChoice, Steps, T, Turn
+from .views import BatchView
+
+Strategies = Sequence[BatchStrategy]
+
+
+def drive(steps: Steps[T], strategies: Strategies) -> T:
+    """Let the strategies, one for each player, answer every turn."""
+    try:
+        turn = next(steps)
+        while True:
+            turn = send(steps, turn, ask(turn, strategies), strategies)
+    except StopIteration as end:
+        return end.value
+
+
+def send(steps: Steps[Any], turn: Turn, slots: np.ndarray, strategies: Strategies) -> Turn:
+    """Answer a turn and get the next. An illegal choice is reported as its strategy's failure."""
+    try:
+        return steps.send(slots)
+    except IllegalChoice as fault:
+        strategy = decider(strategies[turn.players.item(fault.row or 0)], turn.decision)
+        raise plugin_error(fault, strategy, turn.decision, turn.view()) from None
+
+
+def ask(turn: Turn, strategies: Strategies, games: np.ndarray | None = None) -> np.ndarray:
+    """The slots that the strategies choose, in all the games or in those of the mask `games`.
+
+    The other games get any legal slots.
+    """
+    if turn.thrower is None:
+        return _cards(turn, strategies, turn.playing if games is None else games)
+    strategy = decider(strategies[turn.thrower], "discard")
+    if games is None or games.all():
+        return _answer(turn, strategy, turn.playing)
+    deal, rows = turn.deal, np.flatnonzero(games)
+    slots = np.arange(deal.rules.to_discard, dtype=np.int8)[:, None].repeat(len(deal), axis=1)
+    if len(rows):  # Strategies are promised that every row of a throw is active.
+        some = Turn(deal.only(rows), turn.position[rows], turn.thrower)
+        slots[:, rows] = _answer(some, strategy, some.playing)
+    return slots
+
+
+def _cards(turn: Turn, strategies: Strategies, games: np.ndarray) -> np.ndarray:
+    deal, asked = turn.deal, _peggers(turn, strategies, games)
+    if deal.turn == len(deal.plays) - 1:  # The last card is forced, and only a plugin need see it.
+        asked = [(strategy, active) for strategy, active in asked if not is_built_in(strategy)]
+    if len(asked) == 1 and asked[0][1].all():
+        return _answer(turn, *asked[0])
+    slots = first_legal(deal.offers)
+    for strategy, active in asked:
+        merge(slots, _answer(turn, strategy, active), active)
+    return slots
+
+
+def _peggers(
+    turn: Turn, strategies: Strategies, games: np.ndarray
+) -> list[tuple[BatchStrategy, np.ndarray]]:
+    """Each strategy with the games it must move in: one call serves all the seats it has."""
+    peggers = [decider(strategy, "play") for strategy in strategies]
+    asked = {id(peggers[0]): (peggers[0], games)}
+    if any(pegger is not peggers[0] for pegger in peggers):
+        asked, moving = {}, turn.players
+        for player, pegger in enumerate(peggers):
+            active = (moving == player) & games
+            if id(pegger) in asked:
+                active |= asked[id(pegger)][1]
+            asked[id(pegger)] = pegger, active
+    return [(pegger, active) for pegger, active in asked.values() if active.any()]
+
+
+def _answer(turn: Turn, strategy: BatchStrategy, active: np.ndarray) -> np.ndarray:
+    """With the game last, and laid out so that one compiled kernel takes any answer."""
+    view = turn.view(active)
+    try:
+        slots = consult(strategy, turn.decision, view).T
+    except Fault as fault:
+        raise plugin_error(fault, strategy, turn.decision, view) from fault.__cause__
+    return slots if slots.flags.carray else slots.copy()
 
 
 def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.ndarray:
     """A strategy's slots, checked for shape and type but not yet for legality."""
     view._owner = id(strategy)
-    # An adapter keeps the moment, and marks its calls of the user's functions, for itself.
+    # An adapter copies the deal, and times its calls of the user's functions, for itself.
     if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
         view._keep_moment()
     try:
@@ -44,77 +120,3 @@ def _as_slots(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
         raise Fault(f"returned {got}, where whole-number slots shaped {shape} are needed")
     # Clipped first, because narrowing would wrap slot 256 round to a legal 0.
     return slots if slots.dtype == np.int8 else slots.astype(np.int64).clip(-1, 127).astype(np.int8)
-
-
-def _game_last(slots: np.ndarray) -> np.ndarray:
-    """With the game last, and laid out so that one compiled kernel takes any answer."""
-    return slots.T if slots.T.flags.carray else slots.T.copy()
-
-
-def ask_for_throw(deal: Deal, strategy: BatchStrategy, position: np.ndarray) -> np.ndarray:
-    """The slots, `[card, game]`, that the player at `position` throws."""
-    view, strategy = (
-        DiscardView(deal, position, deal.won_at == PLAYING),
-        decider(strategy, "discard"),
-    )
-    try:
-        slots = _game_last(consult(strategy, "discard", view))
-        if (bad := bad_throws(slots, deal.rules.dealt)).any():
-            row = int(bad.argmax())
-            raise Fault(
-                f"returned the slots {slots[:, row].tolist()}, where {view.to_discard} "
-                f"different slots from 0 to {deal.rules.dealt - 1} are needed",
-                row,
-            )
-    except Fault as fault:
-        raise plugin_error(fault, strategy, "discard", view) from fault.__cause__
-    return slots
-
-
-def ask_for_card(
-    deal: Deal, strategies: Sequence[BatchStrategy], mover: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The slot that each mover plays, and what it pegs."""
-    asked = _turns(deal, strategies, mover)
-    if deal.turn == len(deal.plays) - 1:  # The last card is forced, and only a plugin need see it.
-        asked = [(strategy, active) for strategy, active in asked if not is_built_in(strategy)]
-    if len(asked) == 1 and asked[0][1].all():
-        slots = _card(deal, mover, *asked[0])
-    else:
-        slots = first_legal(deal.offers)
-        for strategy, active in asked:
-            merge(slots, _card(deal, mover, strategy, active), active)
-    points = pick(deal.offers, slots)
-    if points.min() < 0:
-        row = int(np.argmax(points < 0))
-        strategy, active = next(turn for turn in asked if turn[1][row])
-        legal = np.flatnonzero(deal.offers[:, row] >= 0).tolist()
-        fault = Fault(f"returned slot {slots[row]}, which is not legal: those are {legal}", row)
-        raise plugin_error(fault, strategy, "play", PlayView(deal, mover, active))
-    return slots, points
-
-
-def _card(deal: Deal, mover: np.ndarray, strategy: BatchStrategy, active: np.ndarray) -> np.ndarray:
-    view = PlayView(deal, mover, active)
-    try:
-        return _game_last(consult(strategy, "play", view))
-    except Fault as fault:
-        raise plugin_error(fault, strategy, "play", view) from fault.__cause__
-
-
-def _turns(
-    deal: Deal, strategies: Sequence[BatchStrategy], mover: np.ndarray
-) -> list[tuple[BatchStrategy, np.ndarray]]:
-    """Each strategy with the games it must move in: one call serves all the seats it has."""
-    playing = deal.won_at == PLAYING
-    peggers = [decider(strategy, "play") for strategy in strategies]
-    turns = {id(peggers[0]): (peggers[0], playing)}
-    if any(pegger is not peggers[0] for pegger in peggers):
-        turns, moving = {}, pick(deal.players, mover)
-        for player, pegger in enumerate(peggers):
-            active = (moving == player) & playing
-            turns[id(pegger)] = (
-                pegger,
-                active | turns[id(pegger)][1] if id(pegger) in turns else active,
-            )
-    return [(pegger, active) for pegger, active in turns.values() if active.any()]

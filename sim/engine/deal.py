@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.compiled import int8, int16, kernel
+from ..kernels.gather import pick
 from .script import Script
 from .setup import Setup
 
@@ -29,6 +30,12 @@ class Phase(IntEnum):
 def side_of(seats: np.ndarray, sides: int) -> np.ndarray:
     """`seats % sides`, without dividing: only partners share a side, and they sit two apart."""
     return seats & np.int8(1 if sides == 2 else 3)
+
+
+def clockwise(by_seat: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """`[seat, game]`, turned so that each game begins at its seat `first`."""
+    seats, twice = len(by_seat), np.concatenate([by_seat, by_seat])
+    return np.stack([pick(twice[step : step + seats], first) for step in range(seats)])
 
 
 class Claim(NamedTuple):
@@ -53,9 +60,15 @@ class Batch:
     cuts: np.ndarray | None = None  # [seat, row], if the first deal was cut for
     memories: dict[int | str, Any] = field(default_factory=dict)  # by the strategy that keeps them
     script: Script | None = None  # what is laid down for the first deal
+    deals_before: np.ndarray | None = None  # for games that are taken up part of the way through
 
     def __len__(self) -> int:
         return len(self.games)
+
+    def by_position(self) -> tuple[np.ndarray, np.ndarray]:
+        """The players, and the scores, clockwise from the first dealer."""
+        dealer_side = side_of(self.first_dealer, len(self.scores))
+        return clockwise(self.seating, self.first_dealer), clockwise(self.scores, dealer_side)
 
 
 @kernel
@@ -135,6 +148,12 @@ class Deal:
     @property
     def games(self) -> np.ndarray:
         return self.of_batch(self.batch.games)
+
+    @property
+    def numbers(self) -> int | np.ndarray:
+        """The deal's number in its game, from 0: one for all the games, or one for each."""
+        before = self.batch.deals_before
+        return self.number if before is None else self.number + self.of_batch(before)
 
     @property
     def dealer_seat(self) -> np.ndarray:

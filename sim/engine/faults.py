@@ -1,20 +1,18 @@
 """Telling a plugin's author what went wrong, on which line, and with which cards."""
 
-from __future__ import annotations
-
 import os
 import reprlib
 import sysconfig
 import traceback
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
+
+import numpy as np
 
 from ..game.cards import card_names
 from ..game.errors import PluginError
 from ..game.notation import Position
+from .strategy import BatchStrategy, Decision
 from .time_limits import OutOfTime
-
-if TYPE_CHECKING:
-    from .strategy import BatchStrategy, Decision
 
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
 _IMPORTING = (os.path.join(sysconfig.get_path("stdlib"), "importlib"), "<frozen")
@@ -30,7 +28,7 @@ class Fault(Exception):
         self.row, self.where = row, where
 
     @classmethod
-    def raised(cls, error: BaseException, row: int | None = None) -> Fault:
+    def raised(cls, error: BaseException, row: int | None = None) -> Self:
         """Whatever a plugin raises is its failure, sys.exit() too. Ctrl-C alone is passed on."""
         if isinstance(error, KeyboardInterrupt):
             raise error
@@ -104,5 +102,6 @@ def plugin_error(
     if row is None:
         return PluginError("\n".join(lines), player)
     game = view._deal.setup.game_number(int(view.game[row]))
-    lines.append(f"  in game {game}, deal {view._deal.number + 1}: {_seen(view, decision, row)}")
+    number = np.broadcast_to(view._deal.numbers, len(view))[row]
+    lines.append(f"  in game {game}, deal {number + 1}: {_seen(view, decision, row)}")
     return PluginError("\n".join(lines), player, game)

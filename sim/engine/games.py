@@ -1,6 +1,10 @@
-"""The game, for a batch of games in lockstep."""
+"""The game, for a batch of games in lockstep.
 
-from collections.abc import Callable, Sequence
+It is written as generators, which yield each `Turn` and are sent the slots chosen. The `play_`
+functions put those turns to strategies; a learner or a person can answer them instead.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +14,15 @@ from ..game.rules import KEPT
 from ..kernels import muggins, pegging
 from ..kernels.compiled import uint64
 from ..kernels.dealing import draw, sort_cards
-from ..kernels.discarding import lay_away
+from ..kernels.discarding import bad_throws, lay_away
 from ..kernels.gather import pick, pick_hand, place_of, split, take
 from ..kernels.showing import show_combinations, show_points
 from ..kernels.streams import Stream, place
-from .asking import ask_for_card, ask_for_throw
+from .asking import Strategies, drive
 from .deal import DEALER, PLAYING, PONE, Batch, Claim, Deal, Phase, side_of
 from .script import Script, hand_places, scripted_card, scripted_throw
 from .setup import Setup
-from .strategy import BatchStrategy
-
-Strategies = Sequence[BatchStrategy]
+from .turns import IllegalChoice, Steps, Turn
 
 
 class Outcome(NamedTuple):
@@ -40,22 +42,11 @@ def play_games(
     watch: Callable[[Deal], None],
 ) -> Outcome:
     """Play some rows of a batch to the end, and show each finished deal to `watch`."""
-    n, sides = len(batch), setup.rules.sides
-    players = _from_dealer(batch.seating, batch.first_dealer)
-    scores = _from_dealer(batch.scores, side_of(batch.first_dealer, sides))
-    final, deals = np.zeros((sides, n), np.int16), np.zeros(n, np.int32)
-    outcome = Outcome(final, side_of(players[:sides], sides), deals, np.full(n, -1, np.int8))
-    deal = Deal(setup, batch, 0, rows, take(players, rows), take(scores, rows))
-    while len(deal):
-        play_deal(deal, strategies)
-        watch(deal)
-        deal = _pass_the_deal(deal, outcome)
-    return outcome
+    return drive(game_steps(setup, batch, rows, watch), strategies)
 
 
 def play_deal(deal: Deal, strategies: Strategies) -> None:
-    play_until(deal, strategies, KEPT * deal.rules.players)
-    _show(deal)
+    drive(deal_steps(deal), strategies)
 
 
 def play_until(deal: Deal, strategies: Strategies, laid: int) -> None:
@@ -66,12 +57,35 @@ def play_until(deal: Deal, strategies: Strategies, laid: int) -> None:
 
 def deal_and_throw(deal: Deal, strategies: Strategies) -> None:
     _deal_cards(deal)
-    _throw_to_crib(deal, strategies)
+    drive(_throw_to_crib(deal), strategies)
 
 
 def cut_and_play(deal: Deal, strategies: Strategies, laid: int) -> None:
     _turn_starter(deal)
-    _play(deal, strategies, laid)
+    drive(_play(deal, laid), strategies)
+
+
+def game_steps(
+    setup: Setup, batch: Batch, rows: np.ndarray, watch: Callable[[Deal], None]
+) -> Steps[Outcome]:
+    n, sides = len(batch), setup.rules.sides
+    players, scores = batch.by_position()
+    final, deals = np.zeros((sides, n), np.int16), np.zeros(n, np.int32)
+    outcome = Outcome(final, side_of(players[:sides], sides), deals, np.full(n, -1, np.int8))
+    deal = Deal(setup, batch, 0, rows, take(players, rows), take(scores, rows))
+    while len(deal):
+        yield from deal_steps(deal)
+        watch(deal)
+        deal = _pass_the_deal(deal, outcome)
+    return outcome
+
+
+def deal_steps(deal: Deal) -> Steps[None]:
+    _deal_cards(deal)
+    yield from _throw_to_crib(deal)
+    _turn_starter(deal)
+    yield from _play(deal, KEPT * deal.rules.players)
+    _show(deal)
 
 
 def _deal_cards(deal: Deal) -> None:
@@ -81,21 +95,22 @@ def _deal_cards(deal: Deal) -> None:
     if deal.script:
         cards = deal.script.cards
     else:
-        cards = draw(seed, packs, deal.number, Stream.CARDS, in_hands + rules.crib_extra + 1)
+        cards = draw(seed, packs, deal.numbers, Stream.CARDS, in_hands + rules.crib_extra + 1)
     deal.hands = _rotate(cards[:in_hands].reshape(rules.players, rules.dealt, -1), -1)
     deal.crib_extra, deal.starter = cards[in_hands:-1], cards[-1]
     for hand in deal.hands:
         sort_cards(hand)
 
 
-def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
+def _throw_to_crib(deal: Deal) -> Steps[None]:
     rules, n = deal.rules, len(deal)
     deal.kept = np.empty((rules.players, KEPT, n), np.int8)
     deal.discards = np.empty((rules.players, rules.to_discard, n), np.int8)
     deal.wanted_throws = np.empty_like(deal.discards)
-    throws = np.array(
-        [ask_for_throw(deal, one, place_of(deal.players, k)) for k, one in enumerate(strategies)]
-    )
+    throws = np.empty_like(deal.discards)
+    for player in range(rules.players):
+        throws[player] = yield Turn(deal, place_of(deal.players, player), player)
+        _check_throw(throws[player], rules.dealt)
     for position, player in enumerate(deal.players):
         slots = pick_hand(throws, player)
         if deal.script:
@@ -103,6 +118,16 @@ def _throw_to_crib(deal: Deal, strategies: Strategies) -> None:
         lay_away(deal.hands[position], slots, deal.kept[position], deal.discards[position])
     deal.crib = np.concatenate([*deal.discards, deal.crib_extra])
     sort_cards(deal.crib)
+
+
+def _check_throw(slots: np.ndarray, dealt: int) -> None:
+    if (bad := bad_throws(slots, dealt)).any():
+        row = int(bad.argmax())
+        raise IllegalChoice(
+            f"returned the slots {slots[:, row].tolist()}, where {len(slots)} "
+            f"different slots from 0 to {dealt - 1} are needed",
+            row,
+        )
 
 
 def _overrule_throw(deal: Deal, script: Script, position: int, slots: np.ndarray) -> np.ndarray:
@@ -116,7 +141,7 @@ def _turn_starter(deal: Deal) -> None:
     deal.peg(Claim(Phase.HEELS, deal.everywhere(DEALER), heels))
 
 
-def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
+def _play(deal: Deal, laid: int) -> Steps[None]:
     n, turns = len(deal), KEPT * deal.rules.players
     deal.held = deal.kept.copy()
     deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
@@ -128,7 +153,8 @@ def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
     for deal.turn in range(laid):
         deal.in_hand = pick_hand(deal.held, mover)
         deal.offers = pegging.offer_points(deal.in_hand, ranks, deal.turn, deal.count)
-        slot, points = ask_for_card(deal, strategies, mover)
+        slot = yield Turn(deal, mover)
+        points = _checked_points(deal.offers, slot)
         if deal.script:
             deal.wanted_plays[deal.turn] = pick(deal.in_hand, slot)
             slot = scripted_card(deal.in_hand, deal.script.plays[deal.turn], slot)
@@ -144,6 +170,18 @@ def _play(deal: Deal, strategies: Strategies, laid: int) -> None:
             ranks[pegging.DEPTH + deal.turn], deal.pile_size, deal.count, card, pile_ends
         )
         mover = following
+
+
+def _checked_points(offers: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    """What each slot pegs, if all are legal."""
+    points = pick(offers, slots)
+    if points.min() < 0:
+        row = int(np.argmax(points < 0))
+        legal = np.flatnonzero(offers[:, row] >= 0).tolist()
+        raise IllegalChoice(
+            f"returned slot {slots[row]}, which is not legal: those are {legal}", row
+        )
+    return points
 
 
 def _show(deal: Deal) -> None:
@@ -162,9 +200,10 @@ def _claim(deal: Deal, phase: Phase, position: np.ndarray, combinations: np.ndar
     """Peg the combinations that a player sees; under muggins, opponents then peg the rest."""
     setup, rules = deal.setup, deal.rules
     rates = muggins.thresholds([(player.overlook, player.notice) for player in setup.players])
-    key = uint64(setup.seed), deal.number, place(Stream.MUGGINS, len(deal.claims))
+    key = uint64(setup.seed), place(Stream.MUGGINS, len(deal.claims))
+    numbers = np.full(len(deal), deal.numbers, np.int64)
     lost = muggins.overlook(
-        combinations, position, deal.players, rates, rules.sides, key, deal.games
+        combinations, position, deal.players, rates, rules.sides, key, deal.games, numbers
     )
     deal.peg(Claim(phase, position, combinations.sum(0, dtype=np.int8) - lost[0], missed=lost[0]))
     for step in range(1, rules.players):
@@ -189,7 +228,3 @@ def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
 
 def _rotate(array: np.ndarray, first: int = 1) -> np.ndarray:
     return np.concatenate([array[first:], array[:first]])
-
-
-def _from_dealer(by_seat: np.ndarray, dealer: np.ndarray) -> np.ndarray:
-    return np.stack([pick(_rotate(by_seat, step), dealer) for step in range(len(by_seat))])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from .folders import own_folder
 
+# This circle is the game's own: a strategy reads a view of a deal, and a deal has its players.
 if TYPE_CHECKING:
     import numpy as np
 

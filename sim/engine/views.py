@@ -19,7 +19,7 @@ from ..kernels.discarding import hand_totals, throw_slots
 from ..kernels.gather import count_ranks, masked, pick, pick_hand
 from ..kernels.pegging import ILLEGAL
 from ..kernels.streams import Stream, place, words
-from .deal import DEALER, Deal, side_of
+from .deal import DEALER, Deal, clockwise, side_of
 
 T = TypeVar("T")
 
@@ -107,10 +107,7 @@ class BatchView:
         return masked(array, self._active, _filler(idle, len(array))).T
 
     def _own_first(self, scores: np.ndarray) -> np.ndarray:
-        sides = len(scores)
-        own = side_of(self._position, sides)
-        twice = np.concatenate([scores, scores])
-        return self._masked(np.stack([pick(twice[k : k + sides], own) for k in range(sides)]), 0)
+        return self._masked(clockwise(scores, side_of(self._position, len(scores))), 0)
 
     def _seats(self, positions: np.ndarray) -> np.ndarray:
         """Positions as seats clockwise from oneself."""
@@ -196,7 +193,7 @@ class BatchView:
     def _step_words(self, step: int, block: int, count: int) -> np.ndarray:
         deal = self._deal
         first = place(Stream.STRATEGY, step) + block
-        return words(deal.setup.seed, deal.games, deal.number, first, count)
+        return words(deal.setup.seed, deal.games, deal.numbers, first, count)
 
     @field
     def _players(self) -> np.ndarray:

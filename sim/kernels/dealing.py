@@ -27,7 +27,12 @@ def _draw(random: np.ndarray, pack_size: int, cards: np.ndarray) -> None:
 
 
 def draw(
-    seed: int, packs: np.ndarray, deal: int, stream: Stream, count: int, pack_size: int = 52
+    seed: int,
+    packs: np.ndarray,
+    deal: int | np.ndarray,
+    stream: Stream,
+    count: int,
+    pack_size: int = 52,
 ) -> np.ndarray:
     """The top `count` cards of each shuffled pack, `[card, game]`."""
     cards = np.empty((count, len(packs)), np.int8)

@@ -25,21 +25,22 @@ def overlook(
     players: np.ndarray,
     rates: np.ndarray,
     sides: int,
-    key: tuple[int, int, int],
+    key: tuple[int, int],
     games: np.ndarray,
+    deals: np.ndarray,
 ) -> np.ndarray:
     """`[0]` the points missed, and `[k]` those noticed by the player `k` places clockwise.
 
     One Philox block serves one combination: a word for the claimant and one for each other seat.
     """
-    seed, deal, first_block = key
+    seed, first_block = key
     lost = np.zeros(players.shape, np.int8)
     for i in range(len(claimant)):
         for k in range(len(combinations)):
             points = combinations[k, i]
             if points == 0:
                 continue
-            random = philox(uint64(seed), games[i], deal, first_block + k)
+            random = philox(uint64(seed), games[i], deals[i], first_block + k)
             if random[0] < rates[players[claimant[i], i], 0]:
                 lost[0, i] += points
                 for step in range(1, len(players)):

@@ -70,8 +70,24 @@ def _fill(seed: int, games: np.ndarray, deal: int, first: int, out: np.ndarray) 
                     a[i], b[i], c[i], d[i] = _round(state, seed, number + 1)
 
 
-def words(seed: int, games: np.ndarray, deal: int, first: int, count: int) -> np.ndarray:
-    """`count` random 32-bit words for each game, `[word, game]`, from block `first` on."""
+@kernel
+def _fill_by_deal(
+    seed: int, games: np.ndarray, deals: np.ndarray, first: int, out: np.ndarray
+) -> None:
+    for block in range(len(out) // 4):
+        a, b, c, d = out[4 * block], out[4 * block + 1], out[4 * block + 2], out[4 * block + 3]
+        for i in range(len(games)):
+            a[i], b[i], c[i], d[i] = philox(seed, games[i], deals[i], first + block)
+
+
+def words(
+    seed: int, games: np.ndarray, deal: int | np.ndarray, first: int, count: int
+) -> np.ndarray:
+    """`count` random 32-bit words for each game, `[word, game]`, from block `first` on.
+
+    `deal` is the number of the deal, in all the games or in each.
+    """
     out = np.empty((-(-count // 4) * 4, len(games)), np.uint32)
-    _fill(uint64(seed), games, deal, first, out)
+    fill = _fill_by_deal if isinstance(deal, np.ndarray) else _fill
+    fill(uint64(seed), games, deal, first, out)
     return out[:count]
