@@ -11,8 +11,8 @@ from .jackknife import divide, resample
 
 
 @kernel
-def _backward_recursion(totals: np.ndarray, outright: np.ndarray, size: int) -> np.ndarray:
-    rows, columns, replicates = totals.shape
+def _backward_recursion(totals: np.ndarray, outright: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    (rows, columns, replicates), size = totals.shape, len(gains)
     # `next_pone[a, b]` is the same side's chance with the same needs, once the deal has passed.
     dealer, next_pone = np.zeros((size, size, replicates)), np.zeros((size, size, replicates))
     scoreless = totals[0, 0]
@@ -20,7 +20,7 @@ def _backward_recursion(totals: np.ndarray, outright: np.ndarray, size: int) -> 
         diagonal = range(max(0, both - size + 1), min(both, size - 1) + 1)
         for a in diagonal:
             b = both - a
-            chance = outright[min(a, rows - 1), min(b, columns - 1)].copy()
+            chance = outright[min(a, rows - 1), min(b, columns - 1)] + gains[a, b]
             for made in range(min(a + 1, rows)):
                 for given in range(min(b + 1, columns)):
                     if totals[made, given, 0]:
@@ -37,10 +37,15 @@ def _backward_recursion(totals: np.ndarray, outright: np.ndarray, size: int) -> 
     return dealer
 
 
-def dealer_chances(totals: np.ndarray, strides: np.ndarray, size: int) -> np.ndarray:
-    """From a `RaceTally`: `[dealer's need - 1, pone's need - 1, replicate]`, needs up to `size`."""
+def dealer_chances(
+    totals: np.ndarray, strides: np.ndarray, size: int, gains: np.ndarray | None = None
+) -> np.ndarray:
+    """From a `RaceTally`: `[dealer's need - 1, pone's need - 1, replicate]`, needs up to `size`.
+
+    `gains`, indexed likewise, is what playing to the score adds to the dealer's chance in one deal.
+    """
     ended = resample(totals)
     deals = ended.sum(axis=(0, 1))
     outright = resample(strides).cumsum(axis=0).cumsum(axis=1)
     shares = (np.ascontiguousarray(divide(counts, deals)) for counts in (ended, outright))
-    return _backward_recursion(*shares, size)
+    return _backward_recursion(*shares, np.zeros((size, size)) if gains is None else gains)

@@ -145,6 +145,20 @@ def _dealt(deal: Deal) -> np.ndarray:
     return deal.hands.reshape(-1, len(deal))
 
 
+def _place(deal: Deal) -> tuple[np.ndarray, np.ndarray]:
+    """Each side's points to go as the deal began, and their flat index in a valuation's board."""
+    to_go = deal.rules.target - deal.scores_at_deal
+    to_go = np.maximum(to_go - np.maximum(to_go.max(axis=0) - FARTHEST, 0), 1)
+    return to_go, to_go[0].astype(np.intp) * (FARTHEST + 1) + to_go[1]
+
+
+def cut_luck(deal: Deal) -> tuple[np.ndarray, np.ndarray]:
+    """What the starter gave the dealer's side beyond the mean starter: in wins, and in points."""
+    value, (to_go, square) = valuation(deal.rules.dealt), _place(deal)
+    _, wins, points = _over_cuts(value.shown, to_go, _shows(deal), deal.hands, deal.starter)
+    return wins * value.stays.take(square), points
+
+
 class BoardLuck:
     """Adds up the luck of the first dealer's side over the deals of a batch."""
 
@@ -165,11 +179,7 @@ class BoardLuck:
 
     def _luck_of(self, deal: Deal) -> np.ndarray:
         """The luck of the dealer's side in one deal, `[control, game]`."""
-        value, to_go = self.value, deal.rules.target - deal.scores_at_deal
-        to_go = np.maximum(to_go - np.maximum(to_go.max(axis=0) - FARTHEST, 0), 1)
-        square = to_go[0].astype(np.intp) * (FARTHEST + 1) + to_go[1]
-        _, cut, points = _over_cuts(value.shown, to_go, _shows(deal), deal.hands, deal.starter)
-        cut *= value.stays.take(square)
+        value, (to_go, square), (cut, points) = self.value, _place(deal), cut_luck(deal)
         hands = np.zeros(len(deal))
         for position, dealt in enumerate(deal.hands):
             grade, side = value.grade.take(number_hands(dealt)), position % 2
