@@ -9,7 +9,7 @@ from ..kernels.gather import merge
 from ..kernels.pegging import first_legal
 from .faults import Fault, brief, plugin_error
 from .folders import own_folder
-from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in
+from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in, source_of
 from .time_limits import strategy_call
 from .turns import IllegalChoice, Steps, T, Turn
 from .views import BatchView
@@ -94,7 +94,9 @@ def _answer(turn: Turn, strategy: BatchStrategy, active: np.ndarray) -> np.ndarr
 
 def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.ndarray:
     """A strategy's slots, checked for shape and type but not yet for legality."""
-    view._owner = id(strategy)
+    if strategy.choices_only and not (has_choice := view._has_choice()).all():
+        return _consult_in(np.flatnonzero(has_choice), strategy, decision, view)
+    view._owner = id(source_of(strategy))
     # An adapter copies the deal, and times its calls of the user's functions, for itself.
     if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
         view._keep_moment()
@@ -108,6 +110,20 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
         raise Fault.raised(error) from error
     shape = (len(view), view.rules.to_discard) if decision == "discard" else (len(view),)
     return _as_slots(answer, shape)
+
+
+def _consult_in(
+    rows: np.ndarray, strategy: BatchStrategy, decision: Decision, view: BatchView
+) -> np.ndarray:
+    """The strategy's slots in some rows, and the first legal choice in the others."""
+    slots = view._first_choices()
+    try:
+        if len(rows):
+            slots[rows] = consult(strategy, decision, view._only(rows))
+    except Fault as fault:
+        fault.row = None if fault.row is None else int(rows[fault.row])
+        raise
+    return slots
 
 
 def _as_slots(answer: Any, shape: tuple[int, ...]) -> np.ndarray:

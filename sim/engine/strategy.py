@@ -25,6 +25,10 @@ class BatchStrategy:
     One object serves every game, so anything to remember belongs in `view.memory`, and random
     numbers come from `view.random()`. Answers for rows that are not `view.active` are ignored.
 
+    Attributes:
+        choices_only: Set it to True to be shown only the rows that are active and have more than
+            one legal choice. That suits a strategy that is slow to evaluate, such as a network.
+
     Example:
         >>> from criblab.sim import BatchStrategy, replay
         >>> class Eager(BatchStrategy):
@@ -37,8 +41,10 @@ class BatchStrategy:
         3
     """
 
+    choices_only: bool = False
+
     def prepare(self, rules: Rules) -> str | None:
-        """Called before the first game under `rules`.
+        """Called in each process before its first game, and again only if the rules change.
 
         Raise ValueError for rules that this strategy cannot play. A sentence that is returned,
         such as what it falls back on, is shown with the results.

@@ -16,8 +16,8 @@ from ..game.errors import unknown
 from ..game.rules import KEPT, Rules
 from ..kernels.cribs import mean_cribs
 from ..kernels.discarding import hand_totals, throw_slots
-from ..kernels.gather import count_ranks, masked, pick, pick_hand
-from ..kernels.pegging import ILLEGAL
+from ..kernels.gather import count_ranks, masked, pick, pick_hand, unseen_by_rank
+from ..kernels.pegging import ILLEGAL, first_legal
 from ..kernels.streams import Stream, place, words
 from .deal import DEALER, Deal, clockwise, side_of
 
@@ -66,6 +66,7 @@ class BatchView:
     # Set when `view.ask` works out answers in advance, and so no user's Python may run. A strategy
     # then marks here the rows that it could not decide.
     _unsure: np.ndarray | None = None
+    _ask: Callable[..., np.ndarray] | None = None  # set by the adapter, which can load strategies
 
     def __init__(
         self,
@@ -94,8 +95,28 @@ class BatchView:
         allowed = self._allowed if allowed is None else allowed
         other = type(self)(self._deal, self._position, self._active, allowed)
         vars(other).update({name: v for name, v in vars(self).items() if name in _SHARED_FIELDS})
-        other._rng, other._unsure, other._handovers = self._rng, self._unsure, self._handovers + 1
+        other._rng, other._unsure = self._rng, self._unsure
+        other._draws, other._handovers = self._draws, self._handovers + 1
         return other
+
+    def _only(self, rows: np.ndarray) -> Self:
+        """The same decision in some of the games, in rising order."""
+        allowed = None if self._allowed is None else self._allowed[rows]
+        some = type(self)(self._deal.only(rows), self._position[rows], self._active[rows], allowed)
+        some._rng, some._draws, some._handovers = self._rng, self._draws, self._handovers
+        return some
+
+    @property
+    def _choices(self) -> np.ndarray:
+        """`(n, choices)`: the mask of the legal throws, or of the legal slots."""
+        raise NotImplementedError
+
+    def _has_choice(self) -> np.ndarray:
+        return self._active & (self._choices.T.sum(axis=0, dtype=np.int8) > 1)
+
+    def _first_choices(self) -> np.ndarray:
+        """The slots of each row's first legal choice."""
+        raise NotImplementedError
 
     def _keep_moment(self) -> None:
         """Copy the deal, since a plugin may keep this view and read a field of it later."""
@@ -158,8 +179,22 @@ class BatchView:
     def scores_at_deal(self) -> np.ndarray:
         return self._own_first(self._deal.scores_at_deal)
 
-    def unseen(self, rank: int | np.ndarray) -> np.ndarray:
-        """`(n,)`: how many cards of a rank (ace 1), or of each game's own rank, are yet unseen."""
+    def ask(self, strategy: Any, among: np.ndarray | None = None) -> np.ndarray:
+        """The slots that another strategy, such as `"schell"`, would choose in each row.
+
+        `among` narrows its choice: a mask shaped as `legal_throws`, or in the play as `legal`.
+        """
+        if self._ask is None:
+            raise RuntimeError("view.ask needs a strategy that was entered as a player")
+        return self._ask(self, strategy, among)
+
+    def unseen(self, rank: int | np.ndarray | None = None) -> np.ndarray:
+        """How many cards this seat has not seen: `(n, 13)` for every rank, aces first.
+
+        For one `rank` (ace 1), or an array with a rank for each game, it is `(n,)`.
+        """
+        if rank is None:
+            return unseen_by_rank(self._seen).T
         wanted = np.asarray(rank)
         if wanted.dtype.kind not in "iu" or not np.all((wanted >= 1) & (wanted <= 13)):
             raise ValueError(f"a rank is a whole number from 1 (ace) to 13, not {rank!r}")
@@ -256,6 +291,16 @@ class DiscardView(BatchView):
     def _cards_seen(self) -> list[np.ndarray]:
         return [self.hand.T]
 
+    @property
+    def _choices(self) -> np.ndarray:
+        return self.legal_throws
+
+    def _has_choice(self) -> np.ndarray:
+        return super()._has_choice() if self.narrowed else self._active
+
+    def _first_choices(self) -> np.ndarray:
+        return self.throws[self.legal_throws.argmax(axis=1)]
+
     @field
     def hand(self) -> np.ndarray:
         """`(n, slots)`: the cards dealt, in order."""
@@ -302,6 +347,13 @@ class PlayView(BatchView):
     def _cards_seen(self) -> list[np.ndarray]:
         played = self.plays.T[: self._deal.turn]
         return [self.hand.T, self.discards.T, self.starter[None], played]
+
+    @property
+    def _choices(self) -> np.ndarray:
+        return self.legal
+
+    def _first_choices(self) -> np.ndarray:
+        return first_legal(self.points.T.astype(np.int8, order="C"))
 
     @field
     def hand(self) -> np.ndarray:

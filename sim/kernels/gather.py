@@ -107,3 +107,14 @@ def count_ranks(counts: np.ndarray, cards: np.ndarray) -> None:
         slot = cards[k]
         for i in range(len(counts)):
             counts[i] += (slot[i] >= 0) << (slot[i] & 60)
+
+
+@kernel
+def unseen_by_rank(counts: np.ndarray) -> np.ndarray:
+    """`[rank, game]`: how many of each rank are not in the `counts` that `count_ranks` keeps."""
+    unseen = np.empty((13, len(counts)), np.int16)
+    for rank in range(13):
+        left = unseen[rank]
+        for i in range(len(counts)):
+            left[i] = 4 - (counts[i] >> 4 * rank & 15)
+    return unseen

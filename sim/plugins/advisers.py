@@ -1,24 +1,25 @@
-"""`view.ask`: a plain strategy hands a decision to another, perhaps among fewer choices.
+"""`view.ask`: a strategy hands a decision to another, its adviser, perhaps among fewer choices.
 
-The asker needs its answer at once, and a batch strategy takes nearly as long over one game as over
-a hundred. So when one question keeps coming, it is answered ahead for the rest of the batch. The
-question is a mask, with a bit for each slot or throw that is left, and few masks are common.
+A plain strategy needs its answer at once, and an adviser takes nearly as long over one game as over
+a hundred. So when one question keeps coming, it is answered in advance for the rest of the batch.
+The question is a mask, with a bit for each slot or throw that is left, and few masks are common.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.asking import consult
 from ..engine.faults import Fault
 from ..engine.strategy import Adapter, BatchStrategy, Decision, decider, is_pure, prepare_part
+from ..engine.views import BatchView, DiscardView
 from ..game.cards import PACK, Card
 from ..game.notation import parse_cards
-from ..game.rules import Rules
+from ..game.rules import KEPT, Rules
 from .generators import undisturbed
 from .plain_views import CARDS, Columns, PlainDiscardView, View
 
@@ -27,31 +28,53 @@ Load = Callable[[Any, Decision], BatchStrategy]
 # A mask of throws is common from its second time, if at least one row in so many has asked it.
 RAREST = 100
 
+# Random numbers set aside for an adviser, so that it never draws the same as the batch that asks.
+_ADVISERS_DRAWS = 256
 _ALL = 0  # the mask of a question that rules nothing out
 _BITS = [1 << choice for choice in range(15)]
 _SINGLES = np.fromiter(((card,) for card in PACK), object)
 _PAIRS = np.fromiter(((one, other) for one in PACK for other in PACK), object).reshape(52, 52)
 
 
+class _Adviser(NamedTuple):
+    named: Any  # held, so that no other object takes its id
+    strategy: BatchStrategy
+    prepared_for: Rules
+
+
 class Advisers:
-    """The strategies that one plain strategy asks, each loaded once."""
+    """The strategies that one strategy asks, each loaded once."""
 
     def __init__(self, load: Load) -> None:
         self._load = load
-        self._known: dict[Any, tuple[Any, BatchStrategy]] = {}
+        self._known: dict[Any, _Adviser] = {}
 
     def _find(self, strategy: Any, decision: Decision, rules: Rules) -> BatchStrategy:
         """One object serves both decisions, so that it remembers its throw in the play."""
-        key = strategy if isinstance(strategy, str | PathLike) else id(strategy), id(rules)
-        _, adviser = self._known.get(key, (None, None))
+        key = strategy if isinstance(strategy, str | PathLike) else id(strategy)
+        _, adviser, prepared_for = self._known.get(key, (None, None, None))
         if adviser is None or (isinstance(adviser, Adapter) and not adviser.decides(decision)):
             with undisturbed():
-                adviser = self._load(strategy, decision)
-                prepare_part(adviser, rules)
+                adviser, prepared_for = self._load(strategy, decision), None
             if len(self._known) > 1000:  # a plugin may make a new one for every decision
                 self._known.clear()
-            self._known[key] = (strategy, rules), adviser  # held, so that their ids stay theirs
+        if prepared_for is not rules:
+            with undisturbed():
+                prepare_part(adviser, rules)
+            self._known[key] = _Adviser(strategy, adviser, rules)
         return decider(adviser, decision)
+
+    def ask_batch(self, view: BatchView, strategy: Any, among: Any) -> np.ndarray:
+        """`BatchView.ask`."""
+        decision = "discard" if isinstance(view, DiscardView) else "play"
+        allowed = None if among is None else _narrowed(view, np.asarray(among))
+        asked = view._handed_on(allowed)
+        slots = consult(self._find(strategy, decision, view.rules), decision, asked)
+        view._draws = max(view._draws + _ADVISERS_DRAWS, asked._draws)
+        if (outside := ~_is_legal(asked, slots) & view.active).any():
+            what = f"asked {strategy}, which made a choice that was not among those it was given"
+            raise Fault(what, int(outside.argmax()))
+        return np.where(view.active, slots.T, asked._first_choices().T).T
 
     def _advice(self, view: View, strategy: Any) -> "_Advice":
         decision = "discard" if isinstance(view, PlainDiscardView) else "play"
@@ -90,11 +113,11 @@ class _Advice:
                 return chosen
         one = self._view_of(columns, np.array([row]), mask)
         if isinstance(self.adviser, Adapter):
-            one._rng = view.rng  # one sequence, or the two would draw alike
-        [chosen] = _chosen(one, consult(self.adviser, self.decision, one))
-        if one.narrowed and not _is_allowed(one, chosen):
+            one._rng = view.rng  # shared, or the two would draw the same numbers
+        slots = consult(self.adviser, self.decision, one)
+        if one.narrowed and not _is_legal(one, slots)[0]:
             raise ValueError(f"{name} made a choice that was not among those it was given")
-        return chosen
+        return _chosen(one, slots)[0]
 
     def _is_worth_it(self, columns: Columns, row: int, mask: int, name: Any) -> bool:
         """Whether to answer ahead. Four slots have few masks, but throws have thousands, and an
@@ -126,13 +149,11 @@ class _Advice:
         return answers.tolist()
 
     def _view_of(self, columns: Columns, rows: np.ndarray, mask: int) -> Any:
-        whole, games = columns.view, columns.rows[rows]
-        allowed = whole._allowed[games] if whole.narrowed else None
+        some = columns.view._only(columns.rows[rows])
         if mask != _ALL:
-            count = len(whole.throws) if self.decision == "discard" else whole.legal.shape[1]
-            allowed = np.tile(mask >> np.arange(count) & 1 == 1, (len(games), 1))
-        deal = whole._deal.only(games)
-        return type(whole)(deal, whole._position[games], whole._active[games], allowed)
+            count = len(some.throws) if self.decision == "discard" else KEPT
+            some._allowed = np.tile(mask >> np.arange(count) & 1 == 1, (len(rows), 1))
+        return some
 
 
 def _listed(among: Any) -> list[Any]:
@@ -175,8 +196,24 @@ def _chosen(view: Any, slots: np.ndarray) -> np.ndarray:
     return objects[*cards]
 
 
-def _is_allowed(view: Any, chosen: Any) -> bool:
-    hand, allowed = view.hand[0], view._allowed[0]
-    if isinstance(chosen, Card):
-        return chosen.index in hand[allowed]
-    return sorted(card.index for card in chosen) in hand[view.throws[allowed]].tolist()
+def _narrowed(view: BatchView, among: np.ndarray) -> np.ndarray:
+    """The legal choices that a batch's `among` leaves. Rows that are not active keep them all."""
+    legal = view._choices
+    if among.shape != legal.shape or among.dtype != bool:
+        raise ValueError(
+            f"among must be booleans shaped {legal.shape}, not {among.dtype} shaped {among.shape}"
+        )
+    allowed = legal & (among | ~view.active[:, None])
+    if not (some := allowed.any(axis=1)).all():
+        raise Fault("gave ask() an `among` that leaves no legal choice", int(some.argmin()))
+    return allowed
+
+
+def _is_legal(view: BatchView, slots: np.ndarray) -> np.ndarray:
+    """Whether each row's slots are one of its legal choices."""
+    if isinstance(view, DiscardView):
+        thrown = slots.min(axis=1, keepdims=True), slots.max(axis=1, keepdims=True)
+        chosen = (thrown[0] == view.throws[:, 0]) & (thrown[1] == view.throws[:, -1])
+    else:
+        chosen = slots[:, None] == np.arange(KEPT)
+    return (chosen & view._choices).any(axis=1)

@@ -105,11 +105,8 @@ def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> Bat
     names = [one if _has(source, one) else WORTH_NAMES[one] for one in DECISIONS]
     functions = {name: getattr(source, name) for name in (*names, "prepare") if _has(source, name)}
     undecided: list[Decision] = [one for one in needs if one not in functions]
-    if (
-        not undecided
-        and isinstance(source, BatchStrategy)
-        and not (spec.arguments or spec.parameters)
-    ):
+    is_ours = isinstance(source, BatchStrategy) and type(source).__module__.startswith("criblab.")
+    if is_ours and not (undecided or spec.arguments or spec.parameters):
         return source
     base = getattr(source, "base", None) if undecided and _has_any(source) else None
     for decision in undecided:
@@ -143,10 +140,12 @@ def _from_functions(
     needs: Sequence[Decision],
     load: Load,
 ) -> BatchStrategy:
-    from .plain import Plain  # These come late, because they bring in numba.
+    from .batched import Batched  # These come late, because they bring in numba.
+    from .plain import Plain
 
     deciding = {name: f for name, f in functions.items() if name not in WORTH_NAMES.values()}
-    plain = Plain(source, deciding, lambda strategy, decision: load(strategy, [decision]))
+    kind = Batched if isinstance(source, BatchStrategy) else Plain
+    plain = kind(source, deciding, lambda strategy, decision: load(strategy, [decision]))
     if all(decision in functions for decision in needs):
         return plain
     from .worth.strategy import WorthStrategy

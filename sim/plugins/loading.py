@@ -82,12 +82,17 @@ def load_strategy(strategy: Any) -> BatchStrategy:
         >>> isinstance(load_strategy("schell+greedy"), BatchStrategy)
         True
     """
+    from .batched import Batched  # This comes late, because it brings in numba.
+
     loader = Loader(Snapshot())
     try:
         loaded = loader.load(strategy, Path.cwd())
     except BaseException:
         loader.close()
         raise
+    # A batch strategy that needs no base is returned as itself, with its own attributes.
+    if isinstance(loaded, Batched):
+        loaded = loaded.source
     weakref.finalize(loaded, loader.close)
     return loaded
 

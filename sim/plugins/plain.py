@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,10 +19,12 @@ from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.rules import Rules
 from .advisers import Advisers, Load
-from .generators import Generator, lent
+from .generators import Generator, callers_states, lent
 from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 
 _index = attrgetter("index")
+# By the id of a source. Players under different rules may share one module or object.
+_last_prepared: "WeakValueDictionary[int, Plain]" = WeakValueDictionary()
 
 
 class Plain(Adapter):
@@ -31,9 +34,21 @@ class Plain(Adapter):
         self.source, self.functions = source, functions
         self._owner, self._advisers = _memory_owner(source), Advisers(load)
         self.generators: set[Generator] = set()  # the global ones that it has been seen to use
+        self._prepared_for: tuple[Callable[..., Any], Rules] | None = None
+        self._note: str | None = None
 
     def prepare(self, rules: Rules) -> str | None:
-        return self.functions["prepare"](rules) if "prepare" in self.functions else None
+        """Call the user's `prepare`, unless its last call was for the same rules."""
+        if "prepare" not in self.functions:
+            return None
+        wanted, last = (self.functions["prepare"], rules), _last_prepared.get(id(self.source), self)
+        if not wanted == self._prepared_for == last._prepared_for:
+            last._prepared_for = None  # in case this call fails half way
+            states, self._note = callers_states(), self.functions["prepare"](rules)
+            # One that draws on a global generator is called again, for the checks to catch it.
+            self._prepared_for = wanted if callers_states() == states else None
+            _last_prepared[id(self.source)] = self
+        return self._note
 
     def discard(self, view: DiscardView) -> np.ndarray:
         columns, size = self._columns(view), view.to_discard

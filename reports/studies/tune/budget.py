@@ -1,7 +1,7 @@
 """How many games a tuning plays unless it is told."""
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.strategy import DECISIONS, Adapter, BatchStrategy, decider
+from ....sim.engine.strategy import DECISIONS, BatchStrategy, decider, source_of
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.plugins.worth.strategy import WorthStrategy
 
@@ -20,7 +20,7 @@ def _games(strategy: BatchStrategy, rules: Rules) -> int:
     def of_part(part: BatchStrategy) -> int:
         if isinstance(part, WorthStrategy) and part.is_compiled(rules):
             return _games(part.base, rules) if part.base else FAST_GAMES
-        if isinstance(part, Adapter):
+        if not isinstance(source_of(part), BatchStrategy):
             return SLOW_GAMES
         return FAST_GAMES if type(part).__name__ in _FAST_BUILT_INS else MIDDLING_GAMES
 
