@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
 
 from ...sim.engine.entrants import Entrant
 from ...sim.game.names import numbered
 from ...sim.plugins.loading import registered
 from .cells import text_table
-from .sections import Section, TextTable
+from .sections import Reportable, Section, TextTable
 from .wording import counted
-
-if TYPE_CHECKING:
-    from ..studies.shared.result import Result
 
 MOST_ROWS, PRINTED_ROWS = 300, 16
 LONGEST_ABOUT = 600
@@ -41,20 +37,24 @@ def shown(section: Section) -> Shown:
     return Shown(section, rows[: MOST_ROWS + 1], note * (total > MOST_ROWS))
 
 
-def rules_name(result: Result) -> str:
+def rules_name(result: Reportable) -> str:
     """A rule that is varied has no one value to show."""
     if not (varied := result.varied_rule):
         return str(result.rules)
     preset, changes = result.rules.nearest_preset()
-    others = [f"{name}={str(value).lower()}" for name, value in changes.items() if name != varied]
+    others = [
+        f"{name}={str(value).lower()}"
+        for name, value in changes.items()
+        if name not in varied.split(", ")
+    ]
     return f"{preset} with {', '.join([*others, f'{varied} varied'])}"
 
 
-def byline(result: Result) -> str:
+def byline(result: Reportable) -> str:
     return f"{result.games_in_words} · rules {rules_name(result)} · {result.seeds_in_words}"
 
 
-def warning(result: Result) -> str:
+def warning(result: Reportable) -> str:
     return (
         "Partial run: it stopped before its end, and everything here is from the "
         f"{counted(result.games, 'game')} played by then."
@@ -84,23 +84,23 @@ def _describe(player: Entrant) -> str:
     return " ".join(f"{sentence}." for sentence in said if sentence)
 
 
-def players(result: Result) -> list[tuple[str, str]]:
+def players(result: Reportable) -> list[tuple[str, str]]:
     """Each player's name, and what it is."""
     entrants = result.run.players
     return list(zip(numbered([p.name for p in entrants]), map(_describe, entrants), strict=True))
 
 
-def rules_table(result: Result) -> TextTable:
+def rules_table(result: Reportable) -> TextTable:
     settings = {name: str(value).lower() for name, value in vars(result.rules).items()}
     if result.varied_rule:
-        settings[result.varied_rule] = "varied"
+        settings |= dict.fromkeys(result.varied_rule.split(", "), "varied")
     rows = [
         [rule.name, settings[rule.name], rule.metadata["meaning"]] for rule in fields(result.rules)
     ]
     return [["Rule", "Setting", "Meaning"], *rows]
 
 
-def reproducing(result: Result) -> str:
+def reproducing(result: Reportable) -> str:
     run = result.run
     said = f"Played by criblab {run.version} with the {result.seeds_in_words}. "
     if any(player.spec is None for player in run.players):

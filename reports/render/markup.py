@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,11 +13,8 @@ from markupsafe import Markup
 
 from . import content
 from .cells import csv_text
-from .sections import Section, TextTable
+from .sections import Reportable, Section, TextTable
 from .text import one_line, printable
-
-if TYPE_CHECKING:
-    from ..studies.shared.result import Result
 
 # With the text and the tables, a page then stays under 3 MB.
 FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 400_000
@@ -67,7 +64,7 @@ def _templates(html: bool) -> Environment:
     return templates
 
 
-def page_html(result: Result) -> str:
+def page_html(result: Reportable) -> str:
     from .images import data_address, embedded
 
     sections, figures, downloads = result.sections(), {}, {}
@@ -85,12 +82,12 @@ def page_html(result: Result) -> str:
     return page.render(result=result, sections=shown, figures=figures, downloads=downloads)
 
 
-def page_markdown(result: Result, sections: list[Section], images: Mapping[str, str]) -> str:
+def page_markdown(result: Reportable, sections: list[Section], images: Mapping[str, str]) -> str:
     """`images` has the path of each section's figure, from the page."""
     links = {name: Markup(quote(path)) for name, path in images.items()}
     page = _templates(html=False).get_template("report.md")
     return page.render(result=result, sections=list(map(content.shown, sections)), figures=links)
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Reportable) -> str:
     return _templates(html=True).get_template("notebook.html").render(result=result)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..stats.estimates import Estimate
 
@@ -30,6 +30,16 @@ class Section:
     percent: bool = False  # whether the table's estimates are rates
     # The table as the page shows it, headings first, where the frame's own layout reads badly.
     rows: TextTable | None = None
+
+
+class Reportable(Protocol):
+    """A result, as the pages, the terminal and the exports read it. `Result` has its attributes."""
+
+    def sections(self) -> list[Section]: ...
+    def summary(self) -> list[TextTable]: ...
+
+    # The templates read a dozen more by name, so listing these would check little.
+    def __getattribute__(self, name: str, /) -> Any: ...
 
 
 def figure_section(

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from io import StringIO
-from typing import TYPE_CHECKING
 
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
 from .content import rules_name
-from .sections import TextTable
+from .sections import Reportable, TextTable
 from .text import printable
-
-if TYPE_CHECKING:
-    from ..studies.shared.result import Result
 
 
 def text(words: str, style: str = "") -> Text:
@@ -31,7 +27,7 @@ def table(rows: TextTable) -> Table:
     return grid
 
 
-def renderable(result: Result) -> Group:
+def renderable(result: Reportable) -> Group:
     """The answer in words, the short tables, any notes, and what reproduces it."""
     blocks: list[Text | Table] = [text(result.findings[0], "bold")]
     blocks += map(table, result.summary())
@@ -41,7 +37,7 @@ def renderable(result: Result) -> Group:
     return Group(*[piece for block in blocks for piece in (Text(), block)][1:])
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Reportable) -> str:
     console = Console(file=(out := StringIO()), width=100, color_system=None, force_jupyter=False)
     console.print(renderable(result))
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines())

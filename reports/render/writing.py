@@ -18,12 +18,11 @@ from ...sim.storage import files, ownership
 from ...sim.storage.store import Folder, as_folder
 from .cells import csv_text
 from .markup import page_html, page_markdown
-from .sections import Section
+from .sections import Reportable, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..studies.shared.result import Result
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
 _READERS = {
@@ -55,7 +54,7 @@ def _is_export(path: Path, columns: Sequence[str]) -> bool:
 
 
 def _write_all(
-    result: Result, folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
+    result: Reportable, folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
 ) -> dict[str, Path]:
     """Write a file for each name, or none if one would replace a file of the user's own."""
     contents = dict(named)
@@ -70,7 +69,9 @@ def _write_all(
     return paths
 
 
-def _images(result: Result, sections: list[Section], format: str) -> Iterator[tuple[str, bytes]]:
+def _images(
+    result: Reportable, sections: list[Section], format: str
+) -> Iterator[tuple[str, bytes]]:
     from .images import image
     from .labels import undrawable
 
@@ -85,7 +86,7 @@ def _images(result: Result, sections: list[Section], format: str) -> Iterator[tu
             yield one.name, image(one.figure(), format, outlines=not lacking)
 
 
-def _tables(result: Result, format: str) -> Iterator[tuple[str, str | bytes]]:
+def _tables(result: Reportable, format: str) -> Iterator[tuple[str, str | bytes]]:
     for name, table in result.tables.items():
         if format == "parquet":
             table.write_parquet(out := BytesIO())
@@ -101,7 +102,7 @@ def parse_format(format: str, known: tuple[str, ...]) -> str:
     return word
 
 
-def export(result: Result, folder: Folder, format: str) -> list[Path]:
+def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
     format = parse_format(format, IMAGES + TABLES)
     make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
@@ -127,7 +128,7 @@ def write_figure(figure: Figure, path: Folder) -> Path:
     return path
 
 
-def write_report(result: Result, path: Folder) -> Path:
+def write_report(result: Reportable, path: Folder) -> Path:
     path = as_folder(path)
     if path.is_dir():
         path /= "report.html"
