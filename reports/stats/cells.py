@@ -7,7 +7,7 @@ import numpy as np
 
 from ...sim.observers.tallies import Cells, CellSums, Moments
 from .confidence import Level
-from .estimates import Estimate, rate
+from .estimates import Estimate, Ratio, rate
 
 _EVENTS, _TRIALS = np.array([0, 0, 1]), np.array([0, 1, 0])
 
@@ -40,16 +40,15 @@ def cell_mean(sums: CellSums, unit: int, level: Level) -> Estimate | None:
     """
     if not sums.n:
         return None
-    n, y, groups = sums.n, sums.y, sums.groups
+    n, y = sums.n, sums.y
+    found = Ratio.of(sums.groups, y, n, sums.yy, sums.ny, sums.nn)
     value = float(Fraction(y, n * unit))
-    # The sums of the groups' squared and cubed residuals, times n**2 and n**3 to keep them whole.
-    squares = n**2 * sums.yy - 2 * n * y * sums.ny + y**2 * sums.nn
-    cubes = n**3 * sums.yyy - 3 * n**2 * y * sums.nyy + 3 * n * y**2 * sums.nny - y**3 * sums.nnn
-    if not squares:
+    if not found.squares:
         return Estimate(value, -inf, inf)
-    t, scale = level.t(groups - 1), n**2 * unit
-    half = t * sqrt(Fraction(squares * groups, (groups - 1) * scale**2))
-    lean = t**2 / 2 * float(Fraction(cubes, squares * scale))
+    # The sum of the groups' cubed residuals, times n**3 to keep it whole.
+    cubes = n**3 * sums.yyy - 3 * n**2 * y * sums.nyy + 3 * n * y**2 * sums.nny - y**3 * sums.nnn
+    half = found.half_width(level) / unit
+    lean = level.t(sums.groups - 1) ** 2 / 2 * (cubes / n**4) / (found.squares * unit)
     long = abs(lean) + sqrt(half**2 + lean**2)
     below, above = (half, long) if lean > 0 else (long, half)
     return Estimate(value, value - below, value + above)

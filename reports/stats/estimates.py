@@ -7,7 +7,7 @@ comes from how far each group's numerator falls from the ratio times its denomin
 from collections.abc import Sequence
 from fractions import Fraction
 from math import inf, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import betaincinv, gammaincinv
@@ -18,6 +18,7 @@ from .formatting import format_interval
 
 # A pattern of names, such as "won/0/*", or a sum of `Moments.weights`.
 Counts = str | np.ndarray
+Exact = int | Fraction
 # With fewer trials Wilson's interval can miss far too often: four wins in four would leave out 50%.
 FEWEST_FOR_WILSON = 100
 
@@ -93,26 +94,39 @@ class Ratio(NamedTuple):
     groups: int
     squares: float
 
+    @classmethod
+    def of(cls, groups: int, x: Exact, y: Exact, xx: Exact, xy: Exact, yy: Exact) -> Self:
+        """From the sums over the groups of each one's top `x`, its bottom `y`, and their products.
+
+        In exact fractions, because the squares are a small difference between very large numbers.
+        """
+        value = Fraction(x) / Fraction(y) if y else 0
+        return cls(float(x), float(y), groups, float(xx - 2 * value * xy + value**2 * yy))
+
+    def half_width(self, level: Level, comparisons: int = 1) -> float:
+        """Of Student's interval, with Bonferroni's correction for `comparisons`."""
+        if self.groups < 2:
+            return inf
+        error = sqrt(self.squares * self.groups / (self.groups - 1)) / self.bottom
+        return level.t(self.groups - 1, comparisons) * error
+
 
 def weights_of(moments: Moments, counts: Counts) -> np.ndarray:
     return moments.weights(counts) if isinstance(counts, str) else counts.astype(object)
 
 
-def _exact(weight: float) -> int | Fraction:
+def _exact(weight: float) -> Exact:
     """Most weights are whole, and those are many times as quick as fractions."""
     return weight if isinstance(weight, int) else Fraction(weight)
 
 
 def ratio(moments: Moments, top: Counts, bottom: Counts) -> Ratio:
-    """In exact fractions: the squares are a small difference between very large numbers."""
     both = np.array([weights_of(moments, counts) for counts in (top, bottom)])
     used = np.flatnonzero((both != 0).any(axis=0))
     weights = np.array([[_exact(w) for w in one] for one in both[:, used]], object)
     above, below = weights @ moments.products[0, used].astype(object)
     (xx, xy), (_, yy) = weights @ moments.products[np.ix_(used, used)].astype(object) @ weights.T
-    value = Fraction(above) / Fraction(below) if below else 0
-    squares = xx - 2 * value * xy + value**2 * yy
-    return Ratio(float(above), float(below), int(moments.products[0, 0]), float(squares))
+    return Ratio.of(int(moments.products[0, 0]), above, below, xx, xy, yy)
 
 
 def rate(
@@ -182,7 +196,7 @@ def mean(
     When no group differs from another there is no variance to go on. Then the interval lets as
     many groups as could have been missed by chance lie at either limit.
     """
-    above, below, groups, squares = ratio(moments, total, per)
+    above, below, groups, squares = found = ratio(moments, total, per)
     if not below:
         return None
     value, (least, most) = above / below, limits
@@ -190,7 +204,7 @@ def mean(
     if groups < 2 or not squares:
         unseen = level.unseen_share(groups)
         return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
-    half = level.t(groups - 1) * sqrt(squares * groups / (groups - 1)) / below
+    half = found.half_width(level)
     return Estimate(value, max(value - half, least), min(value + half, most))
 
 

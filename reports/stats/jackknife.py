@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...sim.observers.paired import half_width_of
 from .confidence import DEFAULT_LEVEL, Level
 from .estimates import Estimate
 
@@ -53,9 +54,8 @@ class Replicates(NamedTuple):
         value, folds = self.values[..., 0], min(self.groups, FOLDS)
         half = np.full_like(value, inf)
         if folds > 1:
-            error = self.values[..., 1 : folds + 1].std(axis=-1) * np.sqrt(folds - 1)
-            unseen = step * self.level.unseen_share(self.groups, comparisons)
-            half = np.hypot(self.level.t(folds - 1, comparisons) * error, unseen)
+            variance = self.values[..., 1 : folds + 1].var(axis=-1) * (folds - 1)
+            half = half_width_of(variance, folds, self.level, comparisons, step, self.groups)
         half = np.where(np.isnan(half), inf, half)
         return np.clip(np.stack([value, value - half, value + half], axis=-1), *limits)
 

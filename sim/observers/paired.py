@@ -16,14 +16,19 @@ def half_width(
 
 
 def half_width_of(
-    variance: np.ndarray | float, samples: int, confidence: float, comparisons: int, swing: float
+    variance: np.ndarray | float,
+    samples: int,
+    confidence: float,
+    comparisons: int,
+    swing: float,
+    pairs: int | None = None,
 ) -> np.ndarray:
     """The same from the variance of the mean, as measured on at least two `samples`.
 
     Pairs that seldom differ may not have done so yet, so it also allows for as many as chance could
-    have hidden, each differing by `swing`. With several `comparisons`, that many intervals hold all
-    at once (Bonferroni).
+    have hidden, each differing by `swing`. Give the `pairs` if each sample is a block of many. With
+    several `comparisons`, that many intervals hold all at once (Bonferroni).
     """
     tail = (1 - confidence) / 2 / comparisons
-    unseen = 1 - tail ** (1 / samples)
+    unseen = 1 - tail ** (1 / (pairs or samples))
     return np.hypot(stdtrit(samples - 1, 1 - tail) * np.sqrt(variance), swing * unseen)
