@@ -15,9 +15,8 @@ from ..sim.storage import store
 from ..sim.storage.runs import Run
 from ..sim.storage.store import Folder, as_folder
 from . import studies
-from .studies.shared.controls import extend
 from .studies.shared.result import Result
-from .studies.shared.running import Study, has_games, run_study
+from .studies.shared.running import Study, extend, has_games, run_study
 
 KINDS = [name.lower() for name in dir(studies)]
 

@@ -23,9 +23,8 @@ from ...stats.confidence import Level
 from ...stats.precision import games_needed, reach
 from ..shared.budgets import A_MILLION
 from ..shared.entrants import pairing, two_sided
-from ..shared.forecast import Forecast
 from ..shared.luck.references import References, luck_settings, stored_references
-from ..shared.precision import Precision
+from ..shared.precision import Forecast, Precision
 from ..shared.running import Study, run_study
 from .result import CompareResult
 from .statistics import CompareStatistics

@@ -9,6 +9,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from ....sim.game.errors import InputError, unknown
 from ....sim.game.no_effect import tell_no_effect
 from ....sim.plugins.forms import PLUGIN_NAMES, run_plugin_code, strategy_in
@@ -19,13 +21,27 @@ from ....sim.plugins.specs import Spec, read_spec
 Values = Mapping[str, Any]
 
 
+class Ambiguous(tuple[Any, ...]):
+    """The values of a parameter that differs between a player's functions or halves."""
+
+
+def _merged(each: Iterable[Values]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for values in each:
+        for name, value in values.items():
+            if not np.array_equal(was := found.setdefault(name, value), value):
+                found[name] = Ambiguous((was, value))
+    return found
+
+
 def parameters_of(strategy: Any, folder: Path) -> dict[str, Any]:
     """The parameters that have a value, from a default or as the strategy was written or made."""
     if isinstance(strategy, str | os.PathLike):
-        strategy = read_spec(os.fspath(strategy), folder)
+        halves = read_spec(os.fspath(strategy), folder)
+        # In `A+B`, a parameter that is written belongs only to the halves that have it written.
+        return parameters_of(tuple(halves), folder) | _merged(half.parameters for half in halves)
     if isinstance(strategy, tuple):
-        halves = [parameters_of(half, folder) for half in strategy]
-        return {name: value for half in halves for name, value in half.items()}
+        return _merged(parameters_of(half, folder) for half in strategy)
     if isinstance(strategy, Spec):
         found = _chosen(find(strategy, folder), strategy)
         placed = zip(_signature(found), strategy.arguments, strict=False)
@@ -33,8 +49,7 @@ def parameters_of(strategy: Any, folder: Path) -> dict[str, Any]:
     strategy = _chosen(strategy, Spec(name_of(strategy)))
     if _is_called(strategy):
         return _defaults(strategy)
-    of_functions = {k: v for one in _offered(strategy).values() for k, v in _defaults(one).items()}
-    return of_functions | _made_with(strategy)
+    return _merged(map(_defaults, _offered(strategy).values())) | _made_with(strategy)
 
 
 def with_parameters(strategy: Any, /, **values: Any) -> Any:

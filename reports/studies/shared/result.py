@@ -6,8 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
+from inspect import get_annotations
 from math import isfinite
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, cast, get_args
 
 from ....sim.game.percentages import parse_level
 from ....sim.game.rules import Rules
@@ -61,6 +63,14 @@ class Result(ABC, Generic[S]):
 
     _words: ClassVar[Words]
     _counts_skunks: ClassVar[bool] = True
+    _headline_name = "the headline"
+
+    def __init_subclass__(cls) -> None:
+        """A public attribute that a subclass declares, with no value, is its statistics' own."""
+        super().__init_subclass__()
+        for name in get_annotations(cls):
+            if not name.startswith("_") and name not in vars(cls):
+                setattr(cls, name, property(lambda self, name=name: getattr(self.statistics, name)))
 
     def __init__(self, run: Run, level: float | str | None = None) -> None:
         self.run, self.level = run, Level(run.level if level is None else parse_level(level))
@@ -88,14 +98,17 @@ class Result(ABC, Generic[S]):
     def statistics(self) -> S:
         return self._statistics()
 
-    @abstractmethod
-    def _statistics(self) -> S: ...
+    def _statistics(self) -> S:
+        """Of the class that the subclass names, as in `Result[MatchStatistics]`."""
+        [kind] = get_args(cast(Any, self).__orig_bases__[0])
+        return kind(self.run, self.level)
 
-    @abstractmethod
-    def _tables(self) -> dict[str, pl.DataFrame]: ...
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        return cast(Any, self.statistics).tables()
 
-    @abstractmethod
-    def _sections(self) -> Iterable[Section]: ...
+    def _sections(self) -> Iterable[Section]:
+        """From the study's report.py, which is imported only now because matplotlib is slow to."""
+        return import_module("..report", type(self).__module__).sections(self)
 
     @abstractmethod
     def _json(self) -> dict[str, Any]: ...
@@ -126,10 +139,6 @@ class Result(ABC, Generic[S]):
     def headline(self) -> list[Estimate]:
         """The estimates that answer the study's question, which `within` makes precise."""
         return []
-
-    @property
-    def _headline_name(self) -> str:
-        return "the headline"
 
     @cached_property
     def _precision(self) -> tuple[Precision, float] | None:
@@ -164,7 +173,7 @@ class Result(ABC, Generic[S]):
 
     @property
     def varied_rule(self) -> str | None:
-        """In a sweep of a rule, its name: `rules` has only one of its values."""
+        """In a sweep of a rule, its name, or with commas their names: `rules` has one value."""
         return None
 
     @property

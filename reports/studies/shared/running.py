@@ -1,27 +1,29 @@
-"""Playing a study to its result."""
+"""Playing a new or stored run to its result: for a number of games, or to a precision."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
-from ....sim.game.errors import RunFailure
-from ....sim.game.no_effect import tell
+from ....sim.game.errors import InputError, RunFailure
+from ....sim.game.no_effect import tell, tell_no_effect
+from ....sim.game.percentages import USUAL_LEVEL, parse_level, parse_within
 from ....sim.running.idle_settings import idle_options
-from ....sim.running.options import RunOptions, repeated_flags
+from ....sim.running.options import PlayOptions, RunOptions, repeated_flags
 from ....sim.running.shells import command_line
 from ....sim.storage import store
 from ....sim.storage.runs import Run
-from . import controls
-from .precision import Precision
+from ...stats.precision import FEWEST_GROUPS, FIRST_STAGE, games_needed, next_stage, reach
+from .precision import KEY, Forecast, Precision
 from .result import Result
-from .stages import play_in_stages
 
 if TYPE_CHECKING:
     from ....sim.running.chunks import MakeObserver
     from ....sim.running.runner import Job, Runner
 
+Unit = Literal["rate", "points"]
 R = TypeVar("R", bound=Result[Any])
 
 
@@ -37,7 +39,7 @@ class Study(NamedTuple, Generic[R]):
 
     play: Callable[[Runner], None]
     result: type[R]
-    headline: Literal["rate", "points"] | None = None
+    headline: Unit | Callable[[Run], Unit] | None = None
     stops_itself: bool = False
 
 
@@ -92,6 +94,85 @@ def backfill(runner: Runner, jobs: Sequence[Job], observer: MakeObserver, tally:
         run.parts = parts
 
 
+def _precision(
+    study: Study[Any], run: Run, within: float | str, level: float, cap: int | None
+) -> Precision:
+    if study.headline is None:
+        raise InputError("This study plays no games toward a headline, so it takes no --within.")
+    in_points = (study.headline(run) if callable(study.headline) else study.headline) == "points"
+    return Precision(parse_within(within, in_points), level, in_points, cap)
+
+
+def _start(study: Study[Any], run: Run, options: RunOptions, cap: int | None) -> None:
+    """Put a new run's level and precision in it."""
+    if (level := parse_level(options.get("level"))) != USUAL_LEVEL:
+        run.settings["level"] = level
+    if (within := options.get("within")) is not None:
+        (asked := _precision(study, run, within, level, cap)).store(run)
+        if not study.stops_itself:
+            run.games = min(FIRST_STAGE, asked.most_games)
+
+
+def extend(study: Study[Any], run: Run, games: int | None, options: PlayOptions) -> None:
+    """Give a stored run more games, a new precision, or a new cap on the games of its precision."""
+    was, within = Precision.of(run), options.get("within")
+    if within is None and (not was or games in (None, was.cap)):
+        return None if was else _extend_to(run, games)
+    if within is None:
+        assert was
+        asked = was._replace(cap=games)
+    else:
+        level = parse_level(options.get("level") or (was or run).level)
+        asked = _precision(study, run, within, level, games)
+        if was and (was.within, was.level) == (asked.within, level) and games in (None, was.cap):
+            return None
+    result = (
+        study.result(run, asked.level) if any(part.played for part in run.parts.values()) else None
+    )
+    if result and run.finished and reach(result.headline) <= asked.within:
+        if within is not None:
+            return tell_no_effect("--within", f"the run is within {asked} already")
+        if not study.stops_itself:  # The precision was reached, and these games go beyond it.
+            run.state = {key: value for key, value in run.state.items() if key != KEY}
+            return _extend_to(run, games)
+    played = max((part.played for part in result.run.parts.values()), default=0) if result else 0
+    if asked.most_games < min(played, (was and was.cap) or played, run.games):
+        raise InputError(f"This run has {played:,} games: it can grow, not shrink.")
+    # Fixed looks are the same whenever the precision was asked for. Stages are not.
+    as_if_new = bool(was and was.from_the_start and study.stops_itself)
+    asked._replace(from_the_start=as_if_new).store(run)
+    if not study.stops_itself:
+        run.games = min(max(played, FIRST_STAGE), asked.most_games)
+    run.finished = False
+    return None
+
+
+def _extend_to(run: Run, games: int | None) -> None:
+    if games is not None and games != run.games:
+        if games < run.games:
+            raise InputError(f"This run is for {run.games:,} games: it can grow, not shrink.")
+        run.games, run.finished = games, False
+
+
+def _play_in_stages(runner: Runner, study: Study[Any], precision: Precision) -> None:
+    """Each stage extends the run as resuming would, to a number that only the tallies decide.
+
+    That number is in every checkpoint, so a run that is cut short takes up the same stage.
+    """
+    run, forecast = runner.run, Forecast(runner, precision)
+    while True:
+        study.play(runner)
+        floor = FEWEST_GROUPS * max(part.setup.group for part in run.parts.values())
+        reached = reach(study.result(run, precision.level).headline)
+        needed = max(games_needed(run.games, reached, precision.within), floor, run.games)
+        if isfinite(needed):
+            growth = min(needed, precision.most_games) / run.games
+            forecast.expect(needed, {name: p.played * growth for name, p in run.parts.items()})
+        if needed == run.games or run.games >= precision.most_games:
+            return forecast.tell()
+        run.games = min(next_stage(run.games, needed), precision.most_games)
+
+
 def _to_continue(run: Run, options: RunOptions) -> str:
     """A sentence with the command that goes on from the last checkpoint, if there is one."""
     out = options.get("out")
@@ -119,11 +200,11 @@ def run_study(
     tell(idle_options(options, run.players))
     level = options.get("level")
     if not stored:
-        controls.start(study, run, options, cap)
+        _start(study, run, options, cap)
     try:
         with Runner(run, options, stored) as runner:
             if (asked := Precision.of(run)) and not study.stops_itself:
-                play_in_stages(runner, study.play, study.result, asked)
+                _play_in_stages(runner, study, asked)
             else:
                 study.play(runner)
     except KeyboardInterrupt:

@@ -18,9 +18,8 @@ from ....sim.storage.runs import Run
 from ...stats.precision import FEWEST_GROUPS, games_needed, reach
 from ...stats.sequential import looks
 from ..shared.entrants import name_given
-from ..shared.forecast import Forecast
-from ..shared.parameters import no_such_parameter, parameters_of, set_parameters
-from ..shared.precision import Precision
+from ..shared.parameters import Ambiguous, no_such_parameter, parameters_of, set_parameters
+from ..shared.precision import Forecast, Precision
 from ..shared.running import Study, run_study
 from .ranges import Range, read_range
 from .result import TuneResult
@@ -96,6 +95,12 @@ def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
     for name in over:
         if name not in starts:
             raise no_such_parameter(name_given(player), str(name), starts)
+        if isinstance(both := starts[name], Ambiguous):
+            raise InputError(
+                f"{name_given(player)} has two defaults for {name}, {both[0]!r} and {both[1]!r}, "
+                "so there is no one value to start from. To tune them apart, name them apart. To "
+                f"tune them as one, give them one default, or write it as in mine.py({name}=1.0)."
+            )
     ranges = [read_range(name, given, starts[name]) for name, given in over.items()]
     for end in 0, 1:
         enter([set_parameters(strategy, {one.name: one.at(end) for one in ranges}, here)])

@@ -8,7 +8,7 @@ import pytest
 from criblab.reports import Interrupted, compare, match, open_run, resume, review, tournament, tune
 from criblab.reports.calibration.stopping import Salted
 from criblab.reports.stats.precision import reach
-from criblab.reports.studies.shared import forecast
+from criblab.reports.studies.shared import precision
 from criblab.sim import InputError, Player, Series
 from criblab.sim.running import chunk_sizes
 
@@ -187,7 +187,7 @@ def test_a_headline_in_points_takes_no_percentage():
 
 
 def test_a_long_run_is_forecast_at_its_start(caplog, monkeypatch):
-    monkeypatch.setattr(forecast, "TIMING_SECONDS", 0)
+    monkeypatch.setattr(precision, "TIMING_SECONDS", 0)
     planned = []
 
     def progress(done, total):

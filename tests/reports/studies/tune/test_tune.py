@@ -169,6 +169,19 @@ def test_a_kept_run_opens_at_any_level_without_its_player():
     assert kept.tables["profiles"]["setting"].unique().sort().to_list() == [0, 1, 2]
 
 
+def test_two_defaults_for_one_parameter_are_no_starting_value(plugin):
+    differing = plugin(PLAIN.replace("discard(view)", "discard(view, high=-1.0)"))
+    other = plugin(PLAIN.replace("0.5", "0.25"), "other.py")
+    halves = (lambda view, high=0: view.hand[:2]), (lambda view, high=1: view.legal[0])
+    for player in differing, halves:
+        with pytest.raises(InputError, match="two defaults for high"):
+            quick(player, over={"high": (-1, 1)})
+    for player in f"{differing}(high=0.75)", f"{differing}(high=0.75)+{other}":
+        result = quick(player, over={"high": (-1, 1)}, games=20)
+        played = result.run.parts["test/start"].setup.players[0].spec
+        assert (result.start, played) == ({"high": 0.75}, player)
+
+
 def test_a_changed_player_is_not_resumed(plugin):
     quick(plugin(PLAIN), over={"high": (-1, 1)}, games=100, out="run")
     plugin(PLAIN.replace("max", "min"))
