@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def score(
     *,
     cards: Annotated[
-        list[str], Argument(help="Four cards and the starter: '5H 5D 5S JC 5C'.", metavar="CARDS")
+        list[str], Argument(help="Four cards and any starter: '5H 5D 5S JC 5C'.", metavar="CARDS")
     ],
     crib: Annotated[bool, option("Score them as a crib.", "--crib")] = False,
     play: Annotated[bool, option("Score a line of play: '2 8 5 (15-2) x'.", "--play")] = False,
@@ -55,10 +55,11 @@ def _hand(written: "Written", crib: bool, rules: "Rules") -> tuple[dict[str, Any
     from ..sim import hand_items
 
     items = [_item(item, written) for item in hand_items(written.names, crib=crib, rules=rules)]
-    *hand, starter = written.names
+    hand, starter = written.names[:4], next(iter(written.names[4:]), None)
     total = sum(item["points"] for item in items)
     notes = [] if written.suited else ["Ranks alone were given, so there is no flush and no nobs."]
-    lines = [f"{'Crib' if crib else 'Hand'} {' '.join(hand)}, starter {starter}: {total}"]
+    cut = f"starter {starter}" if starter else "with no starter"
+    lines = [f"{'Crib' if crib else 'Hand'} {' '.join(hand)}, {cut}: {total}"]
     lines += [f"  {i['name']:<8} {' '.join(i['cards']):<15}{i['points']:>3}" for i in items]
     data = {"total": total, "hand": hand, "starter": starter, "items": items, "notes": notes}
     return data, lines + notes

@@ -20,7 +20,7 @@ from .game.scoring import peg_points as peg_points
 from .game.scoring import play_items as play_items
 from .game.series import Series as Series
 from .game.transcripts.reading import read_games as read_games
-from .game.transcripts.writing import transcript as transcript
+from .game.transcripts.records import transcript as transcript
 from .kernels.arrays import hand_scores as hand_scores
 from .kernels.arrays import ranks as ranks
 from .kernels.arrays import values as values

@@ -10,16 +10,21 @@ from typing import NamedTuple
 
 from .cards import JACK, Card, card_of
 from .errors import InputError
-from .tokens import RANK_LETTERS, SUIT_LETTERS, normalized, split_cards
+from .tokens import RANK_LETTERS, SUIT_LETTERS, abbreviated, normalized, split_cards
 
 MOST_GAMES = 10**12
 
 Cards = str | Iterable[Card | str]
 
-_CUT_WORD = r"(?:WITH\s+)?(?:THE\s+)?(?:CUT|STARTER|TURN-?UP)(?:\s+CARD)?"
-_ONE_CARD = r"(?:10|[0-9ATJQKX])[CDHS]?(?![0-9A-Z])"
-_CUT = re.compile(rf"{_CUT_WORD}(?:\s+(?:IS|WAS|OF))?[\s:=(\[-]*({_ONE_CARD})[\s:]*")
-_CUT_AFTER = re.compile(rf"(?:WITH\s+(?:AN?\s+)?)?(?<![0-9A-Z])({_ONE_CARD})\s+{_CUT_WORD}\W*$")
+_CUT_WORD = r"(?:(?:THE|MY|OUR)\s+)?(?:CUT|STARTER|TURN(?:ED)?[- ]?UP|TURNED)(?:\s+CARD)?"
+_ONE_CARD = r"((?:10|[0-9ATJQKX])[CDHS]?(?![0-9A-Z]))"
+_WITH = r"(?:WITH|PLUS|AND)\s+(?:AN?\s+(?=[0-9ATJQK]|CUT|STARTER))?"
+# The starter as in `cut 9`, `with a 9 as the starter` and `plus 9`.
+_CUTS = (
+    re.compile(rf"(?:{_WITH})?{_CUT_WORD}(?:\s+(?:IS|WAS|OF))?[\s:=(\[-]*{_ONE_CARD}[\s:]*"),
+    re.compile(rf"(?:{_WITH})?\b{_ONE_CARD}\s+(?:(?:AS|FOR|IS|WAS)\s+(?:A\s+)?)?{_CUT_WORD}\W*$"),
+    re.compile(rf"\b(?:WITH|PLUS)\s+{_ONE_CARD}\W*$"),
+)
 _COUNT = re.compile(r"((?:\d{1,3}(?:[, ]\d{3})+|\d[\d_]*)(?:\.\d+)?(?:e\+?\d{1,3})?) ?([kmbg]?)")
 _POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9}
 
@@ -39,7 +44,7 @@ class Written(NamedTuple):
         return str(card) if self.suited else str(card)[0]
 
 
-def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
+def from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
     """The cards written. Missing suits are spread evenly, so that they make no flush, and no nobs
     if the last card is the starter."""
     for (rank, suit), times in Counter(found).items():
@@ -70,27 +75,32 @@ def _from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
     return tuple(cards[place] for place in range(len(found)))
 
 
+def as_text(cards: Cards) -> str:
+    listed = isinstance(cards, Iterable) and not isinstance(cards, str)
+    return " ".join(map(str, cards)) if listed else str(cards)
+
+
 def split_starter(cards: Cards) -> tuple[str, str | None]:
     """The cards as text, and apart from them any starter that a word sets off: `4556 cut 9`."""
-    listed = isinstance(cards, Iterable) and not isinstance(cards, str)
-    text = " ".join(map(str, cards)) if listed else str(cards)
-    tidy = normalized(text)
-    if cut := _CUT.search(tidy) or _CUT_AFTER.search(tidy):
-        others = f"{tidy[: cut.start()]} {tidy[cut.end() :]}"
-        return re.sub(r"\bHAND\b:?", "", others).strip(" ,;()[]"), cut[1]
+    text = as_text(cards)
+    if re.search("[a-zA-Z]{3}", text):  # Most texts have no word to look at.
+        tidy = abbreviated(text)
+        if cut := next(filter(None, (form.search(tidy) for form in _CUTS)), None):
+            others = f"{tidy[: cut.start()]} {tidy[cut.end() :]}"
+            return re.sub(r"\bHAND\b:?", "", others).strip(" ,;.()[]"), cut[1]
     return text, None
 
 
 def _read(cards: Cards) -> list[tuple[int, str]]:
-    text, starter = split_starter(cards)
-    found = split_cards(text)
+    text = as_text(cards)
+    others, starter = split_starter(text)
+    found = split_cards(others, text)
     if starter:
         if len(found) not in (0, 4):
             raise InputError(f"A starter goes with four cards, not the {len(found)} of {text!r}.")
-        [(rank, suit)] = split_cards(starter)
+        [(rank, suit)] = split_cards(starter, text)
         # Beside ranks alone, the starter's suit can make no difference.
         found.append((rank, suit if all(held for _, held in found) else ""))
-        text = f"{text} {starter}"
     bare = [RANK_LETTERS[rank - 1] for rank, suit in found if not suit]
     if bare and len(bare) < len(found):
         raise InputError(f"The {bare[0]} in {text!r} has no suit: give every card one, or none.")
@@ -105,7 +115,7 @@ def read_cards(cards: Cards) -> Written:
 def read_together(groups: Iterable[Cards]) -> list[Written]:
     """Read several groups of cards from one pack, each in a notation of its own."""
     found = [_read(group) for group in groups]
-    cards = iter(_from_one_pack([card for group in found for card in group]))
+    cards = iter(from_one_pack([card for group in found for card in group]))
     return [
         Written(tuple(islice(cards, len(group))), suited=all(suit for _, suit in group))
         for group in found
@@ -118,7 +128,8 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
     Args:
         cards: Text such as `5H TD JS`, `5h,10d`, `7c9h5h`, `5♥ 10♦` or `0S`, or a list of cards.
             Ranks alone (`A-2-7-9-J-Q`, `245810J`) are given suits that make no flush. An ace
-            may be `1`, and a word may set off the starter: `4-5-5-6 cut 9`.
+            may be `1`, a card may be spelled out (`five of hearts`), and a word may set off the
+            starter: `4-5-5-6 cut 9`.
 
     Returns:
         The cards in the order written, with such a starter last.

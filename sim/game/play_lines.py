@@ -5,17 +5,17 @@ the first that would pass 31. A `go` or a wider gap adds nothing to that.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from .cards import rank_value
 from .errors import InputError
-from .notation import Cards, read_together
+from .notation import Cards, as_text, read_together
 from .rule_files import RulesLike, load_rules
 from .rules import KEPT, MOST_COUNT, STANDARD
 from .scoring import Combination, play_combinations
-from .tokens import RANK_LETTERS, normalized, split_cards
+from .tokens import RANK_LETTERS, abbreviated, split_cards, without_conjunctions, word_at
 
 _GO = r"(?:GO|LAST(?:\s+CARD)?)"
 _NOTE = rf"(?P<count>\d\d?)(?:\s*(?:[-/:,]|FOR)\s*(?P<points>\d\d?))?[\s,+-]*(?P<went>{_GO})?"
@@ -23,8 +23,22 @@ _NOTE = rf"(?P<count>\d\d?)(?:\s*(?:[-/:,]|FOR)\s*(?P<points>\d\d?))?[\s,+-]*(?P
 _BARE_NOTE = re.compile(r"(?<=[^\s(\[]\s)(?:15|31)(?:-|\sFOR\s)\d\d?(?![^\s,;.])(?!\s*[)\]])")
 _PART = re.compile(
     rf"[(\[]\s*{_NOTE}\s*[)\]]|(?P<go>{_GO})|(?P<ten>X)|(?P<cards>[0-9ATJQKCDHS]+)"
-    r"""|(?<=[0-9A-Z)\]])[!?]+|[\s,;/|+.\-\[\](){}'"]"""
+    r"""|(?<=[0-9A-Z)\]])[!?]+|\?[\s?!.]*$|[\s,;/|+&.\-\[\](){}'"]"""
 )
+
+
+class Noted(NamedTuple):
+    """A card as it was written down: its suit is "" if that was left out."""
+
+    rank: int
+    suit: str
+
+    def __str__(self) -> str:
+        return RANK_LETTERS[self.rank - 1] + self.suit
+
+    def may_be(self, other: "Noted | Laid") -> bool:
+        ranks_agree = self.rank == other.rank if other.rank else self.rank >= 10
+        return ranks_agree and (self.suit == other.suit or not (self.suit and other.suit))
 
 
 @dataclass(frozen=True)
@@ -57,16 +71,19 @@ def counted_on(line: Sequence[Laid], rank: int) -> int:
     return count if count <= MOST_COUNT else rank_value(rank)
 
 
-def _parts(text: str) -> Iterator[re.Match[str]]:
-    tidy, at = _BARE_NOTE.sub(r"(\g<0>)", normalized(text)), 0
+def _parts(text: str) -> list[re.Match[str]]:
+    """All of the text is read before any part is used, so a stray word is never taken for cards."""
+    tidy, at = _BARE_NOTE.sub(r"(\g<0>)", without_conjunctions(abbreviated(text))), 0
+    parts = []
     while at < len(tidy):
         if not (part := _PART.match(tidy, at)):
             raise InputError(
-                f"Cannot read the play {text[:60]!r} at {tidy[at:][:8]!r}: write the cards in "
-                "order, with any count and points in brackets, as in 2 8 5 (15-2) x."
+                f"Cannot read the play {text[:60]!r} at {word_at(tidy, at, text)!r}: write the "
+                "cards in order, with any count and points in brackets, as in 2 8 5 (15-2) x."
             )
-        yield part
+        parts.append(part)
         at = part.end()
+    return parts
 
 
 def _is_note(part: re.Match[str], line: Sequence[Laid]) -> bool:
@@ -79,9 +96,8 @@ def _is_note(part: re.Match[str], line: Sequence[Laid]) -> bool:
 
 def read_play(cards: Cards) -> list[Laid]:
     """Read a line of play, of any length. Each card may have a suit or not."""
-    listed = isinstance(cards, Iterable) and not isinstance(cards, str)
-    line: list[Laid] = []
-    for part in _parts(" ".join(map(str, cards)) if listed else str(cards)):
+    text, line = as_text(cards), list[Laid]()
+    for part in _parts(text):
         if _is_note(part, line):
             points = int(part["points"]) if part["points"] else None
             noted = {"noted_count": int(part["count"]), "noted_points": points}
@@ -91,7 +107,7 @@ def read_play(cards: Cards) -> list[Laid]:
                 raise InputError("A play cannot begin with a go.")
             line[-1] = replace(line[-1], go=True)
         elif part["ten"] or part["cards"] or part["count"]:
-            for rank, suit in [(None, "")] if part["ten"] else split_cards(part[0]):
+            for rank, suit in [(None, "")] if part["ten"] else split_cards(part[0], text):
                 line.append(Laid(rank, suit, counted_on(line, rank or 10)))
     for card in line[:-1]:
         if card.go and card.count + 10 <= MOST_COUNT:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, unknown
-from .rules import PRESETS, STANDARD, Rules
+from .rules import PRESETS, STANDARD, Rules, five_card_hint
 from .text_files import decode
 
 LARGEST_FILE = 100_000
@@ -44,21 +44,25 @@ def load_rules(rules: RulesLike = "standard", /, **changes: object) -> Rules:
     if isinstance(rules, str) and name in PRESETS:
         return PRESETS[name].replace(**changes)
     path = Path(os.path.expanduser(str(rules)))
-    if not name or (not os.path.exists(path) and not path.suffix and len(path.parts) < 2):
-        raise unknown("rules preset", str(rules), PRESETS)
+    if not (name and (os.path.exists(path) or path.suffix or len(path.parts) > 1)):
+        return preset_named(str(rules)).replace(**changes)
     try:
         settings = _by_rule_name(_flatten(_parse(_read_text(path))))
         if not settings:
             raise InputError("It sets no rules.")
-        preset = str(settings.pop("preset", "standard")).strip().lower()
-        if preset not in PRESETS:
-            raise unknown("preset", preset, PRESETS)
-        loaded = PRESETS[preset].replace(**settings)
+        loaded = preset_named(str(settings.pop("preset", "standard"))).replace(**settings)
     except OSError as error:
         raise InputError(f"Cannot read the rules file {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"In the rules file {path}: {error}") from None
     return loaded.replace(**changes)
+
+
+def preset_named(name: str) -> Rules:
+    if (preset := PRESETS.get(name.strip().lower())) is None:
+        hint = five_card_hint(5, STANDARD) if re.match(r"\s*(five|5)", name, re.I) else ""
+        raise InputError(f"{unknown('rules preset', name, PRESETS)}{hint}")
+    return preset
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:

@@ -186,3 +186,10 @@ PRESET_SUMMARIES = {
     "four": "Four players, each alone, five cards each",
     "partners": "Four players in two partnerships",
 }
+
+
+def five_card_hint(dealt: int, rules: Rules) -> str:
+    """A sentence to end an error with, where a hand of this size looks like the older game."""
+    if (dealt, rules.players) != (5, 2):
+        return ""
+    return " Five-card cribbage is not among criblab's rules: two players are dealt six cards each."

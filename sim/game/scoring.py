@@ -69,15 +69,17 @@ def _items(found: Iterator[Combination], cards: Sequence[Card]) -> list[Item]:
     return [Item(name, points, tuple(cards[at] for at in some)) for name, points, some in found]
 
 
-def _suit_items(hand: Sequence[Card], starter: Card, crib: bool, rules: Rules) -> Iterator[Item]:
+def _suit_items(
+    hand: Sequence[Card], starter: Card | None, crib: bool, rules: Rules
+) -> Iterator[Item]:
     if len({card.suit for card in hand}) == 1:
         four, five = rules.flush_points(crib)
-        if starter.suit == hand[0].suit and five > four:
+        if starter and starter.suit == hand[0].suit and five > four:
             yield Item("flush", five, (*hand, starter))
         elif four:
             yield Item("flush", four, tuple(hand))
     for card in hand:
-        if card.rank == JACK and card.suit == starter.suit:
+        if starter and card.rank == JACK and card.suit == starter.suit:
             yield Item("nobs", 1, (card,))
 
 
@@ -93,8 +95,11 @@ def _read(cards: Sequence[Card | str]) -> tuple[Sequence[Card], bool]:
 
 def _hand_and_starter(hand: Cards, starter: Card | str | None) -> tuple[Sequence[Card], bool]:
     cards, suited = _read(_listed(hand) + ([] if starter is None else [starter]))
-    if len(cards) != KEPT + 1:
-        raise InputError(f"A show is four cards and the starter, five in all, not {len(cards)}.")
+    if len(cards) != KEPT + 1 and (len(cards) != KEPT or starter is not None):
+        raise InputError(
+            f"A show is four cards and the starter, five in all, not {len(cards)}: write them as "
+            "in 5H 5D 6C 7S cut 4S."
+        )
     return cards, suited
 
 
@@ -109,7 +114,7 @@ def hand_items(
 
     Args:
         hand: Four cards, or five with the starter last. Ranks alone score no flush and no nobs.
-        starter: The cut card, unless it is in `hand`.
+        starter: The cut card, unless it is in `hand`. Without one, the four cards score alone.
         crib: Whether the cards are a crib, where a flush needs all five.
         rules: A preset's name, a TOML file or a `Rules`.
 
@@ -124,7 +129,8 @@ def hand_items(
     (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     in_order = sorted(cards)
     items = _items(show_combinations([card.rank for card in in_order]), in_order)
-    return [*items, *_suit_items(sorted(cards[:-1]), cards[-1], crib, rules)] if suited else items
+    cut = cards[KEPT] if len(cards) > KEPT else None
+    return [*items, *_suit_items(sorted(cards[:KEPT]), cut, crib, rules)] if suited else items
 
 
 @cache
@@ -182,7 +188,7 @@ def hand_score(
 
     Args:
         hand: Four cards, or five with the starter last. Ranks alone score no flush and no nobs.
-        starter: The cut card, unless it is in `hand`.
+        starter: The cut card, unless it is in `hand`. Without one, the four cards score alone.
         crib: Whether the cards are a crib, where a flush needs all five.
         rules: A preset's name, a TOML file or a `Rules`.
 
@@ -203,7 +209,11 @@ def hand_score(
                 return by_rank[cut.rank] + by_suit[cut.suit]
     except _NOT_CARDS:
         pass
-    (*cards, cut), suited = _hand_and_starter(hand, starter)
+    cards, suited = _hand_and_starter(hand, starter)
+    if len(cards) == KEPT:
+        names = cards if suited else [str(card)[0] for card in cards]
+        return sum(item.points for item in hand_items(names, crib=crib, rules=rules))
+    *cards, cut = cards
     (by_rank, _), (by_suit, _), _ = _entries(cards, bool(crib), load_rules(rules))
     return by_rank[cut.rank] + (by_suit[cut.suit] if suited else 0)
 

@@ -1,19 +1,37 @@
-"""A written game, checked against the rules. What is impossible is refused; a miscount is noted."""
+"""A written game, checked against the rules. What is impossible is refused; a miscount is noted.
+
+With gaps in a deal its cards have several possible scores, and any of those is right.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain, combinations_with_replacement, islice, permutations
+from math import inf
 from typing import NamedTuple
 
 from ..cards import JACK, Card
 from ..errors import InputError
-from ..notation import read_together
-from ..rules import CRIB_SIZE, KEPT, Rules
-from .counting import Scores, Scoring, boards, pegging, rest_of_play, shows
-from .turns import Turns, take_turns
-from .written import Noted, WrittenDeal, WrittenGame, located, without
+from ..notation import from_one_pack
+from ..play_lines import Noted
+from ..rules import CRIB_SIZE, KEPT, MOST_COUNT, Rules
+from ..scoring import peg_rank_points, show_combinations
+from ..who_played import Turns, readings
+from .written import (
+    SHORTER_TARGETS,
+    Score,
+    WrittenDeal,
+    WrittenGame,
+    board,
+    located,
+    played_to,
+    without,
+)
 
 Hands = tuple[tuple[Card, ...], ...]
+Scores = tuple[int, ...]
+_MOST_FOR_A_CARD = 14  # four of a kind, with 31
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,7 @@ class RecordedDeal:
     unsuited: frozenset[Card]  # those whose suits were left out, and are made up
     counted: Scores  # as the cards would have ended it
     after: Scores  # as it did end
+    settled: bool = True  # If not, the record stops here, and those two leave out the show.
 
     def name(self, card: Card) -> str:
         """A card as it was written."""
@@ -42,6 +61,8 @@ class RecordedGame:
     rules: Rules
     deals: tuple[RecordedDeal, ...]
     miscounts: tuple[str, ...]  # a sentence for each score that differs from the cards
+    where: str = field(default="", compare=False)
+    reordered: tuple[str, ...] = ()  # a sentence for each score that is not in the names' order
 
     @property
     def winner(self) -> int | None:
@@ -50,14 +71,107 @@ class RecordedGame:
         return final.index(self.rules.target) if self.rules.target in final else None
 
 
+class Scoring(NamedTuple):
+    """One chance to score."""
+
+    seat: int
+    what: str
+    possible: Sequence[int]  # the first has no flush and no nobs that the record does not show
+    written: int | None = None
+    certain: bool = True  # whether the ranks are all known
+
+
+@cache
+def _rank_points(ranks: tuple[int, ...]) -> tuple[int, ...]:
+    """What some sorted ranks can score, once they are made up to a hand and a starter."""
+    others = combinations_with_replacement(range(1, 14), KEPT + 1 - len(ranks))
+    shows = [(*ranks, *more) for more in others]
+    shows = [show for show in shows if show.count(show[0]) <= 4]
+    return tuple(sorted({sum(n for _, n, _ in show_combinations(show)) for show in shows}))
+
+
+def _suit_points(cards: Sequence[Noted], starter: Noted, crib: bool, rules: Rules) -> list[int]:
+    missing, suits = len(cards) < KEPT, {card.suit for card in cards}
+    jacks = {card.suit for card in cards if card.rank == JACK}
+    if starter.rank == JACK:
+        nobs = [0]
+    elif starter.suit and starter.suit in jacks:
+        nobs = [1]
+    else:
+        nobs = [0, 1] if missing or "" in jacks or (jacks and not starter.suit) else [0]
+    known, (four, five) = suits - {""}, rules.flush_points(crib)
+    flushes = [0] if missing or "" in suits or len(known) > 1 else []
+    if len(known) <= 1:
+        both_known = known and starter.suit
+        flushes += [five if starter.suit in known else four] if both_known else [four, five]
+    return [flush + one for flush in flushes for one in nobs]
+
+
+def _show(cards: Sequence[Noted], starter: Noted, crib: bool, rules: Rules) -> list[int]:
+    if len(cards) < CRIB_SIZE - rules.to_discard:
+        return list(range(30))
+    by_rank = _rank_points(tuple(sorted(card.rank for card in (*cards, starter))))
+    by_suit = _suit_points(cards, starter, crib, rules)
+    return list(dict.fromkeys(points + more for points in by_rank for more in by_suit))
+
+
+def _pegging(deal: WrittenDeal, turns: Turns) -> Iterator[Scoring]:
+    pile: list[int] = []
+    for at, ((seat, card), laid) in enumerate(zip(turns.plays, deal.line, strict=True)):
+        pile = [card.rank] if laid.leads else [*pile, card.rank]
+        if laid.count == MOST_COUNT:
+            goes = [0]
+        elif at + 1 < len(deal.line):
+            goes = [int(deal.line[at + 1].leads)]
+        elif not all(hand.may_pass(laid.count) for hand in turns.hands):
+            goes = [0]
+        else:
+            goes = [0, 1] if any(hand.unknown for hand in turns.hands) else [1]
+        points, written = peg_rank_points(pile), laid.noted_points
+        if laid.go and written == points:  # The go is written beside the brackets, not in them.
+            written = points + goes[-1]
+        yield Scoring(seat, f"{card} for {laid.count}", [points + go for go in goes], written)
+
+
+def _rest_of_play(turns: Turns, rules: Rules) -> Iterator[Scoring]:
+    """Bounds on what each seat can peg with the cards that are not written as laid."""
+    for seat in range(rules.players):
+        left = KEPT - sum(by == seat for by, _ in turns.plays)
+        yield Scoring(seat, "play", range(left * _MOST_FOR_A_CARD + 1), certain=False)
+
+
+def _shows(
+    deal: WrittenDeal, kept: Sequence[Sequence[Noted]], crib: list[Noted], dealer: int, rules: Rules
+) -> Iterator[Scoring]:
+    seats = [(dealer + step) % rules.players for step in range(1, rules.players)]
+    others = [(seat, "hand", kept[seat]) for seat in seats]
+    dealers = [(dealer, "hand", kept[dealer]), (dealer, "crib", crib)]
+    in_order = others + dealers if rules.shows_first == "pone" else dealers + others
+    for at, (seat, what, cards) in enumerate(in_order):
+        possible = _show(cards, deal.starter, what == "crib", rules)
+        written = deal.shows[at] if at < len(deal.shows) else None
+        yield Scoring(seat, what, possible, written, certain=len(cards) == KEPT)
+
+
+def _boards(start: Scores, scorings: Sequence[Scoring], rules: Rules) -> list[Scores]:
+    """Every board that these scorings can leave, stopping at the target. The plainest is first."""
+
+    def moved(scores: Scores, seat: int, points: int) -> Scores:
+        if max(scores) >= rules.target:
+            return scores
+        side = seat % rules.sides
+        return (*scores[:side], min(scores[side] + points, rules.target), *scores[side + 1 :])
+
+    found = [start]
+    for one in scorings:
+        found = list(dict.fromkeys(moved(at, one.seat, n) for at in found for n in one.possible))
+    return found
+
+
 class _Cards(NamedTuple):
     kept: list[list[Noted]]
     thrown: list[list[Noted]]
     extra: list[Noted]  # in the crib, from no known hand
-
-
-def _board(scores: Sequence[int]) -> str:
-    return "-".join(map(str, scores))
 
 
 def _check_sizes(deal: WrittenDeal, names: Sequence[str], rules: Rules) -> None:
@@ -89,7 +203,7 @@ def _crib(deal: WrittenDeal, rules: Rules) -> tuple[list[list[Noted]], list[Note
 def _from_one_pack(cards: _Cards, starter: Noted) -> tuple[Hands, Hands, Card]:
     """The cards kept and thrown, and the starter, with suits made up where there are none."""
     groups = [*chain(*zip(cards.kept, cards.thrown, strict=True)), cards.extra, [starter]]
-    read = (one.cards[0] for one in read_together(str(card) for card in chain(*groups)))
+    read = iter(from_one_pack([*chain(*groups)]))
     *hands, _, (cut,) = (tuple(islice(read, len(group))) for group in groups)
     return tuple(hands[::2]), tuple(hands[1::2]), cut
 
@@ -108,81 +222,153 @@ def _miscounts(
             yield f"{deal.play_where}: {whose} {worth} the {one.written} written."
 
 
-class _Checker:
-    """Goes through a game, deal by deal."""
+def _distance(some: Scores, others: Scores) -> int:
+    return sum(abs(one - other) for one, other in zip(some, others, strict=True))
 
-    def __init__(self, game: WrittenGame) -> None:
-        self.names, self.rules, self.miscounts = game.players, game.rules, list[str]()
 
-    def deal(self, deal: WrittenDeal, dealer: int, scores: Scores) -> RecordedDeal:
+class _Checked(NamedTuple):
+    """One way to read a deal."""
+
+    deal: RecordedDeal
+    miscounts: list[str]
+    misfit: float  # how far the score after it is from any that the rest of the deal explains
+
+
+class _Count(NamedTuple):
+    counted: Scores  # the board by the cards
+    after: Scores  # the real board
+    by_the_cards: str = ""  # what they make it, if the score written is a miscount
+    settled: bool = True
+
+
+class _DealChecker:
+    def __init__(self, game: WrittenGame, deal: WrittenDeal, dealer: int, before: Scores) -> None:
+        self.game, self.names, self.rules = game, game.players, game.rules
+        self.deal, self.dealer, self.before = deal, dealer, before
         with located(deal.where):
             _check_sizes(deal, self.names, self.rules)
-            cards = _Cards(deal.kept, *_crib(deal, self.rules))
-            _from_one_pack(cards, deal.starter)
+            self.cards = _Cards(deal.kept, *_crib(deal, self.rules))
+            _from_one_pack(self.cards, deal.starter)
         with located(deal.play_where):
-            turns = take_turns(deal, dealer, self.names, self.rules)
-            # Each hand now has its cards in the order laid, and any that only the play shows.
-            laid = [[c for at, c in turns.plays if at == seat] for seat in range(len(self.names))]
-            held = [[*some, *hand.known] for some, hand in zip(laid, turns.hands, strict=True)]
-            cards = cards._replace(kept=held)
+            self.readings = self._readings()
+
+    def _readings(self) -> list[Turns]:
+        deal, rules = self.deal, self.rules
+        leader = (self.dealer + (rules.leads == "pone")) % rules.players
+        found = readings(deal.line, deal.kept, self.names, leader, deal.seats)
+        # A whole play has one reading, unless it has an x.
+        sure = len(deal.line) == KEPT * rules.players and all(laid.rank for laid in deal.line)
+        first, *others = islice(found, 1 if sure else 16)
+        for at, (seat, card) in enumerate(first.plays):
+            if not card.rank or any(one.plays[at][1].rank != card.rank for one in others):
+                raise InputError(
+                    f"Card {at + 1}, the x: It could be more than one card of "
+                    f"{self.names[seat]}'s. Write T, J, Q or K."
+                )
+        return [first, *others]
+
+    def check(self) -> tuple[_Checked, bool]:
+        """The deal, and whether the score after it was written in another order than the names."""
+        score = self.deal.after
+        written = self._best(score)
+        if not score or score.by_side:
+            return written, False
+        is_final, first = max(score.scores) >= self.rules.target, score.scores[0]
+        in_doubt = is_final and first == max(score.scores) and self.game.winner_may_be_first
+        if not (in_doubt or written.misfit == inf or (is_final and written.misfit)):
+            return written, False
+        orders = dict.fromkeys(permutations(score.scores))
+        ways = [written, *(self._best(score._replace(scores=one)) for one in list(orders)[1:])]
+        if is_final and (said := self.game.winner):
+            ways = [way for way in ways if _leader(way) == said[1]] or ways
+        best = min(ways, key=lambda way: way.misfit)
+        if best.misfit and not in_doubt:
+            best = ways[0]
+        rivals = [way for way in ways if _leader(way) != _leader(best) and way.misfit < inf]
+        if in_doubt and any(way.misfit <= 2 * best.misfit for way in rivals):
+            raise InputError(
+                f"{score.where}: {board(score.scores)} could be in the order of the names or have "
+                "the winner first, and the cards do not show which. Say who won, as in: "
+                f"{self.names[_leader(best)]} won {board(score.scores)}"
+            )
+        return best, best is not written
+
+    def _best(self, score: Score | None) -> _Checked:
+        """A card goes to the player in turn, unless only a go before it explains the points."""
+        ways = (self._checked(turns, score) for turns in self.readings)
+        first = next(ways)
+        return next((way for way in chain([first], ways) if not way.miscounts), first)
+
+    def _checked(self, turns: Turns, score: Score | None) -> _Checked:
+        deal, rules, before = self.deal, self.rules, self.before
+        # Each hand now has its cards in the order laid, and any that only the play shows.
+        laid = [[card for by, card in turns.plays if by == seat] for seat in range(rules.players)]
+        held = [[*some, *hand.known] for some, hand in zip(laid, turns.hands, strict=True)]
+        cards = self.cards._replace(kept=held)
+        with located(deal.play_where):
             kept, thrown, starter = _from_one_pack(cards, deal.starter)
         pairs = zip(chain(*held, *cards.thrown), chain(*kept, *thrown), strict=True)
-        unsuited = frozenset(
-            c for as_written, c in (*pairs, (deal.starter, starter)) if not as_written.suit
-        )
-        in_order = [iter(hand) for hand in kept]
-        plays = tuple((seat, next(in_order[seat])) for seat, _ in turns.plays)
-        lasted, counted, after = self._count(deal, turns, cards, dealer, scores)
-        return RecordedDeal(
-            dealer, scores, kept, thrown, starter, plays[:lasted], unsuited, counted, after
-        )
+        unsuited = frozenset(c for noted, c in (*pairs, (deal.starter, starter)) if not noted.suit)
 
-    def _count(
-        self, deal: WrittenDeal, turns: Turns, cards: _Cards, dealer: int, scores: Scores
-    ) -> tuple[int, Scores, Scores]:
-        """The cards laid before the game was won, the board by the cards, and the real board."""
-        rules = self.rules
-        heels = Scoring(dealer, "heels", [rules.heels if deal.starter.rank == JACK else 0])
-        scorings, lasted, board = [heels, *pegging(deal, turns)], 0, scores
-        for one in scorings[:-1]:
-            board = boards(board, [one], rules)[0]
-            lasted += max(board) < rules.target
-        whole = len(turns.plays) == KEPT * rules.players
-        shown = [*shows(deal, cards.kept, [*chain(*cards.thrown), *cards.extra], dealer, rules)]
-        self.miscounts += _miscounts(deal, scorings + shown, self.names)
-        if not whole and max(boards(scores, scorings, rules)[0]) < rules.target:
-            after = self._written_score(deal, "The play is not all written")
-            scorings += [*rest_of_play(turns, rules), *shown]
-            return lasted, self._within_reach(deal, scorings, scores, after), after
-        scorings += shown if whole else []
+        heels = Scoring(self.dealer, "heels", [rules.heels if deal.starter.rank == JACK else 0])
+        pegged, plays, so_far = [heels, *_pegging(deal, turns)], [], before
+        in_order = [iter(hand) for hand in kept]
+        for earlier, (seat, _) in zip(pegged, turns.plays, strict=False):
+            if max(so_far := _boards(so_far, [earlier], rules)[0]) < rules.target:
+                plays.append((seat, next(in_order[seat])))
+        shown = [*_shows(deal, held, [*chain(*cards.thrown), *cards.extra], self.dealer, rules)]
+        miscounts = list(_miscounts(deal, pegged + shown, self.names))
+
+        after = score and self._capped(score)
+        if len(turns.plays) == KEPT * rules.players:
+            count = self._count(pegged + shown, after)
+        elif max(_boards(before, pegged, rules)[0]) >= rules.target:
+            count = self._count(pegged, after)
+        else:
+            count = after and self._bounds([*pegged, *_rest_of_play(turns, rules), *shown], after)
+        if not count:
+            so_far = _boards(before, pegged, rules)[0]
+            count = _Count(so_far, so_far, settled=max(so_far) >= rules.target)
+        misfit = 0
+        if score and count.by_the_cards:
+            said = f"The score is written as {board(count.after)}, but the cards make it"
+            miscounts.append(f"{score.where}: {said} {count.by_the_cards}.")
+            falls = any(now < then for now, then in zip(count.after, before, strict=True))
+            misfit = inf if falls else _distance(count.after, count.counted)
+        known = kept, thrown, starter, tuple(plays), unsuited
+        found = RecordedDeal(self.dealer, before, *known, count.counted, count.after, count.settled)
+        return _Checked(found, miscounts, misfit)
+
+    def _capped(self, score: Score) -> Scores:
+        scores = tuple(min(one, self.rules.target) for one in score.scores)
+        if scores.count(self.rules.target) > 1:
+            raise InputError(f"{score.where}: Only one side can reach {self.rules.target}.")
+        return scores
+
+    def _count(self, scorings: Sequence[Scoring], after: Scores | None) -> _Count | None:
+        """None if no score is written, and the cards that are known do not give it."""
+        before, rules = self.before, self.rules
         as_pegged = [s if s.written is None else s._replace(possible=[s.written]) for s in scorings]
         by_cards = [
             pegged if one.written in one.possible else one
             for one, pegged in zip(scorings, as_pegged, strict=True)
         ]
-        expected, right = boards(scores, as_pegged, rules), boards(scores, by_cards, rules)
-        # Suits that are not written are taken to score nothing, but unknown ranks cannot be.
-        plain = [s._replace(possible=s.possible[:1]) if s.certain else s for s in as_pegged]
-        if deal.after is None and len(boards(scores, plain, rules)) == 1:
-            after = expected[0]
-        else:
-            after = self._written_score(deal, "Some cards of the show are not known")
-        counted = min(
-            right, key=lambda one: sum(abs(a - b) for a, b in zip(one, after, strict=True))
-        )
-        if deal.after and after not in expected and after != counted:
-            nearest = "" if len(right) == 1 else " at the nearest"
-            self.miscounts.append(
-                f"{deal.after.where}: The score is written as {_board(after)}, but the cards make "
-                f"it {_board(counted)}{nearest}."
-            )
-        return lasted, counted, after
+        expected = _boards(before, as_pegged, rules)
+        right = expected if by_cards == as_pegged else _boards(before, by_cards, rules)
+        if after is None:
+            # Suits that are not written are taken to score nothing, but unknown ranks cannot be.
+            plain = [s._replace(possible=s.possible[:1]) if s.certain else s for s in as_pegged]
+            if len(_boards(before, plain, rules)) > 1:
+                return None
+        real = after or expected[0]
+        counted = min(right, key=lambda one: _distance(one, real))
+        if real in expected or real == counted:
+            return _Count(counted, real)
+        return _Count(counted, real, board(counted) + " at the nearest" * (len(right) > 1))
 
-    def _within_reach(
-        self, deal: WrittenDeal, scorings: Sequence[Scoring], before: Scores, after: Scores
-    ) -> Scores:
+    def _bounds(self, scorings: Sequence[Scoring], after: Scores) -> _Count:
         """With the play cut short, a score is wrong only if no end to that play could give it."""
-        rules, most = self.rules, list(before)
+        rules, most = self.rules, list(self.before)
         for one in scorings:
             most[one.seat % rules.sides] += max(*one.possible, one.written or 0)
         if max(after) >= rules.target:  # Nothing counts once a game is won.
@@ -191,48 +377,90 @@ class _Checker:
             one._replace(possible=[min(one.possible) if one.written is None else one.written])
             for one in scorings
         ]
-        [least] = boards(before, sure, rules)
+        [least] = _boards(self.before, sure, rules)
         raised = tuple(map(max, least, after))
-        counted = tuple(map(min, most, raised))
-        if deal.after and counted != after:
-            bound = "at least {}" if counted == raised else "at most {}"
-            bound = "{} at the nearest" if after != raised != counted else bound
-            self.miscounts.append(
-                f"{deal.after.where}: The score is written as {_board(after)}, but the cards make "
-                f"it {bound.format(_board(counted))}."
-            )
-        return counted
+        if (counted := tuple(map(min, most, raised))) == after:
+            return _Count(counted, after)
+        bound = "at least {}" if counted == raised else "at most {}"
+        bound = "{} at the nearest" if after != raised != counted else bound
+        return _Count(counted, after, bound.format(board(counted)))
 
-    def _written_score(self, deal: WrittenDeal, why_needed: str) -> Scores:
-        if deal.after is None:
-            raise InputError(f"{deal.where}: {why_needed}, so write the score after this deal.")
-        scores = tuple(min(score, self.rules.target) for score in deal.after.scores)
-        if scores.count(self.rules.target) > 1:
-            raise InputError(f"{deal.after.where}: Only one side can reach {self.rules.target}.")
-        return scores
+
+def _leader(way: _Checked) -> int:
+    return way.deal.after.index(max(way.deal.after))
+
+
+def _check_deals(game: WrittenGame) -> RecordedGame:
+    rules, names = game.rules, game.players
+    if (dealer := game.deals[0].dealer) is None:
+        raise InputError(
+            f"{game.deals[0].where}: Say who dealt a game's first deal: with a star on the "
+            f"dealer's score, as in 0-0*, or in words, as in: {names[0]} deals"
+        )
+    level = tuple(rules.head_start * (side != dealer % rules.sides) for side in range(rules.sides))
+    scores = game.start.scores if game.start else level
+    deals, miscounts, reordered = list[RecordedDeal](), list[str](), list[str]()
+    for deal in game.deals:
+        if max(scores) >= rules.target:
+            raise InputError(f"{deal.where}: The game was over before this, at {board(scores)}.")
+        if deal.dealer not in (None, dealer):
+            raise InputError(
+                f"{deal.where}: It is {names[dealer]}'s turn to deal. Is the star on the wrong "
+                "score, or a deal left out?"
+            )
+        checked, is_reordered = _DealChecker(game, deal, dealer, scores).check()
+        if not checked.deal.settled and (deal is not game.deals[-1] or game.winner):
+            raise InputError(
+                f"{deal.where}: Some of this deal's cards are not known, so write the score after "
+                "it, as in: score 16-11"
+            )
+        dealer, scores = (dealer + 1) % rules.players, checked.deal.after
+        deals.append(checked.deal)
+        miscounts += checked.miscounts
+        if is_reordered and deal.after:
+            reordered.append(
+                f"{deal.after.where}: The cards show that {board(deal.after.scores)} has "
+                f"{names[_leader(checked)]} ahead, so it is read as {board(scores)}."
+            )
+    found = tuple(names), rules, tuple(deals), tuple(miscounts)
+    return RecordedGame(game.title, *found, game.where, tuple(reordered))
+
+
+def _at_its_target(game: WrittenGame) -> RecordedGame:
+    """A game that names no rules and stops on 61, say, may have been played to 61."""
+    last = game.deals[-1].after
+    shorter = played_to(max(last.scores), game.rules) if last else game.rules
+    if not last or game.rules_given or shorter == game.rules:
+        return _check_deals(game)
+    if last.final or game.winner:
+        return _check_deals(replace(game, rules=shorter))
+    unfinished = _check_deals(game)
+    if not unfinished.miscounts or len(game.deals) < 2 or shorter.target < SHORTER_TARGETS[1]:
+        return unfinished
+    with suppress(InputError):
+        finished = _check_deals(replace(game, rules=shorter))
+        if len(finished.miscounts) < len(unfinished.miscounts):
+            return finished
+    return unfinished
 
 
 def check_game(game: WrittenGame) -> RecordedGame:
     """The game with its gaps filled in, or an error that says where and why it is impossible."""
-    rules, checker, deals = game.rules, _Checker(game), list[RecordedDeal]()
     if not game.deals:
         raise InputError(f"{game.where}: This game has no deals.")
-    if (dealer := game.deals[0].dealer) is None:
+    found = _at_its_target(game)
+    last, written, target = found.deals[-1], game.deals[-1].after, found.rules.target
+    passed = [one for one in SHORTER_TARGETS[1:] if max(last.scores) < one <= max(last.after)]
+    if found.winner is None and (game.winner or (written and written.final and passed)):
+        where = written.where if written else game.deals[-1].where
         raise InputError(
-            f"{game.deals[0].where}: Begin a game's first deal with the score, and a star on the "
-            "dealer, as in 0-0*."
+            f"{where}: Nobody has won at {board(last.after)} in a game to {target}. If it was a "
+            f"shorter game, begin it with: rules: standard with target={(passed or [61])[0]}. If "
+            f"it was left unfinished, end it with: score {board(last.after)}"
         )
-    assert game.start, "a star comes with a score"
-    scores = game.start.scores
-    for deal in game.deals:
-        if max(scores) >= rules.target:
-            raise InputError(f"{deal.where}: The game was over before this, at {_board(scores)}.")
-        if deal.dealer not in (None, dealer):
-            raise InputError(
-                f"{deal.where}: It is {game.players[dealer]}'s turn to deal. Is the star on the "
-                "wrong score, or a deal left out?"
-            )
-        deals.append(checker.deal(deal, dealer, scores))
-        dealer, scores = (dealer + 1) % rules.players, deals[-1].after
-    players, miscounts = tuple(game.players), tuple(checker.miscounts)
-    return RecordedGame(game.title, players, rules, tuple(deals), miscounts)
+    if game.winner and game.winner[1] != found.winner:
+        raise InputError(
+            f"{game.winner[0]}: {game.players[game.winner[1]]} cannot have won, since the game "
+            f"ends at {board(last.after)}."
+        )
+    return found

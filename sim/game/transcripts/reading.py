@@ -1,20 +1,24 @@
-"""Games from files, in either form."""
+"""Games from files, in any of their forms."""
 
 import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..rule_files import RulesLike, load_rules
-from ..rules import Rules
-from ..text_files import decode
+from ..text_files import decode, read_at_most
 from .checking import RecordedGame, check_game
-from .records import is_json, read_record, split_records
-from .text import read_transcript
-from .written import WrittenGame
+from .deals import A_DEAL
+from .records import is_json, split_records, unread_record
+from .rows import is_table, table_lines
+from .text import count_deals, find_games, numbered_lines
+from .written import UnreadGame
 
 MOST_RECORD_BYTES, MOST_RECORDED_DEALS = 30_000_000, 50_000
+# Two games of this many deals never share their dealers, starters and scores by chance.
+_TELLING_DEALS = 3
 
 Source = str | os.PathLike[str] | dict[str, Any]
 Sources = Source | Iterable[Source]
@@ -33,31 +37,53 @@ def is_file(source: Source) -> bool:
     return isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
 
 
-def _content(path: Any, room: int) -> bytes:
-    try:
-        with Path(os.path.expanduser(path)).open("rb") as file:
-            return file.read(room + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+def _deals_in(content: str | dict[str, Any]) -> int:
+    if isinstance(content, dict):
+        return len(deals) if isinstance(deals := content.get("deals"), list) else 0
+    if is_json(content):
+        return content.count('"starter"')
+    if is_table(content):
+        return len(re.findall(r"\w[^\r\n]*", content)) - 1
+    return count_deals(content)
 
 
-def _written(sources: list[Source], rules: Rules | None) -> Iterator[WrittenGame]:
+def _within_limits(sources: list[Any]) -> list[Any]:
+    """Each source's text or record."""
     contents, room = list[Any](), MOST_RECORD_BYTES
     for source in sources:
-        contents.append(content := _content(source, room) if is_file(source) else source)
-        if (room := room - (0 if isinstance(content, dict) else len(content))) < 0:  # pyright: ignore[reportArgumentType]
+        contents.append(content := read_at_most(source, room) if is_file(source) else source)
+        if (room := room - (0 if isinstance(content, dict) else len(content))) < 0:
             raise InputError(
                 f"The games are larger than the limit of {MOST_RECORD_BYTES:,} bytes in all."
             )
-    for number, (source, content) in enumerate(zip(sources, contents, strict=True), 1):
+    contents = [decode(one) if isinstance(one, bytes) else one for one in contents]
+    if sum(map(_deals_in, contents)) > MOST_RECORDED_DEALS:
+        raise InputError(
+            f"The games have more than the limit of {MOST_RECORDED_DEALS:,} deals in all."
+        )
+    return contents
+
+
+def _found(sources: Sources, rules: RulesLike | None) -> list[UnreadGame]:
+    listed, given = listed_sources(sources), None if rules is None else load_rules(rules)
+    games = list[UnreadGame]()
+    for number, (source, content) in enumerate(zip(listed, _within_limits(listed), strict=True), 1):
+        file = str(source) if is_file(source) else ""
         if isinstance(content, dict):
-            yield read_record(content, rules, f"Record {number}")
-            continue
-        name, text = (str(source), decode(content)) if is_file(source) else ("", content)
-        if is_json(text):
-            yield from (read_record(one, rules, at) for at, one in split_records(text, name))
+            games.append(unread_record(content, given, f"Record {number}"))
+        elif is_json(content):
+            games += (unread_record(one, given, at) for at, one in split_records(content, file))
+        elif not _deals_in(content) and len(re.findall(r"[,;\t] ?121\b", content)) > 1:
+            raise InputError(
+                f"{file or 'This'} has final scores and no cards. Read it with: criblab scorecard "
+                f"--sheet {file or 'FILE'}"
+            )
         else:
-            yield from read_transcript(text, rules, name)
+            lines = table_lines(content, file) if is_table(content) else numbered_lines(content)
+            games += find_games(lines, given, file)
+    if not games:
+        raise InputError(f"There are no games here. A deal is such as: {A_DEAL}")
+    return games
 
 
 def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[RecordedGame]:
@@ -65,8 +91,8 @@ def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[Reco
 
     Args:
         sources: A file, a text of several lines, a record from `replay`, or a list of any of
-            these. A file or a text holds transcripts or JSON records. The limit is 30 MB and
-            50,000 deals in all.
+            these. A file or a text holds transcripts, a table with a row for each deal, or JSON
+            records. The limit is 30 MB and 50,000 deals in all.
         rules: Those of games that do not name their own; `standard` unless given.
 
     Returns:
@@ -82,13 +108,64 @@ def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[Reco
         >>> game.players[game.winner], game.deals[0].after
         ('North', (121, 120))
     """
-    written, deals = [], 0
-    for game in _written(listed_sources(sources), None if rules is None else load_rules(rules)):
-        written.append(game)
-        if (deals := deals + len(game.deals)) > MOST_RECORDED_DEALS:
-            raise InputError(
-                f"The games have more than the limit of {MOST_RECORDED_DEALS:,} deals in all."
-            )
-    if not written:
-        raise InputError("There are no games here. A deal is such as: 0-0* 5 5 6 7 (2 K) cut 9")
-    return [check_game(game) for game in written]
+    return [check_game(game.read()) for game in _found(sources, rules)]
+
+
+class Chosen(NamedTuple):
+    games: dict[int, RecordedGame]  # by their places from 1, each with a title
+    in_all: int
+    notes: list[str]  # on how they were read
+
+
+def choose_games(
+    sources: Sources, rules: RulesLike | None, spans: Sequence[range] | None = None
+) -> Chosen:
+    """The games with these numbers, each once. The others' cards are not read.
+
+    A game's number is the one in its title, or else its place.
+    """
+    found, copies = _found(sources, rules), dict[Hashable, dict[int, RecordedGame]]()
+    for place, (title, read) in enumerate(found, 1):
+        titled = re.match(r"(?:game|series) #?(\d{1,13})", title, re.I)
+        if spans is None or any(int(titled[1] if titled else place) in span for span in spans):
+            game = replace(check_game(read()), title=title or f"Game {place}")
+            copies.setdefault(_identity(game), {})[place] = game
+    if not copies:
+        wanted = ", ".join(f"{s[0]}-{s[-1]}" if s[1:] else str(s[0]) for s in spans or ())
+        raise InputError(f"The record has no game {wanted}.")
+    fullest = (max(same.items(), key=lambda one: _cards_known(one[1])) for same in copies.values())
+    games = dict(sorted(fullest))
+    repeated = [list(same.values()) for same in copies.values() if len(same) > 1]
+    return Chosen(games, len(found), list(_notes(list(games.values()), repeated)))
+
+
+def _identity(game: RecordedGame) -> Hashable:
+    """What two records of one game share, whichever player wrote them, with suits or without."""
+    names = [name.casefold() for name in game.players]
+    outline = tuple(
+        (names[deal.dealer], deal.starter.rank, frozenset(zip(names, deal.after, strict=False)))
+        for deal in game.deals
+    )
+    if len(outline) >= _TELLING_DEALS:
+        return outline
+    return outline, tuple((d.scores, d.kept, d.thrown, d.plays) for d in game.deals)
+
+
+def _cards_known(game: RecordedGame) -> int:
+    """A card with its suit counts twice."""
+    return sum(
+        2 * sum(map(len, (*deal.kept, *deal.thrown, deal.plays))) - len(deal.unsuited)
+        for deal in game.deals
+    )
+
+
+def _notes(games: list[RecordedGame], repeated: list[list[RecordedGame]]) -> Iterator[str]:
+    def likewise(count: int) -> str:
+        return f" So is {count:,} more." if count == 1 else f" So are {count:,} more." * (count > 0)
+
+    if repeated:
+        first, second, *_ = repeated[0]
+        said = f"{second.where}: This game repeats another ({first.where}), and is counted once."
+        yield said + likewise(len(repeated) - 1)
+    if reordered := [note for game in games for note in game.reordered]:
+        yield reordered[0] + likewise(len(reordered) - 1)

@@ -1,16 +1,30 @@
-"""Reading criblab's own records of games, as `replay` gives them."""
+"""criblab's own records of games, as `replay` gives them: reading one, and writing it out."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..names import seat_names, title_of
 from ..notation import choice, whole_number
-from ..play_lines import Laid, counted_on
-from ..rules import LONGEST_TARGET, PRESETS, STANDARD, Rules
-from .written import Noted, Score, WrittenDeal, WrittenGame, located, noted, without
+from ..play_lines import Laid, Noted, counted_on
+from ..rule_files import RulesLike, load_rules
+from ..rules import LONGEST_TARGET, STANDARD, Rules
+from .text import names_line, written_name
+from .written import (
+    Score,
+    UnreadGame,
+    WrittenDeal,
+    WrittenGame,
+    board,
+    line_of,
+    located,
+    noted,
+    played_to,
+    without,
+)
 
 T = TypeVar("T")
 
@@ -32,16 +46,16 @@ def _number(text: str) -> int | float:
 def split_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
     """Each record with the line that it begins on, whether they are one a line or in a list."""
     decoder, at, line = json.JSONDecoder(parse_float=_number), 0, 1
-    prefix = f"{name}, line" if name else "Line"
     while (gap := _BETWEEN_RECORDS.match(text, at)) and gap.end() < len(text):
         line += gap[0].count("\n")
         try:
             record, at = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
-            raise InputError(f"{prefix} {error.lineno}: This is not JSON: {error.msg}.") from None
+            where = line_of(name, error.lineno)
+            raise InputError(f"{where}: This is not JSON: {error.msg}.") from None
         except (ValueError, RecursionError):
-            raise InputError(f"{prefix} {line}: This is not a record of a game.") from None
-        yield f"{prefix} {line}", record
+            raise InputError(f"{line_of(name, line)}: This is not a record of a game.") from None
+        yield line_of(name, line), record
         line += text.count("\n", gap.end(), at)
 
 
@@ -87,7 +101,7 @@ def _read_deal(deal: Any, where: str, rules: Rules) -> WrittenDeal:
                 f"A hand is {rules.dealt} cards with {rules.to_discard} thrown, not {len(hand)} "
                 f"with {len(throw)}."
             )
-    kept = [without(hand, throw, "that hand") for hand, throw in zip(hands, thrown, strict=True)]
+    kept = [without(hand, throw) for hand, throw in zip(hands, thrown, strict=True)]
     extra = [_card(name) for name in _field(deal, "crib_extra", list, [])]
     plays = [_list(play, 2, "A play") for play in _field(deal, "plays", list)]
     pegged = [_list(one, 3, "Each of 'pegged'") for one in _field(deal, "pegged", list, [])]
@@ -121,13 +135,19 @@ def _likeliest_rules(record: dict[str, Any]) -> Rules:
     rules = STANDARD.replace(players=players, partners=(players, sides) == (4, 2))
     if record["deals"] and record.get("winner") is not None:
         final = max(_score(record["deals"][-1], "scores", "", rules).scores)
-        # Any other score is likelier to be a slip than a target.
-        if final in (31, 61, 91):
-            return PRESETS["short"] if (players, final) == (2, 61) else rules.replace(target=final)
+        return played_to(final, rules)
     return rules
 
 
-def read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
+def unread_record(record: Any, rules: Rules | None, where: str) -> UnreadGame:
+    with located(where):
+        _field(record, "players", list)
+        for key in ("game", "leg") if "leg" in record else {"game"} & record.keys():
+            _field(record, key, int)
+    return UnreadGame(title_of(record), partial(_read_record, record, rules, where))
+
+
+def _read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
     with located(where):
         players, deals = _field(record, "players", list), _field(record, "deals", list)
         seats = list(range(len(players)))
@@ -136,8 +156,6 @@ def read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
             raise InputError("'players' must have a name for each seat.")
         if any(type(k) is not int for k in seating) or sorted(seating) != seats:
             raise InputError("'seating' must have each player's number once.")
-        for key in ("game", "leg") if "leg" in record else {"game"} & record.keys():
-            _field(record, key, int)
         rules = rules or _likeliest_rules(record)
         if len(players) != rules.players:
             raise InputError(f"This game has {len(players)} players, unlike the rules ({rules}).")
@@ -152,8 +170,65 @@ def read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
         won = [side for side, score in enumerate(final.scores) if score >= rules.target]
         if won != [winner]:
             raise InputError(
-                f"{final.where}: The game ends at {'-'.join(map(str, final.scores))}, which is no "
+                f"{final.where}: The game ends at {board(final.scores)}, which is no "
                 f"win for side {winner} in a game to {rules.target}. If its rules were not "
                 f"{rules}, give them."
             )
     return game
+
+
+def _cards(cards: Sequence[Noted]) -> str:
+    return " ".join(map(str, cards))
+
+
+def _play_words(deal: WrittenDeal) -> Iterator[str]:
+    for at, laid in enumerate(deal.line):
+        if at and laid.leads:
+            yield ""  # This makes a wider gap.
+        yield f"{laid} ({laid.count}-{laid.noted_points})" if laid.noted_points else str(laid)
+    if deal.shows:
+        yield f" show {' '.join(map(str, deal.shows))}"
+
+
+def _deal_lines(deal: WrittenDeal, scores: Sequence[int], rules: Rules) -> Iterator[str]:
+    position = "-".join(
+        f"{scores[seat % rules.sides]}{'*' if seat == deal.dealer else ''}"
+        for seat in range(rules.players)
+    )
+    hands = [f"{_cards(k)} ({_cards(t)})" for k, t in zip(deal.kept, deal.thrown, strict=True)]
+    crib = f"  crib {_cards(deal.crib)}" if rules.crib_extra else ""
+    yield f"{position}  {' / '.join(hands)}{crib}  cut {deal.starter}"
+    if deal.line:
+        yield f"    {' '.join(_play_words(deal))}"
+
+
+def transcript(record: dict[str, Any], rules: RulesLike = "standard") -> str:
+    """Write a game as a person would at the table, in the form that `read_games` reads.
+
+    Args:
+        record: A game from `replay`.
+        rules: Those that it was played under.
+
+    Returns:
+        A line of names, two lines for each deal, and the score at the end.
+
+    Example:
+        >>> from criblab.sim import replay, transcript
+        >>> [game] = replay(["schell", "greedy"], 0, seed=1)
+        >>> transcript(game).splitlines()[0]
+        'Game 0: schell v greedy'
+    """
+    rules = load_rules(rules)
+    game = unread_record(record, rules, "The record").read()
+    lines = [names_line(game.title, game.players)]
+    lines += [] if rules == STANDARD else [f"rules: {rules}"]
+    boards = [score.scores for score in (game.start, *(d.after for d in game.deals)) if score]
+    for deal, scores in zip(game.deals, boards, strict=False):
+        lines += _deal_lines(deal, scores, rules)
+    end, winner = board(boards[-1]), record.get("winner")
+    if winner is None:
+        return "\n".join([*lines, f"score {end}"])
+    # Points taken by muggins are not written, and then the cards may not show who won.
+    if any(what == "muggins" for _, what, _ in record["deals"][-1].get("pegged", ())):
+        lines.append(f"{written_name(game.players[winner])} won")
+    return "\n".join([*lines, f"final {end}"])

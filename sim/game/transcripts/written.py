@@ -1,44 +1,33 @@
 """A game as it was written down, with its gaps, before anything is checked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..play_lines import Laid
-from ..rules import Rules
-from ..tokens import RANK_LETTERS, split_cards
+from ..play_lines import Laid, Noted
+from ..rules import PRESETS, Rules
+from ..tokens import split_cards
 
-
-class Noted(NamedTuple):
-    """A card, whose suit is "" if it was left out."""
-
-    rank: int
-    suit: str
-
-    def __str__(self) -> str:
-        return RANK_LETTERS[self.rank - 1] + self.suit
-
-    def may_be(self, other: "Noted | Laid") -> bool:
-        ranks_agree = self.rank == other.rank if other.rank else self.rank >= 10
-        return ranks_agree and (self.suit == other.suit or not (self.suit and other.suit))
-
-
+UNNAMED = ("Me", "Opponent")
 NOT_NOTED = Noted(0, "")
+SHORTER_TARGETS = 31, 61, 91
 
 
-def noted(text: str) -> list[Noted]:
-    return [Noted(*card) for card in split_cards(text)]
+def noted(text: str, typed: str | None = None) -> list[Noted]:
+    return [Noted(*card) for card in split_cards(text, typed)]
 
 
-def without(cards: list[Noted], taken: list[Noted], whole: str) -> list[Noted]:
+def without(
+    cards: list[Noted], taken: list[Noted], whole: str = "that hand", how: str = "thrown"
+) -> list[Noted]:
     """What is left of some cards, which `whole` names, once others are taken out."""
     left = list(cards)
     for card in sorted(taken, key=lambda card: card not in cards):
         same = card if card in left else next((one for one in left if one.may_be(card)), None)
         if same is None:
-            raise InputError(f"The {card} was thrown, but is not in {whole}.")
+            raise InputError(f"The {card} was {how}, but is not in {whole}.")
         left.remove(same)
     return left
 
@@ -47,7 +36,9 @@ class Score(NamedTuple):
     """The board between deals."""
 
     where: str
-    scores: tuple[int, ...]  # by side
+    scores: tuple[int, ...]  # by side, unless a person wrote them in another order
+    by_side: bool = True  # whether that order is certain
+    final: bool = False  # whether it is said to end the game
 
 
 @dataclass
@@ -75,6 +66,35 @@ class WrittenGame:
     rules: Rules
     start: Score | None = None
     deals: list[WrittenDeal] = field(default_factory=list)
+    rules_given: bool = True  # or else they are the standard ones, for want of any
+    winner: tuple[str, int] | None = None  # where a side is said to have won, and which
+    winner_may_be_first: bool = False  # in the final score, for all that its file shows
+
+
+class UnreadGame(NamedTuple):
+    """A game that has been found in a file. Reading its cards is most of the work."""
+
+    title: str
+    read: Callable[[], WrittenGame]
+
+
+def played_to(target: int, rules: Rules) -> Rules:
+    """The rules that a game was played under, if it was won on this score."""
+    if target not in SHORTER_TARGETS:  # Any other score is likelier to be a slip.
+        return rules
+    return PRESETS["short"] if (rules.players, target) == (2, 61) else rules.replace(target=target)
+
+
+def board(scores: Sequence[int]) -> str:
+    return "-".join(map(str, scores))
+
+
+def line_of(file: str, number: int) -> str:
+    return f"{file}, line {number}" if file else f"Line {number}"
+
+
+class _Located(InputError):
+    """An error that has its place already."""
 
 
 @contextmanager
@@ -82,5 +102,7 @@ def located(where: str) -> Iterator[None]:
     """Put the place in front of an error's message."""
     try:
         yield
+    except _Located:
+        raise
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise _Located(f"{where}: {error}") from None

@@ -60,7 +60,7 @@ def test_made_up_suits_never_make_a_flush():
         ("5H 5h", "5H is repeated"),
         ("55555", "5 cards of rank 5"),
         ("5H 6", "6 .* no suit"),
-        ("5Z", "at 'Z'"),
+        ("5Z", "at '5Z'"),
         ("5 x", "x in '5 x' is ambiguous"),
         ("11H 5D", "11 in .* is ambiguous"),
         ("12345", "12 in .* is ambiguous"),

@@ -72,7 +72,7 @@ def test_what_differs_from_the_cards_is_noted(line, note):
         ("5H 5H", "repeated"),
         ("5 5 5 5 5", "a pack has four"),
         ("7 8 15", "ambiguous"),
-        ("7 ? 8", "at '\\? 8'"),
+        ("7 ? 8", "at '\\?'"),
     ],
 )
 def test_a_bad_line(line, cause):

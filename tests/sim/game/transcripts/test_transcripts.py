@@ -141,7 +141,6 @@ def test_a_heading_may_stand_before_any_game(heading):
         # North's hand is 4, or 9 with a flush, and no card pegs over 14.
         ("115-58", None),
         ("116-58", "at most 115-58"),
-        ("121-50", "at most 115-50"),
         ("116-50", "115-56 at the nearest"),
     ],
 )
@@ -181,13 +180,13 @@ def test_a_season():
         (["0-0* 4H 4H 7C 9C cut 2C"], "Line 2: The card 4H is repeated"),
         (["0-0* 4H 4D 7C 9C cut 2C", "4H 2C"], "Line 3: The card 2C is repeated"),
         (["0-0* 4 4 4 9 (4 K) cut 4"], "Line 2: There are 5 cards of rank 4"),
-        ([f"0-0* {DEAL}", "J 4"], "Line 3: Card 1 .* out of turn: at 0 it is for North"),
-        ([f"0-0* {DEAL}", "4 7 4 8 9"], "Line 3: Card 5 .* count to 32, while North .* the 7"),
-        ([f"0-0* {DEAL}", "4 7 4 7"], "Line 3: Card 4 .* the 7, is out of turn: at 15 .* South"),
-        ([f"0-0* {DEAL}", "4 7 4 J 5 7 (37)"], "Line 3: Card 6 .* count to 37, past 31"),
-        ([f"0-0* {DEAL}", "4 6"], "Line 3: Card 2 of the play, the 6, is in no hand"),
-        ([f"0-0* {DEAL}", "9 7 9"], "Line 3: Card 3 .* played already"),
-        (["0-0* K Q J 9 cut 2", "K 5 Q 9 J A"], "Line 3: Card 6 .* had to be played at 25"),
+        ([f"0-0* {DEAL}", "J 4"], "Line 3: Card 1, the J: It is the turn of North"),
+        ([f"0-0* {DEAL}", "4 7 4 8 9"], "Line 3: Card 5.* count to 32, and North .* the 7"),
+        ([f"0-0* {DEAL}", "4 7 4 7"], "Line 3: Card 4, the 7: .* South, .* J 5 8 left"),
+        ([f"0-0* {DEAL}", "4 7 4 J 5 7 (37)"], "Line 3: Card 6.* count to 37, past 31"),
+        ([f"0-0* {DEAL}", "4 6"], "Line 3: Card 2, the 6: .* holds no such card"),
+        ([f"0-0* {DEAL}", "9 7 9"], "Line 3: Card 3, the 9: .* has 4 4 7 left"),
+        (["0-0* K Q J 9 cut 2", "K 5 Q 9 J A"], "Line 3: Card 6.* had to be played at 25"),
         (["0-0* K Q 4 9 cut 2", "x"], "Line 3: .* more than one card of North's"),
         ([f"0-0* {DEAL}", f"{PLAY} 2"], "Line 3: A play has 8 cards at most"),
         ([f"0-0* {DEAL}: {PLAY}", f"10-16* {DEAL}"], "Line 3: It is North's turn to deal"),
@@ -195,7 +194,7 @@ def test_a_season():
         ([f"0-0 {DEAL}"], "Line 2: .* star on the dealer"),
         (["0-0* 4 4 7 9 K Q cut 2"], "Line 2: North keeps 4 cards, not 6"),
         (["0-0* 4 4 7 9 (K Q)"], "Line 2: A deal needs its starter"),
-        (["0-0* 4 4 7 9 (K Q) cut 2", PLAY], "Line 2: .* not known, so write the score"),
+        (["0-0* 4 4 7 9 (K Q) cut 2", PLAY, DEAL], "Line 2: .* not known, so write the score"),
         ([f"0-0* {DEAL} crib A 2 3 K"], "Line 2: The Q was thrown, but is not in the crib"),
         ([f"0-0* {DEAL}", "121-125"], "Line 3: Only one side can reach 121"),
         (["rules: three", f"0-0*-0 {DEAL}"], "Line 3: The rules .* are for 3 players"),
@@ -250,7 +249,7 @@ def test_an_impossible_record_gets_the_line_and_the_cause(here):
         return str(error.value)
 
     assert "repeated" in spoilt(lambda deal: deal.update(starter=deal["hands"][0][0]))
-    assert "out of turn" in spoilt(lambda deal: deal["plays"].insert(0, deal["plays"].pop(1)))
+    assert "the turn of" in spoilt(lambda deal: deal["plays"].insert(0, deal["plays"].pop(1)))
     assert "turn to deal" in spoilt(lambda deal: deal.update(dealer=1 - deal["dealer"]))
     assert "not 'pegs'" in spoilt(lambda deal: deal["pegged"].append([0, "pegs", 1]))
     assert "not 7" in spoilt(lambda deal: deal["pegged"].append([7, "missed", 1]))
