@@ -8,7 +8,7 @@ from .cards import Card
 from .errors import InputError
 from .fixed_cards import FixedCards, from_dealer, read_fixed_cards
 from .notation import Cards, Position, parse_position, read_cards, split_starter
-from .rules import KEPT, Rules
+from .rules import KEPT, Rules, five_card_hint
 from .starting_points import StartingPoint, role
 
 
@@ -34,7 +34,10 @@ class Question(NamedTuple):
 def throw_question(hand: Cards, dealer: bool | None, start: str | None, rules: Rules) -> Question:
     written = read_cards(hand)
     if len(written.cards) != rules.dealt:
-        raise InputError(f"A hand to throw from is {rules.dealt} cards, not {len(written.cards)}.")
+        size = len(written.cards)
+        raise InputError(
+            f"A hand to throw from is {rules.dealt} cards, not {size}.{five_card_hint(size, rules)}"
+        )
     position, seat = _read_board(dealer, start, rules)
     point, _ = read_fixed_cards([written.cards], None, rules).point(rules, seat, "", choosing=True)
     if position:

@@ -28,7 +28,9 @@ _CONJUNCTION = re.compile(r"\b(?:AND|PLUS|THEN|THE)\b")
 
 def tidied(text: str) -> str:
     """With plain digits, spaces, hyphens and apostrophes."""
-    return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    return text.strip()
 
 
 def normalized(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,7 +17,7 @@ from ....sim.game.percentages import parse_level
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.transcripts.checking import RecordedGame
-from ....sim.game.transcripts.reading import Sources, is_file, listed_sources, read_games
+from ....sim.game.transcripts.reading import Sources, choose_games, is_file, listed_sources
 from ....sim.running.options import RunOptions
 from ....sim.storage.runs import Run
 from ....sim.storage.store import Folder
@@ -84,10 +83,14 @@ def analyse(
         deals = whole_number(
             parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
         )
-    read = read_games(sources, rules=rules)
-    chosen, rules_given = _chosen(read, game), rules is not None
+    from ....sim.running.replaying import parse_games
+
+    chosen, in_all, remarks = choose_games(
+        sources, rules, None if game is None else parse_games(game)
+    )
+    rules_given = rules is not None
     rules = _rules_of(list(chosen.values()))
-    if game is not None and len(chosen) == len(read):
+    if game is not None and len(chosen) == in_all:
         tell_no_effect("--game", "the record has no other games")
     if rules_given:
         tell_unread_rules(rules, vars(rules).keys() - _UNREAD_RULES, "no chance depends on it")
@@ -100,28 +103,13 @@ def analyse(
         "files": [str(one) for one in sources] if all(map(is_file, sources)) else ["FILE"],
         "game": None if game is None else str(game),
         "deals": deals or min(max(_BUDGET // len(chosen), _USUAL_DEALS[0]), _USUAL_DEALS[-1]),
-        "notes": [note] if note else [],
+        "notes": [*remarks, note] if note else remarks,
     }
     run = Run("analyse", rules, [judge], seed, len(chosen), settings, state={"ledgers": []})
     study = ANALYSE._replace(play=partial(_judge, chosen))
     options = RunOptions(level=level, out=out, overwrite=overwrite, progress=progress)
     options |= RunOptions(revision=revision, workers=workers)
     return run_study(study, run, options)
-
-
-def _chosen(games: Sequence[RecordedGame], wanted: int | str | None) -> dict[int, RecordedGame]:
-    """By their places from 1. A game's number is the one in its title, or else its place."""
-    from ....sim.running.replaying import parse_games
-
-    spans, found = None if wanted is None else parse_games(wanted), {}
-    for place, game in enumerate(games, 1):
-        titled = re.match(r"(?:game|series) #?(\d{1,13})", game.title, re.I)
-        number = int(titled[1]) if titled else place
-        if spans is None or any(number in span for span in spans):
-            found[place] = replace(game, title=game.title or f"Game {place}")
-    if not found:
-        raise InputError(f"The record has no game {wanted}.")
-    return found
 
 
 def _rules_of(games: Sequence[RecordedGame]) -> Rules:

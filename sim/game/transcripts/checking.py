@@ -32,6 +32,8 @@ from .written import (
 Hands = tuple[tuple[Card, ...], ...]
 Scores = tuple[int, ...]
 _MOST_FOR_A_CARD = 14  # four of a kind, with 31
+# A file with this many final scores, all with the higher first, probably puts the winner first.
+_A_HABIT = 4
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class RecordedGame:
     deals: tuple[RecordedDeal, ...]
     miscounts: tuple[str, ...]  # a sentence for each score that differs from the cards
     where: str = field(default="", compare=False)
-    reordered: tuple[str, ...] = ()  # a sentence for each score that is not in the names' order
+    # A sentence for each score that is not, or may not be, in the order of the names.
+    reordered: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def winner(self) -> int | None:
@@ -267,31 +270,39 @@ class _DealChecker:
                 )
         return [first, *others]
 
-    def check(self) -> tuple[_Checked, bool]:
-        """The deal, and whether the score after it was written in another order than the names."""
+    def check(self) -> tuple[_Checked, str]:
+        """The deal, and any note on the order of the score after it."""
         score = self.deal.after
         written = self._best(score)
         if not score or score.by_side:
-            return written, False
+            return written, ""
         is_final, first = max(score.scores) >= self.rules.target, score.scores[0]
-        in_doubt = is_final and first == max(score.scores) and self.game.winner_may_be_first
+        in_doubt = is_final and first == max(score.scores) and self.game.high_first
         if not (in_doubt or written.misfit == inf or (is_final and written.misfit)):
-            return written, False
+            return written, ""
         orders = dict.fromkeys(permutations(score.scores))
         ways = [written, *(self._best(score._replace(scores=one)) for one in list(orders)[1:])]
-        if is_final and (said := self.game.winner):
-            ways = [way for way in ways if _leader(way) == said[1]] or ways
+        if is_final and (winner := self.game.winner):
+            ways = [way for way in ways if _leader(way) == winner[1]] or ways
         best = min(ways, key=lambda way: way.misfit)
         if best.misfit and not in_doubt:
             best = ways[0]
         rivals = [way for way in ways if _leader(way) != _leader(best) and way.misfit < inf]
+        said = f"{score.where}: {board(score.scores)}"
         if in_doubt and any(way.misfit <= 2 * best.misfit for way in rivals):
-            raise InputError(
-                f"{score.where}: {board(score.scores)} could be in the order of the names or have "
-                "the winner first, and the cards do not show which. Say who won, as in: "
-                f"{self.names[_leader(best)]} won {board(score.scores)}"
+            doubt = f"{said} could be in the order of the names or have the winner first"
+            ending = f"{self.names[_leader(rivals[0])]} won {board(score.scores)}"
+            if written.misfit or self.game.high_first >= _A_HABIT:
+                raise InputError(
+                    f"{doubt}, and the cards do not show which. Say who won, as in: {ending}"
+                )
+            return (
+                written,
+                f"{doubt}. {self.names[0]} is taken to have won. If not, write: {ending}",
             )
-        return best, best is not written
+        if best is written:
+            return best, ""
+        return best, f"{said} is read as {board(best.deal.after)}, which is what the cards show."
 
     def _best(self, score: Score | None) -> _Checked:
         """A card goes to the player in turn, unless only a go before it explains the points."""
@@ -408,7 +419,7 @@ def _check_deals(game: WrittenGame) -> RecordedGame:
                 f"{deal.where}: It is {names[dealer]}'s turn to deal. Is the star on the wrong "
                 "score, or a deal left out?"
             )
-        checked, is_reordered = _DealChecker(game, deal, dealer, scores).check()
+        checked, note = _DealChecker(game, deal, dealer, scores).check()
         if not checked.deal.settled and (deal is not game.deals[-1] or game.winner):
             raise InputError(
                 f"{deal.where}: Some of this deal's cards are not known, so write the score after "
@@ -417,11 +428,7 @@ def _check_deals(game: WrittenGame) -> RecordedGame:
         dealer, scores = (dealer + 1) % rules.players, checked.deal.after
         deals.append(checked.deal)
         miscounts += checked.miscounts
-        if is_reordered and deal.after:
-            reordered.append(
-                f"{deal.after.where}: The cards show that {board(deal.after.scores)} has "
-                f"{names[_leader(checked)]} ahead, so it is read as {board(scores)}."
-            )
+        reordered += [note] if note else []
     found = tuple(names), rules, tuple(deals), tuple(miscounts)
     return RecordedGame(game.title, *found, game.where, tuple(reordered))
 

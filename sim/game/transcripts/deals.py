@@ -354,9 +354,9 @@ class _Reader:
                 raise self._unreadable(f"This deal has those cards of {whose}'s already.")
             (hand.dealt if len(held) > KEPT else hand.kept).extend(held)
             hand.thrown += throw
-            if hint := five_card_hint(len(hand.dealt or hand.kept + hand.thrown), self.rules):
-                if len(hand.kept) < KEPT:
-                    raise self._unreadable(f"A deal is such as {A_DEAL}.{hint}")
+            hint = five_card_hint(len(hand.dealt or hand.kept + hand.thrown), self.rules)
+            if hint and len(hand.kept) < KEPT:
+                raise self._unreadable(f"A deal is such as {A_DEAL}.{hint}")
 
     def _is_written(self, hand: _Hand, cards: list[Noted]) -> bool:
         return bool(cards and (hand.dealt if len(cards) > KEPT else hand.kept))

@@ -19,6 +19,7 @@ from .written import UnreadGame
 MOST_RECORD_BYTES, MOST_RECORDED_DEALS = 30_000_000, 50_000
 # Two games of this many deals never share their dealers, starters and scores by chance.
 _TELLING_DEALS = 3
+_MOST_NOTES = 3  # of each kind
 
 Source = str | os.PathLike[str] | dict[str, Any]
 Sources = Source | Iterable[Source]
@@ -160,12 +161,11 @@ def _cards_known(game: RecordedGame) -> int:
 
 
 def _notes(games: list[RecordedGame], repeated: list[list[RecordedGame]]) -> Iterator[str]:
-    def likewise(count: int) -> str:
-        return f" So is {count:,} more." if count == 1 else f" So are {count:,} more." * (count > 0)
-
-    if repeated:
-        first, second, *_ = repeated[0]
-        said = f"{second.where}: This game repeats another ({first.where}), and is counted once."
-        yield said + likewise(len(repeated) - 1)
-    if reordered := [note for game in games for note in game.reordered]:
-        yield reordered[0] + likewise(len(reordered) - 1)
+    doubles = [
+        f"{second.where}: This game repeats another ({first.where}), and is counted once."
+        for first, second, *_ in repeated
+    ]
+    for notes in doubles, [note for game in games for note in game.reordered]:
+        yield from notes[:_MOST_NOTES]
+        if more := len(notes[_MOST_NOTES:]):
+            yield f"There {'is' if more == 1 else 'are'} {more:,} more like that."

@@ -121,7 +121,7 @@ class _Divider:
         self.games: list[_Game] = []
         self.title = ""  # of the next game, if it stood on a line by itself
         self.spellings: dict[str, str] = {}
-        self.winner_always_first = True
+        self.high_first: list[bool] = []  # of each final score
 
     def take(self, typed: str, where: str) -> None:
         line = " ".join(tidied(typed).split())
@@ -155,7 +155,7 @@ class _Divider:
             scores = list(map(int, re.findall(r"\d+", line)))
             won = max(scores) >= max((self.rules or STANDARD).target, 11)  # Less may be a card.
             ends = won or bool(_ENDING.match(line))
-            self.winner_always_first &= not ends or scores[0] == max(scores)
+            self.high_first += [scores[0] == max(scores)] * ends
             return ends
         if not _ENDING.search(re.sub(_QUOTED, "", line)):
             return False
@@ -199,6 +199,7 @@ def find_games(
             bare = _BULLETS.sub("", line.strip("\ufeff\u200b\x1a\0").strip())
             found = "#" in bare and _BEFORE_COMMENT.match(bare)
             divider.take(found[0] if found else bare, where)
+    high_first = len(divider.high_first) * all(divider.high_first)
     for game in divider.games:
-        game.written.winner_may_be_first = divider.winner_always_first
+        game.written.high_first = high_first
         yield UnreadGame(game.written.title, partial(read_deals, game.written, game.lines))

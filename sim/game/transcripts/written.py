@@ -68,7 +68,7 @@ class WrittenGame:
     deals: list[WrittenDeal] = field(default_factory=list)
     rules_given: bool = True  # or else they are the standard ones, for want of any
     winner: tuple[str, int] | None = None  # where a side is said to have won, and which
-    winner_may_be_first: bool = False  # in the final score, for all that its file shows
+    high_first: int = 0  # the final scores in its file, if every one has the higher number first
 
 
 class UnreadGame(NamedTuple):

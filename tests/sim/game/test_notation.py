@@ -115,3 +115,19 @@ def test_game_numbers():
     for bad in ("5-1", "x", "", -1):
         with pytest.raises(InputError):
             parse_games(bad)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("5D 5H 6C 7S plus 4S", "5D 5H 6C 7S 4S"),
+        ("5♥, 10♦, J♠, Q♣, and K♠", "5H TD JS QC KS"),
+        ("3-3-4-5 with a 5 as the starter", "3 3 4 5 5"),
+        ("5 5 5 J with a cut of 4", "5 5 5 J 4"),
+        ("five of hearts", "5H"),
+        ("the ace of clubs and a 5 of Spades", "AC 5S"),
+        ("A, 2, 3, 4 and a 5", "A 2 3 4 5"),
+    ],
+)
+def test_cards_in_words(typed, plain):
+    assert parse_cards(typed) == parse_cards(plain)

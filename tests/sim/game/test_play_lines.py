@@ -99,3 +99,7 @@ def test_a_fixed_hand_may_name_the_starter():
     assert read_fixed_cards("4H 5H 5D 6S cut 9C", None, STANDARD)[:2] == (("4H 5H 5D 6S",), "9C")
     with pytest.raises(InputError, match="given twice"):
         read_fixed_cards("4H 5H 5D 6S cut 9C", "8C", STANDARD)
+
+
+def test_a_line_may_end_where_the_question_is():
+    assert score_play("7 8 (15-2) A ?") == score_play("7 8 (15-2) A")

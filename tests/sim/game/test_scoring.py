@@ -149,7 +149,7 @@ def test_mean_hand_is_the_mean_over_the_unseen_cuts(rules):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: hand_score("5H 5D 5S JC"), "five in all, not 4"),
+        (lambda: hand_score("5H 5D 5S", "JC"), "five in all, not 4"),
         (lambda: hand_score(PACK[:4], PACK[0]), "AC is repeated"),
         (lambda: hand_score((*PACK[:3], PACK[0]), PACK[9]), "AC is repeated"),
         (lambda: mean_hand((*PACK[:3], PACK[0])), "AC is repeated"),
@@ -228,3 +228,7 @@ def test_the_helpers_tables_agree_with_the_referee_however_cards_are_given(rules
         assert mean_hand(form(hand), form([other, *hand, cut]), rules=rules) == mean
         pile = [*names[:2], str(cut)]
         assert peg_points(form(hand[:2]), cut) == referee.count_play(pile)
+
+
+def test_four_cards_score_without_a_starter():
+    assert (hand_score("8-9-10-10"), hand_score("2H 4H 6H JH")) == (8, 4)

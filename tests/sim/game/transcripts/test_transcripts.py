@@ -1,11 +1,12 @@
 import json
 import re
-from contextlib import suppress
+from collections import Counter
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from criblab.sim import PRESETS, InputError, Player, Rules, read_games, replay, transcript
@@ -271,6 +272,94 @@ def test_the_sample():
     assert (game.winner, len(game.miscounts)) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "final 121-117",
+        "121-117",
+        "final 125-117",
+        "South won 121-117",
+        "South won",
+        "South wins by 4",
+        "North lost 117-121",
+        "South beat North 121-117",
+        "Final score: South 121, North 117",
+    ],
+)
+def test_ways_to_write_a_result(ending):
+    [game] = read_games(SAMPLE.read_text().replace("final 117-121", ending))
+    assert (game.winner, game.deals[-1].after, len(game.miscounts)) == (1, (117, 121), 1)
+
+
+def test_a_result_that_could_go_either_way_is_asked_about():
+    text = "North v South\n110-110* 4 4 7 9 (K Q) cut 3\nfinal 121-117\n"
+    [note] = reading.choose_games(text, None).notes
+    assert note.endswith("North is taken to have won. If not, write: South won 121-117")
+    with pytest.raises(InputError, match=r"Line 3: 121-117 could be .* South won 121-117"):
+        read_games(text * 4)
+    assert one("110-110* 4 4 7 9 (K Q) cut 3", "South won 121-117").winner == 1
+    assert one("50-50* 4 4 7 9 (K Q) / 7 J 5 8 cut 3", "North won 121-50").miscounts
+
+
+@pytest.mark.parametrize("ending", ["final 54-61", "final 61-54", "South won 61-54"])
+def test_a_game_that_ends_on_61_was_a_short_one(ending):
+    game = one(f"44-50* {DEAL}: {PLAY}", ending)
+    assert (game.rules, game.winner, game.miscounts) == (PRESETS["short"], 1, ())
+
+
+def test_a_game_in_two_files_counts_once():
+    first, second = records()[:2]
+    ranks_alone = re.sub(r"(?<=[2-9ATJQK])[CDHS]\b", "", transcript(first))
+    chosen = reading.choose_games([ranks_alone, second, first], None)
+    assert list(chosen.games) == [2, 3]  # The copy with suits says more.
+    assert "counted once" in chosen.notes[0]
+
+
+def test_only_the_games_chosen_are_read():
+    text = f"Game 1: A v B\n0-0* 4H 4H 4H 4H cut 4H\nGame 2: A v B\n0-0* {DEAL}: {PLAY}\n"
+    chosen = reading.choose_games(text, None, [range(2, 3)])
+    assert (list(chosen.games), chosen.in_all) == ([2], 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Crib night\nAnn v Pat, 12 March\nPat deals\n{DEAL}\n{PLAY}",
+        f"Ann v Pat\nPat's box\nHand: 4 4 7 9 K Q\nThrow: K Q\nCut: 3\nPlay: {PLAY}\n10-16",
+        f"Ann v Pat\nyour crib\ndealt 4 4 7 9 K Q, kept 4 4 7 9\nbox A 2 K Q\ncut 3\n{PLAY}",
+        f"deal,dealer,hand,throw,cut,play,Ann,Pat\n1,Pat,4 4 7 9,K Q,3,{PLAY},10,16",
+        f"Ann v Pat\nScore\tHand\tDiscard\tStarter\tPlay\tScore after\n\n"
+        f"0-0*\t4479\tKQ\t3\t{PLAY}\t10-16",
+        "Dealer;Ann hand;Ann throw;Pat hand;Pat throw;Cut;Play\n"
+        f"Pat;4,4,7,9;K,Q;7 J 5 8;A 2;3;{PLAY}",
+    ],
+)
+def test_a_deal_in_words_or_in_a_table(text):
+    [game] = read_games(text)
+    assert (game.players, game.miscounts) == (("Ann", "Pat"), ())
+    assert outline(game) == outline(one(f"0-0* {DEAL}", PLAY))
+
+
+def test_a_single_deal_needs_no_score_after_it():
+    [game] = read_games(f"my crib\nHand: 7 J 5 8 A 2\nThrow: A 2\nCut: 3\n{PLAY}")
+    assert (game.deals[0].dealer, game.deals[0].settled, game.winner) == (0, False, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Ann won 121-104\n", "Cannot read 'Ann won 121-104'.* such as: Ann v Pat"),
+        (f"A v B\n0-0* {DEAL}\nNice one 1\n{PLAY}", "Cannot read 'Nice one 1'. A deal is such as"),
+        ("A v B\n0-0* 5 5 6 (2 K) cut 4", "Five-card cribbage is not among"),
+        ("Date,Ann,Pat\n1 May,121,104\n2 May,99,121", "criblab scorecard --sheet"),
+        ("dealer,hand,cut\nPat,4479,3\nAnn,7J58,3", "whose hand is written.* Pat v Ann"),
+    ],
+)
+def test_an_error_quotes_what_was_typed_and_shows_what_would_do(text, said):
+    with pytest.raises(InputError, match=said):
+        read_games(text)
+
+
 def _is_possible(game):
     for deal in game.deals:
         cards = [card for hand in deal.kept + deal.thrown for card in hand] + [deal.starter]
@@ -279,48 +368,111 @@ def _is_possible(game):
         assert max(deal.scores) < game.rules.target >= max(deal.after)
 
 
-_WORDS = [" cut ", " crib ", " show ", " go ", " v ", "rules: ", "121"]
+_WORDS = [" cut ", " crib ", " show ", " go ", " v ", "rules: ", "121", " won ", " deals", ","]
 _PIECES = [*'A245790TJKxHS ()/*-:#\n"v?', *_WORDS]
 
 
 @pytest.mark.slow
-@settings(max_examples=200)
-@given(st.data())
-def test_a_spoilt_transcript_is_read_or_refused(data):
-    text = SAMPLE.read_text()
-    for _ in range(data.draw(st.integers(1, 3))):
-        at, cut = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 6))
-        text = text[:at] + data.draw(st.sampled_from(["", *_PIECES])) + text[at + cut :]
-    with suppress(InputError):
-        for game in read_games(text):
-            _is_possible(game)
+def test_a_spoilt_transcript_is_read_or_refused_with_its_line():
+    random, outcomes = Random(1), Counter()
+    for _ in range(150):
+        text = SAMPLE.read_text()
+        at, cut = random.randrange(len(text)), random.randint(0, 6)
+        try:
+            games = read_games(text[:at] + random.choice(["", *_PIECES]) + text[at + cut :])
+        except InputError as error:
+            assert re.match(r"Line \d+: ", str(error))
+            outcomes["refused"] += 1
+        else:
+            outcomes["read"] += 1
+            for game in games:
+                _is_possible(game)
+    assert min(outcomes["read"], outcomes["refused"]) > 25
+
+
+def _retyped(record, random):
+    """The game in a mixture of the forms that people use, with no points written."""
+    pick, names = random.choice, ["Ann", "Pat"]
+
+    def cards(some):
+        ten, case = pick(["T", "10"]), pick([str.upper, str.lower])
+        return case(pick([" ", ", ", "-"]).join(some).replace("T", ten))
+
+    yield pick(["", "Crib night", "12 March 2024"])
+    yield pick(["Ann v Pat", "Ann vs. Pat, 12 March", "Game 1: Ann v Pat"])
+    for number, deal in enumerate(record["deals"], 1):
+        dealer = names[deal["dealer"]]
+        yield pick(["", f"Deal {number}", "# a remark"])
+        yield pick([f"{dealer} deals", f"{dealer}'s crib", f"{dealer}'s box", f"Dealer: {dealer}"])
+        for name, hand, throw in zip(names, deal["hands"], deal["discards"], strict=True):
+            kept, thrown = cards(card for card in hand if card not in throw), cards(throw)
+            yield pick(
+                [
+                    f"{name}: {kept} ({thrown})",
+                    f"{name} dealt {cards(hand)}, threw {thrown}",
+                    f"{name}'s hand: {cards(hand)}\nThrow: {thrown}",
+                    f"{name} kept {kept} and tossed {thrown}",
+                ]
+            )
+        yield f"{pick(['cut', 'Cut:', 'Starter:'])} {deal['starter']}"
+        yield pick(["", "Play: "]) + cards(card for _, card in deal["plays"])
+    winner, ann, pat = names[record["winner"]], *record["deals"][-1]["scores"]
+    high, low = max(ann, pat), min(ann, pat)
+    yield pick(
+        [f"final {ann}-{pat}", f"final {high}-{low}", f"{winner} won {high}-{low}", f"{winner} won"]
+    )
+
+
+def test_a_game_is_the_same_however_it_is_typed():
+    random = Random(1)
+    for record in records(games=40)[:25]:
+        [game], [typed] = read_games(record), read_games("\n".join(_retyped(record, random)))
+        assert (outline(typed), typed.miscounts) == (outline(game), ())
+
+
+def test_a_card_that_is_changed_to_another_of_the_deal_is_always_refused():
+    random = Random(1)
+    for record in records():
+        lines = transcript(record).splitlines()
+        at = random.randrange(1, len(lines) - 1, 2)
+        card, other = random.sample(re.findall(r"\b[2-9ATJQK][CDHS]\b", lines[at]), 2)
+        lines[at] = lines[at].replace(card, other)
+        with pytest.raises(InputError, match=f"Line {at + 1}: The card {other} is repeated"):
+            read_games("\n".join(lines))
 
 
 @pytest.mark.slow
 @given(st.one_of(st.text(), st.lists(st.sampled_from(_PIECES)).map("".join)))
-def test_any_text_is_read_or_refused(text):
-    with suppress(InputError):
-        for game in read_games(text + "\n"):
-            _is_possible(game)
+def test_any_text_after_a_game_is_refused_or_leaves_that_game_alone(text):
+    game = f"North v South\n118-117* {DEAL}: {PLAY}\nfinal 121-120\n"
+    try:
+        first, *others = read_games(game + text)
+    except InputError as error:
+        assert re.match(r"Line \d+: ", str(error)) and not str(error).startswith("Line 2:")
+    else:
+        assert outline(first) == outline(*read_games(game))
+        for other in others:
+            _is_possible(other)
 
 
-_LEAVES = st.integers(-1, 130) | st.floats() | st.sampled_from(["5H", "J", "", None, True, {}])
-
-
-@pytest.mark.slow
-@settings(max_examples=200)
-@given(st.data())
-def test_a_spoilt_record_is_read_or_refused(data):
-    record = json.loads(json.dumps(records("short")[0]))
-    place = data.draw(st.sampled_from([record, *record["deals"]]))
-    while True:
-        key = data.draw(st.sampled_from([*place] if isinstance(place, dict) else range(len(place))))
-        if not (isinstance(place[key], list | dict) and place[key] and data.draw(st.booleans())):
-            break
-        place = place[key]
-    place[key] = data.draw(st.recursive(_LEAVES, st.lists, max_leaves=4))
-    with suppress(InputError):
-        _is_possible(*read_games(record))
+def test_a_spoilt_record_is_read_or_refused():
+    random, outcomes = Random(1), Counter()
+    leaves = [-1, 0, 1, 7, 130, 0.5, float("nan"), "5H", "J", "", None, True, {}, [], [[0]], ["5H"]]
+    for _ in range(200):
+        record = json.loads(json.dumps(records("short")[0]))
+        place = random.choice([record, *record["deals"]])
+        while True:
+            key = random.choice([*place] if isinstance(place, dict) else range(len(place)))
+            if not (isinstance(place[key], list | dict) and place[key] and random.random() < 0.7):
+                break
+            place = place[key]
+        place[key] = random.choice(leaves)
+        try:
+            _is_possible(*read_games(record))
+            outcomes["read"] += 1
+        except InputError:
+            outcomes["refused"] += 1
+    assert min(outcomes["read"], outcomes["refused"]) > 10
 
 
 def test_replay_writes_it(criblab):
