@@ -28,7 +28,7 @@ from ..kernels.allocator import tune_malloc
 from ..plugins.players import recipe_of
 from ..plugins.recipes import forget
 from .chunks import Chunk, ChunkResult, play_chunk
-from .processes import finished_in_order
+from .dispatch import FutureBackend, in_order, one_at_a_time
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
 _DASK_LOGGERS = (
@@ -127,6 +127,7 @@ class Cluster:
         if not find_spec("distributed"):
             raise InputError("A scheduler needs Dask: install criblab's `cluster` extra.")
         self.address, self._plugins, self._sent = address, [], set()
+        self._run = uuid.uuid4().hex
         with ExitStack() as stack:
             stack.enter_context(_dask_logs_silenced())
             self._client = _connect(address)
@@ -184,12 +185,11 @@ class Cluster:
     def play(self, chunks: Iterable[Chunk]) -> Generator[ChunkResult, None, None]:
         from distributed import KilledWorker
 
-        submit = partial(self._client.submit, _play_pickled, build_id(), pure=False)
-        futures = (submit(cloudpickle.dumps(chunk)) for chunk in chunks)
+        backend = FutureBackend(self._client.get_executor(pure=False).submit, self.count)
+        play = partial(one_at_a_time, self._run, partial(_play_pickled, build_id()))
         try:
             with self._reporting_loss():
-                for finished in finished_in_order(futures, self.count):
-                    yield from self._client.gather(finished)
+                yield from in_order(play, map(cloudpickle.dumps, chunks), backend, self.count)
         except KilledWorker as error:
             raise RunFailure("The same games killed one worker after another.") from error
 

@@ -1,13 +1,10 @@
-"""Starting worker processes, and keeping any pool of workers busy."""
+"""Starting worker processes that a run can stop or kill without touching any others."""
 
 import os
 import signal
 import sys
-import threading
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from ..kernels.allocator import tune_malloc
@@ -72,27 +69,3 @@ def _initialize(parent: int, initializer: Callable[[], None], told: Any, added: 
     added_to_path.update(added)  # The parent's `sys.path` is inherited, with what plugins added.
     tune_malloc()
     initializer()
-
-
-def finished_in_order(futures: Iterator[Any], workers: int) -> Iterator[list[Any]]:
-    """Lists of finished futures, loky's or Dask's, in the order in which they were submitted.
-
-    `futures` submits a task as it is advanced, which is only as far as keeps the workers busy.
-    """
-    pending, changed = deque[Any](), threading.Event()
-    while True:
-        changed.clear()
-        running = sum(not future.done() for future in pending)
-        room = min(2 * workers - running, BACKLOG * workers - len(pending))
-        for future in islice(futures, max(room, 0)):
-            pending.append(future)
-            future.add_done_callback(lambda _: changed.set())
-        if not pending:
-            return
-        finished = []
-        while pending and pending[0].done():
-            finished.append(pending.popleft())
-        if finished:
-            yield finished
-        else:
-            changed.wait(POLL_SECONDS)

@@ -28,7 +28,7 @@ from .cluster import Cluster
 from .isolation import Isolation
 from .options import RunOptions, check_options
 from .preflight import preflight
-from .workers import Workers, usable_cores
+from .workers import Workers, local_workers
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -86,8 +86,8 @@ class Runner:
         run.folder = self.folder and self.folder.absolute()
         self.planned = 0  # a study may say how many games it expects, for the progress bar
         self.pace: dict[tuple[Entrant, ...], float] = {}  # some players' fewest seconds a game
-        self._workers: Workers | Cluster = Workers(workers or usable_cores())
-        self._use_workers = (workers or 1) > 1 or bool(options.get("scheduler"))
+        self._workers: Workers | Cluster = local_workers(workers)
+        self._use_workers = self._workers.wanted or bool(options.get("scheduler"))
         self._players = list(run.players)  # To close at the end, with any that a study adds.
         self._checked: set[Entrant] = set()
         self._begun: set[str] = set()  # the parts whose first games have been played or checked

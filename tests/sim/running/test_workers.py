@@ -3,9 +3,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+import warnings
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import count
 
+import joblib
 import numpy as np
 import psutil
 import pytest
@@ -13,8 +18,9 @@ import pytest
 from criblab.reports import match
 from criblab.sim import PluginError
 from criblab.sim.running import chunks
-from criblab.sim.running.processes import BACKLOG, finished_in_order, process_pool
-from criblab.sim.running.workers import Workers
+from criblab.sim.running.dispatch import FutureBackend, in_order
+from criblab.sim.running.processes import BACKLOG, process_pool
+from criblab.sim.running.workers import BackendWorkers, Pool, local_workers
 
 PLUGIN = "def discard(view): return view.hand[:2]\ndef play(view): return view.legal[0]"
 
@@ -25,36 +31,118 @@ def python(code, said=""):
     return ran.stdout
 
 
-def finished(value):
-    (future := Future()).set_result(value)
-    return future
-
-
 def test_tasks_are_submitted_only_as_far_ahead_as_keeps_the_workers_busy():
     submitted = []
 
-    def tasks():
-        while True:
-            submitted.append(Future() if submitted else finished(0))
-            yield submitted[-1]
+    def submit(function):
+        submitted.append(future := Future())
+        if len(submitted) == 6:
+            submitted[0].set_result(["first"])
+        return future
 
-    assert next(finished_in_order(tasks(), workers=3)) == submitted[:1]
-    assert len(submitted) == 6
+    results = in_order(str, count(), FutureBackend(submit, 3), 3)
+    with warnings.catch_warnings(action="error"), closing(results):
+        assert next(results) == "first"
+    assert 6 <= len(submitted) <= 9  # joblib reads one task ahead for each worker.
 
 
-def test_a_slow_task_holds_back_the_results_but_not_the_work():
-    slow, count = Future(), 3 * BACKLOG
+def test_a_slow_task_holds_back_the_results_and_only_so_much_work():
+    started, enough = [], threading.Event()
 
-    def tasks():
-        yield slow
-        for k in range(1, count):
-            if k == BACKLOG - 1:
-                slow.set_result(0)
-            yield finished(k)
+    def task(k):
+        started.append(k)
+        if k == 2 * BACKLOG - 1:
+            enough.set()
+        assert k or enough.wait(60)
+        return k
 
-    lists = list(finished_in_order(tasks(), workers=1))
-    assert [future.result() for some in lists for future in some] == list(range(count))
-    assert len(lists[0]) == BACKLOG
+    with ThreadPoolExecutor(2) as pool:
+        results = in_order(task, range(5 * BACKLOG), FutureBackend(pool.submit, 2), 2)
+        assert (next(results), len(started)) == (0, 2 * BACKLOG)
+        assert list(results) == list(range(1, 5 * BACKLOG))
+
+
+def test_a_task_that_cannot_be_submitted_ends_the_wait():
+    def submit(function):
+        if next(submitted) == 9:
+            raise BrokenExecutor
+        return pool.submit(function)
+
+    submitted = count()
+    with ThreadPoolExecutor(2) as pool, pytest.raises(BrokenExecutor):
+        list(in_order(time.sleep, [0.002] * 20, FutureBackend(submit, 2), 2))
+
+
+class Counting(FutureBackend):
+    """A user's own backend, of threads."""
+
+    def __init__(self, pool):
+        super().__init__(lambda task: self.tasks.append(task) or pool.submit(task), 3)
+        self.tasks = []
+
+
+REMEMBERS = """
+    import time
+    def discard(view):
+        global game
+        game = view.game
+        time.sleep(0)
+        assert game == view.game, "another thread is using this player"
+        return view.hand[:2]
+    def play(view):
+        return view.legal[0]
+"""
+
+
+@pytest.mark.parametrize(("player", "games"), [("folk", 300_000), ("mine.py", 600)])
+def test_a_users_own_backend_plays_the_chunks_to_the_same_result(player, games, plugin):
+    plugin(REMEMBERS)
+    with ThreadPoolExecutor(3) as pool, joblib.parallel_config(backend := Counting(pool)):
+        alone = match(player, "schell", games=games, seed=1, workers=1)
+        assert not backend.tasks
+        assert match(player, "schell", games=games, seed=1).to_json() == alone.to_json()
+    assert len(backend.tasks) > 1
+
+
+@pytest.mark.parametrize(
+    ("config", "workers", "expected"),
+    [
+        ({}, None, (Pool, joblib.cpu_count(), False)),
+        ({"n_jobs": 3}, None, (Pool, 3, True)),
+        ({"n_jobs": 1}, None, (Pool, 1, False)),
+        ({"n_jobs": -1000}, None, (Pool, 1, False)),
+        ({"n_jobs": 3}, 5, (Pool, 5, True)),
+        ({"backend": "threading", "n_jobs": 3}, None, (BackendWorkers, 3, True)),
+        ({"backend": "threading", "n_jobs": 3}, 4, (BackendWorkers, 4, True)),
+        ({"backend": "threading", "n_jobs": 3}, 1, (Pool, 1, False)),
+        ({"backend": "sequential"}, None, (BackendWorkers, 1, False)),
+    ],
+)
+def test_the_option_overrules_joblibs_configuration(config, workers, expected):
+    with joblib.parallel_config(**config):
+        found = local_workers(workers)
+    assert (type(found), found.count, found.wanted) == expected
+
+
+def test_a_run_inside_the_users_parallel_loop_takes_one_core():
+    loop = joblib.Parallel(2, "threading")
+    assert loop(joblib.delayed(lambda: local_workers(None).count)() for _ in "ab") == [1, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
+def test_joblibs_own_backends_play_a_plugin(backend, plugin):
+    plugin(f"import os\nopen(str(os.getpid()), 'w').close()\n{PLUGIN}")
+    code = f"""if True:
+        import joblib
+        from criblab.reports import match
+        alone = match("mine.py", "schell", games=3000, seed=1, workers=1).to_json()
+        with joblib.parallel_config({backend!r}, n_jobs=2):
+            assert match("mine.py", "schell", games=3000, seed=1).to_json() == alone
+    """
+    python(code)
+    if backend == "loky":  # A forked worker has the plugin already.
+        assert len([name for name in os.listdir() if name.isdigit()]) > 1
 
 
 @pytest.mark.slow
@@ -70,7 +158,7 @@ def test_mapped_tables_do_not_count_as_a_leak():
 
 
 def worker_of_a_run(players=()):
-    workers = Workers(1)
+    workers = Pool(1)
     workers.add_players(players)
     workers.start()
     pid = workers._submit(os.getpid).result()
