@@ -89,6 +89,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # Workers are the parallelism; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.pop("MPLBACKEND", None)  # Figures go to files, so it could only get in the way.
     tune_malloc()
     output.open_closed_streams()
     status = run(expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:])

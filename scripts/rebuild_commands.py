@@ -32,7 +32,7 @@ def rebuild(
                 output.tell(f"{stage}...")
             bar(done, total)
 
-        made = rebuild_tables(out, only=only, progress=progress)
+        made = rebuild_tables(out, in_place=in_place, only=only, progress=progress)
     if as_json:
         layers = {str(file): same for file, same in made.layers.items()}
         found = made._asdict() | {"files": list(map(str, made.files)), "layers": layers}

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sim.game.errors import InputError
+from ..sim.storage import ownership
+from ..sim.storage.files import write_atomically
 from .champion.multiplayer.tables import MULTIPLAYER_FILE
 from .champion.residuals.tables import RESIDUALS_FILE
 from .champion.tables import CHAMPION_FILE
@@ -79,19 +81,25 @@ def _make_all(folder: Path, progress: expert.Progress) -> tuple[float, float]:
         return best.exploitability, plain_exploitability()
 
 
-def _install(shipped: Iterable[Traversable], work: Path, home: Path) -> dict[Path, bool]:
+def _install(
+    shipped: Iterable[Traversable], work: Path, home: Path, in_place: bool
+) -> dict[Path, bool]:
     """Copy finished files into place, and say whether each is the same as the one shipped."""
     same = {}
     for file in shipped:
-        made = (work / file.name).read_bytes()
-        same[home / file.name] = file.is_file() and file.read_bytes() == made
-        (home / file.name).write_bytes(made)
+        path, made = home / file.name, (work / file.name).read_bytes()
+        same[path] = file.is_file() and file.read_bytes() == made
+        if in_place:
+            write_atomically(path, made)
+        else:
+            ownership.write_files({path: made})
     return same
 
 
 def rebuild_tables(
     folder: str | os.PathLike[str] | None = None,
     *,
+    in_place: bool = False,
     only: str | None = None,
     progress: expert.Progress = lambda stage, done, total: None,
 ) -> Rebuilt:
@@ -101,7 +109,8 @@ def rebuild_tables(
     is stopped, the same call goes on from its last checkpoint, and makes the same files.
 
     Args:
-        folder: Where the files go. By default they replace the installed ones.
+        folder: Where the files go.
+        in_place: Replace the installed tables instead.
         only: Make just one layer, on the installed tables: `"residuals"` for the endgame, or
             `"multiplayer"` for three and four players.
         progress: Called with the stage, and the steps done and in all of that part of the work.
@@ -115,11 +124,17 @@ def rebuild_tables(
         >>> rebuild_tables("tables").files[0].name  # doctest: +SKIP
         'expert.npz'
     """
+    if in_place == (folder is not None):
+        raise InputError("Say where the tables go: either a folder or in_place=True.")
     if only is not None and only not in LAYERS:
         raise InputError(
             f"The layers that can be made alone are {' and '.join(LAYERS)}, not {only!r}."
         )
     home = Path(str(DATA_FOLDER) if folder is None else folder)
+    solved = [] if only else [EXPERT_FILE, CHAMPION_FILE]
+    layers = [LAYERS[only]] if only else [*LAYERS.values()]
+    if not in_place:
+        ownership.refuse_to_replace(*(home / file.name for file in solved + layers))
     try:
         (work := home / UNFINISHED).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()
@@ -129,13 +144,12 @@ def rebuild_tables(
         # A whole rebuild that was stopped here has other tables under its layers.
         (work := work / only).mkdir(exist_ok=True)
         _make_layers([only], work, CHAMPION_FILE, progress)
-        solved, layers, exploitability = [], [LAYERS[only]], (nan, nan)
+        exploitability = nan, nan
     else:
-        solved, layers = [EXPERT_FILE, CHAMPION_FILE], [*LAYERS.values()]
         exploitability = _make_all(work, progress)
-    same = _install(solved, work, home)
+    same = _install(solved, work, home, in_place)
     made = Rebuilt(list(same), list(same.values()), *exploitability)
-    made.layers = _install(layers, work, home)
+    made.layers = _install(layers, work, home, in_place)
     for file in solved + layers:
         (work / file.name).unlink()
     for emptied in work, home / UNFINISHED:

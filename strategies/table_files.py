@@ -4,10 +4,13 @@ import zipfile
 from collections.abc import Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from ..sim.storage.files import write_atomically
 
 DATA_FOLDER = files("criblab.strategies") / "data"
 # The arrays whose name in a file differs from their name in the code.
@@ -42,14 +45,13 @@ def checksum(file: Traversable) -> int:
 
 def save(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Like `numpy.savez_compressed`, but far smaller, and equal arrays make equal files."""
-    draft = path.with_suffix(".part")
-    with zipfile.ZipFile(draft, "w") as archive:
+    with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{_STORED_AS.get(name, name)}.npy")
             member.compress_type = zipfile.ZIP_LZMA
             with archive.open(member, "w") as file:
                 np.save(file, array)
-    draft.replace(path)
+    write_atomically(path, content.getvalue())
 
 
 class Checkpoint:
@@ -66,9 +68,8 @@ class Checkpoint:
             return dict(archive)
 
     def save(self, **arrays: Any) -> None:
-        with (draft := self._path.with_suffix(".part")).open("wb") as stream:
-            np.savez(stream, **arrays)
-        draft.replace(self._path)
+        np.savez(content := BytesIO(), **arrays)
+        write_atomically(self._path, content.getvalue())
 
     def remove(self) -> None:
         self._path.unlink(missing_ok=True)

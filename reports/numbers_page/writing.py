@@ -9,7 +9,6 @@ from ...sim.game.errors import InputError
 from ...sim.game.notation import parse_count
 from ...sim.running.options import RunOptions, check_options
 from ...sim.storage import ownership
-from ...sim.storage.files import write_atomically
 from ...sim.storage.store import Folder, as_folder
 from ..render.writing import make_folder
 from .images import pictures
@@ -28,7 +27,8 @@ def numbers(
     """Write "Cribbage by the numbers" and its images.
 
     Args:
-        docs: The folder for `numbers.md` and `images/`. An earlier page is replaced.
+        docs: The folder for `numbers.md` and `images/`. An earlier page is replaced, unless
+            it has been edited.
         games: For the strongest player against itself; 100M give the first dealer's win rate to
             ±0.01 percentage points. Every other run is scaled with it.
         seed: Decides every card.
@@ -54,10 +54,5 @@ def numbers(
     runs = play(wanted, seed, as_folder(out), overwrite, options)
     files: dict[Path, str | bytes] = {folder / "numbers.md": page(runs, speeds or {})}
     files |= {folder / "images" / f"{name}.png": image for name, image in pictures(runs).items()}
-    # The images have no mark of their own, so they are ours only beside a page of ours.
-    for path in () if ownership.is_marked(folder / "numbers.md") else files:
-        if ownership.holds_something(path):
-            raise ownership.not_ours(path)
-    for path, content in files.items():
-        write_atomically(path, content)
+    ownership.write_files(files)
     return list(files)

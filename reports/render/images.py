@@ -38,6 +38,10 @@ def image(figure: Figure, format: str, *, outlines: bool = True, dpi: int = 240)
         "svg.hashsalt": "criblab",
         "svg.image_inline": True,
         "savefig.bbox": "standard",
+        # The text was coloured for the figure's own background.
+        "savefig.facecolor": "auto",
+        "savefig.edgecolor": "auto",
+        "savefig.transparent": False,
         "pdf.fonttype": 3 if _has_several_fonts(figure) else 42,
     }
     with mpl.rc_context(settings), quiet_fonts():

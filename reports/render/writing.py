@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from ...sim.game.errors import InputError, unknown
-from ...sim.storage import files, ownership
+from ...sim.storage import ownership
 from ...sim.storage.store import Folder, as_folder
 from .cells import csv_text
 from .markup import page_html, page_markdown
@@ -25,11 +21,6 @@ if TYPE_CHECKING:
 
 
 PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
-_READERS = {
-    "csv": partial(pl.read_csv, infer_schema_length=0),
-    "parquet": pl.read_parquet,
-    "json": partial(pl.read_json, infer_schema_length=None),
-}
 
 
 def make_folder(folder: Path) -> None:
@@ -40,33 +31,13 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"Cannot make the folder {folder}: {why}.") from None
 
 
-def _is_export(path: Path, columns: Sequence[str]) -> bool:
-    """Whether a file is an earlier export: drawn by matplotlib, or mostly of these columns."""
-    if not path.is_file():
-        return False
-    content, format = files.read(path), path.suffix[1:]
-    if format in IMAGES:
-        return (b'<g id="figure_1">' if format == "svg" else b"Matplotlib") in content
-    with suppress(pl.exceptions.PolarsError):
-        found = _READERS[format](BytesIO(content)).columns
-        return not found or 2 * len({*found} & {*columns}) > len(found)
-    return False
-
-
-def _write_all(
-    result: Reportable, folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
-) -> dict[str, Path]:
-    """Write a file for each name, or none if one would replace a file of the user's own."""
-    contents = dict(named)
-    paths = {name: folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}") for name in contents}
-    for name, path in paths.items():
-        columns = result.tables[name].columns if format in TABLES else ()
-        if ownership.holds_something(path) and not _is_export(path, columns):
-            raise ownership.not_ours(path)
-    for name, path in paths.items():
-        files.write_atomically(path, contents[name])
-    ownership.note_exports(folder, list(paths.values()))
-    return paths
+def _files(
+    folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
+) -> dict[str, tuple[Path, str | bytes]]:
+    return {
+        name: (folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}"), content)
+        for name, content in named
+    }
 
 
 def _images(
@@ -107,7 +78,8 @@ def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
     make_folder(folder := as_folder(folder))
     drawn = format in IMAGES
     named = _images(result, result.sections(), format) if drawn else _tables(result, format)
-    return list(_write_all(result, folder, format, named).values())
+    ownership.write_files(contents := dict(_files(folder, format, named).values()))
+    return list(contents)
 
 
 def figure_path(path: Folder) -> Path:
@@ -115,8 +87,7 @@ def figure_path(path: Folder) -> Path:
     path = as_folder(path)
     if path.suffix[1:] not in IMAGES:
         raise InputError(f"A figure's name ends in .pdf, .png or .svg, unlike {path}.")
-    if ownership.holds_something(path) and not _is_export(path, ()):
-        raise ownership.not_ours(path)
+    ownership.refuse_to_replace(path)
     return path
 
 
@@ -124,7 +95,7 @@ def write_figure(figure: Figure, path: Folder) -> Path:
     from .images import image
 
     make_folder((path := figure_path(path)).parent)
-    files.write_atomically(path, image(figure, path.suffix[1:]))
+    ownership.write_files({path: image(figure, path.suffix[1:])})
     return path
 
 
@@ -136,14 +107,13 @@ def write_report(result: Reportable, path: Folder) -> Path:
         format = parse_format(path.suffix, PAGES)
     except InputError:
         raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
-    ownership.refuse_to_replace(path)
     make_folder(path.parent)
     if format == "html":
-        files.write_atomically(path, page_html(result))
+        ownership.write_files({path: page_html(result)})
         return path
     make_folder(folder := path.with_name(f"{path.stem}-figures"))
     sections = result.sections()
-    written = _write_all(result, folder, "png", _images(result, sections, "png"))
-    images = {name: f"{folder.name}/{file.name}" for name, file in written.items()}
-    files.write_atomically(path, page_markdown(result, sections, images))
+    drawn = _files(folder, "png", _images(result, sections, "png"))
+    images = {name: f"{folder.name}/{file.name}" for name, (file, _) in drawn.items()}
+    ownership.write_files({**dict(drawn.values()), path: page_markdown(result, sections, images)})
     return path

@@ -4,6 +4,7 @@ On Windows a virus scanner, an indexer or a second criblab blocks these for as l
 """
 
 import os
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,7 +24,7 @@ class FileInUse(RunFailure):
     """A file could not be replaced or removed, most likely because it is open elsewhere."""
 
 
-def _patiently(action: Callable[[], T], seconds: float) -> T:
+def _retry(action: Callable[[], T], seconds: float) -> T:
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         with suppress(PermissionError):
@@ -37,14 +38,18 @@ def _in_use(verb: str, path: Path) -> FileInUse:
 
 
 def read(path: Path) -> bytes:
-    return _patiently(path.read_bytes, SHORT_WAIT)
+    return _retry(path.read_bytes, SHORT_WAIT)
 
 
 def remove(path: Path) -> None:
     try:
-        _patiently(partial(path.unlink, missing_ok=True), LONG_WAIT)
+        _retry(partial(path.unlink, missing_ok=True), LONG_WAIT)
     except PermissionError:
         raise _in_use("remove", path) from None
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
 def write_atomically(path: Path, content: str | bytes, wait: bool = True) -> None:
@@ -52,14 +57,14 @@ def write_atomically(path: Path, content: str | bytes, wait: bool = True) -> Non
 
     Without `wait`, a file that is in use is soon given up on.
     """
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.write(as_bytes(content))
             file.flush()
             os.fsync(file.fileno())
         try:
-            _patiently(partial(draft.replace, path), LONG_WAIT if wait else SHORT_WAIT)
+            _retry(partial(draft.replace, path), LONG_WAIT if wait else SHORT_WAIT)
         except PermissionError:
             raise _in_use("replace", path) from None
     except OSError as error:

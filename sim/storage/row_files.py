@@ -116,5 +116,5 @@ def drop_after(folder: Path, kind: str, played: int) -> None:
     for path, first, _, _ in _files(folder, kind):
         if first >= played:
             remove(path)
-    for draft in (folder / "rows" / kind).glob(".*.parquet.draft"):
+    for draft in (folder / "rows" / kind).glob(".*.parquet*.draft"):
         remove(draft)

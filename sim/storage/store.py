@@ -6,18 +6,21 @@ docs/stored-runs.md describes the format.
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..game.errors import InputError
-from .files import read, write_atomically
-from .ownership import MANIFEST, TALLIES, holds_something, not_ours
+from .files import read, remove, write_atomically
+from .ownership import MANIFEST, TALLIES, in_the_way
 from .reading import READERS, reader_for
 from .runs import Json, Run
 from .writing import checkpoint_json, manifest_json
 
 LOCK = ".lock"
+# It is empty, unless the disk has no locks: then filelock writes its process, host and start in it.
+_OUR_LOCK = re.compile(rb"(\d+\n\S+\n(\S+\n)*)?")
 
 Folder = str | os.PathLike[str]
 
@@ -35,8 +38,9 @@ def locked(folder: Path) -> Iterator[None]:
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if holds_something(folder / LOCK):  # Ours is empty, and locking may empty another.
-            raise not_ours(folder / LOCK)
+        with suppress(FileNotFoundError, PermissionError):  # Windows denies a lock that is held.
+            if (folder / LOCK).is_dir() or not _OUR_LOCK.fullmatch((folder / LOCK).read_bytes()):
+                raise in_the_way(folder / LOCK)  # Locking might empty it.
         lock = FileLock(folder / LOCK, timeout=0)
         lock.acquire()
     except Timeout:
@@ -44,6 +48,8 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Cannot store a run in {folder}: {error.strerror}.") from None
     try:
+        for draft in folder.glob(f".{TALLIES}.*.draft"):  # left by a run that was killed
+            remove(draft)
         yield
     finally:
         lock.release()

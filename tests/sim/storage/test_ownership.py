@@ -1,14 +1,20 @@
 """Nothing that criblab did not write is removed or replaced."""
 
+import json
 import shutil
+import subprocess
+import sys
+import zlib
 from pathlib import Path
 
+import filelock
 import pytest
 from matplotlib.figure import Figure
 
 from criblab.reports import match, numbers, open_run
 from criblab.reports.numbers_page import writing
 from criblab.sim import InputError
+from criblab.strategies import rebuild_tables
 
 MATCH = ["match", "schell", "greedy", "-n", 10, "--seed", 1, "--out", "proj"]
 
@@ -83,13 +89,56 @@ def test_writing_again_replaces_our_files_and_no_others(format, result):
 
     last = write()
     assert write() == last
+    edited = last.read_bytes() + b"\nmine"
     for path in Path().glob("out/*"):
         path.unlink()
-    last.write_text('{"name": "mine", "value": 1}')
+    last.write_bytes(edited)
     before = contents()
     with pytest.raises(InputError, match="not one that criblab wrote"):
         write()
     assert contents() == before
+
+
+def test_another_run_replaces_an_export_even_if_git_has_changed_its_line_endings(result):
+    first = result.export("out", "csv")[0]
+    first.write_bytes(before := first.read_bytes().replace(b"\n", b"\r\n"))
+    match("schell", "random", games=10, seed=1).export("out", "csv")
+    assert first.read_bytes().split() != before.split()
+
+
+def test_a_figure_that_the_user_drew_with_matplotlib_is_kept(result):
+    [path] = result.export("first", "png")
+    Figure((2, 1)).savefig(path.name)
+    before = contents()
+    with pytest.raises(InputError, match="not one that criblab wrote"):
+        result.export(".", "png")
+    assert contents() == before
+
+
+def test_the_reports_of_a_run_in_format_2_are_replaced(result, plugin):
+    plugin('<p class="kind">Cribbage · match</p>', "proj/report.html")
+    plugin("old", "proj/report-tables/overall.csv")
+    plugin(json.dumps({"report-tables/overall.csv": zlib.crc32(b"old")}), "proj/.exported.json")
+    assert "schell" in result.report("proj").read_text("utf-8")
+    result.export("proj/report-tables", "csv")
+    assert "skunk_rate" in Path("proj/report-tables/overall.csv").read_text("utf-8")
+
+
+def test_the_soft_lock_of_a_killed_run_is_ours(here, criblab, monkeypatch):
+    Path("proj").mkdir()
+    lock = "import filelock, os; (a := filelock.SoftFileLock('proj/.lock')).acquire(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", lock], check=True)
+    assert Path("proj/.lock").stat().st_size
+    monkeypatch.setattr("filelock.FileLock", filelock.SoftFileLock)
+    assert criblab(*MATCH).status == 0
+
+
+def test_tables_are_rebuilt_only_where_the_user_says_and_over_nothing_of_theirs(plugin):
+    with pytest.raises(InputError, match="either a folder or in_place"):
+        rebuild_tables()
+    plugin("mine", "tables/expert.npz")
+    with pytest.raises(InputError, match="not one that criblab wrote"):
+        rebuild_tables("tables")
 
 
 @pytest.mark.parametrize("name", ["docs/numbers.md", "runs/numbers/ladder/manifest.json"])

@@ -500,7 +500,7 @@ def test_rebuilding_in_brief(criblab, here, monkeypatch):
     ran = criblab("rebuild", "--out", "new/tables")
     assert "expert.npz: the same as" in ran.out
     assert "champion.npz: not the same as" in ran.out
-    assert len(list((here / "new/tables").iterdir())) == 4
+    assert len(list((here / "new/tables").glob("[!.]*"))) == 4
     assert "0.125 points a deal, and 0.250 without" in ran.out
     assert "Playing the board" in ran.err
     file = here / "new/tables/champion.npz"

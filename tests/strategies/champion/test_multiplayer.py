@@ -120,7 +120,7 @@ def test_rebuilding_in_brief(criblab, here, monkeypatch):
     made = criblab("rebuild", "--out", "new", "--only", "multiplayer", "--json").json
     [(file, as_shipped)] = made["layers"].items()
     assert (as_shipped, made["files"], made["exploitability"]) == (False, [], None)
-    assert [file.name for file in (here / "new").iterdir()] == ["multiplayer.npz"]
+    assert [file.name for file in (here / "new").glob("[!.]*")] == ["multiplayer.npz"]
     with np.load(file) as new:
         assert new["three_crib"] @ np.arange(30) / new["three_crib"].sum() == pytest.approx(
             4.5, abs=0.5

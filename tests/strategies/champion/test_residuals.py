@@ -125,7 +125,7 @@ def test_a_stopped_rebuild_goes_on_to_the_same_file(criblab, here, monkeypatch):
         rebuild_tables("stopped", only="residuals", progress=stopping)
     [file] = rebuild_tables("stopped", only="residuals", progress=stopping).layers
     assert rounds == [0, 1, 1, 2]
-    assert list((here / "stopped").iterdir()) == [here / file]
+    assert list((here / "stopped").glob("[!.]*")) == [here / file]
     ran = criblab("rebuild", "--out", "whole", "--only", "residuals")
     assert "residuals.npz: not the same as" in ran.out
     assert file.read_bytes() == (here / "whole/residuals.npz").read_bytes()
