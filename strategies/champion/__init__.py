@@ -30,7 +30,7 @@ from .tables import Lookups, Stakes, shipped_lookups, shipped_model
 from .throwing import ThrowSearch
 
 
-def _knows_the_board(rules: Rules) -> bool:
+def knows_the_board(rules: Rules) -> bool:
     return rules.players == 2 and rules.leads == rules.shows_first == "pone"
 
 
@@ -91,7 +91,7 @@ class Champion(Expert):
         return rules.players > 2 and self.revision > 1
 
     def prepare(self, rules: Rules) -> str | None:
-        if self.aggression is not None and not _knows_the_board(rules):
+        if self.aggression is not None and not knows_the_board(rules):
             raise InputError("An aggression needs two players, pone leading and showing first.")
         if self._is_multiplayer(rules):
             return self._multiplayer_note(rules)
@@ -101,7 +101,7 @@ class Champion(Expert):
                 "schell, but takes any winning peg."
             )
             return " ".join(filter(None, [note, self._simpler.prepare(rules)]))
-        if not _knows_the_board(rules):
+        if not knows_the_board(rules):
             return (
                 "champion knows the board only when pone leads and shows first; here it plays as "
                 "expert, but takes any winning peg."
@@ -132,7 +132,7 @@ class Champion(Expert):
         rules = view.rules
         if self._is_multiplayer(rules):
             return choose_throws(view, shipped_tables(rules))[:, None]
-        if not _knows_the_board(rules):
+        if not knows_the_board(rules):
             return super().discard(view)
         if self.aggression is not None:
             return THROWS.take(lean_throws(view, self.aggression), 0)
@@ -148,12 +148,12 @@ class Champion(Expert):
         peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
         return slots
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
-        places = super()._choose_places(view, games, infosets)
+    def choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+        places = super().choose_places(view, games, infosets)
         if self.aggression is not None:
             tables = shipped_lookups(Stakes()).pegging
             lean_cards(view, games, infosets, places, tables, self.aggression)
-        elif _knows_the_board(view.rules):
+        elif knows_the_board(view.rules):
             play_for_position(view, games, infosets, places, self._lookups(view.rules).card_values)
         return places
 
@@ -171,7 +171,7 @@ def throw_chances(
     `scores[hand, side]` has one's own first. No throw is given more chance than the one made: the
     few that would be are too far behind in points for `Champion` to value them.
     """
-    if not _knows_the_board(rules):
+    if not knows_the_board(rules):
         raise InputError(
             "Chances of winning are known only for two players, pone leading and showing first."
         )

@@ -206,7 +206,7 @@ def blend(
 
 
 @kernel
-def _near_enough(
+def near_enough(
     scores: np.ndarray, target: int, games: np.ndarray, board: int, decided: int
 ) -> np.ndarray:
     """Which of `games` are within the tables, within `board` of home and not yet decided."""
@@ -238,7 +238,7 @@ def play_for_position(
         places[some] = play_the_endgame(endgame, search, *arguments, second_choice, last_word)
 
     position = view.scores.T, view.rules.target, games
-    near = _near_enough(*position, search.board, MOST_NEEDED if skunks else DECIDED)
+    near = near_enough(*position, search.board, MOST_NEEDED if skunks else DECIDED)
     if not len(near) and not view.narrowed:
         return
     turns = read_turns(view, games[0])
@@ -258,7 +258,7 @@ def play_for_position(
     # `expert` has no second choice, so where its card is ruled out the others are valued in full.
     if view.narrowed:
         slots = np.full(len(view), -1, np.int8)
-        near = _near_enough(*position, MOST_NEEDED, MOST_NEEDED)
+        near = near_enough(*position, MOST_NEEDED, MOST_NEEDED)
         choose_slots(games, places, turns.hand, turns.points, slots)
         near = near[slots[games[near]] < 0]
         clusters, _, _, late = classify_turns(tables, turns, games.take(near), MOST_NEEDED)

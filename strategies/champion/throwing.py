@@ -306,7 +306,7 @@ class ThrowSearch:
         self._inputs = [np.require(a, requirements=["C", "W"]) for a in (cards, own_crib, needs)]
         self._allowed, self._rules = allowed, (rules.heels, *rules.flush_points())
         by_ranks = expert.throw_values(True)
-        self.points, self._best = throw_points(cards, own_crib, allowed, by_ranks, rules)
+        self.points, self.best = throw_points(cards, own_crib, allowed, by_ranks, rules)
 
     def _value(self, values: ThrowValues, games: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         (tables, corner, residuals), scratch = values, np.empty((3, SIMD_WIDTH), np.uint8)
@@ -330,7 +330,7 @@ class ThrowSearch:
 
     def choose(self, values: ThrowValues, beam_width: np.ndarray) -> np.ndarray:
         """The number of the best throw among those in the beam."""
-        best = self._best.copy()
+        best = self.best.copy()
         games, wanted = _candidates(beam_width, *self._inputs, self._allowed, self.points, best)
         _take_better(self._value(values, games, wanted), games, best)
         return best

@@ -70,11 +70,11 @@ class Expert(BatchStrategy):
         if len(games):
             history = view.plays.T, view.played_by.T, view.count
             infosets = lookup.find_infosets(tables.transitions(), games, *history, view.hand.T)
-            places = self._choose_places(view, games, infosets)
+            places = self.choose_places(view, games, infosets)
             lookup.choose_slots(games, places, view.hand.T, view.points.T, slots)
         return slots
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+    def choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
         """For each of `games`, the index of the card to play among those still held."""
         # The adjustments vary the play with the cards seen, so they need no random number.
         quarter = DEFAULT_QUARTER

@@ -70,11 +70,11 @@ class _Learner(Expert):
         peg_out(view.points.T, view.scores.T[0], view.rules.target, slots)
         return slots
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+    def choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
         choices = self.choices[THROWERS + np.count_nonzero(view.plays[games[0]] >= 0)]
         if len(free := np.flatnonzero(choices.take(games) == NO_CHOICE)):
             some = games.take(free), infosets.take(free)
-            places = super()._choose_places(view, *some)
+            places = super().choose_places(view, *some)
             play_for_position(view, *some, places, self.policy.cards._replace(refine=self._refine))
             choices[some[0]] = places
         return choices.take(games).astype(np.uint8)

@@ -95,8 +95,8 @@ class _Agent(Expert):
         found = value_throws(self._tables, cards, view.own_crib, needs, usual)
         return THROWS.take(self._sample(np.arange(n), found, RANDOM_THROWS), 0)
 
-    def _choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
-        places, turns = super()._choose_places(view, games, infosets), read_turns(view, games[0])
+    def choose_places(self, view: PlayView, games: np.ndarray, infosets: np.ndarray) -> np.ndarray:
+        places, turns = super().choose_places(view, games, infosets), read_turns(view, games[0])
         clusters, _, _, some = classify_turns(self._lookups.pegging, turns, games, CORNER)
         games, clusters = games.take(some), clusters.take(some, 1)
         found = value_cards(self._tables, self._lookups.endgame, turns, games, clusters)

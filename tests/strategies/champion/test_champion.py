@@ -138,8 +138,8 @@ class Straying(Expert):
         super().__init__()
         self.turn, self.margins = turn, []
 
-    def _choose_places(self, view, games, rows):
-        places = super()._choose_places(view, games, rows)
+    def choose_places(self, view, games, rows):
+        places = super().choose_places(view, games, rows)
         if (view.plays[games[0]] >= 0).sum() == self.turn:
             model, margins = shipped_model(), np.zeros((3, len(view)))
             known, held = model.margin_gaps.cumsum(), np.sort(view.hand[games] >> 2)
@@ -174,8 +174,8 @@ def test_the_forecasts_foretell_the_rest_of_the_play():
     """At pone's last choice, that is. Earlier ones are for a player with a single aim."""
 
     class Noting(Expert):
-        def _choose_places(self, view, games, rows):
-            places = super()._choose_places(view, games, rows)
+        def choose_places(self, view, games, rows):
+            places = super().choose_places(view, games, rows)
             if (view.plays[games[0]] >= 0).sum() == 4:
                 last = np.flatnonzero((view.played_by[games] == 0).sum(1) == 2)
                 turns = read_turns(view, games[0])

@@ -66,7 +66,7 @@ def test_the_features_of_a_card_are_those_on_the_table():
     checked = Counter()
 
     class Checking(Champion):
-        def _choose_places(self, view, games, rows):
+        def choose_places(self, view, games, rows):
             turns = read_turns(view, games[0])
             clusters, _, _, some = classify_turns(LOOKUPS.pegging, turns, games, CORNER)
             asked = turns, games.take(some), clusters.take(some, 1)
@@ -74,7 +74,7 @@ def test_the_features_of_a_card_are_those_on_the_table():
             assert_within_their_sizes(features, CARD_NETWORK)
             for k, place, row in zip(*legal.nonzero(), features[:300], strict=False):
                 check(view, games[some[k]], place, row)
-            return super()._choose_places(view, games, rows)
+            return super().choose_places(view, games, rows)
 
     def check(view, game, place, row):
         def ranks(*fields):
