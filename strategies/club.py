@@ -5,8 +5,8 @@ of it is reckoned from `champion`'s chance of winning instead. Its chance is in 
 
     (1 + loss / (4 * noise)) ** -4
 
-For a small loss that is the softmax, exp(-loss / noise). Its tail is longer, since people do blunder,
-and it needs no function whose last bit differs between processors.
+For a small loss that is the softmax, exp(-loss / noise). Its tail is longer, since people do
+blunder, and it needs no function whose last bit differs between processors.
 """
 
 from numbers import Real
