@@ -1,4 +1,5 @@
 from .engine.narration import narrate as narrate
+from .engine.observations import observation_columns as observation_columns
 from .engine.strategy import BatchStrategy as BatchStrategy
 from .engine.views import DiscardView as DiscardView
 from .engine.views import PlayView as PlayView
@@ -29,10 +30,13 @@ from .plugins.loading import load_strategy as load_strategy
 from .plugins.plain_views import PlainDiscardView as PlainDiscardView
 from .plugins.plain_views import PlainPlayView as PlainPlayView
 from .plugins.players import Player as Player
+from .plugins.policies import Policy as Policy
 from .plugins.typed_views import discard_view as discard_view
 from .plugins.typed_views import play_view as play_view
 from .running.options import RunOptions as RunOptions
 from .running.replaying import PlayerChanged as PlayerChanged
 from .running.replaying import replay as replay
+from .running.training_data import TrainingBatch as TrainingBatch
+from .running.training_data import training_data as training_data
 
 __version__: str

@@ -70,6 +70,16 @@ class Batch:
         dealer_side = side_of(self.first_dealer, len(self.scores))
         return clockwise(self.seating, self.first_dealer), clockwise(self.scores, dealer_side)
 
+    def forget(self, rows: np.ndarray) -> None:
+        """Clear what the strategies remember of some rows, which are to hold new games."""
+        cleared = set(rows.tolist())
+        for memory in self.memories.values():
+            for key, kept in list(memory.items()):
+                if isinstance(kept, np.ndarray):  # A batch strategy's, `[player, row]`.
+                    kept[:, rows] = 0
+                elif key // 4 in cleared:  # A plain strategy's, under `4 * row + player`.
+                    del memory[key]
+
 
 @kernel
 def _advance(

@@ -75,7 +75,7 @@ def definition_line(function: Any, name: str) -> str:
     return source_line(code.co_filename, code.co_firstlineno, f"in {name}()") if code else ""
 
 
-def _seen(view: Any, decision: Decision, row: int) -> str:
+def describe_view(view: Any, decision: Decision, row: int) -> str:
     def cards(field: str) -> str:
         return " ".join(card_names(getattr(view, field)[row])) or "empty"
 
@@ -103,5 +103,5 @@ def plugin_error(
         return PluginError("\n".join(lines), player)
     game = view._deal.setup.game_number(int(view.game[row]))
     number = np.broadcast_to(view._deal.numbers, len(view))[row]
-    lines.append(f"  in game {game}, deal {number + 1}: {_seen(view, decision, row)}")
+    lines.append(f"  in game {game}, deal {number + 1}: {describe_view(view, decision, row)}")
     return PluginError("\n".join(lines), player, game)

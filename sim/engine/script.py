@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.cards import EMPTY
+from ..game.rules import Rules
+from ..kernels.discarding import kept_slots, throw_slots
 from ..kernels.gather import pick, take
 
 # The fate of a card dealt: it must be kept, the strategy decides, or it must be thrown.
@@ -45,6 +47,19 @@ def scripted_throw(cards: np.ndarray, fates: np.ndarray, wanted: np.ndarray) -> 
         slot[:] = (cards < pick(cards, top & 7)).sum(axis=0, dtype=np.int8)
         keys *= keys != top
     return slots
+
+
+def allowed_throws(script: Script, position: np.ndarray, rules: Rules) -> np.ndarray:
+    """`[row, throw]`: the throws that the script would not overrule."""
+    first = (position.astype(np.intp) - 1) % rules.players * rules.dealt
+    places = first + np.arange(rules.dealt)[:, None]
+    cards, fates = (np.take_along_axis(array, places, axis=0) for array in script[:2])
+    fates = np.take_along_axis(fates, cards.argsort(axis=0), axis=0)
+    may_go, may_stay = (
+        fates[throw_slots(rules.dealt)] != KEEP,
+        fates[kept_slots(rules.dealt)] != THROW,
+    )
+    return (may_go.all(axis=1) & may_stay.all(axis=1)).T
 
 
 def scripted_card(in_hand: np.ndarray, card: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -1,0 +1,131 @@
+"""Every decision of a batch, with what its player knew and how the deal and the game ended.
+
+Finished deals are small, so they are what is kept. The engine then plays all the deals of some
+games again, as one batch, to show each decision's view.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.batches import Observer
+from ..engine.deal import Batch, Deal, side_of
+from ..engine.games import Outcome, deal_steps
+from ..engine.observations import pack, put_rows, record_size
+from ..engine.script import OPEN, Script, scripted_card
+from ..engine.setup import Setup
+from ..engine.turns import Turn
+from ..kernels.gather import pick, pick_hand, take
+
+
+class Decisions(NamedTuple):
+    """In the order of play, with a deal's throws first, from the dealer clockwise.
+
+    Scores are `[decision, side]`, with the decider's side first.
+    """
+
+    records: np.ndarray  # [decision, place], as in engine/observations.py
+    actions: np.ndarray
+    rows: np.ndarray  # of the batch
+    deals: np.ndarray
+    players: np.ndarray
+    scores_at_deal: np.ndarray
+    scores_after_deal: np.ndarray
+    final_scores: np.ndarray
+
+
+class _Deals(NamedTuple):
+    """Deals of any games, with the deal last."""
+
+    rows: np.ndarray  # [1, deal]
+    numbers: np.ndarray  # [1, deal]
+    cards: np.ndarray  # as in a script
+    discards: np.ndarray  # by position, and then card
+    plays: np.ndarray
+    players: np.ndarray
+    scores_at_deal: np.ndarray
+    scores: np.ndarray
+
+
+class DecisionLog(Observer):
+    """Once `games` has been called, `decisions` gives those of the games just ended."""
+
+    def __init__(self, setup: Setup, first: int, count: int) -> None:
+        super().__init__(setup, first, count)
+        self._finished: list[_Deals] = []
+
+    def deal(self, deal: Deal) -> None:
+        self._keys, numbers = deal.batch.games, np.full((1, len(deal)), deal.number, np.int32)
+        cards = np.vstack([*deal.hands[1:], deal.hands[0], deal.crib_extra, deal.starter])
+        chosen = np.vstack(list(deal.discards)), deal.plays
+        scores = deal.scores_at_deal, deal.scores
+        self._finished.append(
+            _Deals(deal.rows[None], numbers, cards, *chosen, deal.players, *scores)
+        )
+
+    def games(self, outcome: Outcome) -> None:
+        self._deals = _Deals(*map(np.hstack, zip(*self._finished, strict=True)))
+        self._by_row = self._deals.rows[0].argsort(kind="stable")
+        self._starts = np.concatenate([[0], outcome.deals.cumsum()])
+        self._final_scores, self._finished = outcome.scores, []
+
+    def decisions(self, start: int, stop: int) -> Decisions:
+        """Those of the rows from `start` up to `stop`."""
+        rules, some = self.setup.rules, self._by_row[self._starts[start] : self._starts[stop]]
+        deals = _Deals(*(take(array, some) for array in self._deals))
+        records, actions, positions, asked = zip(*self._turns(deals), strict=True)
+
+        # Nobody is asked for a card once the game is won, so a game's last deal may be short.
+        sizes = np.sum(asked, axis=0)
+        firsts, total = sizes.cumsum() - sizes, int(sizes.sum())
+        out = np.empty((total, record_size(rules)), np.int16)
+        chosen, deciders = np.empty(total, np.int64), np.empty(total, np.int64)
+        for step, playing in enumerate(asked):
+            places = firsts.take(games := playing.nonzero()[0]) + step
+            put_rows(out, places, records[step], games)
+            chosen[places] = actions[step].take(games)
+            deciders[places] = games * rules.players + positions[step].take(games)
+
+        # [fact, deal, position], to be read off by each decision.
+        sides = side_of(deals.players[: rules.sides], rules.sides)
+        final = take(self._final_scores, deals.rows[0])
+        scores = deals.scores_at_deal, deals.scores, np.stack([pick(final, side) for side in sides])
+        facts = np.empty((len(some) * rules.players, 1 + 3 * rules.sides), np.int16)
+        games = np.arange(len(some))
+        for at, player in enumerate(deals.players):
+            own = np.vstack([player, *(np.roll(one, -at, axis=0) for one in scores)])
+            put_rows(facts, games * rules.players + at, own, games)
+        facts = facts.take(deciders, axis=0)
+        rows, numbers = deals.rows[0].repeat(sizes), deals.numbers[0].repeat(sizes)
+        return Decisions(out, chosen, rows, numbers, facts[:, 0], *np.hsplit(facts[:, 1:], 3))
+
+    def _turns(self, deals: _Deals) -> list[tuple[np.ndarray, ...]]:
+        """For each step of a deal: the records, the actions, who decides, and where it is asked."""
+        rules, keys = self.setup.rules, self._keys.take(deals.rows[0])
+        script = Script(deals.cards, np.full_like(deals.cards, OPEN), deals.plays)
+        dealer, numbers = np.zeros(len(keys), np.int8), deals.numbers[0].astype(np.int64)
+        start = deals.players, dealer, deals.scores_at_deal
+        batch = Batch(keys, keys, *start, script=script, deals_before=numbers)
+        deal = Deal(self.setup, batch, 0, np.arange(len(keys)), deals.players, deals.scores_at_deal)
+        turn, turns = next(steps := deal_steps(deal)), []
+
+        thrown = deals.discards.reshape(rules.players, rules.to_discard, 1, -1)
+        slots = (deal.hands[:, None] < thrown).sum(axis=2, dtype=np.int8)
+        for at, own in enumerate(slots):
+            throw = Turn(deal, deal.everywhere(at), 0)
+            action = _throw_numbers(own, rules.dealt)
+            turns.append((pack(throw.view()), action, throw.position, throw.playing))
+        for _ in range(rules.players):
+            turn = steps.send(pick_hand(slots, turn.position))
+        for laid, card in enumerate(deals.plays, 1):
+            slot = scripted_card(deal.in_hand, card, card)
+            turns.append((pack(turn.view()), slot, turn.position, turn.playing))
+            if laid < len(deals.plays):
+                turn = steps.send(slot)
+        return turns
+
+
+def _throw_numbers(slots: np.ndarray, dealt: int) -> np.ndarray:
+    """Each throw's place in `view.throws`, from its slots `[card, game]` in rising order."""
+    low, high = slots[0], slots[-1]
+    return low if len(slots) == 1 else low * (2 * dealt - 3 - low) // 2 + high - 1
