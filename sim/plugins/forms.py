@@ -57,7 +57,7 @@ def strategy_classes(module: ModuleType) -> list[type]:
 
 
 def strategy_in(module: ModuleType, spec: Spec) -> Any:
-    """The module itself, or its one class, which may use the module's worth functions."""
+    """The module itself; its one class, which may use its worth functions; or its one `Policy`."""
     classes = strategy_classes(module)
     deciding = classes and _has_any(classes[0], DECISIONS)
     if _has_any(module, DECISIONS) or (_has_any(module) and not deciding):
@@ -65,7 +65,8 @@ def strategy_in(module: ModuleType, spec: Spec) -> Any:
     if len(classes) > 1:
         choices = " or ".join(f"{spec.source}:{kind.__name__}" for kind in classes)
         raise InputError(f"{spec.source} holds several strategies: choose {choices}.")
-    return classes[0] if classes else module
+    made = [one for one in vars(module).values() if isinstance(one, BatchStrategy)]
+    return classes[0] if classes else made[0] if len(made) == 1 else module
 
 
 def _arguments_needed(source: Any, spec: Spec, needs: Sequence[Decision]) -> int:
