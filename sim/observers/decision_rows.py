@@ -1,100 +1,30 @@
-"""A row for each decision that a player was asked for, worked out from the finished deal."""
+"""A row for each decision that a player was asked for."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from ..engine.deal import DEALER, PLAYING, Deal, Phase
+from ..engine.deal import DEALER, Deal
 from ..engine.games import Outcome
-from ..engine.setup import Setup
-from ..game.cards import EMPTY, PACK
-from ..game.rules import KEPT
-from ..kernels.discarding import throw_slots
-from .rows import CARD_NAMES, ROLE_COLUMNS, Rows, labels
-
-_VALUES = np.array([card.value for card in PACK], np.int8)
-_OF_CARDS = ("hand", "discards", "pile", "plays", "legal", "choice")
-_COLUMNS = (
-    *("deal", "decision", "turn", "player", "role", "hand", "is_dealer", "own_crib", "dealer"),
-    *("scores", "scores_at_deal", "starter", "discards", "count", "pile", "plays", "played_by"),
-    *("cards_left", "throws", "legal", "choice", "scores_after_deal", "final_scores", "won"),
+from ..engine.observations import (
+    DISCARDS,
+    HAND,
+    PILE_SIZE,
+    PLAYS,
+    POINTS,
+    SCORES,
+    STAGE,
+    THROWING,
+    TURN,
 )
-
-# Each has the decision for its last axis.
-Arrays = dict[str, np.ndarray]
-
-
-def _at(by_position: np.ndarray, position: np.ndarray) -> np.ndarray:
-    """From `[position, slot, game]`, each game's `[slot, game]`."""
-    return by_position[position, :, np.arange(len(position))].T
-
-
-def _own_first(values: np.ndarray, position: np.ndarray) -> np.ndarray:
-    """Values by position or by side, clockwise from one's own."""
-    places = (position + np.arange(len(values))[:, None]) % len(values)
-    return np.take_along_axis(values, places, axis=0)
-
-
-def _shared(deal: Deal, position: np.ndarray, scores: np.ndarray) -> Arrays:
-    players = _own_first(deal.players, position)
-    return {
-        "row": deal.rows,
-        "deal": np.full(len(deal), deal.number, np.int32),
-        "role": position,
-        "player": players[0],
-        "sides": players[: len(scores)] % len(scores),
-        "scores": _own_first(scores, position),
-        "scores_at_deal": _own_first(deal.scores_at_deal, position),
-        "scores_after_deal": _own_first(deal.scores, position),
-    }
-
-
-def _throws(deal: Deal) -> list[Arrays]:
-    return [
-        _shared(deal, deal.everywhere(at), deal.scores_at_deal)
-        | {"hand": deal.hands[at], "choice": deal.discards[at]}
-        for at in range(deal.rules.players)
-    ]
-
-
-def _turns(deal: Deal) -> list[Arrays]:
-    """Go through the claims again. Nobody is asked for a card once the game is won."""
-    rules, turns = deal.rules, []
-    scores, held = deal.scores_at_deal.copy(), deal.kept.copy()
-    count, leads = np.zeros((2, len(deal)), np.int8)  # `leads` is the turn that began the pile.
-    slots, sides = np.arange(len(deal.plays))[:, None], np.arange(rules.sides)[:, None]
-    for moment, claim in enumerate(deal.claims):
-        if claim.phase == Phase.PEGGING and not claim.muggins:
-            turn = len(turns)
-            card, mover = deal.plays[turn], deal.played_by[turn]
-            # A count ends only when no card fits, so the next card is one that did not.
-            anew = count + _VALUES[card] > 31
-            count, leads = np.where(anew, np.int8(0), count), np.where(anew, turn, leads)
-            hand, laid = _at(held, mover), slots < turn
-            seen = _shared(deal, mover, scores) | {
-                "turn": np.full(len(deal), turn, np.int8),
-                "hand": hand,
-                "starter": deal.starter,
-                "discards": _at(deal.discards, mover),
-                "count": count,
-                "pile": np.where(laid & (slots >= leads), deal.plays, EMPTY),
-                "plays": np.where(laid, deal.plays, EMPTY),
-                "played_by": np.where(laid, (deal.played_by - mover) % rules.players, EMPTY),
-                "cards_left": _own_first(KEPT - (held < 0).sum(axis=1, dtype=np.int8), mover),
-                "legal": np.where(count + _VALUES[hand] <= 31, hand, EMPTY),
-                "choice": card[None],
-            }
-            asked = (deal.won_at == PLAYING) | (deal.won_at >= moment)
-            turns.append({name: values[..., asked] for name, values in seen.items()})
-            held[held == card], count = EMPTY, count + _VALUES[card]
-        scores += (claim.position % rules.sides == sides) * claim.points
-    return turns
-
-
-def _numbers(values: np.ndarray) -> pl.Series:
-    """A list a row, without the empty slots."""
-    flat = pl.Series(values.T.ravel().astype(np.int16))
-    flat = flat.scatter(np.flatnonzero(values.T.ravel() < 0), None)
-    return flat.reshape((-1, len(values))).arr.to_list().list.drop_nulls()
+from ..engine.setup import Setup
+from ..game.cards import EMPTY
+from ..game.rules import KEPT
+from ..kernels.compiled import kernel, uint32
+from ..kernels.discarding import throw_slots
+from .decisions import DecisionLog, Decisions
+from .rows import CARD_NAMES, ROLE_COLUMNS, Rows, labels
 
 
 class DecisionRows(Rows):
@@ -104,41 +34,115 @@ class DecisionRows(Rows):
 
     def __init__(self, setup: Setup, first: int, count: int) -> None:
         super().__init__(setup, first, count)
-        self._made: dict[str, list[Arrays]] = {"discard": [], "play": []}
+        self._log = DecisionLog(setup, first, count)
 
     def deal(self, deal: Deal) -> None:
-        self._made["discard"] += _throws(deal)
-        self._made["play"] += _turns(deal)
+        self._log.deal(deal)
 
     def games(self, outcome: Outcome) -> None:
-        frames = [self._frame(decision, outcome) for decision in self._made]
-        both = pl.concat(frames, how="diagonal").sort("deal", maintain_order=True)
-        self._frames.append(both.select(pl.exclude(_COLUMNS), *_COLUMNS))
-        self._made = {decision: [] for decision in self._made}
+        self._log.games(outcome)
+        made = self._log.decisions(0, self.count)
+        self._frames.append(pl.DataFrame(self._keys(made.rows) | _columns(made, self.setup)))
         super().games(outcome)
 
-    def _frame(self, decision: str, outcome: Outcome) -> pl.DataFrame:
-        rules, made = self.setup.rules, self._made[decision]
-        arrays = {name: np.concatenate([one[name] for one in made], axis=-1) for name in made[0]}
-        rows, role = arrays.pop("row"), arrays.pop("role")
-        arrays["final_scores"] = outcome.scores[arrays.pop("sides"), rows]
-        columns = {
-            "decision": labels(list(self._made), np.full(len(rows), int(decision == "play"))),
-            "player": labels(self.setup.player_names, arrays.pop("player")),
-            "role": labels(ROLE_COLUMNS[: rules.players], role),
-            "is_dealer": role == DEALER,
-            "own_crib": role % rules.sides == DEALER,
-            "dealer": -role % rules.players,
-            "won": arrays["final_scores"][0] == rules.target,
-        }
-        if decision == "discard":
-            throws = labels(CARD_NAMES, arrays["hand"][throw_slots(rules.dealt).T])
-            columns["throws"] = throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES))))
+    def rows(self) -> dict[str, pl.DataFrame]:
+        """One game after another is their order already, except in a series."""
+        return super().rows() if self.setup.series else {self.name: self.as_played()}
+
+
+def _columns(made: Decisions, setup: Setup) -> dict[str, np.ndarray | pl.Series]:
+    rules, records = setup.rules, made.records
+    stage, dealer, count, _, turn, starter = records[:, :HAND].T.astype(np.int8, order="C")
+    throwing, role = stage == THROWING, (rules.players - dealer) % rules.players
+    hand = records[:, HAND : HAND + rules.dealt]
+    pile, legal, choice, cards_left = _derived(records, made.actions, throw_slots(rules.dealt))
+    throws = labels(CARD_NAMES, hand[throwing].take(throw_slots(rules.dealt), axis=1).T)
+    pegging = pl.Series(~throwing)
+    throw_rows = pl.Series(throwing.cumsum(dtype=np.uint32) - 1).set(pegging, None)
+
+    def in_play(column: pl.Series) -> pl.Series:
+        return pl.select(pl.when(pegging).then(column)).to_series()
+
+    def cards(slots: np.ndarray) -> pl.Series:
+        return _lists(slots, CARD_NAMES)
+
+    return {
+        "deal": made.deals,
+        "decision": labels(["discard", "play"], stage - THROWING),
+        "turn": in_play(pl.Series(turn)),
+        "player": labels(setup.player_names, made.players),
+        "role": labels(ROLE_COLUMNS[: rules.players], role),
+        "hand": cards(hand),
+        "is_dealer": role == DEALER,
+        "own_crib": (role == DEALER) | (role == rules.sides),
+        "dealer": dealer,
+        "scores": _lists(records[:, SCORES : SCORES + rules.sides]),
+        "scores_at_deal": _lists(made.scores_at_deal),
+        "starter": labels(CARD_NAMES, starter),
+        "discards": in_play(cards(records[:, DISCARDS:POINTS])),
+        "count": in_play(pl.Series(count)),
+        "pile": in_play(cards(pile)),
+        "plays": in_play(cards(records[:, PLAYS::2])),
+        "played_by": in_play(_lists(records[:, PLAYS + 1 :: 2])),
+        "cards_left": in_play(_lists(cards_left)),
+        "throws": throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES)))).gather(throw_rows),
+        "legal": in_play(cards(legal)),
+        "choice": cards(choice),
+        "scores_after_deal": _lists(made.scores_after_deal),
+        "final_scores": _lists(made.final_scores),
+        "won": made.final_scores[:, 0] == rules.target,
+    }
+
+
+@kernel
+def _derived(
+    records: np.ndarray, actions: np.ndarray, throws: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The pile, the legal cards, the cards chosen and the cards left, each `[decision, slot]`."""
+    n, turns = len(records), (records.shape[1] - PLAYS) // 2
+    pile, legal = np.full((n, turns), EMPTY, np.int16), np.empty((n, KEPT), np.int16)
+    choice, left = np.full((n, 2), EMPTY, np.int16), np.full((n, turns // KEPT), KEPT, np.int16)
+    for i in range(n):
+        for turn in range(records[i, TURN]):
+            in_pile = turn >= records[i, TURN] - records[i, PILE_SIZE]
+            pile[i, turn] = records[i, PLAYS + 2 * turn] | in_pile - 1
+            left[i, uint32(records[i, PLAYS + 2 * turn + 1])] -= 1
+        for slot in range(KEPT):
+            legal[i, slot] = records[i, HAND + slot] | records[i, POINTS + slot] >> 15
+        if records[i, STAGE] == THROWING:
+            for k in range(throws.shape[1]):
+                choice[i, k] = records[i, HAND + throws[actions[i], k]]
         else:
-            columns["starter"] = labels(CARD_NAMES, arrays.pop("starter"))
-        for name, values in arrays.items():
-            if name in _OF_CARDS:
-                columns[name] = labels(CARD_NAMES, values).arr.to_list().list.drop_nulls()
-            else:
-                columns[name] = _numbers(values) if values.ndim > 1 else values
-        return pl.DataFrame(self._keys(rows) | columns)
+            choice[i, 0] = records[i, HAND + actions[i]]
+    return pile, legal, choice, left
+
+
+@kernel
+def _without_gaps(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values that are not EMPTY; which list each is in; and each row's list.
+
+    Rows that have any value have the lists from 1 on, and the others share the list 0.
+    """
+    values, lists = np.empty(slots.size + 1, np.int16), np.empty(slots.size + 1, np.uint32)
+    by_row, found, last = np.empty(len(slots), np.uint32), 0, 0
+    for i in range(len(slots)):
+        before = found
+        for slot in range(slots.shape[1]):
+            values[uint32(found)], lists[uint32(found)] = slots[i, slot], last
+            found += slots[i, slot] >= 0
+        last += found > before
+        by_row[i] = last * (found > before)
+    return values[:found], lists[:found], by_row
+
+
+def _lists(slots: np.ndarray, names: Sequence[str] | None = None) -> pl.Series:
+    """A list a row, without the empty slots. This is many times quicker than `list.drop_nulls`."""
+    values, lists, by_row = _without_gaps(slots)
+    flat = pl.Series(values) if names is None else labels(names, values)
+    if len(flat) == slots.size:
+        return flat.reshape(slots.shape).arr.to_list()
+    frame = pl.DataFrame({"list": lists, "value": flat}).set_sorted("list")
+    grouped = frame.group_by("list", maintain_order=True).agg("value")["value"]
+    if len(grouped) == len(slots):
+        return grouped
+    return pl.concat([flat.clear().implode(), grouped], rechunk=True).gather(by_row)

@@ -26,7 +26,7 @@ def labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
     """Named values, null where the index is negative. `[slot, game]` becomes an array a row."""
     choices = pl.Series([*names, None], dtype=pl.Enum(names))
     flat = indices.T.ravel()
-    named = choices.gather(np.where(flat < 0, len(names), flat).astype(np.uint32))
+    named = choices.gather(np.minimum(flat.astype(np.uint32), len(names)))  # -1 becomes huge
     return named.reshape((-1, *indices.T.shape[1:])) if indices.ndim > 1 else named
 
 

@@ -27,7 +27,9 @@ def parse_keep(keep: str | Iterable[str]) -> list[str]:
 def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:
     import polars as pl
 
-    pl.concat(frames).write_parquet(buffer := io.BytesIO(), compression_level=1)
+    rows, buffer = pl.concat(frames), io.BytesIO()
+    # The least and the most of a column of lists are slow to find, and help no query.
+    rows.write_parquet(buffer, compression_level=1, statistics=pl.List not in rows.dtypes)
     return buffer.getvalue()
 
 

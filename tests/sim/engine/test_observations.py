@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from criblab.reports import compare
+from criblab.reports import match
 from criblab.sim import (
     PRESETS,
     InputError,
@@ -129,8 +129,9 @@ def by_features(observations, masks):
 
 @pytest.mark.slow
 def test_a_policy_plays_in_a_study_from_python_or_from_a_file(plugin, criblab):
-    result = compare(Policy(by_features), "random", seed=1, workers=2)
-    assert "policy" in str(result)
+    highest = Policy(lambda _, masks: 14 - masks[:, ::-1].argmax(axis=1), throws="schell")
+    one, two = (match(highest, "random", games=2000, seed=1, workers=n) for n in (1, 2))
+    assert one.win_rate == two.win_rate and one.win_rate[0].low > 0.8
     source = "from criblab.sim import Policy\n"
     file = plugin(source + "player = Policy(lambda _, masks: masks.argmax(1), throws='schell')")
     for spec in file, f"{file}:player":
