@@ -13,7 +13,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..sim.engine.strategy import BatchStrategy
+from ..sim.engine.hidden_cards import MixedStrategy
 from ..sim.engine.views import DiscardView, PlayView
 from ..sim.game.errors import InputError
 from ..sim.game.rules import KEPT, STANDARD, Rules
@@ -186,7 +186,7 @@ def _parse_noise(grade: object, noise: object) -> float:
     return float(noise)
 
 
-class Club(BatchStrategy):
+class Club(MixedStrategy):
     """Errs as people do: small errors are common, and blunders rare.
 
     docs/club-player.md describes it, and how its grades were fitted to games between people.
@@ -226,13 +226,11 @@ class Club(BatchStrategy):
         return slots
 
     def throw_odds(self, view: DiscardView) -> np.ndarray:
-        """`[throw, game]`: the chance that it makes each throw."""
         weights = self._throw_worths(view)
         totals = _weights(weights, self.noise)
         return weights / totals
 
     def card_odds(self, view: PlayView) -> np.ndarray:
-        """`[slot, game]`: the chance that it plays each card."""
         odds = view.legal.T.astype(np.float32)
         _, games = lookup.find_choices(view.points.T, view.active)
         if len(games):

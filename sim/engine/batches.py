@@ -10,7 +10,7 @@ from ..kernels.dealing import cut_for_deal
 from ..kernels.gather import pick
 from .deal import Batch, Deal, side_of
 from .games import Outcome, play_games
-from .hidden_cards import HiddenCards, Points
+from .hidden_cards import Points, draw_for_games
 from .setup import LEG_SHIFT, Setup
 
 
@@ -60,7 +60,7 @@ def _lay_down(setup: Setup, batch: Batch) -> None:
     """Give a batch the first deal of the setup's starting point."""
     points, which = Points([setup.starting_point], setup.rules), np.zeros(len(batch), np.intp)
     players = np.roll(batch.seating, -setup.first_dealer, axis=0)
-    batch.script = HiddenCards(setup, points, which, batch.packs, players).script
+    batch.script = draw_for_games(setup, points, batch.packs, players)
     if setup.start:
         batch.scores = np.roll(points.scores_at_deal(which, batch.script), setup.first_dealer, 0)
 

@@ -124,9 +124,6 @@ class Deal:
     pile_size: np.ndarray
     in_hand: np.ndarray  # [slot, game]: what the player to move holds
     offers: np.ndarray  # [slot, game]: what each of those would peg
-    # Under a script, the cards that the strategies chose before any was overruled.
-    wanted_throws: np.ndarray  # [position, card, game]
-    wanted_plays: np.ndarray  # [turn, game]
 
     def __init__(
         self,

@@ -106,7 +106,6 @@ def _throw_to_crib(deal: Deal) -> Steps[None]:
     rules, n = deal.rules, len(deal)
     deal.kept = np.empty((rules.players, KEPT, n), np.int8)
     deal.discards = np.empty((rules.players, rules.to_discard, n), np.int8)
-    deal.wanted_throws = np.empty_like(deal.discards)
     throws = np.empty_like(deal.discards)
     for player in range(rules.players):
         throws[player] = yield Turn(deal, place_of(deal.players, player), player)
@@ -132,8 +131,8 @@ def _check_throw(slots: np.ndarray, dealt: int) -> None:
 
 def _overrule_throw(deal: Deal, script: Script, position: int, slots: np.ndarray) -> np.ndarray:
     hand = hand_places(position, deal.rules.players, deal.rules.dealt)
-    deal.wanted_throws[position] = [pick(deal.hands[position], slot) for slot in slots]
-    return scripted_throw(script.cards[hand], script.fates[hand], deal.wanted_throws[position])
+    wanted = np.array([pick(deal.hands[position], slot) for slot in slots])
+    return scripted_throw(script.cards[hand], script.fates[hand], wanted)
 
 
 def _turn_starter(deal: Deal) -> None:
@@ -145,7 +144,6 @@ def _play(deal: Deal, laid: int) -> Steps[None]:
     n, turns = len(deal), KEPT * deal.rules.players
     deal.held = deal.kept.copy()
     deal.plays, deal.played_by = np.full((2, turns, n), -1, np.int8)
-    deal.wanted_plays = np.empty_like(deal.plays)
     deal.count, deal.pile_size = np.zeros((2, n), np.int8)
     ranks = np.empty((pegging.DEPTH + turns, n), np.uint16)
     ranks[pegging.DEPTH - 2 : pegging.DEPTH] = 0  # No early turn looks further under the pile.
@@ -156,7 +154,6 @@ def _play(deal: Deal, laid: int) -> Steps[None]:
         slot = yield Turn(deal, mover)
         points = _checked_points(deal.offers, slot)
         if deal.script:
-            deal.wanted_plays[deal.turn] = pick(deal.in_hand, slot)
             slot = scripted_card(deal.in_hand, deal.script.plays[deal.turn], slot)
             points = pick(deal.offers, slot)
         card = pick(deal.in_hand, slot)

@@ -1,14 +1,19 @@
 """Drawing the hidden cards of starting points, as they are likely given what was done with them.
 
-This is rejection sampling. The cards are drawn again and again until their holder's own strategy,
-dealt them, throws and plays as it is known to have done. Nothing is assumed about the strategy, so
-a plugin will do. A person may do what the strategy never would: after a set number of attempts, the
-first draw with the fewest departures from the strategy stands. No draw ever breaks a go.
+This is sampling-importance-resampling. Candidates for a hidden hand are dealt evenly. Each is
+weighed by its likelihood: the chance that the holder, dealt those cards, throws and plays as it is
+known to have done. The deals are then drawn from the candidates by weight. Hands are settled in
+turn, so that the candidates that each needs add up, where together they would multiply.
 
-Each row's cards are a pure function of its point, its players, the seed and its key.
+A `MixedStrategy` gives its own chances. Any other is asked for its choice, and is taken to make it
+but for a rare `TREMBLE`. So even after a line that it never plays, some hands are likelier.
+
+Deals are drawn in blocks, which share their candidates. A block is a pure function of its point,
+its players, the seed and its first pack.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,21 +22,48 @@ from ..game.errors import InputError
 from ..game.rules import KEPT, Rules
 from ..game.starting_points import StartingPoint
 from ..kernels.dealing import draw, draw_around
-from ..kernels.gather import pick, take
-from ..kernels.pegging import first_legal
-from ..kernels.streams import Stream
+from ..kernels.discarding import throw_slots
+from ..kernels.gather import pick
+from ..kernels.streams import Stream, place, words
+from .asking import Strategies, ask, send
 from .deal import Batch, Deal
-from .games import Strategies, play_until
-from .script import KEEP, OPEN, THROW, Script, hand_places
+from .games import deal_steps
+from .script import KEEP, OPEN, THROW, Script, hand_places, scripted_card
 from .setup import LEG_SHIFT, Setup
-from .strategy import BatchStrategy, Composed, is_built_in
+from .strategy import BatchStrategy, decider, is_built_in
+from .turns import Turn
 from .views import DiscardView, PlayView
 
-ATTEMPTS = 300
-AT_ONCE = 60_480
-# An attempt is numbered in the bits of a key that a series would use for its leg.
-_MOST_ATTEMPTS = 2**15 - 1
-_IMPOSSIBLE = 127
+TREMBLE = 1e-4  # the chance that a choice is made at random, and not by the strategy
+_AT_ONCE, _MOST_WEIGHTS = 60_480, 2**22
+# For whole games: the candidates allowed a game, and the games of a block. Playing any game draws
+# its whole block, so that of a plugin, which may be slow, is small.
+_GAME_EFFORT, _BUILT_IN_BLOCK, _PLUGIN_BLOCK = 300, 256, 16
+# A hand that is settled early is drawn this many times over, so that few deals come to share it.
+_SPARE = 4
+# Each hand's candidates are numbered in the bits of a key that a series would use for its leg.
+_MOST_EFFORT = 2**13
+# A deal that starts from a position is never cut for, so that stream's deals are free for these.
+_SUITS, _THROW, _ROULETTE, _RESAMPLING = range(4)
+
+
+class MixedStrategy(BatchStrategy):
+    """A built-in player that chooses at random, and can say with what chances."""
+
+    def throw_odds(self, view: DiscardView) -> np.ndarray:
+        """`[throw, game]`: the chance that it makes each throw."""
+        raise NotImplementedError
+
+    def card_odds(self, view: PlayView) -> np.ndarray:
+        """`[slot, game]`: the chance that it plays each card."""
+        raise NotImplementedError
+
+
+class _Stage(NamedTuple):
+    """The settling of one hand."""
+
+    position: int | None  # None if there is only a jack to rule out as the starter
+    turns: int  # of the play to weigh; none once the four cards kept are known
 
 
 class Points:
@@ -48,30 +80,32 @@ class Points:
         )
         self.scores = np.array([point.scores for point in points], np.int16).T
         self.heels = np.array([point.after_heels * rules.heels for point in points], np.int16)
-        self.choosers = np.array([-1 if p.chooser is None else p.chooser for p in points])
         self.turns = np.array([len(point.plays) for point in points])
         # A card below this one, in this place, would have broken a go had it been kept.
         self.lowest = np.zeros((places, n), np.int8)
-        # [position, point]: whose choices say something of a hidden hand, or of a hidden throw.
-        self.hides_hand, self.hides_throw = np.zeros((2, rules.players, n), bool)
-        for k, point in enumerate(points):
-            self._enter(k, point)
+        # For hands that are not being weighed: the known cards, then ten-cards, which break no go.
+        self.padded = np.zeros((places, n), np.int8)
+        self.stages = [self._enter(k, point) for k, point in enumerate(points)]
 
-    def _enter(self, k: int, point: StartingPoint) -> None:
-        rules, (cards, fates, plays) = self.rules, self.known
+    def _enter(self, k: int, point: StartingPoint) -> tuple[_Stage, ...]:
+        rules, (cards, fates, plays), stages = self.rules, self.known, []
         lowest = point.play_so_far(rules).lowest
         for at, holding in enumerate(point.known(rules)):
             dealt, kept, thrown = map(len, holding)
-            hand, size = self.hands[at], dealt + kept + thrown
-            cards[hand, k][:size] = [card.index for card in holding.cards]
-            fates[hand, k][:size] = [OPEN] * dealt + [KEEP] * kept + [THROW] * thrown
+            hand, held = self.hands[at], [card.index for card in holding.cards]
+            cards[hand, k][: len(held)] = held
+            fates[hand, k][: len(held)] = [OPEN] * dealt + [KEEP] * kept + [THROW] * thrown
             self.lowest[hand, k] = 4 * (lowest[at] - 1)
-            if size < rules.dealt and (kept or thrown or lowest[at] > 1):
-                (self.hides_throw if kept == KEPT else self.hides_hand)[at, k] = True
+            self.padded[hand, k] = list(dict.fromkeys([*held, *range(40, 52)]))[: rules.dealt]
+            if len(held) < rules.dealt and (kept or thrown or lowest[at] > 1):
+                stages.append(_Stage(at, len(point.plays) if kept < KEPT else 0))
         if point.starter:
             cards[-1, k] = point.starter.index
         for turn, (_, card) in enumerate(point.plays):
             plays[turn, k] = card.index
+        if not stages and self.heels[k] > point.scores[0]:
+            stages.append(_Stage(None, 0))
+        return tuple(sorted(stages, key=lambda stage: stage.turns))
 
     def scores_at_deal(self, which: np.ndarray, script: Script) -> np.ndarray:
         """`[side, row]`, the dealer's first."""
@@ -79,162 +113,264 @@ class Points:
         scores[0] -= self.heels.take(which) * (script.cards[-1] >> 2 == JACK_INDEX)
         return scores
 
+    def script(self, which: np.ndarray, cards: np.ndarray) -> Script:
+        """The known choices, made with these cards. `which` is each row's point."""
+        fates, plays = (array.take(which, axis=1) for array in self.known[1:])
+        fates += (cards < self.lowest.take(which, axis=1)) & (fates == OPEN)  # THROW follows OPEN
+        return Script(cards, fates, plays)
+
     def draw_evenly(self, seed: int, which: np.ndarray, packs: np.ndarray) -> Script:
-        """Every hidden card as likely as any other. `which` is each row's point, and is sorted."""
-        sizes = np.bincount(which, minlength=len(self.turns))
-        cards = draw_around(seed, packs, self.known.cards, which)
-        script = Script(cards, *(array.repeat(sizes, axis=1) for array in self.known[1:]))
-        too_low = script.cards < self.lowest.repeat(sizes, axis=1)
-        script.fates[...] += too_low & (script.fates == OPEN)  # THROW follows OPEN
-        return script
-
-    def could_be(self, which: np.ndarray, script: Script) -> np.ndarray:
-        """Whether each row's goes and score are possible with its cards."""
-        possible = self.scores_at_deal(which, script)[0] >= 0
-        for hand in self.hands:
-            must_go = (script.fates[hand] == THROW).sum(axis=0, dtype=np.int8)
-            possible &= must_go <= self.rules.to_discard
-        return possible
+        """Every hidden card as likely as any other. `which` is sorted."""
+        return self.script(which, draw_around(seed, packs, self.known.cards, which))
 
 
-class Bystander(BatchStrategy):
-    """Stands in, at no cost, for a player whose choices say nothing of the cards being drawn."""
+class HiddenCards(NamedTuple):
+    """The deals drawn, block after block."""
 
-    def discard(self, view: DiscardView) -> np.ndarray:
-        return view.throws[0, :, None].repeat(len(view), axis=1).T
-
-    def play(self, view: PlayView) -> np.ndarray:
-        return first_legal(view._deal.offers)
+    script: Script
+    ancestors: np.ndarray  # [row]: rows of a block that have the same one are not independent
+    likelihoods: np.ndarray  # [position, block]: the chance of the known choices, on any cards
 
 
-class HiddenCards:
-    """The `script` of each row, and its `departures` from the players' own choices.
+def draw_hidden_cards(
+    setup: Setup,
+    points: Points,
+    which: np.ndarray,
+    first_packs: np.ndarray,
+    players: np.ndarray,
+    size: int,
+    effort: int,
+) -> HiddenCards:
+    """Draw blocks of `size` deals, from up to `effort` candidates a deal for each hidden hand.
 
-    A row has its point in `which`, which is sorted; the key of its cards in `packs`; and who sits
-    where in `players[position, row]`. The `attempts` may be given for each position.
+    A block has its point in `which`, which is sorted, and its seating in
+    `players[position, block]`. It uses the `size` packs from its first.
     """
+    n, kinds = len(which), dict[tuple[tuple[_Stage, ...], tuple[int, ...]], list[int]]()
+    packs = first_packs[:, None] + np.arange(size, dtype=np.uint64)
+    script = points.draw_evenly(setup.seed, which.repeat(size), packs.ravel())
+    ancestors, likelihoods = np.tile(np.arange(size), (n, 1)), np.ones(players.shape)
+    for block, (point, seating) in enumerate(zip(which, players.T.tolist(), strict=True)):
+        if stages := points.stages[point]:
+            kinds.setdefault((stages, tuple(seating)), []).append(block)
+    step = max(_MOST_WEIGHTS // (size * effort), 1)
+    groups = [
+        (kind, all_[k : k + step])
+        for kind, all_ in kinds.items()
+        for k in range(0, len(all_), step)
+    ]
+    for (stages, seating), blocks in groups:
+        sampler = _Sampler(setup, points, which[blocks], first_packs[blocks], seating, size)
+        for stage in stages:
+            found = sampler.settle(stage, stage == stages[-1], effort)
+            likelihoods[stage.position or 0, blocks] = 1 if stage.position is None else found
+        rows = (size * np.array(blocks)[:, None] + np.arange(size)).ravel()
+        script.cards[:, rows], script.fates[:, rows], _ = sampler.drawn
+        ancestors[blocks] = sampler.ancestors
+    return HiddenCards(script, ancestors.ravel(), likelihoods)
+
+
+def draw_for_games(setup: Setup, point: Points, packs: np.ndarray, players: np.ndarray) -> Script:
+    """A deal from one point for each game, whatever others are played with it."""
+    if not point.stages[0]:
+        return point.draw_evenly(setup.seed, np.zeros(len(packs), np.intp), packs)
+    size = _BUILT_IN_BLOCK if all(one.built_in for one in setup.players) else _PLUGIN_BLOCK
+    numbers, places = np.divmod(packs.astype(np.int64), size)
+    blocks, own = np.unique(np.vstack([numbers, players]), axis=1, return_inverse=True)
+    which, firsts = np.zeros(blocks.shape[1], np.intp), (size * blocks[0]).astype(np.uint64)
+    hidden = draw_hidden_cards(setup, point, which, firsts, blocks[1:], size, _GAME_EFFORT)
+    return hidden.script.take(size * own.ravel() + places)
+
+
+class _Sampler:
+    """Settles, hand by hand, some blocks that have the same stages and the same seating."""
+
+    drawn: Script  # the deals so far, in which only the `settled` places are final
+    ancestors: np.ndarray  # [block, deal]: each one's candidate at the first stage
 
     def __init__(
         self,
         setup: Setup,
         points: Points,
         which: np.ndarray,
-        packs: np.ndarray,
-        players: np.ndarray,
-        attempts: int | Sequence[int] = ATTEMPTS,
+        first_packs: np.ndarray,
+        seating: tuple[int, ...],
+        size: int,
     ) -> None:
-        self.setup, self.points = setup, points
-        self.attempts = np.broadcast_to(attempts, setup.rules.players)
-        self.which, self.packs, self.players = which, packs, players
-        self.script = points.draw_evenly(setup.seed, which, packs)
-        self.departures = np.zeros(len(which), np.int8)
-        # Points that are replayed alike go together, so that no strategy is asked for nothing.
-        unsettled = points.hides_hand.any(axis=0) | (points.heels > points.scores[0])
-        kinds = np.vstack([points.turns, points.hides_hand]).T
-        for kind in np.unique(kinds[unsettled], axis=0):
-            self._redraw(unsettled & (kinds == kind).all(axis=1), None)
-        # Once the four cards kept are known, only the throw is left to say anything. Drawing it
-        # apart adds the attempts that it needs to the others', where together they would multiply.
-        for position, hides in enumerate(points.hides_throw):
-            self._redraw(hides, position)
+        self.setup, self.points, self.which, self.first_packs = setup, points, which, first_packs
+        self.seating, self.size = np.array(seating, np.int8), size
+        self.strategies = [player.strategy() for player in setup.players]
+        self.settled, self.number = np.zeros(len(points.lowest), bool), 0
 
-    def _redraw(self, some_points: np.ndarray, thrower: int | None) -> None:
-        """Settle the hidden throw of one position, or with None all the hidden cards."""
-        rows = np.flatnonzero(some_points.take(self.which))
-        # A throw alone is far sooner matched than a throw and some cards.
-        attempts = int(self.attempts.min() if thrower is None else -(-self.attempts[thrower] // 3))
-        fewest, made = np.full(len(self.which), _IMPOSSIBLE, np.int8), 0
-        every = rows
-        while len(rows):
-            if made >= _MOST_ATTEMPTS:
-                raise InputError("These goes are too unlikely for any cards to be found for them.")
-            limit = attempts if made < attempts else _MOST_ATTEMPTS
-            block = min(max(made // 2, 1), limit - made, AT_ONCE)
-            for start in range(0, len(rows), step := AT_ONCE // block):
-                some = rows[start : start + step]
-                self._attempt(some, np.arange(made, made + block), thrower, fewest)
-            made += block
-            left = fewest.take(rows)
-            rows = rows[left > 0 if made < attempts else left == _IMPOSSIBLE]
-        # The chooser's own throw is drawn the same way, but its departures are no one else's.
-        every = every[self.points.choosers[self.which[every]] != thrower]
-        self.departures[every] += fewest[every]
+    def settle(self, stage: _Stage, last: bool, effort: int) -> np.ndarray:
+        """Draw one more hand, and return each block's mean likelihood."""
+        count, with_starter = self.size if last else _SPARE * self.size, stage.turns > 0 or last
+        chosen, likelihoods = self._choose(stage, with_starter, count, effort * self.size)
+        blocks, parts = np.arange(len(chosen)).repeat(count), []
+        for some in slices(chosen.size):
+            script, which, keys = self._candidates(blocks[some], chosen.ravel()[some])
+            if stage.position is not None:  # This makes the same throws as when they were weighed.
+                self._replay(script, which, keys, stage.position, 0)
+            parts.append(script)
+        self.drawn = Script(*map(np.hstack, zip(*parts, strict=True)))
+        if self.number:
+            chosen = np.take_along_axis(self.ancestors, chosen % self.ancestors.shape[1], 1)
+        self.ancestors, self.number = chosen, self.number + 1
+        self.settled[self.points.hands[stage.position or 0]] = True
+        self.settled[-1] = with_starter
+        return likelihoods
 
-    def _attempt(
-        self, some: np.ndarray, numbers: np.ndarray, thrower: int | None, fewest: np.ndarray
-    ) -> None:
-        """Make some attempts for each of some rows, and keep any that improve on `fewest`."""
-        rows, points = some.repeat(len(numbers)), self.points
-        keys = (
-            self.packs[some, None] + (numbers.astype(np.uint64) << np.uint64(LEG_SHIFT))
-        ).ravel()
-        which = self.which.take(rows)
-        script = points.draw_evenly(self.setup.seed, which, keys)
-        if thrower is None:
-            possible = points.could_be(which, script)
-        else:
-            script, possible = _with_hand(self.script.take(rows), script, points.hands[thrower])
-        departures = np.full(len(rows), _IMPOSSIBLE, np.int8)
-        if len(tried := np.flatnonzero(possible)):
-            departures[tried], script.fates[:, tried] = self._try(
-                script.take(tried), rows.take(tried), keys.take(tried), thrower, fewest
-            )
-        best = departures.reshape(len(some), -1).argmin(axis=1) + len(numbers) * np.arange(
-            len(some)
-        )
-        best = best[departures[best] < fewest[some]]
-        fewest[rows[best]] = departures[best]
-        for kept, drawn in zip(self.script[:2], script, strict=False):
-            kept[:, rows[best]] = drawn[:, best]
-
-    def _try(
-        self,
-        script: Script,
-        rows: np.ndarray,
-        keys: np.ndarray,
-        thrower: int | None,
-        fewest: np.ndarray,
+    def _choose(
+        self, stage: _Stage, with_starter: bool, count: int, most: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Replay the known choices. Count the departures, and fix the throws that were made."""
-        points, which, players = self.points, self.which.take(rows), take(self.players, rows)
-        if thrower is not None:
-            turns, judged = 0, np.array([thrower])
-        else:
-            turns, judged = points.turns[which[0]], np.flatnonzero(points.hides_hand[:, which[0]])
-        strategies = [
-            player.strategy() if (players[judged] == k).any() else Bystander()
-            for k, player in enumerate(self.setup.players)
-        ]
-        shown = _with_suits_shuffled(script, self.setup.seed, keys)
-        scores = points.scores_at_deal(which, script)
-        deal = scripted_deal(self.setup, shown, keys, players, scores)
-        fix_throws(deal, strategies, judged)
-        changed = (deal.discards[judged, :, None] != deal.wanted_throws[judged, None]).all(axis=2)
-        departures = changed.any(axis=1).sum(axis=0, dtype=np.int8)
-        # Most attempts have failed by now, and need not be played.
-        if turns and len(on := np.flatnonzero(departures < fewest.take(rows))):
-            seated = take(players, on), scores.take(on, axis=1)
-            deal = scripted_deal(self.setup, shown.take(on), keys.take(on), *seated)
-            play_until(deal, past_throwing(strategies), int(turns))
-            departed = (deal.wanted_plays != deal.plays)[:turns]
-            for position in judged:
-                departures[on] += (departed & (deal.played_by[:turns] == position)).sum(axis=0)
-        return departures, shown.fates
+        """The numbers of `count` candidates for each block, and its mean likelihood.
+
+        Candidates are added until their weights come to `count`, when none can be due more than
+        once. Only a line too rare for the `most` that are allowed has deals that repeat.
+        """
+        blocks, totals = np.arange(len(self.which)), np.zeros((len(self.which), 0))
+        chosen, likelihoods = np.empty((len(blocks), count), np.intp), np.empty(len(blocks))
+        offsets = _uniform(self.setup.seed, self._keys(blocks, 0 * blocks), _RESAMPLING)
+        while len(blocks):
+            if (had := totals.shape[1]) > _MOST_EFFORT * self.size // 2:
+                raise InputError("These goes are too unlikely for any cards to be found for them.")
+            more = min(max(had // 2, 4 * count), most - had) if had < most else had
+            rows, numbers = blocks.repeat(more), np.tile(np.arange(had, had + more), len(blocks))
+            weights = np.concatenate(
+                [self._weigh(stage, with_starter, rows[s], numbers[s]) for s in slices(len(rows))]
+            ).reshape(-1, more)
+            weights[:, 0] += totals[:, -1] if had else 0
+            totals = np.hstack([totals, weights.cumsum(axis=1)])
+            done = totals[:, -1] >= count if had + more < most else totals[:, -1] > 0
+            for block, running in zip(blocks[done], totals[done], strict=True):
+                # Systematic resampling, from a random place so that any one deal is a fair draw.
+                marks = (np.arange(count) / count + offsets[block]) % 1 * running[-1]
+                chosen[block] = running.searchsorted(marks, "right")
+                likelihoods[block] = running[-1] / len(running)
+            blocks, totals = blocks[~done], totals[~done]
+        return chosen, likelihoods
+
+    def _keys(self, blocks: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        legs, packs = np.divmod(numbers, self.size)
+        legs += self.number * _MOST_EFFORT
+        return self.first_packs[blocks] + (packs + (legs << LEG_SHIFT)).astype(np.uint64)
+
+    def _candidates(
+        self, blocks: np.ndarray, numbers: np.ndarray
+    ) -> tuple[Script, np.ndarray, np.ndarray]:
+        """Each takes its settled cards from one of the deals so far. With their points and keys."""
+        which, keys = self.which[blocks], self._keys(blocks, numbers)
+        cards = draw_around(self.setup.seed, keys, self.points.known.cards, which)
+        if not self.number:
+            return self.points.script(which, cards), which, keys
+        count = self.ancestors.shape[1]
+        earlier = self.drawn.take(blocks * count + numbers % count)
+        for at in np.flatnonzero(self.settled):  # Swapping two cards leaves the rest as even.
+            cards += (cards == earlier.cards[at]) * (cards[at] - earlier.cards[at])
+            cards[at] = earlier.cards[at]
+        script = self.points.script(which, cards)
+        script.fates[self.settled] = earlier.fates[self.settled]
+        return script, which, keys
+
+    def _weigh(
+        self, stage: _Stage, with_starter: bool, blocks: np.ndarray, numbers: np.ndarray
+    ) -> np.ndarray:
+        script, which, keys = self._candidates(blocks, numbers)
+        possible = (self.points.scores_at_deal(which, script)[0] >= 0) | (not with_starter)
+        if stage.position is None:
+            return possible.astype(float)
+        must_go = (script.fates[self.points.hands[stage.position]] == THROW).sum(0, np.int8)
+        rows = np.flatnonzero(possible & (must_go <= self.setup.rules.to_discard))
+        weights = np.zeros(len(keys))
+        if len(rows):
+            some = script.take(rows), which[rows], keys[rows]
+            weights[rows] = self._replay(*some, stage.position, stage.turns)
+        return weights
+
+    def _replay(
+        self, script: Script, which: np.ndarray, keys: np.ndarray, position: int, turns: int
+    ) -> np.ndarray:
+        """The chance of one position's known choices. Its throw is written into the script."""
+        points, seed, strategies = self.points, self.setup.seed, self.strategies
+        hand, cards = points.hands[position], points.padded.take(which, axis=1)
+        cards[hand], cards[-1] = script.cards[hand], script.cards[-1]
+        shown = _with_suits_shuffled(points.script(which, cards), seed, keys)
+        seats = self.seating[:, None].repeat(len(keys), axis=1)
+        scores = points.scores_at_deal(which, script).clip(0)
+        deal = scripted_deal(self.setup, shown, keys, seats, scores)
+        turn, likelihoods = next(steps := deal_steps(deal)), np.ones(len(keys))
+        for player in range(len(strategies)):
+            if player == self.seating[position]:
+                allowed = _throws_allowed(shown.cards[hand], shown.fates[hand])
+                totals = (_throw_odds(turn, strategies) * allowed).cumsum(axis=0, dtype=float)
+                likelihoods, marks = totals[-1], totals[-1] * _uniform(seed, keys, _THROW)
+                throws = throw_slots(deal.rules.dealt)[(totals <= marks).sum(axis=0)]
+                slots = np.ascontiguousarray(throws.T, np.int8)
+            else:
+                slots = ask(turn, strategies, np.zeros(len(keys), bool))
+            turn = send(steps, turn, slots, strategies)
+        script.fates[hand] = fates_of(deal, position)
+        if turns:
+            # Russian roulette: few of the unlikely throws are played out, and they weigh for all.
+            survival = (16 * likelihoods).clip(1 / 16, 1)
+            likelihoods = likelihoods * (_uniform(seed, keys, _ROULETTE) < survival) / survival
+        for card in shown.plays[:turns]:
+            weighed = (turn.position == position) & (likelihoods > 0)
+            odds, slots = _card_odds(turn, strategies, self.seating[position], weighed)
+            laid = scripted_card(deal.in_hand, card, slots)
+            likelihoods = np.where(
+                weighed, likelihoods * odds[laid, np.arange(len(laid))], likelihoods
+            )
+            turn = send(steps, turn, slots, strategies)
+        return likelihoods
 
 
-def fix_throws(deal: Deal, strategies: Strategies, positions: Iterable[int]) -> None:
-    """Play up to the first card, and write some positions' throws into the deal's script."""
-    play_until(deal, strategies, 0)
+def slices(rows: int) -> list[slice]:
+    return [slice(start, start + _AT_ONCE) for start in range(0, rows, _AT_ONCE)]
+
+
+def _uniform(seed: int, keys: np.ndarray, use: int) -> np.ndarray:
+    return words(seed, keys, use, place(Stream.CUT), 1)[0] * 2.0**-32
+
+
+def _as_bits(slots: np.ndarray) -> np.ndarray:
+    return np.bitwise_or.reduce(np.int8(1) << slots.astype(np.int8))
+
+
+def _throws_allowed(cards: np.ndarray, fates: np.ndarray) -> np.ndarray:
+    """`[throw, row]`: which throws from the sorted hand agree with the fates of its cards."""
+    bits = np.int8(1) << (cards[:, None] > cards).sum(axis=1, dtype=np.int8)
+    kept, thrown = ((bits * (fates == fate)).sum(axis=0, dtype=np.int8) for fate in (KEEP, THROW))
+    throws = _as_bits(throw_slots(len(cards)).T)[:, None]
+    return (throws & kept == 0) & (throws & thrown == thrown)
+
+
+def _throw_odds(turn: Turn, strategies: Strategies) -> np.ndarray:
+    part, view = decider(strategies[turn.thrower or 0], "discard"), turn.view()
+    assert isinstance(view, DiscardView)
+    if isinstance(part, MixedStrategy) and is_built_in(part):
+        return part.throw_odds(view)
+    made = _as_bits(view.throws.T)[:, None] == _as_bits(ask(turn, strategies))
+    return made * (1 - TREMBLE) + TREMBLE / len(made)
+
+
+def _card_odds(
+    turn: Turn, strategies: Strategies, player: int, games: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chances `[slot, game]` in some games, and slots to answer the turn with."""
+    part, view = decider(strategies[player], "play"), turn.view(games)
+    assert isinstance(view, PlayView)
+    if isinstance(part, MixedStrategy) and is_built_in(part):
+        return part.card_odds(view), ask(turn, strategies, np.zeros_like(games))
+    slots, choices = ask(turn, strategies, games), (turn.deal.offers >= 0).sum(axis=0)
+    return (np.arange(KEPT)[:, None] == slots) * (1 - TREMBLE) + TREMBLE / choices, slots
+
+
+def fates_of(deal: Deal, position: int) -> np.ndarray:
+    """The fates that hold a position to the throw that it has made in a scripted deal."""
     assert deal.script
-    for position in positions:
-        hand = hand_places(position, deal.rules.players, deal.rules.dealt)
-        thrown = (deal.script.cards[hand, None] == deal.discards[position]).any(axis=1)
-        deal.script.fates[hand] = thrown * np.int8(THROW)  # and KEEP is 0
-
-
-def past_throwing(strategies: Strategies) -> Strategies:
-    """For deals whose throws are fixed. A plugin is still asked, since it may remember."""
-    return [Composed(Bystander(), one) if is_built_in(one) else one for one in strategies]
+    cards = deal.script.cards[hand_places(position, deal.rules.players, deal.rules.dealt)]
+    return (cards[:, None] == deal.discards[position]).any(axis=1) * np.int8(THROW)  # KEEP is 0
 
 
 def scripted_deal(
@@ -245,21 +381,13 @@ def scripted_deal(
     return Deal(setup, batch, 0, np.arange(len(keys)), players, scores)
 
 
-def _with_hand(script: Script, other: Script, hand: slice) -> tuple[Script, np.ndarray]:
-    """A script with one hand taken from another, and whether each row's cards still all differ."""
-    script.cards[hand], script.fates[hand] = other.cards[hand], other.fates[hand]
-    copies = (script.cards[hand, None] == script.cards).sum(axis=(0, 1), dtype=np.int8)
-    return script, copies == hand.stop - hand.start
-
-
 def _with_suits_shuffled(script: Script, seed: int, keys: np.ndarray) -> Script:
     """The same deals with the suits renamed at random.
 
     Which of two fives was played says nothing. Without this, a strategy that always takes the club
     first would seem to hold a pair too often after a club, and never after a spade.
     """
-    # A deal that starts from a position is never cut for, so that stream is free.
-    suits = draw(seed, keys, 0, Stream.CUT, 4, 4)
+    suits = draw(seed, keys, _SUITS, Stream.CUT, 4, 4)
 
     def renamed(cards: np.ndarray) -> np.ndarray:
         new = np.array([pick(suits, card & 3) for card in cards])

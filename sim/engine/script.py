@@ -1,7 +1,6 @@
 """A first deal that is partly laid down, and the overruling of the choices that depart from it.
 
-Strategies are asked as usual, so that one with a memory sees the whole deal, and so that what each
-would have done is known.
+Strategies are asked as usual, so that one with a memory sees the whole deal.
 """
 
 from typing import NamedTuple

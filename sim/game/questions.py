@@ -53,8 +53,12 @@ def play_question(
     starter: Card | str | None,
     thrown: Cards,
     rules: Rules,
+    at_deal: bool | None = False,
 ) -> Question:
-    """`start` is the score as it stands, after any heels and the cards `played`."""
+    """`start` is the score after any heels and the cards `played`, or `at_deal` before them.
+
+    With None it is the later score unless it is too low for that, and a note says which.
+    """
     kept = kept if isinstance(kept, str) else " ".join(map(str, kept))
     held, cut = split_starter(kept)
     written = read_cards(held)
@@ -74,9 +78,33 @@ def play_question(
     others = range(rules.players - 1, 0, -1) if seat and not position else [seat]
     point, notes = _own_turn(fixed, played, others, rules)
     if position:
-        point = point.at_scores_now(from_dealer(position, seat), rules)
+        position, note = _score_now(position, seat, point, rules, at_deal)
+        point, notes = point.at_scores_now(from_dealer(position, seat), rules), [*notes, *note]
     assert point.chooser is not None
     return Question(point, rules, point.chooser, position, written.suited, notes)
+
+
+def _score_now(
+    given: Position, seat: int, point: StartingPoint, rules: Rules, at_deal: bool | None
+) -> tuple[Position, list[str]]:
+    """With a note of how the score was read, if that matters. `point` is at no score."""
+    pegged = point.scores_now(rules)
+    gains = [pegged[(side - seat) % rules.sides] for side in range(rules.sides)]
+    before, after = (
+        Position(
+            tuple(s + sign * g for s, g in zip(given.scores, gains, strict=True)), given.dealer
+        )
+        for sign in (-1, 1)
+    )
+    if at_deal is False or not any(gains):
+        return given, []
+    if at_deal or min(before.scores) < 0:
+        check_scores(after, rules)
+        return after, [f"{given} is taken as the score at the deal, which makes it {after} now."]
+    return given, [
+        f"{given} is taken as the score now, which makes it {before} at the deal. If it was "
+        f"{given} at the deal, add --at-deal."
+    ]
 
 
 def _own_turn(

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..engine.faults import Fault
 from ..engine.games import play_until
-from ..engine.hidden_cards import Bystander, HiddenCards, Points, scripted_deal
+from ..engine.hidden_cards import Points, draw_hidden_cards, scripted_deal
+from ..engine.rollouts import Stub
 from ..engine.setup import Setup, choose_seed
 from ..engine.views import BatchView, DiscardView, PlayView
 from ..game.cards import Card
@@ -24,7 +25,7 @@ from .players import enter
 from .snapshots import Snapshot
 
 
-class _Witness(Bystander):
+class _Witness(Stub):
     """Keeps a copy of the last view that it was shown."""
 
     seen: BatchView
@@ -44,11 +45,11 @@ class _Witness(Bystander):
 def _columns(question: Question, seed: int) -> Columns:
     """Let the engine play up to the question, so that the view is just as a game gives it."""
     rules, point, witness = question.rules, question.point, _Witness()
-    players = [witness if at == question.position else Bystander() for at in range(rules.players)]
+    players = [witness if at == question.position else Stub() for at in range(rules.players)]
     setup, points = Setup(rules, tuple(enter(players)), choose_seed(seed)), Points([point], rules)
     which, keys = np.zeros(1, np.intp), np.zeros(1, np.uint64)
     seats = np.arange(rules.players, dtype=np.int8)[:, None].copy()
-    script = HiddenCards(setup, points, which, keys, seats, attempts=1).script
+    script = draw_hidden_cards(setup, points, which, keys, seats, size=1, effort=1).script
     deal = scripted_deal(setup, script, keys, seats, points.scores_at_deal(which, script))
     play_until(deal, players, 0 if point.is_throw(rules) else len(point.plays) + 1)
     loader = Loader(Snapshot())

@@ -3,9 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
-from ...sim.engine.hidden_cards import ATTEMPTS
-from ...sim.engine.rollouts import Rollout, play_out
+from ...sim.engine.entrants import Entrant
+from ...sim.engine.hidden_cards import TREMBLE
+from ...sim.engine.rollouts import Rollout, play_on, play_out
 from ...sim.engine.setup import Setup, choose_seed
 from ...sim.engine.strategy import DECISIONS, decider
 from ...sim.game.errors import InputError
@@ -19,25 +22,34 @@ from ...sim.plugins.players import Player, enter
 from ..champion import Champion
 from ..champion.model import MOST_NEEDED
 from ..expert import Expert
-from ..rollouts import game_points_won, win_chances
+from ..pricing import game_points_after
 
 SEED = 121
 LEAST_DEALS, MOST_DEALS = 100, 1_000_000
-# What answers in a second or two: the deals, those for an unusual line, and the attempts at each.
-EFFORT, PLAIN_EFFORT = (10_000, 2500, 60), (500, 200, 20)
-# The deals that suit the opponent best stand alone if there are this many, and this share of all.
-ENOUGH_DEALS, ENOUGH_SHARE = 30, 0.01
+# What answers in a second or two: the deals, and the candidates for each one's hidden cards.
+EFFORT, PLAIN_EFFORT = (10_000, 40), (500, 40)
+# Advice against the usual opponent is tried against these too, on a quarter of the deals.
+OTHER_OPPONENTS = "champion", "expert", 'club(grade="D")'
+_PLAIN_WIN: Scale = (1, 1, 1)
+
+
+class Samples(NamedTuple):
+    """One measure of every choice."""
+
+    values: np.ndarray  # [choice, sample], the samples being independent
+    # [choice, game]: for a measure fitted to whole games, the error that each leaves in the mean.
+    residuals: np.ndarray | None = None
 
 
 class Trial(NamedTuple):
     rollout: Rollout
     against: str
-    prizes: dict[str, np.ndarray]  # [choice, deal]: "win" from a position, then any "game_points"
+    prizes: dict[str, Samples]  # "win" from a position, then any "game_points"
     notes: list[str]
 
     @property
     def deals(self) -> int:
-        return len(self.rollout.departures)
+        return len(self.rollout.ancestors)
 
 
 def has_win_table(question: Question) -> bool:
@@ -55,7 +67,7 @@ def has_win_table(question: Question) -> bool:
 def try_choices(
     question: Question, against: Any, scale: Scale | None, deals: int | str | None, seed: int
 ) -> Trial:
-    """One goes on as `champion` from a score, and else as `expert`. So, by default, do others."""
+    """One goes on as `champion` from a score, and else as `expert`."""
     rules, position, valued = question.rules, question.position, has_win_table(question)
     if scale and not valued:
         raise InputError(
@@ -64,55 +76,80 @@ def try_choices(
     own = Player(Expert(), name="expert")
     if valued:
         own = Player(Champion(game_points=scale or False), name="champion")
-    entrants = enter([own] if against is None else [own, against])
+    usual = "club" if rules.players == 2 else own
+    entrants = enter([own, usual if against is None else against])
     notes = [prepare(one.name, one.strategy(), rules) for one in entrants]
-    other = entrants[-1]
+    other = entrants[1]
     is_plain = any(isinstance(decider(other.strategy(), one), Plain) for one in DECISIONS)
-    usual, fewer, attempts = PLAIN_EFFORT if is_plain else EFFORT
-    seated = (
-        other if (at - position) % rules.sides else entrants[0] for at in range(rules.players)
-    )
-    setup = Setup(rules, tuple(seated), choose_seed(seed))
+    enough, effort = PLAIN_EFFORT if is_plain else EFFORT
+    deals = parse_count(enough if deals is None else deals, "deals")
+    count = whole_number(deals, "The number of deals", LEAST_DEALS, MOST_DEALS)
+    theirs = [bool((at - position) % rules.sides) for at in range(rules.players)]
+    setup = Setup(rules, tuple(entrants[k] for k in theirs), choose_seed(seed))
+    [rollout] = seeding_on_demand(lambda: play_out(setup, [question.point], count, effort))
 
-    def tried(deals: int, attempts: int | list[int]) -> Rollout:
-        return seeding_on_demand(lambda: play_out(setup, [question.point], deals, attempts))[0]
-
-    if deals is None:
-        # A line that the opponent seldom plays takes many attempts a deal, as a small trial shows.
-        missed = (tried(usual // 25, 10).departures > 0).mean() if question.point.plays else 0
-        deals = fewer if missed > 0.5 else usual
-    deals = whole_number(
-        parse_count(deals, "deals"), "The number of deals", LEAST_DEALS, MOST_DEALS
-    )
-    by_position = [attempts] * rules.players
-    # One's own throw weighs on the chances through the crib, so it is drawn just as in a match.
+    prizes = _prizes(rollout, setup, position, other, scale) if valued else {}
     if valued and len(question.point.holdings[position].cards) < rules.dealt:
-        by_position[position] = ATTEMPTS
         notes.append("Your throw is drawn as champion's might have been. For yours, add --thrown.")
-    rollout = _likeliest(tried(deals, by_position))
-    if rollout.departures.any():
-        notes.append(
-            f"{other.name} would seldom or never have played as the opponent did. The hidden cards "
-            "are those with which it comes closest."
-        )
-    prizes = {"win": win_chances(rollout, position, rules)} if valued else {}
-    if scale:
-        prizes["game_points"] = game_points_won(rollout, position, rules, scale)
+    if rollout.likelihoods[theirs].min() < TREMBLE:
+        notes.append(f"{other.name} would seldom or never have played as the opponent did.")
     if question.start and not valued:
         notes.append(f"Chances are known only once both sides are within {MOST_NEEDED} of home.")
-    if valued and other.name != "champion":
-        notes.append(f"The opponent is {other.name} for this deal, and champion after it.")
-    if valued and not scale and _skunk_is_the_question(question, prizes["win"].mean(axis=1)):
+    if valued and not scale and _skunk_is_the_question(question, prizes["win"].values.mean(1)):
         notes.append("The game is all but decided. To play for the skunk line, add --scale.")
     return Trial(rollout, other.name, prizes, list(dict.fromkeys(filter(None, notes))))
 
 
-def _likeliest(rollout: Rollout) -> Rollout:
-    """The deals with no departure, which are an exact sample; if too few, the next best as well."""
-    enough = max(ENOUGH_DEALS, int(ENOUGH_SHARE * len(rollout.departures)))
-    some = rollout.departures <= np.sort(rollout.departures)[enough - 1]
-    arrays = ("scores", "pegged", "points", "departures")
-    return rollout._replace(**{name: getattr(rollout, name)[..., some] for name in arrays})
+def _prizes(
+    rollout: Rollout, setup: Setup, position: int, other: Entrant, scale: Scale | None
+) -> dict[str, Samples]:
+    """What each deal's end is worth, with the same opponent for the rest of the game.
+
+    `champion`'s tables hold that for `champion` alone. Against another, some of the games are
+    played to their end, and the tables are tilted until they agree with those.
+    """
+    rules, scores = setup.rules, rollout.scores.swapaxes(0, 1)
+    needs = rules.target - scores.max(axis=0)
+    going_on = np.flatnonzero(needs) if other.spec != "champion" or other.overlook else []
+    if len(going_on):
+        # A stride of a large prime goes evenly through both the choices and the deals.
+        going_on = going_on[np.arange(2 * scores.shape[-1]) * 1_000_003 % len(going_on)]
+    ended = scores.reshape(rules.sides, -1).take(np.asarray(going_on, np.intp), axis=1)
+    finals = seeding_on_demand(lambda: play_on(setup, ended)) if len(going_on) else None
+
+    def measure(scale: Scale, low: float, high: float) -> Samples:
+        def shares(scores: np.ndarray) -> np.ndarray:
+            points = game_points_after(scores, position, rules, scale)
+            return ((1 + points / max(scale)) / 2).clip(0, 1)
+
+        values, residuals = shares(scores), None
+        if finals is not None:
+            values = _tilted(values, needs, np.asarray(going_on), won := shares(finals))
+            residuals = (high - low) * np.outer(
+                (needs > 0).mean(axis=1), won - values.take(going_on)
+            )
+        return Samples(rollout.samples(low + (high - low) * values), residuals)
+
+    prizes = {"win": measure(_PLAIN_WIN, 0, 1)}
+    return prizes | ({"game_points": measure(scale, -max(scale), max(scale))} if scale else {})
+
+
+def _tilted(
+    values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray
+) -> np.ndarray:
+    """Chances whose log odds are shifted so that those `played` on have the mean that they `won`.
+
+    A better player gains in proportion to the holes left, and luck spreads with their square root,
+    so the shift goes with the root too. A won game has none left.
+    """
+    odds, reach = logit(values.clip(1e-6, 1 - 1e-6)), np.sqrt(needs)
+
+    def shortfall(tilt: float) -> float:
+        fitted = expit(odds.take(played) + tilt * reach.take(played))
+        return (won - fitted).sum() - tilt  # The last term keeps it finite if every game was won.
+
+    tilt = brentq(shortfall, -len(won) - 1, len(won) + 1)
+    return np.where(needs > 0, expit(odds + tilt * reach), values)
 
 
 def _skunk_is_the_question(question: Question, wins: np.ndarray) -> bool:

@@ -21,7 +21,7 @@ from ....sim.game.starting_points import Choice, Holding, StartingPoint
 from ....sim.game.transcripts.checking import RecordedDeal, RecordedGame
 from ....sim.observers.paired import half_width
 from ....strategies.expert import throw_means
-from ....strategies.rollouts import chance_before_deal, roll_out, win_chances
+from ....strategies.pricing import chance_before_deal, roll_out, win_chances
 from ..review.habits import card_habits, throw_habits
 from .ledger import MOST_ROLLOUT_DEALS, Decision, Ledger, picking_deals
 
@@ -124,7 +124,7 @@ class Judging:
             rules=self.rules,
             deals=deals,
             seed=self.seed,
-            attempts=_PRICING_ATTEMPTS if pricing else _PICKING_ATTEMPTS,
+            effort=_PRICING_ATTEMPTS if pricing else _PICKING_ATTEMPTS,
             first_packs=[(2 * game + pricing) * MOST_ROLLOUT_DEALS for game, _ in points],
             choices=choices,
         )

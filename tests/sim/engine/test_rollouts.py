@@ -1,12 +1,16 @@
 from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from criblab.reports import match
 from criblab.sim import Card, InputError, Rules, parse_cards, replay
-from criblab.sim.engine.batches import Observer, play_batch
-from criblab.sim.engine.hidden_cards import HiddenCards, Points
+from criblab.sim.engine.batches import make_batch
+from criblab.sim.engine.deal import Deal
+from criblab.sim.engine.games import play_deal
+from criblab.sim.engine.hidden_cards import TREMBLE, Points, draw_hidden_cards
 from criblab.sim.engine.rollouts import play_out
 from criblab.sim.engine.script import KEEP, THROW
 from criblab.sim.game.rule_files import load_rules
@@ -21,16 +25,25 @@ def laid(cards, positions):
     return tuple(zip(map(int, positions), parse_cards(cards), strict=True))
 
 
-def pones_cards(point, pone, deals=400, attempts=2000):
-    """The cards drawn for pone to keep and to throw, `[deal, card]`, and the departures."""
-    setup, keys = make_setup(["schell", pone], seed=1), np.arange(deals, dtype=np.uint64)
-    seats = np.arange(2, dtype=np.int8)[:, None].repeat(deals, 1)
-    points = Points([point], setup.rules)
-    hidden = HiddenCards(setup, points, np.zeros(deals, np.intp), keys, seats, attempts)
-    cards, fates = hidden.script.cards[:6].T, hidden.script.fates[:6].T
+def draw(point, players, deals, effort=200):
+    setup, seats = make_setup(players, seed=1), np.arange(2, dtype=np.int8)[:, None]
+    block = Points([point], setup.rules), np.zeros(1, np.intp), np.zeros(1, np.uint64), seats
+    hidden = draw_hidden_cards(setup, *block, deals, effort)
     assert all(len(set(row)) == len(row) for row in hidden.script.cards.T.tolist())
-    kept, thrown = (cards[fates == fate].reshape(deals, -1) for fate in (KEEP, THROW))
-    return kept, thrown, hidden.departures
+    return hidden
+
+
+def kept_and_thrown(hidden, hand=slice(6)):
+    """`[deal, card]`; by default pone's."""
+    cards, fates = hidden.script.cards[hand].T, hidden.script.fates[hand].T
+    return (cards[fates == fate].reshape(len(cards), -1) for fate in (KEEP, THROW))
+
+
+def assert_alike(drawn, real):
+    for rank in range(13):
+        one, other = ((cards >> 2 == rank).sum(1) for cards in (drawn, real))
+        error = np.sqrt(one.var() / len(one) + other.var() / len(other))
+        assert abs(one.mean() - other.mean()) <= 4 * error
 
 
 def recorded_deals(preset, games):
@@ -77,8 +90,8 @@ def test_a_point_rolls_out_alike_whatever_else_is_in_the_batch():
     together = play_out(setup, [throw, reply, StartingPoint((0, 0)), reply], 50, 20)
     assert [len(one.choices) for one in together] == [15, 4, 1, 4]
     for point, rollout in (throw, together[0]), (reply, together[3]):
-        [alone] = play_out(setup, [point], 30, 20)
-        assert (alone.scores == rollout.scores[..., :30]).all()
+        [alone] = play_out(setup, [point], 50, 20)
+        assert (alone.scores == rollout.scores).all()
 
 
 def test_the_choices_share_their_deals():
@@ -95,38 +108,74 @@ def test_the_choices_share_their_deals():
 
 def test_a_plugins_hidden_cards_are_those_it_would_have_kept_and_not_yet_played():
     point = StartingPoint((0, 0), (KEPT,), plays=laid("7S", "1"), chooser=0)
-    kept, thrown, departures = pones_cards(point, LOW_FIRST, deals=100)
-    assert not departures.any()
+    kept, thrown = kept_and_thrown(draw(point, ["schell", LOW_FIRST], 100))
     assert (kept >> 2).min() == 6 == (thrown >> 2).max()
 
 
-class Leads(Observer):
-    def deal(self, deal):
-        if deal.number == 0:
-            self.kept = deal.kept[1].T[deal.plays[0] >> 2 == 3]
+@cache
+def openings(player):
+    """The hands of real deals in which a 4 was led."""
+    setup = make_setup([player] * 2, seed=5, duplicate=False)
+    batch = make_batch(setup, 0, 60_000)
+    deal = Deal(setup, batch, 0, np.arange(60_000), *batch.by_position())
+    play_deal(deal, [one.strategy() for one in setup.players])
+    led = deal.plays[0] >> 2 == 3
+    replying = deal.kept[0].T[led & (deal.plays[1] >> 2 == 12)]
+    return SimpleNamespace(
+        kept=deal.kept[1].T[led], thrown=deal.discards[1].T[led], replying=replying
+    )
 
 
+@pytest.mark.parametrize("player", ["schell", "club(grade='D')"])
 @pytest.mark.parametrize("lead", ["4C", "4S"])
-def test_hidden_cards_are_as_in_real_deals_whichever_suit_is_named(lead):
-    setup = make_setup(["schell", "schell"], seed=5, duplicate=False, rules=Rules(target=20))
-    play_batch(setup, 0, 60_000, [real := Leads(setup, 0, 60_000)])
-    kept, _, _ = pones_cards(StartingPoint((0, 0), plays=laid(lead, "1")), "schell", deals=6000)
-    for rank in range(13):
-        drawn, seen = ((cards >> 2 == rank).sum(1) for cards in (kept, real.kept))
-        error = np.sqrt(drawn.var() / len(drawn) + seen.var() / len(seen))
-        assert abs(drawn.mean() - seen.mean()) <= 4 * error
+def test_hidden_cards_are_as_in_real_deals_whichever_suit_is_named(player, lead):
+    hidden = draw(StartingPoint((0, 0), plays=laid(lead, "1")), [player] * 2, 6000)
+    kept, thrown = kept_and_thrown(hidden)
+    assert_alike(kept, openings(player).kept)
+    assert_alike(thrown, openings(player).thrown)
+    assert len(set(hidden.ancestors)) == 6000
+
+
+@pytest.mark.parametrize("player", ["schell", "club(grade='D')"])
+def test_two_hidden_hands_are_both_weighed(player):
+    hidden = draw(StartingPoint((0, 0), plays=laid("4C KD", "10")), [player] * 2, 3000)
+    kept, _ = kept_and_thrown(hidden, slice(6, 12))
+    assert_alike(kept, openings(player).replying)
+    assert len(set(hidden.ancestors)) > 2400
 
 
 def test_a_go_is_never_broken_even_after_a_play_that_the_opponent_would_never_make():
     # It lays a queen before a 3, which is not lowest first, and then cannot play at 25.
-    plays = laid("QS KS 3D 2H", "1010")
-    own = Holding(kept=parse_cards("2H 6D 7C KS"))
-    point = StartingPoint((0, 0), (own,), plays=plays, chooser=0)
-    kept, thrown, departures = pones_cards(point, LOW_FIRST, deals=40, attempts=1500)
+    point = StartingPoint((0, 0), (KEPT,), plays=laid("QS KS 3D 2H", "1010"), chooser=0)
+    hidden = draw(point, ["schell", LOW_FIRST], 40, 1500)
+    kept, thrown = kept_and_thrown(hidden)
     assert (np.sort(kept)[:, 1:] >> 2 >= 6).all()
-    assert departures.min() == 1
+    assert hidden.likelihoods[1, 0] < TREMBLE
     # What it did as it would have done still tells: its throw is its two lowest cards.
-    assert (thrown[departures == 1] >> 2 <= 2).all()
+    assert (thrown >> 2 <= 2).all(axis=1).mean() > 0.9
+
+
+def test_deals_that_share_a_hidden_hand_are_one_sample():
+    point = StartingPoint((0, 0), (KEPT,), plays=laid("4S", "1"), chooser=0)
+    [rollout] = play_out(make_setup(["schell", "schell"], seed=1), [point], 2000, 1)
+    hands = rollout.points[0, 2, 1].astype(float)
+    samples = rollout.samples(hands)
+    assert samples.mean() == pytest.approx(hands.mean())
+    assert len(samples) < 1000
+    assert samples.var() / len(samples) > 2 * hands.var() / len(hands)
+
+
+def test_a_rare_line_in_a_match_is_played_only_on_hands_that_fit_it():
+    """champion lays these cards only when it is sure to count out."""
+    known = {"kept": "AC 5D 9H QS", "thrown": "3C 7D", "starter": "2S", "played": "TC 5D KH"}
+    options = {"start": "116*-115", "first_deal": "fixed", "seed": 1} | known
+    assert match("champion", "champion", games=500, workers=1, **options).win_rate[0].value < 0.01
+
+
+def test_a_game_from_a_point_is_the_same_alone_or_among_others():
+    options = {"start": "110*-110", "kept": "2 6 7 K", "played": "4 7", "seed": 1}
+    together = replay(["schell", "club"], range(508, 516), **options)
+    assert replay(["schell", "club"], 513, **options) == together[5:6]
 
 
 def test_a_score_off_the_board_holds_the_heels_of_an_unknown_starter():

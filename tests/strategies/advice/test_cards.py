@@ -20,13 +20,13 @@ def test_the_command_gives_the_options_best_first(criblab):
     assert [one["net"] for one in by_points] == sorted((o["net"] for o in by_points), reverse=True)
     assert (by_points[0]["card"], by_points[0]["points"], "win" in by_points[0]) == ("2", 2, False)
     # Of 16,118 whole games in which champion led a 2, these replies won 95.1, 92.5, 91.3 and 89.8%.
-    to_win = criblab(*asked, "--start", "117*-106").json["options"]
+    to_win = criblab(*asked, "--start", "117*-106", "--against", "champion").json["options"]
     assert [one["card"] for one in to_win] == ["2", "6", "7", "K"]
     assert [one["win"] for one in to_win] == sorted((o["win"] for o in to_win), reverse=True)
 
 
 def test_from_a_score_the_chance_of_winning_outranks_the_points():
-    options = peg(KEPT, "2", start="117*-112", deals=2000).options
+    options = peg(KEPT, "2", start="117*-112", against="champion", deals=2000).options
     assert options["win"].is_sorted(descending=True)
     assert (options["card"][0], options["net"].arg_min()) == ("2", 0)
 
@@ -67,6 +67,33 @@ def test_a_play_that_the_opponent_never_makes_is_noted_and_still_valued():
     assert np.isfinite(advice.options["net"].to_numpy()).all()
 
 
+FORUM = {"cards": "2-4-8-9", "played": "7 8 (15-2) A", "thrown": "5-5", "starter": "7"}
+
+
+def test_no_card_is_hopeless_against_a_player_who_errs_and_the_advice_says_on_whom_it_depends():
+    advice = peg(**FORUM, start="117*-113", deals=4000)
+    assert advice.against == "club"
+    assert rows(advice)["9"]["win"] > rows(advice)["9"]["win_error"]
+    assert advice.against_others["expert"] == "9"
+    assert "depends on the opponent: 9 is better against expert" in str(advice)
+    named = peg(**FORUM, start="117*-113", against="champion", deals=200)
+    assert (named.against_others, rows(named)["9"]["win"]) == ({}, 0)
+    assert "-0.00" not in str(named)
+
+
+def test_the_score_may_be_given_now_or_at_the_deal():
+    def asked(start, **how):
+        return peg(**FORUM, start=start, against="schell", deals=100, **how)
+
+    now, before, too_low = asked("117*-113"), asked("115*-113", at_deal=True), asked("1*-5")
+    assert now.options.equals(before.options)
+    assert (now.start, before.start, too_low.start) == ("117*-113", "117*-113", "3*-5")
+    assert "taken as the score now, which makes it 115*-113 at the deal" in now.notes[0]
+    assert "115*-113 is taken as the score at the deal" in before.notes[0]
+    assert peg("7 8 9 K", "7 8 9", start="5*-10", at_deal=True, deals=100).start == "7*-13"
+    assert peg("7 8 9 K", "8 7", start="5-10*", at_deal=True, deals=100).start == "5-12*"
+
+
 def test_a_forums_line_is_followed_through_its_counts():
     advice = peg("8 4 3 7", "2 8! 5 (15-2) 4 x (29-1)", dealer=True, deals=200)
     assert advice.played == [(1, "2"), (0, "8"), (1, "5"), (0, "4"), (1, "K")]
@@ -84,7 +111,9 @@ def test_a_card_that_pegs_out_is_sure_and_the_last_card_is_exact():
 @pytest.mark.parametrize(("score", "thrown"), [(105, "A Q"), (100, "")])
 def test_the_chance_is_that_of_whole_games(score, thrown):
     """A dealer seldom keeps these cards, and then has thrown good ones: that is worth 3%."""
-    options = peg(KEPT, "2", start=f"{score}*-100", thrown=thrown).options.to_dicts()
+    options = peg(
+        KEPT, "2", start=f"{score}*-100", thrown=thrown, against="champion"
+    ).options.to_dicts()
     for one in options if thrown else options[:1]:
         begun = {"start": f"{score + one['points']}*-100", "kept": KEPT, "first_deal": "fixed"}
         begun["thrown"] = thrown
@@ -155,7 +184,7 @@ def test_other_rules():
         ([KEPT, "--dealer", "--played", "x K 5 go 4"], "cannot go at a count of 25, holding the 2"),
         (["2H 6D 7C KS", "--dealer", "--played", "2H"], "no such card left"),
         ([KEPT, "--dealer", "--played", "A 2 A 6 3 7 3 K"], "no card left"),
-        ([KEPT, "--played", "8 7 9", "--start", "1*-5"], "has pegged 2 in this deal"),
+        ([KEPT, "--played", "8 7 9", "--start", "119*-5", "--at-deal"], "already won"),
         ([KEPT, "--played", "8", "--start", "121*-5"], "already won"),
         ([KEPT, "--pone", "--thrown", "A 3 4"], "A throw is 2 cards at most"),
         ([f"{KEPT} cut 9", "--pone", "--starter", "8"], "starter is given twice"),

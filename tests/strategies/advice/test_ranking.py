@@ -2,8 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from criblab.strategies.advice.ranking import ranked
-from criblab.strategies.advice.words import table
+from criblab.strategies.advice.ranking import ranked, table
 
 
 @pytest.mark.parametrize("choices", [4, 15])

@@ -30,7 +30,7 @@ def test_the_throw_that_expert_makes_is_the_first_or_ties_with_it(rules, seats):
 def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(start):
     gaps = []
     for deal in first_deals("champion", games=20, start=start):
-        advice = discard(deal["hands"][0], start=start, deals=1000)
+        advice = discard(deal["hands"][0], start=start, against="champion", deals=1000)
         options = advice.options
         assert f"throw {' '.join(options['discard'][0])} to" in str(advice)
         assert 0 <= options["win"].min() < options["win"].max() <= 1
@@ -43,10 +43,11 @@ def test_from_a_position_the_advice_heads_the_table_and_champions_throw_is_near(
 @pytest.mark.slow
 def test_near_home_the_advice_does_better_than_champions_own_throw():
     gains, start = [], "117*-115"
+    asked = {"start": start, "against": "champion", "deals": 1000}
     for deal in first_deals("champion", games=20, start=start):
-        advised = discard(deal["hands"][0], start=start, deals=1000).options["discard"][0]
+        advised = discard(deal["hands"][0], **asked).options["discard"][0]
         # The first of 15 is partly lucky, so the two are compared on other deals.
-        again = discard(deal["hands"][0], start=start, deals=1000, seed=2).options.to_dicts()
+        again = discard(deal["hands"][0], **asked, seed=2).options.to_dicts()
         wins = {tuple(one["discard"]): one["win"] for one in again}
         gains.append(wins[tuple(advised)] - wins[tuple(deal["discards"][0])])
     assert np.mean(gains) > 0
@@ -75,19 +76,29 @@ def test_ranks_alone_list_each_throw_once():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("hand", "start", "rules"),
+    ("hand", "start", "rules", "against"),
     [
-        ("8S KC 8C 8H JD 7C", "108-117*", "standard"),  # champion's own estimate is 20 points high
-        (HAND, "105*-111", "standard"),
-        (HAND, "40*-47", "short"),
+        ("8S KC 8C 8H JD 7C", "108-117*", "standard", "champion"),  # its table is 20 points high
+        (HAND, "105*-111", "standard", "club"),
+        (HAND, "40*-47", "short", "champion"),
+        (HAND, "20-40*", "standard", "greedy"),
     ],
 )
-def test_the_chance_is_that_of_whole_games(hand, start, rules):
-    first = discard(hand, start=start, rules=rules).options.row(0, named=True)
+def test_the_chance_is_that_of_whole_games(hand, start, rules, against):
+    first = discard(hand, start=start, rules=rules, against=against).options.row(0, named=True)
     options = {"hands": hand, "start": start, "first_deal": "fixed", "rules": rules, "seed": 1}
-    won = match("champion", "champion", games=20_000, **options).win_rate[0]
-    assert 0 < first["win_error"] < 0.01
+    won = match("champion", against, games=20_000, **options).win_rate[0]
+    assert 0 < first["win_error"] < 0.012
     assert abs(first["win"] - won.value) < first["win_error"] + won.high - won.value
+
+
+def test_a_chance_of_winning_is_against_the_opponent_named_to_the_end_of_the_game():
+    def chance(against):
+        return discard(HAND, start="0-0*", against=against, deals=1000).options["win"][0]
+
+    assert chance("random") > 0.98 > 0.7 > chance("schell") > chance("champion") + 0.05
+    far = discard(HAND, start="10*-20", rules=Rules(target=200), against="random", deals=100)
+    assert "win" not in far.options.columns
 
 
 def test_it_says_when_throws_are_too_close_to_call():
@@ -102,7 +113,9 @@ def test_it_says_when_throws_are_too_close_to_call():
 
 
 def test_shared_deals_make_a_gap_surer_than_separate_ones_would():
-    second = discard(HAND, start="60-60*", deals=2000).options.row(1, named=True)
+    second = discard(HAND, start="60-60*", against="champion", deals=2000).options.row(
+        1, named=True
+    )
     # The 15 throws make 105 pairs, and the gaps allow for them all.
     apart = np.sqrt(2) * second["win_error"] * norm.isf(0.025 / 105) / norm.isf(0.025)
     assert 0 < second["gap_error"] < 0.8 * apart

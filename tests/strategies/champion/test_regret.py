@@ -15,7 +15,7 @@ from criblab.sim.game.starting_points import Holding, StartingPoint
 from criblab.strategies.champion import throw_chances
 from criblab.strategies.champion.model import CORNER
 from criblab.strategies.expert import throw_means
-from criblab.strategies.rollouts import chance_before_deal, roll_out, win_chances
+from criblab.strategies.pricing import chance_before_deal, roll_out, win_chances
 
 NEAR = 26  # It is rare to count out from farther.
 REVISIONS = 2, 1

@@ -11,7 +11,7 @@ from criblab.strategies.expert.hands import ways_to_hold
 from criblab.strategies.expert.tables import shipped_tree, table
 from criblab.strategies.expert.training.cfr import PeggingGame
 from criblab.strategies.expert.training.packing import unpack
-from criblab.strategies.rollouts import roll_out
+from criblab.strategies.pricing import roll_out
 
 pytestmark = pytest.mark.slow
 
@@ -33,8 +33,8 @@ def test_every_lead_and_reply_is_worth_what_the_solver_finds(solved, kept, lead)
     holdings = (*[Holding()] * own, Holding(kept=cards))
     point = StartingPoint((0, 0), holdings, plays=plays, chooser=own)
     players = [("random", Expert(close_calls=False))] * 2
-    [rollout] = roll_out([point], players, deals=40_000, attempts=120)
-    nets = (rollout.pegged[:, own] - rollout.pegged[:, 1 - own])[:, rollout.departures == 0]
+    [rollout] = roll_out([point], players, deals=40_000, effort=120)
+    nets = rollout.samples(rollout.pegged[:, own] - rollout.pegged[:, 1 - own])
     first = game.offsets[game.tree.root, plays[0][1].rank - 1] if plays else 0
     for (card,), net in zip(rollout.choices, nets, strict=True):
         rest = np.array([other.rank - 1 for other in cards if other is not card])
