@@ -23,7 +23,7 @@ from ..game.cards import EMPTY
 from ..game.rules import KEPT
 from ..kernels.compiled import kernel, uint32
 from ..kernels.discarding import throw_slots
-from .decisions import DecisionLog, Decisions
+from .decisions import GAMES_AT_ONCE, DecisionLog, Decisions
 from .rows import CARD_NAMES, ROLE_COLUMNS, Rows, labels
 
 
@@ -41,8 +41,11 @@ class DecisionRows(Rows):
 
     def games(self, outcome: Outcome) -> None:
         self._log.games(outcome)
-        made = self._log.decisions(0, self.count)
-        self._frames.append(pl.DataFrame(self._keys(made.rows) | _columns(made, self.setup)))
+        for start in range(0, self.count, GAMES_AT_ONCE):
+            if outcome.deals[start : (stop := min(start + GAMES_AT_ONCE, self.count))].any():
+                made = self._log.decisions(start, stop)
+                columns = self._keys(made.rows) | _columns(made, self.setup)
+                self._frames.append(pl.DataFrame(columns))
         super().games(outcome)
 
     def rows(self) -> dict[str, pl.DataFrame]:
@@ -57,6 +60,7 @@ def _columns(made: Decisions, setup: Setup) -> dict[str, np.ndarray | pl.Series]
     hand = records[:, HAND : HAND + rules.dealt]
     pile, legal, choice, cards_left = _derived(records, made.actions, throw_slots(rules.dealt))
     throws = labels(CARD_NAMES, hand[throwing].take(throw_slots(rules.dealt), axis=1).T)
+    discards = records[:, DISCARDS : DISCARDS + rules.to_discard].clip(0)
     pegging = pl.Series(~throwing)
     throw_rows = pl.Series(throwing.cumsum(dtype=np.uint32) - 1).set(pegging, None)
 
@@ -76,20 +80,20 @@ def _columns(made: Decisions, setup: Setup) -> dict[str, np.ndarray | pl.Series]
         "is_dealer": role == DEALER,
         "own_crib": (role == DEALER) | (role == rules.sides),
         "dealer": dealer,
-        "scores": _lists(records[:, SCORES : SCORES + rules.sides]),
-        "scores_at_deal": _lists(made.scores_at_deal),
+        "scores": _full_lists(records[:, SCORES : SCORES + rules.sides]),
+        "scores_at_deal": _full_lists(made.scores_at_deal),
         "starter": labels(CARD_NAMES, starter),
-        "discards": in_play(cards(records[:, DISCARDS:POINTS])),
+        "discards": in_play(_full_lists(discards, CARD_NAMES)),
         "count": in_play(pl.Series(count)),
         "pile": in_play(cards(pile)),
         "plays": in_play(cards(records[:, PLAYS::2])),
         "played_by": in_play(_lists(records[:, PLAYS + 1 :: 2])),
-        "cards_left": in_play(_lists(cards_left)),
-        "throws": throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES)))).gather(throw_rows),
+        "cards_left": in_play(_full_lists(cards_left)),
+        "throws": throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES))))[throw_rows],
         "legal": in_play(cards(legal)),
         "choice": cards(choice),
-        "scores_after_deal": _lists(made.scores_after_deal),
-        "final_scores": _lists(made.final_scores),
+        "scores_after_deal": _full_lists(made.scores_after_deal),
+        "final_scores": _full_lists(made.final_scores),
         "won": made.final_scores[:, 0] == rules.target,
     }
 
@@ -118,31 +122,24 @@ def _derived(
 
 
 @kernel
-def _without_gaps(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values that are not EMPTY; which list each is in; and each row's list.
-
-    Rows that have any value have the lists from 1 on, and the others share the list 0.
-    """
-    values, lists = np.empty(slots.size + 1, np.int16), np.empty(slots.size + 1, np.uint32)
-    by_row, found, last = np.empty(len(slots), np.uint32), 0, 0
+def _close_gaps(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row with its values first and then zeros, and how many values it has."""
+    closed, sizes = np.zeros(slots.shape, np.int16), np.empty(len(slots), np.int64)
     for i in range(len(slots)):
-        before = found
+        size = 0
         for slot in range(slots.shape[1]):
-            values[uint32(found)], lists[uint32(found)] = slots[i, slot], last
-            found += slots[i, slot] >= 0
-        last += found > before
-        by_row[i] = last * (found > before)
-    return values[:found], lists[:found], by_row
+            closed[i, uint32(size)] = max(slots[i, slot], 0)
+            size += slots[i, slot] >= 0
+        sizes[i] = size
+    return closed, sizes
+
+
+def _full_lists(slots: np.ndarray, names: Sequence[str] | None = None) -> pl.Series:
+    values = pl.Series(slots.ravel()) if names is None else labels(names, slots.ravel())
+    return values.reshape(slots.shape).arr.to_list()
 
 
 def _lists(slots: np.ndarray, names: Sequence[str] | None = None) -> pl.Series:
-    """A list a row, without the empty slots. This is many times quicker than `list.drop_nulls`."""
-    values, lists, by_row = _without_gaps(slots)
-    flat = pl.Series(values) if names is None else labels(names, values)
-    if len(flat) == slots.size:
-        return flat.reshape(slots.shape).arr.to_list()
-    frame = pl.DataFrame({"list": lists, "value": flat}).set_sorted("list")
-    grouped = frame.group_by("list", maintain_order=True).agg("value")["value"]
-    if len(grouped) == len(slots):
-        return grouped
-    return pl.concat([flat.clear().implode(), grouped], rechunk=True).gather(by_row)
+    """A list a row, without the empty slots. `list.drop_nulls` takes many times as long."""
+    closed, sizes = _close_gaps(slots)
+    return pl.select(pl.lit(_full_lists(closed, names)).list.head(pl.lit(sizes))).to_series()

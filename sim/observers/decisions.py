@@ -17,6 +17,9 @@ from ..engine.setup import Setup
 from ..engine.turns import Turn
 from ..kernels.gather import pick, pick_hand, take
 
+# Decisions are best worked out for about this many games at a time, in the processor's cache.
+GAMES_AT_ONCE = 640
+
 
 class Decisions(NamedTuple):
     """In the order of play, with a deal's throws first, from the dealer clockwise.

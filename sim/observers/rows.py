@@ -24,9 +24,9 @@ Columns = dict[str, Callable[[], np.ndarray | pl.Series]]
 
 def labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
     """Named values, null where the index is negative. `[slot, game]` becomes an array a row."""
-    choices = pl.Series([*names, None], dtype=pl.Enum(names))
     flat = indices.T.ravel()
-    named = choices.gather(np.minimum(flat.astype(np.uint32), len(names)))  # -1 becomes huge
+    choices = [*names, None] if flat.min(initial=0) < 0 else names  # A null slows the look-up.
+    named = pl.Series(choices, dtype=pl.Enum(names))[np.minimum(flat.astype(np.uint32), len(names))]
     return named.reshape((-1, *indices.T.shape[1:])) if indices.ndim > 1 else named
 
 

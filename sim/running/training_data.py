@@ -12,14 +12,11 @@ from ..engine.observations import Encoder
 from ..engine.setup import Setup
 from ..game.errors import InputError
 from ..game.notation import parse_count, whole_number
-from ..observers.decisions import DecisionLog
+from ..observers.decisions import GAMES_AT_ONCE, DecisionLog
 from ..plugins.generators import seeding_on_demand
 from ..plugins.players import closing_players
 from ..plugins.setups import make_setup
 from .chunks import SMALL_BATCH, playing
-
-# Decisions are worked out for about this many games at a time, to stay in the processor's cache.
-_GAMES_AT_ONCE = 1000
 
 
 class TrainingBatch(NamedTuple):
@@ -97,7 +94,7 @@ def _logged(setup: Setup, first: int, count: int) -> DecisionLog:
 
 
 def _batches(setup: Setup, games: int, size: int, encoder: Encoder) -> Iterator[TrainingBatch]:
-    played, replayed = SMALL_BATCH // size * size, max(_GAMES_AT_ONCE // size, 1) * size
+    played, replayed = SMALL_BATCH // size * size, max(GAMES_AT_ONCE // size, 1) * size
     with closing_players(setup.players):
         for first in range(0, games, played):
             with playing(setup, first, count := min(played, games - first)):

@@ -28,8 +28,10 @@ def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:
     import polars as pl
 
     rows, buffer = pl.concat(frames), io.BytesIO()
-    # The least and the most of a column of lists are slow to find, and help no query.
-    rows.write_parquet(buffer, compression_level=1, statistics=pl.List not in rows.dtypes)
+    if pl.List in rows.dtypes:  # Writing is most of the cost of decisions, which have many lists.
+        rows.write_parquet(buffer, compression="lz4", statistics=False, row_group_size=50_000)
+    else:
+        rows.write_parquet(buffer, compression_level=1)
     return buffer.getvalue()
 
 
