@@ -1,4 +1,5 @@
 from .numbers_page.writing import numbers as numbers
+from .render.report import Report as Report
 from .stats.estimates import Estimate as Estimate
 from .stored import open_run as open_run
 from .stored import resume as resume

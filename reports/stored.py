@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..sim.game.errors import InputError
@@ -13,7 +12,6 @@ from ..sim.plugins.players import close_players, enter_again
 from ..sim.running.options import PlayOptions, RunOptions, check_options, flag_of, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run
-from ..sim.storage.store import Folder, as_folder
 from . import studies
 from .studies.shared.result import Result
 from .studies.shared.running import Study, extend, has_games, run_study
@@ -121,30 +119,3 @@ def resume(
                     "a new run."
                 )
         return run_study(study, run, RunOptions(**options, out=path), stored=True)
-
-
-def write_stored(
-    folder: Folder, format: str | None, out: Folder | None, level: float | str | None = None
-) -> list[Path]:
-    """What `criblab report` does: one format of a stored run, in its folder or at `out`."""
-    from .render.writing import IMAGES, PAGES, TABLES, parse_format
-
-    given = as_folder(out) if out else None
-    named = given and given.suffix.lower() in (".md", ".markdown") and "md"
-    format = parse_format(format or named or "html", PAGES + IMAGES + TABLES)
-    result, home = open_run(folder, level=level), as_folder(folder)
-    if format not in PAGES:
-        kind = "figures" if format in IMAGES else "tables"
-        return result.export(given or home / f"report-{kind}", format)
-    path = given or home
-    if path.is_dir() or not path.suffix:
-        path /= f"report.{format}"
-    elif (format == "md") != bool(named):
-        raise InputError(f"The format is {format}, so the name must end in .{format}, not {path}.")
-    elif (kind := path.suffix.lower()[1:]) in IMAGES + TABLES:
-        each = "figure" if kind in IMAGES else "table"
-        raise InputError(
-            f"A report's name ends in .html or .md, unlike {path}. For a file of each {each}, "
-            f"give --format {kind} and a folder."
-        )
-    return [result.report(path)]

@@ -1,6 +1,5 @@
 """A headless Chromium, driven over its debugging pipe, that notes what a page asks for."""
 
-import base64
 import json
 import os
 import select
@@ -60,9 +59,6 @@ class Tab:
         )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
-
-    def pdf(self):
-        return base64.b64decode(self.call("Page.printToPDF")["data"])
 
     @property
     def requests(self):

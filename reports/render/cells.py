@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+_NUMBER = re.compile(r"([-+−–<>±%(),. \d]|to|or more|or less)+$")
 
 
 def _cell(column: str, value: Any) -> str:
@@ -23,7 +24,7 @@ def _cell(column: str, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
-        return f"{value:,}"
+        return f"{value:,}" if column or abs(value) > 9999 else str(value)  # which may be a year
     if isinstance(value, float):
         if column == "published":
             return f"{value:.1f}"
@@ -36,26 +37,36 @@ def _cell(column: str, value: Any) -> str:
     return str(value).replace("_", " ") if column in ("statistic", "rule") else str(value)
 
 
-def text_table(table: pl.DataFrame, percent: bool = False) -> TextTable:
-    """Headings and rows, with `value`, `low` and `high` as one cell."""
-    estimated = set(Estimate._fields) <= set(table.columns)
-    hidden = {"partial", "low", "high"} if estimated else {"partial"}
+def text_table(table: pl.DataFrame, percent: bool = False, ours: bool = True) -> TextTable:
+    """Headings and rows, with `value`, `low` and `high` as one cell.
+
+    Unless the table is `ours`, its columns' names mean nothing else, and stay as they are.
+    """
+    estimated = all(name in table and table[name].dtype.is_numeric() for name in Estimate._fields)
+    hidden = ["low", "high"] * estimated + ["partial"] * ours
     columns = [name for name in table.columns if name not in hidden]
 
     def cell(row: dict[str, Any], column: str) -> str:
         if not (estimated and column == "value"):
-            return _cell(column, row[column])
+            return _cell(column if ours else "", row[column])
         numbers = [row[name] for name in Estimate._fields]
         if None in numbers:
             return _cell("share" if percent else column, numbers[0])
         return show(Estimate(*numbers), "%" if percent else "")
 
     def heading(column: str) -> str:
-        words = "estimate" if estimated and column == "value" else column.replace("_", " ")
-        return words[:1].upper() + words[1:]
+        if estimated and column == "value":
+            return "Estimate"
+        return column[:1].upper() + column[1:].replace("_", " ") if ours else column
 
     rows = ([cell(row, column) for column in columns] for row in table.iter_rows(named=True))
     return [list(map(heading, columns)), *rows]
+
+
+def numeric_columns(rows: TextTable) -> list[bool]:
+    """Which columns hold numbers alone, and so are set flush right."""
+    columns = zip(*rows, strict=True)
+    return [all(_NUMBER.match(cell) for cell in column[1:] if cell) for column in columns]
 
 
 def _inert(text: str) -> str:

@@ -1,40 +1,23 @@
-"""What a report says, as plain text. HTML and Markdown are two ways of setting it."""
+"""What a report says of its runs: how they were played, by whom, and how to play them again."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import groupby
 
 from ...sim.engine.entrants import Entrant
 from ...sim.game.names import numbered
 from ...sim.plugins.loading import registered
-from .cells import text_table
-from .sections import Reportable, Section, TextTable
-from .wording import counted
+from .blocks import Method, RunCredit
+from .sections import Reportable, TextTable
+from .wording import counted, listed
 
-MOST_ROWS, PRINTED_ROWS = 300, 16
 LONGEST_ABOUT = 600
+# A sentence that points back to the one before it stays with that one.
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])(?!(?:That|This|These|They|Their|Its?|Each|So)\b)")
 _COMPOSED = re.compile(r"\s*(?P<throws>(?P<source>[^+(]+?)\s*(\(.*?\))?)\s*\+\s*(?P<pegs>.+)")
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A section with its table as text, and a note where that is not the whole table."""
-
-    section: Section
-    rows: TextTable
-    note: str
-
-    @property
-    def long(self) -> bool:
-        return len(self.rows) - 1 > PRINTED_ROWS
-
-
-def shown(section: Section) -> Shown:
-    rows = section.rows or text_table(section.table.head(MOST_ROWS), section.percent)
-    total = len(section.rows) - 1 if section.rows else len(section.table)
-    note = f"The first {MOST_ROWS} of {total:,} rows: criblab report --format csv gives them all."
-    return Shown(section, rows[: MOST_ROWS + 1], note * (total > MOST_ROWS))
 
 
 def rules_name(result: Reportable) -> str:
@@ -51,7 +34,8 @@ def rules_name(result: Reportable) -> str:
 
 
 def byline(result: Reportable) -> str:
-    return f"{result.games_in_words} · rules {rules_name(result)} · {result.seeds_in_words}"
+    about = result.games_in_words, f"rules {rules_name(result)}", result.seeds_in_words
+    return " · ".join([*about, f"{result.level} intervals"])
 
 
 def warning(result: Reportable) -> str:
@@ -90,14 +74,54 @@ def players(result: Reportable) -> list[tuple[str, str]]:
     return list(zip(numbered([p.name for p in entrants]), map(_describe, entrants), strict=True))
 
 
-def rules_table(result: Reportable) -> TextTable:
-    settings = {name: str(value).lower() for name, value in vars(result.rules).items()}
-    if result.varied_rule:
-        settings |= dict.fromkeys(result.varied_rule.split(", "), "varied")
+def _rules_table(results: Sequence[Reportable]) -> TextTable:
+    """With a column for each set of rules that was played."""
+    played: dict[tuple[str, ...], list[int]] = {}
+    for number, result in enumerate(results, 1):
+        settings = {name: str(value).lower() for name, value in vars(result.rules).items()}
+        settings |= dict.fromkeys((result.varied_rule or "").split(", "), "varied")
+        column = tuple(settings[rule.name] for rule in fields(result.rules))
+        played.setdefault(column, []).append(number)
     rows = [
-        [rule.name, settings[rule.name], rule.metadata["meaning"]] for rule in fields(result.rules)
+        [rule.name, *settings, rule.metadata["meaning"]]
+        for rule, *settings in zip(fields(results[0].rules), *played, strict=True)
     ]
-    return [["Rule", "Setting", "Meaning"], *rows]
+    headings = map(_runs, played.values()) if len(played) > 1 else ["Setting"]
+    return [["Rule", *headings, "Meaning"], *rows]
+
+
+def _runs(numbers: Sequence[int]) -> str:
+    return f"Run{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers)))}"
+
+
+def _paragraphs(results: Sequence[Reportable]) -> list[str]:
+    """The runs' methods, with each sentence once, and the runs that it holds for."""
+    holds_for: dict[str, list[int]] = {}
+    paragraph_of: dict[str, str] = {}
+    for number, result in enumerate(results, 1):
+        for paragraph in result.method():
+            for sentence in dict.fromkeys(_SENTENCE_END.split(paragraph)):
+                paragraph_of.setdefault(sentence, paragraph)
+                holds_for.setdefault(sentence, []).append(number)
+    return [
+        f"{_runs(numbers)}: " * (len(numbers) < len(results)) + " ".join(sentences)
+        for (_, numbers), sentences in groupby(
+            holds_for, lambda sentence: (paragraph_of[sentence], sorted({*holds_for[sentence]}))
+        )
+    ]
+
+
+def _players(results: Sequence[Reportable]) -> list[tuple[str, str]]:
+    """Each player once. Where one name stood for different players, their runs tell them apart."""
+    played_in: dict[tuple[str, str], list[int]] = {}
+    for number, result in enumerate(results, 1):
+        for player in players(result):
+            played_in.setdefault(player, []).append(number)
+    names = [name for name, _ in played_in]
+    return [
+        (f"{name} ({_runs(numbers).lower()})" if names.count(name) > 1 else name, about)
+        for (name, about), numbers in played_in.items()
+    ]
 
 
 def reproducing(result: Reportable) -> str:
@@ -111,3 +135,17 @@ def reproducing(result: Reportable) -> str:
     if any(player.overlook for player in run.players) and "overlook" not in result.command:
         return said + "This command is the nearest, but its players overlook no points:"
     return said + "This command plays the same games again:"
+
+
+def method(results: Sequence[Reportable], whole: Sequence[Reportable]) -> Method:
+    """A result that the report does not show `whole` has its notes here, so that none is lost."""
+    runs = []
+    for number, result in enumerate(results, 1):
+        notes = [] if result in whole else [warning(result), *result.notes]
+        title = f"Run {number}. {result.title}" * (len(results) > 1 or result not in whole)
+        about = byline(result) if title else ""
+        notes = list(filter(None, notes))
+        runs.append(RunCredit(title, about, notes, reproducing(result), result.command))
+    rules = {rules_name(result) for result in results}
+    rules_title = f"Rules: {rules.pop()}" if len(rules) == 1 else "Rules"
+    return Method(_paragraphs(results), _players(results), rules_title, _rules_table(results), runs)

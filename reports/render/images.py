@@ -60,9 +60,9 @@ def data_address(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-def embedded(figure: Figure, most_bytes: int) -> str:
+def embedded(figure: Figure, most_bytes: int, outlines: bool) -> str:
     """A figure as a `data:` address: SVG, or the sharpest PNG that fits where that is too large."""
-    address = data_address(image(figure, "svg", outlines=False), "image/svg+xml")
+    address = data_address(image(figure, "svg", outlines=outlines), "image/svg+xml")
     for dpi in 220, 150, 100:
         if len(address) > most_bytes:
             address = data_address(image(figure, "png", dpi=dpi), "image/png")

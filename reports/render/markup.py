@@ -5,27 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache
+from mimetypes import guess_type
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from . import content
-from .cells import csv_text
-from .sections import Reportable, Section, TextTable
+from .blocks import Document, Exhibit
+from .cells import csv_text, numeric_columns
+from .content import byline
+from .sections import Reportable
 from .text import one_line, printable
 
-# With the text and the tables, a page then stays under 3 MB.
-FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 400_000
+# With the text and the tables, one run's page then stays under 3 MB.
+FIGURE_BYTES, LEAST_FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 90_000, 400_000
 
-_NUMBER = re.compile(r"([-+−–<>±%(),. \d]|to|or more|or less)+$")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!{}@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.I)
-
-
-def _numeric_columns(rows: TextTable) -> list[bool]:
-    columns = list(zip(*rows, strict=True))
-    return [all(_NUMBER.match(cell) for cell in column[1:] if cell) for column in columns]
 
 
 def _markdown_text(text: Any) -> str:
@@ -59,35 +56,51 @@ def _templates(html: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    helpers: Any = {"content": content, "numeric": _numeric_columns, "fenced": _fenced}
+    helpers: Any = {
+        "numeric": numeric_columns,
+        "fenced": _fenced,
+        "kind": lambda b: type(b).__name__,
+    }
     templates.globals.update(helpers)
     return templates
 
 
-def page_html(result: Reportable) -> str:
+def _figure_html(exhibit: Exhibit, most_bytes: int, own_fonts: bool) -> dict[str, Any]:
     from .images import data_address, embedded
 
-    sections, figures, downloads = result.sections(), {}, {}
-    room = FIGURE_BYTES // max(1, sum(one.figure is not None for one in sections))
-    for one in sections:
-        if one.figure:
-            figure = one.figure()
-            width, height = (round(110 * inches) for inches in figure.get_size_inches())
-            figures[one.name] = {"src": embedded(figure, room), "width": width, "height": height}
-        address = data_address(csv_text(one.table).encode(), "text/csv")
-        if len(address) <= DOWNLOAD_BYTES // len(sections):
-            downloads[one.name] = address
+    if isinstance(path := exhibit.figure, Path):
+        return {"src": data_address(path.read_bytes(), guess_type(path)[0] or "")}
+    assert exhibit.figure
+    figure = exhibit.figure()
+    width, height = (round(110 * inches) for inches in figure.get_size_inches())
+    # A section's figure, unlike a user's, is laid out so that the reader's fonts can draw it.
+    outlines = own_fonts or exhibit.frame is None
+    return {"src": embedded(figure, most_bytes, outlines), "width": width, "height": height}
+
+
+def page_html(document: Document, stylesheet: str, own_fonts: bool) -> str:
+    from .images import data_address
+
+    drawn = [one for one in document.exhibits if one.figure]
+    room = max(FIGURE_BYTES // max(1, len(drawn)), LEAST_FIGURE_BYTES)
+    figures, downloads = {one.name: _figure_html(one, room, own_fonts) for one in drawn}, {}
+    for one in document.exhibits:
+        if one.frame is not None:
+            address = data_address(csv_text(one.frame).encode(), "text/csv")
+            if len(address) <= DOWNLOAD_BYTES // len(document.exhibits):
+                downloads[one.name] = address
+    # CSS reads "\/" as "/", and HTML does not take it for the end of the stylesheet.
+    css = Markup(stylesheet.replace("</", r"<\/"))
     page = _templates(html=True).get_template("report.html")
-    shown = [content.shown(one) for one in sections]
-    return page.render(result=result, sections=shown, figures=figures, downloads=downloads)
+    return page.render(document=document, figures=figures, downloads=downloads, stylesheet=css)
 
 
-def page_markdown(result: Reportable, sections: list[Section], images: Mapping[str, str]) -> str:
-    """`images` has the path of each section's figure, from the page."""
+def page_markdown(document: Document, images: Mapping[str, str]) -> str:
+    """`images` has the path of each exhibit's figure, from the page."""
     links = {name: Markup(quote(path)) for name, path in images.items()}
-    page = _templates(html=False).get_template("report.md")
-    return page.render(result=result, sections=list(map(content.shown, sections)), figures=links)
+    return _templates(html=False).get_template("report.md").render(document=document, figures=links)
 
 
 def notebook_html(result: Reportable) -> str:
-    return _templates(html=True).get_template("notebook.html").render(result=result)
+    page = _templates(html=True).get_template("notebook.html")
+    return page.render(result=result, byline=byline(result))

@@ -1,9 +1,9 @@
-"""The pieces of a report: a section has a figure, how to read it, and its table."""
+"""The pieces of a report: a section has a figure, what it shows, and its table."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -30,6 +30,8 @@ class Section:
     percent: bool = False  # whether the table's estimates are rates
     # The table as the page shows it, headings first, where the frame's own layout reads badly.
     rows: TextTable | None = None
+    folded: bool = False  # whether a page folds it away, as not carrying the answer
+    result: Reportable | None = field(default=None, repr=False, compare=False)  # whose it is
 
 
 class Reportable(Protocol):

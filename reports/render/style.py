@@ -9,13 +9,16 @@ of type, and asks for them as it draws: `ink()`, `colour(0)`, `small()`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from math import ceil, isfinite
+from pathlib import Path
 from typing import Any, ParamSpec, get_args
 
 import matplotlib as mpl
-from matplotlib import rcsetup
+from matplotlib import rcsetup, style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgba
@@ -24,7 +27,7 @@ from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
-from ...sim.game.errors import InputError
+from ...sim.game.errors import InputError, unknown
 from ..stats.estimates import Estimate
 from .images import image
 from .labels import families, label, labels, text_width
@@ -87,6 +90,23 @@ _SETTINGS: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 9.5,
 }
+_users_style: ContextVar[Mapping[str, Any] | None] = ContextVar("style", default=None)
+
+
+@contextmanager
+def in_style(name: str | Path | None) -> Iterator[None]:
+    """Inside, figures are drawn in a matplotlib style, and in ours where that is silent."""
+    settings = None
+    if name is not None:
+        if name not in ("default", *style.available) and not Path(name).is_file():
+            raise unknown("matplotlib style or style file", str(name), style.available)
+        with style.context(["default", _SETTINGS, name]):
+            settings = {key: mpl.rcParams[key] for key in mpl.rcParams if key != "backend"}
+    token = _users_style.set(settings)
+    try:
+        yield
+    finally:
+        _users_style.reset(token)
 
 
 class Plot(Figure):
@@ -100,7 +120,7 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
     """Make a function `(result, ax=None)` draw in our style or that of `ax`, changing neither."""
 
     @wraps(draw)
-    def in_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
+    def drawn(*args: P.args, **kwargs: P.kwargs) -> Figure:
         result: Any = args[0] if args else kwargs.get("result")
         _check_kind(draw, result)
         run = getattr(result, "run", None)
@@ -117,15 +137,18 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
                     figure.text(0.99, 0.005, warning, **place)
         return figure
 
-    return in_style
+    return drawn
 
 
 def _is_ours(ax: Axes | None) -> bool:
-    return ax is None or isinstance(figure_of(ax), Plot)
+    """Whether our style rules the frame, the ticks and the grid."""
+    return not _users_style.get() and (ax is None or isinstance(figure_of(ax), Plot))
 
 
 def _settings(ax: Axes | None, fonts: list[str]) -> Any:
     """The user's axes may have been made under a style that is no longer in force."""
+    if chosen := _users_style.get():
+        return {**chosen, **_PLAIN_TEXT, "font.family": [*chosen["font.family"], *fonts]}
     if ax is None or _is_ours(ax):
         return _SETTINGS | _PLAIN_TEXT | {"font.family": fonts}
     faces = ax.get_facecolor(), figure_of(ax).get_facecolor()

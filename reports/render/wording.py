@@ -1,28 +1,34 @@
 """Numbers as text: `show` for a table, and `rounded` for a sentence."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from math import ceil, floor, isfinite, log10
+from collections.abc import Sequence
+from math import floor, isfinite, log10
 
 from ..stats.estimates import Estimate
 from ..stats.formatting import MOST_DECIMALS, decimals, outward, symmetric
 
-_in_full = ContextVar("in_full", default=False)
+
+def _scaled(estimate: Estimate, unit: str) -> Estimate:
+    return Estimate(*(number * (100 if unit == "%" else 1) for number in estimate))
 
 
-@contextmanager
-def in_full() -> Iterator[None]:
-    """Inside, a sentence's figures have their intervals, with all the digits of a table."""
-    token = _in_full.set(True)
-    try:
-        yield
-    finally:
-        _in_full.reset(token)
-
-
-def _places(usual: int, half: float) -> int:
-    return decimals(half) if _in_full.get() else min(usual, decimals(half))
+def _written(
+    estimate: Estimate, places: int, unit: str, signed: bool, interval: bool = True
+) -> tuple[str, Estimate]:
+    """The words for an estimate at some decimal places, and what a reader would take from them."""
+    value, low, high = estimate
+    near, half, form = round(value, places), (high - low) / 2, f"{'+' * signed}z,.{places}f"
+    words = f"{near:{form}}{unit}"
+    if not (interval and half and isfinite(half)):
+        return words, Estimate(near, near, near)
+    # More digits are asked for to show where an end lies, which a ± only comes near.
+    if symmetric(value, low, high) and places <= decimals(half):
+        half = round(half, places)
+        ends = round(near - half, places), round(near + half, places)
+        return f"{words} ± {half:,.{places}f}", Estimate(near, *ends)
+    low, high = outward(low, high, places)
+    if value == low == 0 and unit == "%":  # none was seen, and more zeros would feign precision
+        return f"0% (0 to {high:,.{places}f})", Estimate(0, 0, high)
+    return f"{words} ({low:{form}} to {high:{form}})", Estimate(near, low, high)
 
 
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:
@@ -32,18 +38,8 @@ def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str
     """
     if estimate is None:
         return "–"
-    value, low, high = (number * (100 if unit == "%" else 1) for number in estimate)
-    half = (high - low) / 2
-    places, sign = decimals(half), "+" if signed else ""
-    shown = f"{value:{sign}z.{places}f}{unit}"
-    if not half or not isfinite(half):
-        return shown
-    if symmetric(value, low, high):
-        return f"{shown} ± {half:.{places}f}"
-    low, high = outward(low, high, places)
-    if value == low == 0 and unit == "%":  # none was seen, and more zeros would feign precision
-        return f"0% (0 to {high:.{places}f})"
-    return f"{shown} ({low:{sign}z.{places}f} to {high:{sign}z.{places}f})"
+    scaled = _scaled(estimate, unit)
+    return _written(scaled, decimals((scaled.high - scaled.low) / 2), unit, signed)[0]
 
 
 def percent(estimate: Estimate | None) -> str:
@@ -60,24 +56,28 @@ def rounded(
 ) -> str:
     """A figure for a sentence: to one decimal, or below 1 to two digits, as in `55.6%` and `0.15`.
 
-    It stands alone if all its interval is within one in its last digit. Otherwise, or with
-    `interval`, that follows, and is never narrower than `show` has it. There are as many more
-    digits as it takes to show which side of `clear_of` it is on: by default 0, unless it is a rate.
-    A figure as large as `whole_from` starts with no decimals.
+    It stands alone like that if all its interval is within one in its last digit. Otherwise, or
+    with `interval`, it is as `show` has it, so that one figure never has two intervals. There are
+    as many more digits as it takes to show which side of `clear_of` it is on: by default 0, unless
+    it is a rate. A figure as large as `whole_from` starts with no decimals.
     """
     if estimate is None or not isfinite(estimate.high - estimate.low):
         return show(estimate, unit, signed)
-    scale, is_rate = 100 if unit == "%" else 1, unit == "%" and not signed
-    value, low, high = scaled = Estimate(*(scale * number for number in estimate))
-    mark = scale * clear_of if clear_of is not None else None if is_rate else 0
-    size = max(abs(value), (high - low) / 2) or 1
+    value, low, high = scaled = _scaled(estimate, unit)
+    is_rate, half = unit == "%" and not signed, (high - low) / 2
+    mark = None if is_rate else 0
+    if clear_of is not None:
+        mark = clear_of * (100 if unit == "%" else 1)
+    size = max(abs(value), half) or 1
     whole = size >= whole_from if whole_from else size >= 100 and not is_rate
-    places = 0 if whole else max(1, 1 - floor(log10(size)))
-    if high > low:
-        places = _places(places, (high - low) / 2)
-    undecided = mark is not None and low < high and not scaled.excludes(mark)
-    interval = interval or undecided or _in_full.get()
+    places = 0 if whole or low == high == round(value) else max(1, 1 - floor(log10(size)))
+    if half:
+        places = min(places, decimals(half))
+        interval = interval or (mark is not None and not scaled.excludes(mark))
     while True:
+        near = round(value, places)
+        if half and (interval or max(high - near, near - low) > 10**-places):
+            interval, places = True, max(places, decimals(half))
         words, read = _written(scaled, places, unit, signed, interval)
         same_side = mark is None or _side(read, mark) == _side(scaled, mark)
         feigns_certainty = is_rate and read.value in (0, 100) and read.value != value
@@ -88,28 +88,6 @@ def rounded(
 
 def _side(estimate: Estimate, mark: float) -> int:
     return (estimate.low > mark) - (estimate.high < mark)
-
-
-def _written(
-    estimate: Estimate, places: int, unit: str, signed: bool, interval: bool
-) -> tuple[str, Estimate]:
-    """The words for an estimate at some decimal places, and what a reader would take from them."""
-    value, low, high = estimate
-    near, half, step = round(value, places), (high - low) / 2, 10**-places
-    form = f"{'+' if signed else ''}z,.{places}f"
-    words, reach = f"{near:{form}}{unit}", max(high - near, near - low)
-    if not half and value == round(value):
-        words = f"{near:{'+' if signed else ''}z,.0f}{unit}"
-    if not half or (reach <= step and not interval):
-        return words, Estimate(near, near, near)
-    if symmetric(value, low, high) and places <= decimals(half):
-        half = round(half if places == decimals(half) else ceil(reach / step) * step, places)
-        ends = round(near - half, places), round(near + half, places)
-        return f"{words} ± {half:,.{places}f}", Estimate(near, *ends)
-    low, high = outward(low, high, places)
-    if value == low == 0 and unit == "%":
-        return f"0% (0 to {high:{form}})", Estimate(0, 0, high)
-    return f"{words} ({low:{form}} to {high:{form}})", Estimate(near, low, high)
 
 
 def rounded_percent(
@@ -129,7 +107,7 @@ def hundredths(share: float, places: int = 0) -> str:
 def between(rate: Estimate, clear_of: float) -> str:
     """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
     low, high = 100 * rate.low, 100 * rate.high
-    places = _places(1, (high - low) / 2)
+    places = decimals((high - low) / 2)
     while places < 8 and 100 * clear_of in outward(low, high, places):
         places += 1
     return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)

@@ -1,10 +1,10 @@
-"""Reports, figures and tables as files. Each file is written whole or not at all."""
+"""Figures and tables as files. Each file is written whole or not at all."""
 
 from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,15 +12,29 @@ from typing import TYPE_CHECKING
 from ...sim.game.errors import InputError, unknown
 from ...sim.storage import ownership
 from ...sim.storage.store import Folder, as_folder
-from .cells import csv_text
-from .markup import page_html, page_markdown
-from .sections import Reportable, Section
+from .cells import csv_text, text_table
+from .latex import latex_table
 
 if TYPE_CHECKING:
+    import polars as pl
     from matplotlib.figure import Figure
 
+    from .sections import Reportable
 
-PAGES, IMAGES, TABLES = ("html", "md"), ("png", "svg", "pdf"), ("csv", "parquet", "json")
+PAGES, IMAGES = ("html", "md", "pdf"), ("png", "svg", "pdf")
+TABLES = "csv", "parquet", "json", "tex"
+_OTHER_NAMES = {"markdown": "md", "htm": "html", "latex": "tex"}
+
+
+def parse_format(format: str, known: Iterable[str]) -> str:
+    word = str(format).lower().lstrip(".")
+    if (word := _OTHER_NAMES.get(word, word)) not in (known := dict.fromkeys(known)):
+        raise unknown("format", format, known)
+    return word
+
+
+def file_name(name: str, suffix: str) -> str:
+    return re.sub(r"[^\w.=+-]", "_", name) + f".{suffix}"
 
 
 def make_folder(folder: Path) -> None:
@@ -31,55 +45,45 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"Cannot make the folder {folder}: {why}.") from None
 
 
-def _files(
-    folder: Path, format: str, named: Iterable[tuple[str, str | bytes]]
-) -> dict[str, tuple[Path, str | bytes]]:
-    return {
-        name: (folder / (re.sub(r"[^\w.=+-]", "_", name) + f".{format}"), content)
-        for name, content in named
-    }
+def write_all(folder: Folder, format: str, named: Mapping[str, str | bytes]) -> list[Path]:
+    make_folder(folder := as_folder(folder))
+    contents = {folder / file_name(name, format): content for name, content in named.items()}
+    ownership.write_files(contents)
+    return list(contents)
 
 
-def _images(
-    result: Reportable, sections: list[Section], format: str
-) -> Iterator[tuple[str, bytes]]:
+def drawn(figures: Mapping[str, Callable[[], Figure]], format: str, names: str) -> dict[str, bytes]:
+    """Figures as images. `names` is the users' text in them, for which fonts may be missing."""
     from .images import image
     from .labels import undrawable
 
-    lacking = undrawable("".join(result.names))
+    lacking = undrawable(names)
     if lacking and format != "svg":
         logging.getLogger("criblab").warning(
             f"No font here has the letters {lacking[:20]}, so they are boxes in these images. "
             "The HTML page and SVG use the reader's fonts."
         )
-    for one in sections:
-        if one.figure:
-            yield one.name, image(one.figure(), format, outlines=not lacking)
+    return {name: image(draw(), format, outlines=not lacking) for name, draw in figures.items()}
 
 
-def _tables(result: Reportable, format: str) -> Iterator[tuple[str, str | bytes]]:
-    for name, table in result.tables.items():
-        if format == "parquet":
-            table.write_parquet(out := BytesIO())
-            yield name, out.getvalue()
-        else:
-            yield name, csv_text(table) if format == "csv" else table.write_json()
+def table_file(table: pl.DataFrame, format: str) -> str | bytes:
+    if format == "parquet":
+        table.write_parquet(out := BytesIO())
+        return out.getvalue()
+    if format == "tex":
+        return latex_table(text_table(table), "Partial run" * ("partial" in table))
+    return csv_text(table) if format == "csv" else table.write_json()
 
 
-def parse_format(format: str, known: tuple[str, ...]) -> str:
-    word = str(format).lower().lstrip(".")
-    if (word := {"markdown": "md", "htm": "html"}.get(word, word)) not in known:
-        raise unknown("format", format, known)
-    return word
+def export(result: Reportable, folder: Folder, format: str, style: str | Path | None) -> list[Path]:
+    if (format := parse_format(format, IMAGES + TABLES)) in TABLES:
+        tables = {name: table_file(table, format) for name, table in result.tables.items()}
+        return write_all(folder, format, tables)
+    from .style import in_style
 
-
-def export(result: Reportable, folder: Folder, format: str) -> list[Path]:
-    format = parse_format(format, IMAGES + TABLES)
-    make_folder(folder := as_folder(folder))
-    drawn = format in IMAGES
-    named = _images(result, result.sections(), format) if drawn else _tables(result, format)
-    ownership.write_files(contents := dict(_files(folder, format, named).values()))
-    return list(contents)
+    figures = {one.name: one.figure for one in result.sections() if one.figure}
+    with in_style(style):
+        return write_all(folder, format, drawn(figures, format, "".join(result.names)))
 
 
 def figure_path(path: Folder) -> Path:
@@ -96,24 +100,4 @@ def write_figure(figure: Figure, path: Folder) -> Path:
 
     make_folder((path := figure_path(path)).parent)
     ownership.write_files({path: image(figure, path.suffix[1:])})
-    return path
-
-
-def write_report(result: Reportable, path: Folder) -> Path:
-    path = as_folder(path)
-    if path.is_dir():
-        path /= "report.html"
-    try:
-        format = parse_format(path.suffix, PAGES)
-    except InputError:
-        raise InputError(f"A report's name ends in .html or .md, unlike {path}.") from None
-    make_folder(path.parent)
-    if format == "html":
-        ownership.write_files({path: page_html(result)})
-        return path
-    make_folder(folder := path.with_name(f"{path.stem}-figures"))
-    sections = result.sections()
-    drawn = _files(folder, "png", _images(result, sections, "png"))
-    images = {name: f"{folder.name}/{file.name}" for name, (file, _) in drawn.items()}
-    ownership.write_files({**dict(drawn.values()), path: page_markdown(result, sections, images)})
     return path

@@ -11,13 +11,14 @@ from inspect import get_annotations
 from math import isfinite
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, cast, get_args
 
+from ....sim.game.errors import unknown
 from ....sim.game.percentages import parse_level
 from ....sim.game.rules import Rules
 from ....sim.running.idle_settings import idle_independence, idle_settings
 from ....sim.storage.runs import Run
 from ....sim.storage.seeds import seeds_of
 from ...render.sections import Section, TextTable
-from ...render.wording import counted, first_few, in_full
+from ...render.wording import counted, first_few
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
 from ...stats.precision import games_needed, reach, rounded_up
@@ -63,6 +64,7 @@ class Result(ABC, Generic[S]):
 
     _words: ClassVar[Words]
     _counts_skunks: ClassVar[bool] = True
+    _open_sections: ClassVar[int] = 3  # A page folds away those that follow.
     _headline_name = "the headline"
 
     def __init_subclass__(cls) -> None:
@@ -240,9 +242,6 @@ class Result(ABC, Generic[S]):
     def findings(self) -> list[str]:
         """The result in a few sentences, the answer first. None claims more than its interval."""
         first, *others = self._words.findings(self.statistics)
-        if Precision.of(self.run):  # Rounding would widen the interval that was asked for.
-            with in_full():
-                first = next(iter(self._words.findings(self.statistics)))
         if self.partial:
             first = f"Partial run, stopped after {counted(self.games, 'game')}. {first}"
         return [first, *others]
@@ -271,7 +270,31 @@ class Result(ABC, Generic[S]):
             >>> match("schell", "greedy", games=200, seed=1).sections()[0].title
             'Games won'
         """
-        return [replace(one, table=self._labelled(one.table)) for one in self._sections()]
+        sections = list(self._sections())
+        shown = self._open_sections + (len(sections) == self._open_sections + 1)  # no fold for one
+        return [
+            replace(one, table=self._labelled(one.table), folded=k >= shown, result=self)
+            for k, one in enumerate(sections)
+        ]
+
+    def section(self, name: str) -> Section:
+        """One section, to be a part of a `Report`.
+
+        Args:
+            name: The section's, which is its figure's if it has one.
+
+        Returns:
+            Its name, title, caption, table and any figure.
+
+        Example:
+            >>> from criblab.reports import match
+            >>> match("schell", "greedy", games=200, seed=1).section("margins").title
+            'Margins of victory'
+        """
+        sections = {one.name: one for one in self.sections()}
+        if name not in sections:
+            raise unknown("section", name, sections)
+        return sections[name]
 
     def method(self) -> list[str]:
         """How the figures were reached.
@@ -334,11 +357,11 @@ class Result(ABC, Generic[S]):
         return {one.name: one.figure() for one in self.sections() if one.figure}
 
     def report(self, path: Folder = "report.html") -> Path:
-        """Write the report.
+        """Write the report: short for `Report(None, [result]).write(path)`.
 
         Args:
-            path: A name ending in `.html` gives one self-contained page, and `.md` gives Markdown
-                with its images in a folder beside it. In a folder, the page is `report.html`.
+            path: A name ending in `.html` gives one self-contained page, `.pdf` a PDF, and `.md`
+                Markdown with its images in a folder beside it. In a folder, it is `report.html`.
 
         Returns:
             The path of the page.
@@ -349,16 +372,17 @@ class Result(ABC, Generic[S]):
             >>> result.report("match.html").name
             'match.html'
         """
-        from ...render.writing import write_report
+        from ...render.report import Report
 
-        return write_report(self, path)
+        return Report(None, [self]).write(path)
 
-    def export(self, folder: Folder, format: str) -> list[Path]:
+    def export(self, folder: Folder, format: str, *, style: str | Path | None = None) -> list[Path]:
         """Write every figure, or every table, to a file of its own.
 
         Args:
             folder: Where to write them. It is made if need be.
-            format: For figures png, svg or pdf; for tables csv, parquet or json.
+            format: For figures png, svg or pdf; for tables csv, parquet, json or tex.
+            style: A matplotlib style for the figures, by name or file.
 
         Returns:
             The paths of the files.
@@ -371,7 +395,7 @@ class Result(ABC, Generic[S]):
         """
         from ...render.writing import export
 
-        return export(self, folder, format)
+        return export(self, folder, format, style)
 
     def _repr_html_(self) -> str:
         from ...render.markup import notebook_html

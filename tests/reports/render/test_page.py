@@ -69,8 +69,6 @@ def test_a_browser_draws_every_figure_with_no_errors_or_requests(page, tmp_path)
             assert (tab.requests, tab.errors) == ([page.as_uri()], [])
             tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
             assert tab.evaluate("document.documentElement.scrollWidth") <= width
-        tab.open(page, 1200)
-        assert 5 <= len(re.findall(rb"/Type /Page\b", tab.pdf())) <= 12
         # The same watch does notice a page that reaches outside itself.
         (leaky := tmp_path / "leaky.html").write_text('<img src="missing.png">')
         tab.open(leaky, 360)
@@ -149,7 +147,7 @@ def test_a_report_needs_no_plugin(criblab, brief, plugin, here):
     ("options", "cause"),
     [
         (["--format", "htlm"], "Did you mean 'html'?"),
-        (["--out", "notes.txt"], "ends in .html or .md"),
+        (["--out", "notes.txt"], "ends in .html, .md or .pdf"),
         (["--format", "md", "--out", "page.html"], "must end in .md"),
         (["--format", "csv", "--out", "notes.txt"], "a file has that name"),
     ],

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from criblab.reports import Estimate
-from criblab.reports.render.wording import between, in_full, rounded, rounded_percent, show
+from criblab.reports.render.wording import between, rounded, rounded_percent, show
 
 
 def around(value, half):
@@ -24,8 +24,8 @@ def around(value, half):
         (around(-0.0004, 0.0001), {"signed": True}, "-0.00040 ± 0.00010"),
         (around(0.0004, 0.002), {"signed": True}, "+0.0004 ± 0.0020"),
         (around(0.55643, 0.0003), {"unit": "%"}, "55.6%"),
-        (around(0.55623, 0.0003), {"unit": "%", "interval": True}, "55.6% ± 0.1"),
-        (around(0.55643, 0.0013), {"unit": "%"}, "55.6% ± 0.2"),
+        (around(0.55623, 0.0003), {"unit": "%", "interval": True}, "55.623% ± 0.030"),
+        (around(0.55643, 0.0013), {"unit": "%"}, "55.64% ± 0.13"),
         (around(0.544, 0.031), {"unit": "%"}, "54% ± 3"),
         (around(0.001913, 0.00002), {"unit": "%"}, "0.19%"),
         (Estimate(0, 0, 0.037), {"unit": "%"}, "0% (0 to 3.7)"),
@@ -40,18 +40,23 @@ def test_a_figure_has_the_digits_that_a_reader_can_use(estimate, how, words):
 
 def test_rounding_changes_no_verdict():
     assert rounded_percent(around(0.5003, 0.00008), clear_of=0.5) == "50.03%"
-    assert rounded_percent(around(0.5003, 0.0004), clear_of=0.5) == "50.0% ± 0.1"
+    assert rounded_percent(around(0.5003, 0.0004), clear_of=0.5) == "50.03% ± 0.04"
     assert rounded_percent(around(0.5334, 0.03155), clear_of=0.5) == "53.3% (50.1 to 56.5)"
     assert rounded_percent(around(0.33342, 0.00002), clear_of=1 / 3) == "33.34%"
     assert rounded_percent(around(0.9998, 0.00001)) == "99.98%"
 
 
-def test_in_full_nothing_is_widened():
-    rate = around(0.53574, 0.00098)
-    with in_full():
-        assert rounded_percent(rate) == "53.57% ± 0.10"
-        assert between(rate, 0.5) == "between 53.47% and 53.68%"
-    assert rounded_percent(rate, interval=True) == "53.6% ± 0.2"
+@given(st.floats(0.01, 0.99), st.floats(1e-6, 0.009), st.floats(0.5, 1), st.booleans())
+def test_a_figure_has_one_interval(value, half, skew, interval):
+    rate = Estimate(value, value - half, value + skew * half)
+    words = rounded_percent(rate, interval=interval)
+    assert words == show(rate, "%") or (not interval and words.endswith("%"))
+
+
+def test_the_headline_is_as_its_table():
+    rate = around(0.536334, 0.000202)
+    assert rounded_percent(rate, interval=True) == show(rate, "%") == "53.633% ± 0.020"
+    assert between(rate, 0.5) == "between 53.613% and 53.654%"
 
 
 def as_read(words):

@@ -105,7 +105,7 @@ def test_an_unseen_event_is_shown_as_a_plain_zero():
 def test_a_range_has_the_digits_to_show_that_it_is_clear_of_even():
     assert between(Estimate(0.55, 0.5053, 0.5912), 0.5) == "between 50.5% and 59.2%"
     assert between(Estimate(0.45, 0.41, 0.49996), 0.5) == "between 41.000% and 49.996%"
-    assert between(Estimate(0.536, 0.53461, 0.53738), 0.5) == "between 53.4% and 53.8%"
+    assert between(Estimate(0.536, 0.53461, 0.53738), 0.5) == "between 53.46% and 53.74%"
     assert between(Estimate(0.8, 0.751, 0.849), 0.5) == "between 75% and 85%"
 
 
