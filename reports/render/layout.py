@@ -100,7 +100,7 @@ def _number(blocks: list[Block]) -> list[Exhibit]:
 def lay_out(title: str | None, parts: Iterable[Any], appendix: bool) -> Document:
     parts = list(_flat(parts))
     whole = [part for part in parts if hasattr(part, "findings")]
-    cited = [part.result if isinstance(part, Section) else part for part in parts]
+    cited: list[Any] = [part.result if isinstance(part, Section) else part for part in parts]
     results = list({id(one): one for one in cited if hasattr(one, "findings")}.values())
     blocks: list[Block] = []
     for part in parts:

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import fields, is_dataclass
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -45,7 +44,7 @@ def page_pdf(document: Document, images: dict[str, tuple[str, bytes]], styleshee
     data = {"title": printable(document.title), "blocks": _plain(document.blocks), "images": named}
     sources = {
         "main.typ": _MAIN.format(stylesheet=stylesheet).encode(),
-        "report.typ": (files(__package__) / "templates" / "report.typ").read_bytes(),
+        "report.typ": (Path(__file__).parent / "templates" / "report.typ").read_bytes(),
         "report.json": json.dumps(data).encode(),
         **{named[name]: content for name, (_, content) in images.items()},
     }
