@@ -95,20 +95,20 @@ def _runs(numbers: Sequence[int]) -> str:
 
 
 def _paragraphs(results: Sequence[Reportable]) -> list[str]:
-    """The runs' methods, with each sentence once, and the runs that it holds for."""
-    holds_for: dict[str, list[int]] = {}
+    """The runs' methods, with each sentence once: first what holds for all, then run by run."""
+    holds_for: dict[str, set[int]] = {}
     paragraph_of: dict[str, str] = {}
     for number, result in enumerate(results, 1):
         for paragraph in result.method():
-            for sentence in dict.fromkeys(_SENTENCE_END.split(paragraph)):
+            for sentence in _SENTENCE_END.split(paragraph):
                 paragraph_of.setdefault(sentence, paragraph)
-                holds_for.setdefault(sentence, []).append(number)
-    return [
-        f"{_runs(numbers)}: " * (len(numbers) < len(results)) + " ".join(sentences)
-        for (_, numbers), sentences in groupby(
-            holds_for, lambda sentence: (paragraph_of[sentence], sorted({*holds_for[sentence]}))
-        )
-    ]
+                holds_for.setdefault(sentence, set()).add(number)
+    shared = [sentence for sentence, runs in holds_for.items() if len(runs) == len(results)]
+    paragraphs = [" ".join(sentences) for _, sentences in groupby(shared, paragraph_of.get)]
+    others = sorted((s for s in holds_for if s not in shared), key=lambda s: sorted(holds_for[s]))
+    for runs, sentences in groupby(others, lambda sentence: sorted(holds_for[sentence])):
+        paragraphs.append(f"{_runs(runs)}: {' '.join(sentences)}")
+    return paragraphs
 
 
 def _players(results: Sequence[Reportable]) -> list[tuple[str, str]]:

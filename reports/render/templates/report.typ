@@ -125,6 +125,17 @@
   par(text(size: 1.2em, one.answer))
   list(spacing: 0.8em, ..one.others)
   for note in one.notes { par(minor(note)) }
+  for pair in one.tables.chunks(2) {
+    layout(space => {
+      let tables = pair.map(summary => block(breakable: summary.rows.len() > 20, above: 1.4em, {
+        block(sticky: true, below: 0.6em, text(size: 0.93em, strong(summary.label)))
+        fitted(summary.rows, summary.numeric)
+      }))
+      let widths = pair.map(summary => 0.88 * measure(ruled(summary.rows, summary.numeric)).width)
+      let side-by-side = widths.sum() + 10mm < space.width
+      grid(columns: if side-by-side { 2 } else { 1 }, column-gutter: 8mm, row-gutter: 1.2em, ..tables)
+    })
+  }
 })
 
 #let method(one) = {
@@ -152,7 +163,7 @@
     if one.kind == "Heading" { heading(level: one.level - 1, breakable(one.text)) }
     else if one.kind == "Prose" { one.tree.map(markdown).join() }
     else if one.kind == "Exhibit" { exhibit(one) }
-    else if one.kind == "Findings" { findings(one); one.tables.map(exhibit).join() }
+    else if one.kind == "Findings" { findings(one) }
     else if one.kind == "Method" { method(one) }
   }
   let supplements = data.blocks.filter(one => one.kind == "Supplement")
