@@ -21,6 +21,7 @@ from .studies.scorecard.record import Record as Record
 from .studies.scorecard.result import ScorecardResult as ScorecardResult
 from .studies.shared.result import Result as Result
 from .studies.shared.running import Interrupted as Interrupted
+from .studies.sheet.result import SheetResult as SheetResult
 from .studies.sweep.plan import sweep as sweep
 from .studies.sweep.result import SweepResult as SweepResult
 from .studies.tournament.plan import tournament as tournament

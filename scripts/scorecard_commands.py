@@ -1,6 +1,7 @@
 """`criblab scorecard`."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
@@ -16,10 +17,17 @@ def scorecard(
     players: Annotated[
         list[str] | None,
         Argument(
-            help="Whose card it is, schell by default; and how the rest play, if otherwise: "
-            f"{PLAYER_FORMS}.",
-            metavar="[A [B]]",
+            help="Whose card it is, schell by default; and how the rest play, if otherwise, with "
+            f"several for a mixed field: {PLAYER_FORMS}.",
+            metavar="[A [B...]]",
         ),
+    ] = None,
+    sheet: Annotated[
+        Path | None, option("Judge a home score sheet, with a row for each game.", metavar="FILE")
+    ] = None,
+    grades: Annotated[
+        str | None,
+        option("A field of club players with these grades: ABBCD.", "--grades", metavar="GRADES"),
     ] = None,
     length: Annotated[
         int | None, option("The games on the card; 22 by default.", metavar="N")
@@ -31,7 +39,8 @@ def scorecard(
         str | None, option("alternate (the default), or cut in each game.", metavar="HOW")
     ] = None,
     record: Annotated[
-        str | None, option("Also judge a real record: 112-88.", metavar="WON-LOST")
+        str | None,
+        option("Also judge a real record: 112-88, or a club's 16/7.", metavar="WON-LOST"),
     ] = None,
     skunks: Annotated[
         str | None, option("Those of the record that were skunks: 19-11.", metavar="WON-LOST")
@@ -44,14 +53,16 @@ def scorecard(
     details: PlayerFlags,
     run: StudyFlags,
 ) -> None:
-    """Am I any good? A record, a club night and a qualifier."""
+    """Am I any good? A score sheet, a record, a club night and a qualifier."""
     from .. import reports
+    from ..reports.studies.scorecard.plan import is_sheet
 
-    if players and len(players) > 2:
-        raise InputError(
-            f"A scorecard is for one player and its field, not {len(players)} players."
-        )
+    named = list(players or [])
+    files = [*filter(None, [sheet]), *filter(is_sheet, named)]
+    if len(files) > 1:
+        raise InputError(f"A scorecard takes one score sheet, not {len(files)}.")
+    player, *others = details.players([one for one in named if one not in files] or ["schell"])
     card = given(length=length, field=field, first_deal=first_deal, record=record, skunks=skunks)
-    entered = details.players(players or ["schell"])
-    study = partial(reports.scorecard, *entered, games=games, seed=seed, rules=rules, **card)
+    card |= given(sheet=next(iter(files), None), grades=grades, opponent=others or None)
+    study = partial(reports.scorecard, player, games=games, seed=seed, rules=rules, **card)
     run.play("scorecard", study)

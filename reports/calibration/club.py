@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ...sim.game.rules import STANDARD
-from ...sim.game.series import game_points
 from ...sim.plugins.setups import make_setup
 from ...sim.storage.runs import Run
 from .. import Estimate, Record
@@ -16,7 +15,6 @@ from ..stats.estimates import share as share_of
 from ..stats.jackknife import Replicates
 from ..studies.dealer.chart import ClubChart
 from ..studies.dealer.tallies import CribTally, RaceTally
-from ..studies.scorecard.club import SCALE
 from ..studies.scorecard.record import read_record
 from ..studies.scorecard.statistics import FIELD, MATCH, ScorecardStatistics
 from ..studies.scorecard.tallies import SpreadTally
@@ -25,7 +23,7 @@ from .shares import head, holds, row, share, shares
 
 
 def _scorecard(
-    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 24
+    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 40
 ) -> ScorecardStatistics:
     parts = {MATCH: played(make_setup(players), seed, games, SpreadTally)}
     parts[FIELD] = played(make_setup([players[1]] * 2), seed, games // 2, SpreadTally)
@@ -35,8 +33,8 @@ def _scorecard(
 
 
 CARD_FIGURES: dict[str, Callable[[ScorecardStatistics], Any]] = {
-    "twelve points": lambda stats: stats.twelve_points(stats.own),
-    "grand slam": lambda stats: stats.grand_slam(stats.own),
+    "twelve points": lambda stats: stats.own.twelve_points,
+    "grand slam": lambda stats: stats.own.grand_slam,
     "8 wins or more": lambda stats: stats.own.wins.at_least(8)[0],
     "just 13 points": lambda stats: stats.own.points.exactly(np.array([13]))[0],
     "spread of 100": lambda stats: stats.own.spread.at_least(100)[0],
@@ -49,7 +47,7 @@ CARD_FIGURES: dict[str, Callable[[ScorecardStatistics], Any]] = {
 def scorecard_coverage(
     players: tuple[str, str], games: int, seeds: int, long: int
 ) -> dict[str, float]:
-    """How often a scorecard's intervals hold the truth, for 12 games in a field of 24."""
+    """How often a scorecard's intervals hold the truth, for 12 games in a field of 40."""
     known = _scorecard(players, LONG_SEED, long)
     truth = {name: figure(known).value for name, figure in CARD_FIGURES.items()}
     runs = (_scorecard(players, seed, games) for seed in range(seeds))
@@ -66,34 +64,15 @@ def scorecards_table(seeds: int, long: int) -> Iterator[str]:
 
 
 def in_whole_rounds(stats: ScorecardStatistics, qualifiers: int) -> Estimate:
-    """The chance of going on in qualifiers drawn whole, where one player's win is another's loss.
-
-    Half the field sits still and half moves on, and the halves take turns to deal first.
-    """
-    random, target, tables = np.random.default_rng(0), stats.rules.target, stats.field // 2
-    own = stats.parts[MATCH].tallies["spreads"].sum(axis=0)
-    others = stats.parts[FIELD].tallies["spreads"].sum(axis=(0, 1))
-
-    def draw(counts: np.ndarray, *shape: int) -> np.ndarray:
-        return random.choice(np.arange(-target, target + 1), shape, p=counts / counts.sum())
-
-    cards = np.zeros((3, qualifiers, stats.field), int)
-    for game in range(stats.card.length):
-        still = draw(others, qualifiers, tables)
-        still[:, 0] = draw(own[game % 2], qualifiers)
-        still *= -1 if game % 2 else 1
-        spreads = np.hstack([still, -np.roll(still, game, axis=1)])
-        won = spreads > 0
-        cards += [won * game_points(target - spreads, stats.rules, SCALE), won, spreads]
-    worst_first = np.lexsort((random.random(cards.shape[1:]), *cards[::-1]))
-    return share_of(int((worst_first[:, -stats.places :] == 0).sum()), qualifiers)
+    """The chance of going on where one player's win is another's loss, in a field of any size."""
+    return share_of(int(stats.whole_rounds(qualifiers)[1].sum()), qualifiers)
 
 
 def fields_table(seeds: int, long: int) -> Iterator[str]:
-    """How far the chance of going on is out, for taking the cards of a field as independent."""
+    """How far the chance of going on is out in fields whose cards are taken as independent."""
     qualifiers = 100 * seeds
     yield head("schell among greedy", "field", "independent cards", f"{qualifiers:,} qualifiers")
-    for length, field in (22, 100), (12, 24), (7, 8):
+    for length, field in (22, 100), (22, 34), (9, 34):
         stats = _scorecard(RIVALS, LONG_SEED, long // 10, length, field)
         assert stats.top_quarter
         drawn = in_whole_rounds(stats, qualifiers)

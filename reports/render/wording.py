@@ -113,6 +113,16 @@ def between(rate: Estimate, clear_of: float) -> str:
     return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)
 
 
+def two_digits(count: float) -> str:
+    return f"{round(count, min(0, 1 - floor(log10(count)))):,.0f}"
+
+
+def one_in(chance: float, noun: str) -> str:
+    if chance < 1e-6:
+        return f"less than one {noun} in a million"
+    return f"about one {noun} in {two_digits(1 / chance)}"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 game`, `10,000 games`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

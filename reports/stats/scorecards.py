@@ -11,8 +11,23 @@ import numpy as np
 from scipy.fft import irfftn, next_fast_len
 from scipy.special import bdtr, betainc
 
+from ...sim.game.series import SCALES
+
+# Club play, as the American Cribbage Congress has it.
+SCALE = SCALES["acc"]
+WIN, SKUNK, _ = SCALE
+# A Grass Roots night, and the game points that earn rating points on one.
+NIGHT, RATED = 9, 12
+# The longest qualifying round, and a field of a usual size.
+QUALIFIER, USUAL_FIELD = 22, 100
 # A card that is less likely than this is lost in the rounding of a Fourier transform.
 _NEGLIGIBLE = 1e-14
+_QUANTILES = 2**16
+
+
+def top_quarter_places(field: int) -> int:
+    """How many go on, rounded up."""
+    return -(-field // 4)
 
 
 class Card(NamedTuple):
@@ -84,3 +99,41 @@ def qualifying(
     goes_on = among_the_best(above, theirs[possible], field, places)
     scores, size = points.ravel()[best_first[possible // own.shape[-1]]], points.max() + 1
     return np.stack([np.bincount(scores, mine[possible] * p, size) for p in (goes_on, 1 - goes_on)])
+
+
+def whole_rounds(
+    games: np.ndarray, shares: np.ndarray, points: np.ndarray, card: Card, field: int, times: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A player's game points in many qualifiers, and whether it went on in each.
+
+    Here one player's win is another's loss. Half the field sits still and half moves on, and an odd
+    field is made even by a stand-in who is not ranked. `games[first dealer's kind, other's kind]`
+    has the chances of the dealer's spread, from minus the target up, and `points` each spread's
+    game points. The player is of kind 0, and the others' kinds are drawn by `shares`.
+    """
+    random, tables, target = np.random.default_rng(0), (field + 1) // 2, len(points) // 2
+    # A table of quantiles makes each draw one look-up.
+    marks = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    ends = games.reshape(-1, len(points)).cumsum(axis=1)
+    quantiles = np.concatenate([row.searchsorted(marks * row[-1]) for row in ends])
+    kinds = random.choice(len(shares), (2, times, tables), p=shares)
+    kinds[0, :, 0] = 0
+    # One number ranks a card by game points, then by wins, then by spread.
+    spreads, room = np.arange(-target, target + 1), 2 * target * card.length + 1
+    worths = (points.astype(np.int64) * (card.length + 1) + (spreads > 0)) * room + spreads + target
+    cards, first = np.zeros(kinds.shape, np.int64), random.integers(2, size=(times, 1))
+    for game in range(card.length):
+        still, moving = kinds[0], np.roll(kinds[1], game, axis=1)
+        deals = (
+            (first + game) % 2
+            if card.first_deal == "alternate"
+            else random.integers(2, size=still.shape)
+        )
+        pair = np.where(deals, still * len(shares) + moving, moving * len(shares) + still)
+        drawn = quantiles[pair * _QUANTILES + random.integers(_QUANTILES, size=pair.shape)]
+        drawn = np.where(deals, drawn, 2 * target - drawn)
+        cards[0] += worths[drawn]
+        cards[1] += np.roll(worths[2 * target - drawn], -game, axis=1)
+    ranked = np.hstack(list(cards))[:, :field] + random.random((times, field))
+    ahead = (ranked > ranked[:, :1]).sum(axis=1)
+    return cards[0, :, 0] // (room * (card.length + 1)), ahead < top_quarter_places(field)

@@ -5,6 +5,7 @@ from .match.plan import MATCH as MATCH
 from .match.plan import SERIES as SERIES
 from .review.plan import REVIEW as REVIEW
 from .scorecard.plan import SCORECARD as SCORECARD
+from .sheet.plan import SHEET as SHEET
 from .sweep.plan import SWEEP as SWEEP
 from .tournament.plan import TOURNAMENT as TOURNAMENT
 from .tune.plan import TUNE as TUNE

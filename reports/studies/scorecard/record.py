@@ -3,21 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ....sim.game.errors import InputError
 from ....sim.game.notation import whole_number
 from ....sim.game.tokens import normalized
-from ....sim.observers.tallies import Moments
 from ...stats.confidence import Level
-from ...stats.estimates import Estimate, rate, share
-from ...stats.records import by_luck, games_to_know
-from .club import SKUNK, WIN
+from ...stats.estimates import Estimate
+from ...stats.records import by_luck, exact_share, games_to_know
+from ...stats.scorecards import NIGHT, SKUNK, WIN
 
 MOST_GAMES = 1_000_000
 _COUNT = r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})"
 _PAIR = re.compile(rf"{_COUNT}\s*(-|:|,|to|and|of|out of|/|\s)\s*{_COUNT}")
+_CLUB_CARD = re.compile(r"(\d{1,4}) ?/ ?(\d{1,4})(?: (?:of|in|out of) (\d{1,4})(?: games)?)?")
 
 Pair = str | Sequence[int]
 
@@ -38,13 +39,31 @@ def _read_pair(given: Pair, what: str, example: str) -> list[int]:
     return [won, other - won if found[2].endswith("of") else other]
 
 
-def read_record(record: Pair | None, skunks: Pair | None) -> dict[str, list[int] | None]:
-    """Each as won and lost, for a run's settings."""
+def _club_card(record: Pair, length: int | None) -> tuple[int, int, int] | None:
+    """The game points, wins and games of `16/7`, if that is how a club would write a card."""
+    found = _CLUB_CARD.fullmatch(" ".join(normalized(str(record)).lower().split()))
+    if not found or not WIN * int(found[2]) <= int(found[1]) <= SKUNK * int(found[2]):
+        return None
+    points, wins, games = int(found[1]), int(found[2]), int(found[3] or length or NIGHT)
+    if wins > games:
+        raise InputError(
+            f"{record} looks like a club's card, with {points} game points and {wins} wins. Give "
+            f"its games too, as in '{points}/{wins} of {2 * wins}', or for wins and losses write "
+            f"{points}-{wins}."
+        )
+    return points, wins, games
+
+
+def read_record(
+    record: Pair | None, skunks: Pair | None, length: int | None = None
+) -> dict[str, Any]:
+    """Each as won and lost, for a run's settings. A club's card is of `length` games, or nine."""
     if record is None:
         if skunks is not None:
             raise InputError("Skunks are part of a record: give it too, such as --record 112-88.")
         return {"record": None, "skunks": None}
-    games = _read_pair(record, "a record", "112-88")
+    card = _club_card(record, length)
+    games = [card[1], card[2] - card[1]] if card else _read_pair(record, "a record", "112-88")
     whole_number(sum(games), "The games in a record", 1, MOST_GAMES)
     of_them = None if skunks is None else _read_pair(skunks, "the skunks", "19-11")
     for among, all_of, kind in zip(of_them or (), games, ("won", "lost"), strict=False):
@@ -53,7 +72,10 @@ def read_record(record: Pair | None, skunks: Pair | None) -> dict[str, list[int]
                 f"The record has {all_of:,} {kind}, so {among:,} cannot be {kind} by a skunk. "
                 "Count the skunks among the wins and losses."
             )
-    return {"record": games, "skunks": of_them}
+    if card and of_them and of_them[0] != (given := card[0] - WIN * card[1]):
+        raise InputError(f"The card {record} has {given} won by a skunk, not {of_them[0]}.")
+    written = {"club_card": "{}/{} of {}".format(*card)} if card else {}
+    return {"record": games, "skunks": of_them} | written
 
 
 @dataclass(frozen=True)
@@ -99,18 +121,14 @@ class Record:
     @property
     def win_rate(self) -> Estimate:
         """The player's true share of games against such opponents."""
-        return share(self.wins, self.games, self.level)
+        return exact_share(self.wins, (self.games, 0), (1, 1), self.level)
 
     @property
     def point_share(self) -> Estimate | None:
         """Its true share of the game points; None without skunks."""
         if not self.skunks:
             return None
-        given, taken = self.skunks
-        counts = np.array([[1, WIN, WIN], [1, SKUNK, SKUNK], [1, 0, WIN], [1, 0, SKUNK]])
-        times = np.array([self.wins - given, given, self.losses - taken, taken])
-        moments = Moments(("groups", "own", "all"), counts.T @ (counts * times[:, None]))
-        return rate(moments, "own", "all", level=self.level)
+        return exact_share(self.game_points[0], self._kinds, (WIN, SKUNK), self.level)
 
     @property
     def verdict(self) -> str:

@@ -1,29 +1,23 @@
 """The result of a scorecard."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....sim.game.notation import whole_number
 from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...render.wording import counted
+from ...stats import scorecards as club
 from ...stats.estimates import Estimate
 from ..shared.entrants import study_words
 from ..shared.result import Result
-from . import club, words
+from . import words
 from .record import Record
-from .statistics import LONGEST_QUALIFIER, ScorecardStatistics
-
-if TYPE_CHECKING:
-    import polars as pl
+from .statistics import LONGEST_QUALIFIER, MATCH, ScorecardStatistics
 
 _RECORD_FIELDS = ("wins", "losses", "skunks", "win_rate", "point_share", "verdict", "by_luck")
 
 
 class ScorecardResult(Result[ScorecardStatistics]):
-    """The result of `scorecard`: the first player's cards, against a field of the second.
+    """The result of `scorecard`: the first player's cards, against a field of the others.
 
     Attributes:
         win_rate: Its share of single games, dealing first in half of them.
@@ -31,6 +25,8 @@ class ScorecardResult(Result[ScorecardStatistics]):
         grand_slam: The chance of winning all nine.
         wins_at_least: The chance of at least so many wins on the card, from 0 up.
         game_points_at_least: The same for game points.
+        top_quarter: The chance of going on from a qualifier; None for a card of over 36 games.
+        games_to_know: The real games that would tell it from the field; None if no edge was found.
         record: What the record that was given shows, or None.
 
     Example:
@@ -41,23 +37,19 @@ class ScorecardResult(Result[ScorecardStatistics]):
     """
 
     _words = words
-
-    @property
-    def win_rate(self) -> Estimate:
-        return self.statistics.win_rate
+    _headline_name = "the chance of twelve points"
+    win_rate: Estimate
+    top_quarter: Estimate | None
+    games_to_know: Estimate | None
+    record: Record | None
 
     @property
     def twelve_points(self) -> Estimate:
-        return self.statistics.twelve_points(self.statistics.own)
+        return self.statistics.own.twelve_points
 
     @property
     def grand_slam(self) -> Estimate:
-        return self.statistics.grand_slam(self.statistics.own)
-
-    @property
-    def top_quarter(self) -> Estimate | None:
-        """The chance of going on from a qualifier; None for a card of more than 36 games."""
-        return self.statistics.top_quarter
+        return self.statistics.own.grand_slam
 
     @property
     def wins_at_least(self) -> list[Estimate]:
@@ -89,22 +81,9 @@ class ScorecardResult(Result[ScorecardStatistics]):
         return spread.at_least(whole_number(points, "The spread", -most, most))[0]
 
     @property
-    def games_to_know(self) -> Estimate | None:
-        """The real games that would tell the two players apart; None if no edge was found."""
-        return self.statistics.games_to_know
-
-    @property
-    def record(self) -> Record | None:
-        return self.statistics.record
-
-    @property
     def headline(self) -> list[Estimate]:
         """The chance of twelve points on a club night."""
         return [self.twelve_points]
-
-    @property
-    def _headline_name(self) -> str:
-        return "the chance of twelve points"
 
     @property
     def games_in_words(self) -> str:
@@ -119,9 +98,12 @@ class ScorecardResult(Result[ScorecardStatistics]):
         if stats.field != club.USUAL_FIELD and stats.card.length <= LONGEST_QUALIFIER:
             args += ["--field", str(stats.field)]
         args += ["--first-deal", "cut"] if stats.card.first_deal == "cut" else []
-        for name in "record", "skunks":
-            args += [f"--{name}", "{}-{}".format(*pair)] if (pair := run.settings[name]) else []
-        return command_line(["criblab", "scorecard", *args, *self._control_words(stats.games)])
+        if record := self.record:
+            args += ["--record", stats.club_card or f"{record.wins}-{record.losses}"]
+            args += ["--skunks", "{}-{}".format(*record.skunks)] if record.skunks else []
+        return command_line(
+            ["criblab", "scorecard", *args, *self._control_words(run.parts[MATCH].played)]
+        )
 
     def _json(self) -> dict[str, Any]:
         stats, own, record = self.statistics, self.statistics.own, self.record
@@ -145,16 +127,3 @@ class ScorecardResult(Result[ScorecardStatistics]):
             "record": record
             and {name: getattr(record, name) for name in (*_RECORD_FIELDS, "games_to_know")},
         }
-
-    def _statistics(self) -> ScorecardStatistics:
-        return ScorecardStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)

@@ -1,31 +1,29 @@
 """A scorecard in sentences and in short tables."""
 
 from collections.abc import Iterator
-from math import floor, log10
 
 from ...render.sections import TextTable
-from ...render.wording import counted, percent, rounded, rounded_percent, sentences, show
+from ...render.wording import (
+    counted,
+    one_in,
+    percent,
+    rounded,
+    rounded_percent,
+    sentences,
+    show,
+    two_digits,
+)
+from ...stats import scorecards as club
 from ...stats.estimates import Estimate
 from ...stats.jackknife import FOLDS
 from ...stats.records import POWER
 from ..shared.words import sampling
-from . import club
 from .record import Record
-from .statistics import LONGEST_QUALIFIER, MATCH, ScorecardStatistics
+from .statistics import LARGEST_DRAWN, LONGEST_QUALIFIER, MATCH, ScorecardStatistics
 
 DEALING = {"alternate": "alternates from game to game", "cut": "is cut for in every game"}
 _MILLIONTH = 1e-6
 FEW_GAMES = 30  # A shorter record gives a win rate to no better than about ±18 points.
-
-
-def two_digits(count: float) -> str:
-    return f"{round(count, min(0, 1 - floor(log10(count)))):,.0f}"
-
-
-def _one_in(chance: float, noun: str) -> str:
-    if chance < _MILLIONTH:
-        return f"less than one {noun} in a million"
-    return f"about one {noun} in {two_digits(1 / chance)}"
 
 
 def _how_often(chance: Estimate, noun: str, interval: bool = False) -> str:
@@ -33,7 +31,7 @@ def _how_often(chance: Estimate, noun: str, interval: bool = False) -> str:
     if chance.high < _MILLIONTH or (
         chance.high < 0.05 and chance.high - chance.low < chance.value / 5
     ):
-        return _one_in(chance.value, noun)
+        return one_in(chance.value, noun)
     if chance.low > 1 - _MILLIONTH:
         return f"nearly every {noun}"
     return f"{rounded_percent(chance, interval=interval)} of the time"
@@ -59,12 +57,12 @@ def title(stats: ScorecardStatistics) -> str:
     return f"The scorecard of {stats.player} against {field_name(stats)}"
 
 
-def _night(stats: ScorecardStatistics) -> str:
-    twelve = _how_often(stats.twelve_points(stats.own), "night", interval=True)
+def night(stats: ScorecardStatistics) -> str:
+    twelve = _how_often(stats.own.twelve_points, "night", interval=True)
     return (
         f"On a club night of nine games against {field_name(stats)}, {stats.player} makes twelve "
         f"or more game points {twelve}, and a grand slam "
-        f"{_how_often(stats.grand_slam(stats.own), 'night')}."
+        f"{_how_often(stats.own.grand_slam, 'night')}."
     )
 
 
@@ -81,7 +79,7 @@ def _card(stats: ScorecardStatistics) -> Iterator[str]:
         yield f"Its card has from {low} to {high} wins {_how_often(usual, 'card')}."
 
 
-def _qualifier(stats: ScorecardStatistics) -> Iterator[str]:
+def qualifier(stats: ScorecardStatistics) -> Iterator[str]:
     if not (chance := stats.top_quarter):
         return
     even = stats.places / stats.field
@@ -115,10 +113,11 @@ def _telling_apart(stats: ScorecardStatistics) -> Iterator[str]:
     count = (
         f"about {two_digits(games.value)}" if games.high < 1.2 * games.low else f"{low} to {high}"
     )
-    yield f"{wins}. It would take {count} games at the table to tell it from {stats.opponent}."
+    other = "that field" if stats.is_mixed else stats.opponent
+    yield f"{wins}. It would take {count} games at the table to tell it from {other}."
 
 
-def _record(record: Record) -> str:
+def about_record(record: Record) -> str:
     """With skunks the verdict goes by the game points, so it is their share that is quoted."""
     name, evidence = f"A record of {record.wins:,}-{record.losses:,}", record.win_rate
     figure = "win rate"
@@ -132,7 +131,7 @@ def _record(record: Record) -> str:
     else:
         found = f"shows that a player is {side} than the opponents"
     luck, games = record.by_luck, record.games_to_know
-    often = f"{luck:.0%} of the time" if luck > 0.1 else _one_in(luck, "time")
+    often = f"{luck:.0%} of the time" if luck > 0.1 else one_in(luck, "time")
     return sentences(
         f"{name} {found}: it puts the {figure} at {rounded_percent(evidence, 0.5, interval=True)}.",
         games and f"An equal of theirs does at least this {way} {often}.",
@@ -140,7 +139,7 @@ def _record(record: Record) -> str:
         undecided
         and luck < record.level.alpha
         and f"Luck can run either way, so a verdict at {record.level} needs "
-        f"{_one_in(record.level.alpha / 2, 'time')}.",
+        f"{one_in(record.level.alpha / 2, 'time')}.",
         undecided
         and games
         and f"If the edge is real and of this size, it would take about {two_digits(games)} games "
@@ -165,14 +164,20 @@ def _record_beside_the_player(stats: ScorecardStatistics) -> Iterator[str]:
 
 def findings(stats: ScorecardStatistics) -> Iterator[str]:
     if stats.record:
-        yield _record(stats.record)
+        yield about_record(stats.record)
     yield from _record_beside_the_player(stats)
-    yield _night(stats)
-    for topic in _card, _qualifier, _telling_apart:
+    yield night(stats)
+    for topic in _card, qualifier, _telling_apart:
         yield from topic(stats)
 
 
 def notes(stats: ScorecardStatistics) -> Iterator[str]:
+    if stats.club_card and (record := stats.record):
+        yield (
+            f"{stats.club_card.split()[0]} is read as a club's card, game points and then wins: "
+            f"{record.wins} won of {counted(record.games, 'game')}. For wins and losses, write a "
+            "hyphen; for a card of another length, write as in '16/7 of 12'."
+        )
     if stats.card.length > LONGEST_QUALIFIER:
         yield f"The top quarter is worked out only for cards of up to {LONGEST_QUALIFIER} games."
     if stats.rules.skunk_line < 0:
@@ -199,8 +204,8 @@ def summary(stats: ScorecardStatistics) -> list[TextTable]:
     rows = [
         ["", stats.player, f"{stats.opponent}, among equals"][: 1 + len(shown)],
         ["A club night", *[""] * len(shown)],
-        ["  Twelve game points", *(cell(stats.twelve_points(one)) for one in shown)],
-        ["  Grand slam", *(cell(stats.grand_slam(one)) for one in shown)],
+        ["  Twelve game points", *(cell(one.twelve_points) for one in shown)],
+        ["  Grand slam", *(cell(one.grand_slam) for one in shown)],
         [f"A card of {counted(stats.card.length, 'game')}", *[""] * len(shown)],
         ["  Wins", *(_mean(one.wins.mean) for one in shown)],
         ["  Game points", *(_mean(one.points.mean) for one in shown)],
@@ -208,7 +213,10 @@ def summary(stats: ScorecardStatistics) -> list[TextTable]:
     ]
     if stats.top_quarter:
         rows.append([f"  Top {stats.places:,} of {stats.field:,}", *quarter[: len(shown)]])
-    model = [["", ""], ["The field", f"all play as {stats.opponent}"]]
+    model = [
+        ["", ""],
+        ["The field", f"{'a mixture of' if stats.is_mixed else 'all play as'} {stats.opponent}"],
+    ]
     model.append(["The first deal", DEALING[stats.card.first_deal]])
     return [*([_record_rows(stats.record)] if stats.record else []), rows, model]
 
@@ -225,12 +233,13 @@ def method(stats: ScorecardStatistics) -> list[str]:
             "points won by, less those lost by.",
             sampling([stats.parts[MATCH]]),
         ),
-        f"In the qualifier the other {stats.field - 1:,} all play as {stats.opponent}, and each "
-        "has a card of games among its equals, independent of the rest. Cards rank by game "
-        f"points, then by wins, then by spread, then by lot, and the top {stats.places:,} go on. "
-        "In a real round one player's win is another's loss, which puts an unequal player's "
-        "chance a little further from even, and makes the score that is needed more certain. A "
-        "real field also has stronger and weaker players.",
+        sentences(
+            "Each opponent plays as one of the field's players, drawn at random. Cards rank by "
+            "game points, then by wins, then by spread, then by lot. The top quarter go on.",
+            f"In a field of up to {LARGEST_DRAWN}, whole qualifiers are drawn round by round, so "
+            "that one player's win is another's loss. In a larger one that matters little, and "
+            "the cards are taken as independent.",
+        ),
         f"A ± or a range in brackets is a {stats.level} interval, from a jackknife over {FOLDS} "
         "folds of the games, on the log-odds for a chance. Each holds by itself, so among many "
         f"figures about {stats.level.one_in} will miss. They cover the luck of the games played "
@@ -238,7 +247,7 @@ def method(stats: ScorecardStatistics) -> list[str]:
         sentences(
             stats.record
             and "A record is taken as independent games against opponents like those met, with "
-            "Wilson's interval. It must not have been picked for being good: in a club of equals, "
+            "an exact interval. It must not have been picked for being good: in a club of equals, "
             "someone has the best record.",
             f"The games that it takes to know an edge are those after which a {stats.level} "
             f"interval would show it {POWER:.0%} of the time.",

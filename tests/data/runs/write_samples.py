@@ -39,6 +39,7 @@ COMMANDS = {
     "dealer": "dealer schell --ladder greedy --games 4",
     "review": "review random --games 20",
     "scorecard": "scorecard schell greedy --length 9 --record 112-88 --skunks 19-11 --games 40",
+    "sheet": "scorecard --sheet home.csv --games 40",
     "analyse": "analyse games.txt --deals 100",
 }
 
@@ -65,6 +66,7 @@ def main(kinds):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("mine.py").write_text(PLUGIN, "utf-8")
         shutil.copy(ROOT / "examples/club_game.txt", "games.txt")
+        shutil.copy(ROOT / "examples/home_scores.csv", "home.csv")
         for kind in kinds:
             write(kind)
             kept = ROOT / f"tests/data/runs/format-{FORMAT}" / kind

@@ -30,6 +30,8 @@ def test_thousands_may_have_commas():
     ("written", "skunks", "why"),
     [
         ("112/200", None, "could be won and lost, or won out of all"),
+        ("30/14", None, "Give its games too"),
+        ("16/7", "1-0", "has 2 won by a skunk"),
         ("1,120", None, "as won and lost"),
         ("112", None, "as won and lost"),
         (112, None, "as won and lost"),
@@ -49,12 +51,26 @@ def test_a_doubtful_record_is_refused_with_the_reason(written, skunks, why):
 
 def test_112_to_88_could_be_luck():
     found, test = record(112, 88), binomtest(112, 200, alternative="greater")
-    wilson = binomtest(112, 200).proportion_ci(method="wilson")
-    assert found.win_rate[1:] == pytest.approx(tuple(wilson), abs=2e-4)  # its variance has n - 1
+    assert found.win_rate[1:] == pytest.approx(tuple(binomtest(112, 200).proportion_ci()))
     assert (found.verdict, found.by_luck) == ("undecided", pytest.approx(test.pvalue))
     assert record(88, 112).by_luck == found.by_luck
     assert record(112, 88, level=Level(0.8)).verdict == "better"
     assert (record(120, 80).verdict, record(80, 120).verdict) == ("better", "worse")
+
+
+def test_no_verdict_is_reached_by_equals_more_than_one_time_in_forty():
+    assert record(7, 1, (0, 0)).verdict == "undecided"
+    for wins, losses, given, taken in product(range(1, 13), range(4), range(3), range(2)):
+        if given <= wins and taken <= losses:
+            found = record(wins, losses, (given, taken))
+            assert (found.verdict != "undecided") == (found.by_luck < 1 / 40)
+
+
+def test_a_clubs_card_is_game_points_and_wins():
+    assert read_record("16/7", None)["record"] == [7, 2]
+    assert read_record("16/7", None, 12)["record"] == read_record("16/7 of 12", None)["record"]
+    result = scorecard(record="16/7", games=200, seed=1, workers=1)
+    assert "7 won of 9 games" in result.notes[0] and "16/7 of 9" in result.command
 
 
 def test_skunks_can_decide_it():

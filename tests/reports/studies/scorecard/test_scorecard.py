@@ -15,7 +15,7 @@ KEPT = Path(__file__).parents[3] / "data/runs/format-2/scorecard"
 
 @pytest.fixture(scope="module")
 def result():
-    return scorecard("schell", "greedy", length=12, field=24, games=20_000, **QUICK)
+    return scorecard("schell", "greedy", length=12, field=40, games=20_000, **QUICK)
 
 
 def points_of(spreads):
@@ -123,6 +123,7 @@ def test_other_rules(rules):
         ({"length": 0}, "length of a card"),
         ({"length": 1001}, "from 1 to 1,000"),
         ({"field": 1}, "The field"),
+        ({"grades": "AE"}, "A grade must be"),
         ({"first_deal": "loser"}, "alternate or cut"),
         ({"rules": "three"}, "two sides"),
     ],
@@ -137,7 +138,31 @@ def test_its_command_gives_the_same_again(criblab):
     found = criblab("scorecard", "schell", "folk", *flags.split(), "-n", 200, "--json").json
     assert (len(found["wins_at_least"]), found["places"], found["level"]) == (8, 3, 0.9)
     assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
-    assert "not 3 players" in criblab("scorecard", "schell", "folk", "greedy").err
+
+
+def test_a_mixed_field_is_its_members_in_proportion():
+    how = {"length": 4, "field": 40, "games": 4000, **QUICK}
+    mixed = scorecard("schell", ["greedy", "random", "greedy", "schell"], **how)
+    greedy, random = (scorecard("schell", one, **how) for one in ("greedy", "random"))
+    expected = (2 * greedy.win_rate.value + random.win_rate.value + 0.5) / 4
+    assert mixed.win_rate.value == pytest.approx(expected)
+    went_on = in_whole_rounds(mixed.statistics, 40_000)
+    assert went_on.value == pytest.approx(mixed.top_quarter.value, abs=0.012)
+    assert mixed.sections() and "greedy random greedy schell" in mixed.command
+
+
+@pytest.mark.slow
+def test_a_field_of_grades(criblab):
+    found = criblab("scorecard", "club", "--grades", "a,d", "--length", 2, "-n", 200, "--json").json
+    assert found["players"] == ["club", 'club(grade="A") and club(grade="D")']
+    assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
+
+
+def test_in_a_field_of_two_the_winner_of_one_game_goes_on():
+    result = scorecard("schell", "greedy", length=1, field=2, games=4000, **QUICK)
+    assert result.top_quarter.value == pytest.approx(result.win_rate.value, abs=0.005)
+    result = scorecard("schell", "random", length=1, field=2, games=4000, **QUICK)
+    assert result.top_quarter.value == pytest.approx(result.win_rate.value, abs=0.005)
 
 
 def test_it_plays_until_twelve_points_is_as_precise_as_asked():

@@ -1,18 +1,24 @@
-"""A scorecard: what a card adds up to, the score that qualifies, and a player's own record."""
+"""The figures and the sections of a scorecard's report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ....sim.game.rules import STANDARD
 from ...render import style
-from ...render.wording import counted
+from ...render.sections import Section, TextTable, figure_section
+from ...render.wording import counted, rounded, rounded_percent, sentences
+from ...stats import scorecards as club
+from ...stats.records import POWER
 from ..shared.result import Result
-from . import club
+from . import words
 from .statistics import Cards, ScorecardStatistics, Total
 
 _MOST_BARS = 80
+# From the cribbage averages page of the program HALSCRIB.
+PUBLISHED_CARD, PUBLISHED_WINS, PUBLISHED_CHANCE = club.Card(22, "alternate"), 13, 0.2601
 
 
 def _distribution(
@@ -108,3 +114,65 @@ def record_shown(result: Result[ScorecardStatistics], ax: Axes | None = None) ->
         shades.append(style.colour(0))
     how = {"percent": True, "reference": 0.5, "reference_name": "even"}
     return style.figure_of(style.interval_plot(ax, rows, "Share won", shades, **how))
+
+
+def _rows(total: Total, heading: str) -> TextTable:
+    """The page leaves out the totals that fewer than one card in ten thousand reach."""
+    low, high = total.middle(0.9998)
+    values = total.values[low : high + 1]
+    rows = zip(values.tolist(), total.exactly(values), total.at_least(values), strict=True)
+    cells = (
+        [str(value), words.cell(exactly), words.cell(at_least)] for value, exactly, at_least in rows
+    )
+    return [[heading, "Exactly", "At least"], *cells]
+
+
+def _beside_published(stats: ScorecardStatistics) -> str:
+    if not (stats.among_equals and stats.card == PUBLISHED_CARD and stats.rules == STANDARD):
+        return ""
+    [ours] = stats.own.wins.at_least(PUBLISHED_WINS)
+    return (
+        f"Here {PUBLISHED_WINS} wins or more come {rounded_percent(ours)} of the time. HALSCRIB's "
+        f"page of averages has {PUBLISHED_CHANCE:.2%}, taking the first dealer to win 56%."
+    )
+
+
+def sections(result: Result[ScorecardStatistics]) -> Iterator[Section]:
+    stats, tables = result.statistics, result.tables
+    own, card = stats.own, f"a card of {counted(stats.card.length, 'game')}"
+    shows_field = stats.others and not stats.among_equals
+    outline = shows_field and f"The outline is {stats.opponent} among its equals."
+    if stats.record:
+        caption, table = words.about_record(stats.record), tables["record"]
+        yield figure_section(result, record_shown, "The record", caption, table, percent=True)
+    scale = "A win is two game points and a skunk three, and twelve earn rating points."
+    caption, rows = sentences(words.night(stats), scale, outline), _rows(own.night, "Game points")
+    yield figure_section(result, club_night, "A club night", caption, tables["club_night"], rows)
+    if "top_quarter" in tables:
+        ties = "Ties go by wins, and then by spread."
+        caption, title = sentences(*words.qualifier(stats), ties), "The score that goes on"
+        table = tables["top_quarter"]
+        yield figure_section(result, qualifying_score, title, caption, table, percent=True)
+
+    def usually(total: Total, what: str) -> str:
+        low, high = total.middle(0.9)
+        return (
+            f"On {card}, {stats.player}'s {what} average {rounded(total.mean)}, and are from "
+            f"{low} to {high} on at least nine cards in ten."
+        )
+
+    caption = sentences(usually(own.wins, "wins"), outline, _beside_published(stats))
+    rows = _rows(own.wins, "Wins")
+    yield figure_section(result, card_wins, "Wins", caption, tables["wins"], rows)
+    caption, rows = usually(own.points, "game points"), _rows(own.points, "Game points")
+    yield figure_section(result, card_points, "Game points", caption, tables["game_points"], rows)
+    caption = f"{usually(own.spread, 'spreads')} A spread is the points won by, less those lost by."
+    yield figure_section(result, card_spread, "Spread", caption, tables["spread"], percent=True)
+    needed = dict(row[:2] for row in tables["games_to_know"].rows())
+    caption = (
+        f"A player who truly wins 55% needs {needed[0.55]:,} games for a record that shows an edge "
+        f"{POWER:.0%} of the time, going by a {stats.level} interval."
+    )
+    rows = [["True win rate", "Games"], *([f"{r:.0%}", f"{n:,}"] for r, n in needed.items())]
+    title, table = "How many games it takes to know", tables["games_to_know"]
+    yield Section("games_to_know", title, caption, table, rows=rows)

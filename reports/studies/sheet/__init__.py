@@ -1,0 +1,1 @@
+"""What a home score sheet shows, beside what simulated equals would."""
