@@ -1,6 +1,7 @@
 """The intervals for club play: scorecards, records and the chart for the club table."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,13 @@ from .shares import head, holds, row, share, shares
 
 
 def _scorecard(
-    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 40
+    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 24
 ) -> ScorecardStatistics:
-    parts = {MATCH: played(make_setup(players), seed, games, SpreadTally)}
-    parts[FIELD] = played(make_setup([players[1]] * 2), seed, games // 2, SpreadTally)
+    setup = make_setup(players)
+    parts = {MATCH: played(setup, seed, games, SpreadTally)}
+    if players[0] != players[1]:
+        among_itself = replace(setup, players=setup.players[1:] * 2)
+        parts[FIELD] = played(among_itself, seed, games // 2, SpreadTally)
     settings = {"length": length, "field": field, "first_deal": "alternate"}
     settings |= read_record(None, None)
     return ScorecardStatistics(Run("scorecard", STANDARD, [], seed, games, settings, parts))
@@ -47,7 +51,7 @@ CARD_FIGURES: dict[str, Callable[[ScorecardStatistics], Any]] = {
 def scorecard_coverage(
     players: tuple[str, str], games: int, seeds: int, long: int
 ) -> dict[str, float]:
-    """How often a scorecard's intervals hold the truth, for 12 games in a field of 40."""
+    """How often a scorecard's intervals hold the truth, for 12 games in a field of 24."""
     known = _scorecard(players, LONG_SEED, long)
     truth = {name: figure(known).value for name, figure in CARD_FIGURES.items()}
     runs = (_scorecard(players, seed, games) for seed in range(seeds))

@@ -70,7 +70,8 @@ def _beside(figure: Compared, equals: str, more: str = "more", less: str = "less
 
 
 def _rates(figure: Compared) -> str:
-    equals = rounded_percent(figure.equals)
+    value, low, high = figure.equals
+    equals = f"{value:.1%}" if high - low < 0.005 else rounded_percent(figure.equals)
     return f"{rounded_percent(figure.found, interval=True)}, {_beside(figure, equals)}"
 
 
@@ -112,7 +113,8 @@ def streaks(stats: SheetStatistics) -> str:
         f"The longest streak is {name}'s {counted(one.streak.longest, 'win')} in a row, "
         f"{'more than' if rare else 'which is within what'} luck gives: an equal has one as long "
         f"{_how_often(one.streak.by_luck)}.",
-        stats.repeats and f"A game's winner also won the next in {_rates(stats.repeats)}.",
+        stats.repeats
+        and f"The share of games won by the winner of the one before was {_rates(stats.repeats)}.",
     )
 
 

@@ -27,7 +27,8 @@ def outline(sheet):
     [
         CLEAN,
         CLEAN.replace(",", "\t").replace("121,", "125,"),
-        "Date;Winner;Loser's score;Dealt first/2.1.2024;Ann;104;Ann./3.1.2024;Pat;9.0E+01;/x;ann;91;PAT",
+        "Date;Winner;Loser's score;Dealt first/2.1.2024;Ann;104;Ann."
+        "/3.1.2024;Pat;9.0E+01;/x;ann;91;PAT",
         "Ann High Hand,First Deal,Pat Score,Notes,Ann Score,Pat High Hand"
         "/24,Ann,104,Total luck,123,12/8,,121,,90,16/12,Pat,91,,121.0,20",
         "Crib 2024,,,/,,,/Game,Ann,Pat,First Dealer/1,121,104,A/2,90,121,?/,,,/3,121,91,P"
