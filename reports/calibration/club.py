@@ -24,7 +24,7 @@ from .shares import head, holds, row, share, shares
 
 
 def _scorecard(
-    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 24
+    players: tuple[str, str], seed: int, games: int, length: int = 12, field: int = 34
 ) -> ScorecardStatistics:
     setup = make_setup(players)
     parts = {MATCH: played(setup, seed, games, SpreadTally)}
@@ -51,7 +51,7 @@ CARD_FIGURES: dict[str, Callable[[ScorecardStatistics], Any]] = {
 def scorecard_coverage(
     players: tuple[str, str], games: int, seeds: int, long: int
 ) -> dict[str, float]:
-    """How often a scorecard's intervals hold the truth, for 12 games in a field of 24."""
+    """How often a scorecard's intervals hold the truth, for 12 games in a field of 34."""
     known = _scorecard(players, LONG_SEED, long)
     truth = {name: figure(known).value for name, figure in CARD_FIGURES.items()}
     runs = (_scorecard(players, seed, games) for seed in range(seeds))
