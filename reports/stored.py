@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ..sim.game.errors import InputError
 from ..sim.game.no_effect import tell_no_effect
 from ..sim.game.notation import parse_count
-from ..sim.plugins.players import close_players, enter_again
+from ..sim.plugins.players import enter_unchanged
 from ..sim.running.options import PlayOptions, RunOptions, check_options, flag_of, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run
@@ -109,13 +109,5 @@ def resume(
                 tell_no_effect("measures", "the run is finished, and was not extended")
             return study.result(run, options.get("level"))
         with while_loading(options):
-            stored, run.players = run.players, enter_again(run.players, players)
-        for then, now in zip(stored, run.players, strict=True):
-            if now != then:
-                close_players(run.players)
-                raise InputError(
-                    f"The code of {then.name} has changed since this run was stored, or its "
-                    "settings have, so its games cannot be added to the run. Restore it, or start "
-                    "a new run."
-                )
+            run.players = enter_unchanged(run.players, run.folder, players)
         return run_study(study, run, RunOptions(**options, out=path), stored=True)

@@ -1,18 +1,26 @@
 """The runs behind the page. Each is an ordinary stored run, in a folder of its own."""
 
+import json
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...sim.engine.records import first_to_differ
 from ...sim.engine.revisions import parse_revision
 from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS, STANDARD
+from ...sim.observers.match_tallies import match_observers
+from ...sim.plugins.players import enter_again
+from ...sim.plugins.setups import make_setup
+from ...sim.plugins.snapshots import digest
+from ...sim.running.chunks import Chunk, play_and_record, play_chunk
 from ...sim.running.options import RunOptions
 from ...sim.storage import ownership, store
+from ...sim.storage.runs import Run
 from ..stored import resume
 from ..studies.dealer.plan import built_ins, dealer
 from ..studies.dealer.result import DealerResult
@@ -31,6 +39,8 @@ REFERENCE = "schell"
 # The opponents that are each given one half of the solved player's game.
 BASELINES = ("random", "greedy", REFERENCE)
 FEWEST_GAMES_A_RUN = 200
+# This file has a digest of so many games of each player against itself.
+PLAYERS, CONFIRMING_GAMES = "players.json", 5000
 # Each rule of order and target, and the fraction of the games that it gets. Showing first is worth
 # so little in a game to 121 that it takes the most.
 ORDER_SHARES = {("leads", 121): 100, ("shows_first", 121): 25, ("shows_first", 61): 100}
@@ -130,6 +140,32 @@ def plan(games: int) -> dict[str, Planned]:
     return planned
 
 
+def _first_changed(run: Run) -> str | None:
+    """A player who no longer plays the run's first games as they are recorded."""
+    for part in (part for part in run.parts.values() if part.records):
+        setup = replace(part.setup, players=tuple(enter_again(part.setup.players, run.folder)))
+        again = play_and_record(setup, 0, part.records[-1]["game"] + 1, None)
+        if again != part.records:
+            return setup.players[first_to_differ(part.records, again)].name
+    return None
+
+
+def _confirm_players(out: Path, revision: int, overwrite: bool) -> None:
+    """Refuse a folder whose runs had players who differ from today's in even a rare choice."""
+    file, today = out / PLAYERS, {}
+    for name in built_ins(STANDARD):
+        setup = make_setup([name] * 2, seed=0, revision=revision)
+        played = play_chunk(Chunk(setup, 0, CONFIRMING_GAMES, match_observers(setup)))
+        today[name] = digest(repr(played.tallies["games"].products.tolist()).encode())
+    known = json.loads(file.read_text("utf-8")) if file.exists() and not overwrite else {}
+    for name in (name for name in today if known.get(name, today[name]) != today[name]):
+        raise InputError(
+            f"{out} holds runs with {name} as it played before a change. Choose another folder, or "
+            "replace them with --overwrite."
+        )
+    ownership.write_files({file: json.dumps(today, indent=2)})
+
+
 def _is_stored(folder: Path, planned: Planned, seed: int, revision: int) -> bool:
     """Whether the folder holds this run, or the start of it. Any other run is refused."""
     if not (folder / store.MANIFEST).exists():
@@ -143,6 +179,8 @@ def _is_stored(folder: Path, planned: Planned, seed: int, revision: int) -> bool
         why = f"revision {run.revision} of the built-in players"
     elif run.games > planned.games:
         why = "more games"
+    elif changed := _first_changed(run):
+        why = f"{changed} as it played before a change"
     else:
         return True
     raise InputError(
@@ -161,6 +199,7 @@ def play(games: int, seed: int, out: Path, overwrite: bool, options: RunOptions)
             ownership.clear(out / name)
     revision = parse_revision(options.get("revision"))
     stored = {name for name, one in planned.items() if _is_stored(out / name, one, seed, revision)}
+    _confirm_players(out, revision, overwrite)
     for k, (name, one) in enumerate(planned.items(), 1):
         logging.getLogger("criblab").info(f"Run {k} of {len(planned)}: {out / name}")
         if name in stored:

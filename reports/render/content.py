@@ -64,7 +64,7 @@ def _describe(player: Entrant) -> str:
         said.append(f"Overlooks {100 * player.overlook:g}% of its scoring combinations")
     if player.notice != 1:
         said.append(f"Notices {100 * player.notice:g}% of those that opponents miss")
-    said.append("Built in" if player.built_in else f"Code fingerprint {player.fingerprint[:12]}")
+    said.append("Built in" if player.built_in else f"Fingerprint {player.full_fingerprint[:12]}")
     return " ".join(f"{sentence}." for sentence in said if sentence)
 
 

@@ -1,5 +1,6 @@
 """A player as it is entered in a run."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,7 +11,9 @@ class StrategyFactory(Protocol):
     """Builds a strategy once in each process that it is sent to."""
 
     token: str
-    folder: str
+
+    @property
+    def spec(self) -> str | None: ...
 
     def strategy(self) -> BatchStrategy: ...
 
@@ -21,19 +24,37 @@ class StrategyFactory(Protocol):
     def close(self) -> None: ...
 
 
+def fingerprint_of(identity: dict[str, str]) -> str:
+    digests = sorted(identity[key] for key in identity if key.startswith(("settings", "file ")))
+    return hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
+
+
 @dataclass(frozen=True)
 class Entrant:
     """A player as a run knows it. All but the recipe is stored, so describing it runs no code."""
 
     name: str
-    spec: str | None  # as on the command line; None for an object passed from Python
-    folder: str  # where the files in `spec` were looked for
+    spec: str | None  # as on the command line, less absolute folders; None for a Python object
+    folder: str = field(compare=False)  # where an old run says that its files were looked for
     about: str
-    fingerprint: str  # of its code; empty for a built-in
+    fingerprint: str  # of its identity when it was entered; empty for a built-in
     original: int = 0  # the same in copies of one strategy that were entered together
     overlook: float = 0.0
     notice: float = 1.0
     recipe: StrategyFactory | None = field(default=None, repr=False, compare=False)
+    # Digests of its "settings", of each "file NAME" that it reads and of its "answers ..." to the
+    # probe. A run adds to them. Built-ins have none, nor do players stored before format 3.
+    identity: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def full_fingerprint(self) -> str:
+        """It also covers the files that were first read after the player was entered."""
+        return fingerprint_of(self.identity) if self.identity else self.fingerprint
+
+    @property
+    def in_batch_form(self) -> bool:
+        """Whether a user's code is handed whole batches, whose size may change its rounding."""
+        return "batch form" in self.identity
 
     @property
     def built_in(self) -> bool:

@@ -27,8 +27,8 @@ def _go_to(folder: str | None) -> None:
 class OwnFolder:
     """A context for a plugin's code: it starts in the folder where it last left off."""
 
-    def __init__(self) -> None:
-        self._moved_to: str | None = None
+    def __init__(self, start: str | None = None) -> None:
+        self._moved_to = start
 
     def __enter__(self) -> Self:
         with _lock:

@@ -16,14 +16,13 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec, resolve_name, spec_from_file_location
+from importlib.util import decode_source, module_from_spec, resolve_name, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..game.text_files import decode
-from .dependencies import read_plugin
-from .imports import ImportPath, is_bare_folder, is_installed, package_folder, usual_origin
+from .imports import ImportPath, is_bare_folder, package_folder, usual_origin
+from .snapshots import is_installed
 
 PREFIX = "_criblab_plugin_"
 
@@ -33,7 +32,7 @@ LOADING = threading.RLock()
 added_to_path: set[str] = set()
 
 
-class SnapshotLoader(SourceFileLoader):
+class _SnapshotLoader(SourceFileLoader):
     """Runs the source that it is given, whatever the file or its .pyc holds by now."""
 
     def __init__(self, name: str, path: str, source: bytes) -> None:
@@ -41,9 +40,9 @@ class SnapshotLoader(SourceFileLoader):
         self.source = source
 
     def get_code(self, fullname: str) -> CodeType:
-        text = decode(self.source)
+        text = decode_source(self.source)
         # Error messages and the worth form's compiler read the text that was run.
-        lines = io.StringIO(text, newline=None).readlines()
+        lines = io.StringIO(text).readlines()
         linecache.cache[self.path] = len(text), None, lines, self.path
         return compile(text, self.path, "exec", dont_inherit=True)
 
@@ -71,16 +70,16 @@ class Importer:
         """Run the plugin's file, after its packages if it imports from them."""
         path = self._path
         if path.file not in self._snapshot.import_paths:
-            read_plugin(path)
+            path.read_code()
         sys.modules[self._package] = self._module(path.file.parent)
         packages = path.packages(path.file.parent)
         if path.folders == [path.file.parent]:
-            packages = [file for file in packages if file in self._snapshot.code]
+            packages = [file for file in packages if file in self._snapshot.contents]
         return self._chain([*packages, path.file])[-1]
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Serve the ways round `import` too, such as unpickling a class that is in a sibling."""
+        """While it loads, libraries can import its modules too, as `pickle.load` must."""
         folder, finder = str(self._snapshot.location(self._path.folders[0])), _Aliases(self)
         with LOADING:
             self._usual_path = {*sys.path} - added_to_path
@@ -121,10 +120,10 @@ class Importer:
             and (folder.is_relative_to(near) or file.is_relative_to(folder))
             and not (is_installed(folder) or any(folder.glob("*.dist-info")))
         ]
-        if new and not self._snapshot.began:
+        if new:
             ordered = sorted(known + new, key=lambda folder: not folder.is_relative_to(file.parent))
             self._snapshot.import_paths[file] = ordered
-            read_plugin(self._path)
+            self._path.read_code()
 
     def _name(self, file: Path) -> str:
         stem = file.stem if file == self._path.file else file.name.partition(".")[0]
@@ -141,7 +140,7 @@ class Importer:
         is_plugin = file == self._path.file
         name, location = self._name(file), str(self._snapshot.location(file))
         if file.suffix == ".py" or is_plugin:
-            loader = SnapshotLoader(name, location, self._snapshot.read(file))
+            loader = _SnapshotLoader(name, location, self._snapshot.read(file))
             spec = spec_from_file_location(name, location, loader=loader)
         elif is_bare_folder(file):
             spec = ModuleSpec(name, None, is_package=True)

@@ -116,7 +116,8 @@ def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> Bat
             choice = "throw" if decision == "discard" else "card"
             raise InputError(
                 f"{what} has no function {decision}(view), which a strategy needs. In its place "
-                f"give {WORTH_NAMES[decision]}(view, {choice}), or a base such as base = 'schell'."
+                f"give {WORTH_NAMES[decision]}(view, {choice}), or a base such as base = 'schell'. "
+                "To wrap a bot that has another interface, see docs/bots.md."
             )
     base = None if base is None else _load_base(base, spec, undecided, load)
     return _from_functions(source, _with_parameters(functions, spec), base, needs, load)

@@ -6,6 +6,7 @@ those games start again, and from then on that plugin has it seeded. No unseeded
 so the games are the same as if every decision had been seeded, as it is everywhere else.
 """
 
+import pickle
 import random
 import threading
 from collections.abc import Callable, Iterator
@@ -25,20 +26,29 @@ class Generator(NamedTuple):
     seed: Callable[[int], None]
 
 
-def _numpy_state() -> Any:
-    """With its array as bytes, so that two states can be compared."""
-    name, words, *rest = np.random.get_state()
-    return name, np.asarray(words).tobytes(), *rest
+_TWISTER = np.random.MT19937(0)
 
 
-def _restore_numpy(state: Any) -> None:
-    name, words, *rest = state
-    np.random.set_state((name, np.frombuffer(words, np.uint32).tolist(), *rest))  # pyright: ignore
+def _numpy_state() -> tuple[Any, bytes]:
+    """Its bit generator, which a program may replace, and a state that can be compared."""
+    return np.random.get_bit_generator(), pickle.dumps(np.random.get_state(legacy=False))
+
+
+def _restore_numpy(state: tuple[Any, bytes]) -> None:
+    np.random.set_bit_generator(state[0])
+    np.random.set_state(pickle.loads(state[1]))
+
+
+def _seed_numpy(seed: int) -> None:
+    """With numpy's usual bit generator, so that every process draws the same numbers."""
+    if np.random.get_bit_generator() is not _TWISTER:
+        np.random.set_bit_generator(_TWISTER)
+    np.random.seed(seed & 0xFFFF_FFFF)
 
 
 GENERATORS = (
     Generator(random.getstate, random.setstate, random.seed),
-    Generator(_numpy_state, _restore_numpy, lambda seed: np.random.seed(seed & 0xFFFF_FFFF)),
+    Generator(_numpy_state, _restore_numpy, _seed_numpy),
 )
 
 
@@ -48,7 +58,7 @@ class _Thread(threading.local):
     deciding = False
 
 
-class _Loan:
+class _Lock:
     """A readers-writer lock, since all threads share the generators.
 
     The first thread in notes their states, and the last one out puts them back.
@@ -61,7 +71,7 @@ class _Loan:
 
     @contextmanager
     def held(self, seeded: list[Generator], moved: set[Generator]) -> Iterator[None]:
-        """To seed is to write. Any other that changes is added to `moved` at the end."""
+        """Seeding any takes the lock alone. An unseeded one that changes is added to `moved`."""
         holders, thread, alone = self._holders, threading.get_ident(), bool(seeded)
         try:
             with self._changed:
@@ -80,12 +90,12 @@ class _Loan:
                         one.restore(self.states[one])
 
 
-_thread, _loan = _Thread(), _Loan()
+_thread, _lock = _Thread(), _Lock()
 
 
 @contextmanager
-def lent(used: set[Generator]) -> Iterator[list[Generator]]:
-    """Lend the generators to a plugin for some decisions, and yield those to seed before each.
+def locked_generators(used: set[Generator]) -> Iterator[list[Generator]]:
+    """Hold the generators for some decisions of a plugin, and yield those to seed before each.
 
     `used` holds those that it is known to draw on, and is added to.
     """
@@ -96,7 +106,7 @@ def lent(used: set[Generator]) -> Iterator[list[Generator]]:
     moved: set[Generator] = set()
     try:
         _thread.deciding = True
-        with _loan.held(seeded, moved):
+        with _lock.held(seeded, moved):
             yield seeded
     finally:
         _thread.deciding = False
@@ -127,7 +137,7 @@ def seeding_on_demand(play: Callable[[], T]) -> T:
 
 def callers_states() -> list[Any]:
     """The generators' states, whatever a plugin in another thread is doing with them."""
-    with lent(set(GENERATORS)):
+    with locked_generators(set(GENERATORS)):
         return [one.state() for one in GENERATORS]
 
 

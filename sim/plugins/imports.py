@@ -1,20 +1,15 @@
 """Which of the user's own files an `import` in a plugin means."""
 
+import ast
 import sys
-import sysconfig
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
-from .snapshots import Snapshot
-
-_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-
-
-def is_installed(path: str | Path) -> bool:
-    """Whether a path is in Python's own library, or among the installed packages."""
-    packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
-    return bool(packages) or Path(path).is_relative_to(_STANDARD_LIBRARY)
+from ..game.errors import InputError
+from .snapshots import Snapshot, is_installed
+from .specs import Spec, read_spec
 
 
 def usual_origin(name: str) -> str | None:
@@ -65,6 +60,32 @@ class ImportPath:
         folder = package and package_folder(package)
         return folder and self.snapshot.module(folder, name)
 
+    def read_code(self) -> None:
+        """Add the plugin's file to the snapshot, with all that it may import or ask later on."""
+        self.snapshot.import_paths.setdefault(self.file, [])
+        found = [self.file]
+        for file in found:
+            content = self.snapshot.read(file)
+            with suppress(SyntaxError, ValueError):  # Running the file reports it.
+                for node in ast.walk(ast.parse(content)):
+                    found += [one for one in self._files_in(node, file) if one not in found]
+
+    def _files_in(self, node: ast.AST, importer: Path) -> list[Path]:
+        modules: list[Path | None] = []
+        match node:
+            case ast.Import(names):
+                modules = [one for alias in names for one in self.modules(alias.name, importer)]
+            case ast.ImportFrom(module, names, level):
+                modules = self.modules(module or "", importer, level)
+                modules += [self.submodule(modules[-1], one.name) for one in names if modules]
+            case ast.Call(ast.Attribute(attr="ask"), [ast.Constant(str(text)), *_]):
+                with suppress(InputError):
+                    for spec in read_spec(text, self.file.parent, self.snapshot):
+                        path = import_path_of(spec, self.file.parent, self.snapshot)
+                        if path and path.file not in self.snapshot.import_paths:
+                            path.read_code()
+        return [one for one in modules if one and not is_bare_folder(one)]
+
     def _within(self, found: list[Path | None], parts: Sequence[str]) -> list[Path | None]:
         for part in parts:
             found.append(self.submodule(found[-1], part))
@@ -86,3 +107,20 @@ class ImportPath:
                 continue
             if not ((other := usual_origin(name)) and (bare or is_installed(other))):
                 yield module
+
+
+def import_path_of(spec: Spec, folder: Path, snapshot: Snapshot) -> ImportPath | None:
+    """For a file, or a module in the user's folder. None for anything that is installed."""
+    if spec.path:
+        return ImportPath(snapshot, spec.path, [spec.path.parent])
+    if not (spec.attribute or "." in spec.source):
+        return None
+    # With no folders of its own, it gives way to installed packages.
+    top = spec.source.partition(".")[0]
+    path = ImportPath(snapshot, folder / top / "__init__.py", [])
+    modules = path.modules(spec.source, path.file)
+    if not (modules and modules[0] and modules[0].is_relative_to(folder)):
+        return None
+    if not modules[-1] or is_bare_folder(modules[-1]):
+        raise InputError(f"There is no module {spec.source} in {folder}.")
+    return ImportPath(snapshot, modules[-1], [folder])

@@ -4,7 +4,6 @@ import importlib
 import inspect
 import logging
 import os
-import sys
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -17,12 +16,13 @@ from typing import Any
 from ..engine.folders import OwnFolder, own_folder
 from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, is_built_in, source_of
 from ..game.errors import InputError, unknown
+from ..game.paths import without_paths
 from ..game.rules import Rules
 from ..game.text_files import encodable
-from .dependencies import import_path_of
 from .files import Importer
 from .forms import PLUGIN_NAMES, adapt, run_plugin_code, strategy_classes
-from .snapshots import Snapshot
+from .imports import import_path_of
+from .snapshots import PluginContext, Snapshot
 from .specs import Spec, read_spec
 
 
@@ -102,9 +102,9 @@ class Loader:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        # For the fingerprint: what the player was made from, apart from the snapshot's files.
-        self.given: list[Any] = []
-        self.packages: set[str] = set()
+        # What the player was made from, apart from files. None once that has been digested.
+        self.given: list[Any] | None = []
+        self.has_batch_form = False
         self.closers: list[tuple[Callable[[], Any], object, OwnFolder]] = []
 
     def load(
@@ -120,7 +120,7 @@ class Loader:
             )
         spec = strategy if isinstance(strategy, Spec) else Spec(name_of(strategy))
         with ExitStack() as stack:
-            own = stack.enter_context(OwnFolder())
+            own = stack.enter_context(PluginContext(self.snapshot))
             if spec is strategy:
                 source = self.find(spec, folder, stack, own)
                 folder = spec.path.parent if spec.path else folder
@@ -134,6 +134,7 @@ class Loader:
             self.close_later(source_of(loaded), spec, own)
         if not is_built_in(loaded):
             own.give_to(loaded)
+            self.has_batch_form |= isinstance(source_of(loaded), BatchStrategy)
         return loaded
 
     def find(self, spec: Spec, folder: Path, stack: ExitStack, own: OwnFolder) -> Any:
@@ -151,12 +152,8 @@ class Loader:
         return _attribute(module, spec)
 
     def _note(self, source: Any) -> None:
-        if self.snapshot.began:  # A plugin may ask a new strategy at every decision.
-            return
-        self.given.append(source)
-        module = source.__name__ if inspect.ismodule(source) else getattr(source, "__module__", "")
-        if module and (package := str(module).partition(".")[0]) not in sys.stdlib_module_names:
-            self.packages.add(package)
+        if self.given is not None:
+            self.given.append(source)
 
     def close_later(self, source: Any, name: object, folder: OwnFolder) -> None:
         """Have `close` call the hook of a module or an object, if it has one."""
@@ -193,7 +190,7 @@ def is_pair(strategy: Any) -> bool:
 def name_of(strategy: Any) -> str:
     """What to call a strategy that was not given a name."""
     if isinstance(strategy, str | os.PathLike):
-        return encodable(os.fspath(strategy).strip())
+        return encodable(without_paths(os.fspath(strategy).strip()))
     if isinstance(strategy, Composed):
         strategy = strategy.discarder, strategy.pegger
     if is_pair(strategy):

@@ -19,7 +19,7 @@ from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.rules import Rules
 from .advisers import Advisers, Load
-from .generators import Generator, callers_states, lent
+from .generators import Generator, callers_states, locked_generators
 from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 
 _index = attrgetter("index")
@@ -114,7 +114,7 @@ def decide_each(
 ) -> list[Any]:
     """Call a function once for each row. `generators` are those it is known to draw on."""
     answers: list[Any] = []
-    with lent(generators) as to_seed:
+    with locked_generators(generators) as to_seed:
         if to_seed:
             function = partial(_seeded, function, to_seed, columns["global_seed"])
         try:

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from ..engine.entrants import Entrant
+from ..engine.entrants import Entrant, fingerprint_of
 from ..engine.strategy import is_built_in, source_of
 from ..game.errors import InputError
+from ..game.paths import without_paths
 from ..game.text_files import encodable
+from .identity import identify, known_places, refuse_if_changed
 from .loading import name_of, summary
-from .old_fingerprints import OLD_LENGTH, old_fingerprint
 from .recipes import Recipe
 from .snapshots import Snapshot
 from .specs import read_spec
@@ -80,7 +81,7 @@ def enter(players: Iterable[Any], folder: str | None = None) -> list[Entrant]:
         key = source if isinstance(source, str) else id(source)
         if key not in entered:
             try:
-                one = _enter_one(Recipe(source, folder or os.getcwd()))
+                one = _enter_one(Recipe(source, Snapshot(Path(folder or os.getcwd()).absolute())))
             except BaseException:
                 close_players(entrants)
                 raise
@@ -91,13 +92,17 @@ def enter(players: Iterable[Any], folder: str | None = None) -> list[Entrant]:
 
 
 def _enter_one(recipe: Recipe) -> Entrant:
-    source = recipe.source
-    strategy, spec = recipe.strategy(), source if isinstance(source, str) else None
-    if isinstance(source, tuple) and all(isinstance(part, str) for part in source):
-        spec = "+".join(source)
-    fingerprint = "" if spec and is_built_in(strategy) else recipe.fingerprint()
-    about, folder = summary(source_of(strategy)), recipe.folder if fingerprint else ""
-    return Entrant(name_of(source), spec, folder, about, fingerprint, recipe=recipe)
+    strategy, spec = recipe.strategy(), recipe.spec
+    identity = {} if spec and is_built_in(strategy) else identify(recipe)
+    return Entrant(
+        name=name_of(recipe.source),
+        spec=spec and without_paths(spec),
+        folder="",
+        about=summary(source_of(strategy)),
+        fingerprint=fingerprint_of(identity) if identity else "",
+        recipe=recipe,
+        identity=identity,
+    )
 
 
 def recipe_of(player: Entrant) -> Recipe:
@@ -107,9 +112,9 @@ def recipe_of(player: Entrant) -> Recipe:
 
 def enter_variant(player: Entrant, strategy: Any) -> Entrant:
     """A player at other parameters, from the code that it was entered with."""
-    (snapshot := Snapshot()).add(recipe_of(player).snapshot)
+    (snapshot := Snapshot(recipe_of(player).snapshot.folder)).add(recipe_of(player).snapshot)
     named = strategy if isinstance(strategy, Player) else Player(strategy)
-    variant = _enter_one(Recipe(named.strategy, recipe_of(player).folder, snapshot))
+    variant = _enter_one(Recipe(named.strategy, snapshot))
     # An object's variants may share its parts, so none of those is closed before the run ends.
     recipe_of(variant).is_variant = player.spec is not None
     return replace(variant, name=named.name or variant.name)
@@ -117,37 +122,56 @@ def enter_variant(player: Entrant, strategy: Any) -> Entrant:
 
 def enter_halves(discarder: Entrant, pegger: Entrant) -> Entrant:
     """One's throws with the other's pegging, each from the code that it was entered with."""
-    halves, snapshot = [], Snapshot()
+    plugin = pegger if discarder.built_in else discarder
+    halves, snapshot = [], Snapshot(recipe_of(plugin).snapshot.folder)
     for player, which in (discarder, 0), (pegger, -1):
         recipe = recipe_of(player)
         snapshot.add(recipe.snapshot)
-        written = player.spec and read_spec(player.spec, Path(recipe.folder), recipe.snapshot)
+        written = recipe.spec and read_spec(recipe.spec, recipe.snapshot.folder, recipe.snapshot)
         halves.append(str(written[which]) if written else recipe.source)
-    folder = discarder.folder or pegger.folder or os.getcwd()
-    return _enter_one(Recipe(tuple(halves), folder, snapshot))
+    return _enter_one(Recipe(tuple(halves), snapshot))
 
 
-def enter_again(stored: Sequence[Entrant], given: Sequence[Any] | None = None) -> list[Entrant]:
+def enter_again(
+    stored: Sequence[Entrant], run_folder: Path | None, given: Sequence[Any] | None = None
+) -> list[Entrant]:
     """A stored run's players as they are today: from their specs, or from objects passed again."""
     if given is not None and len(given) not in (len(stored), len(set(stored))):
         names = ", ".join(player.name for player in stored)
         raise InputError(f"Pass all the run's players again, in order: {names}.")
     today: dict[int, Entrant] = {}
     for place, player in enumerate(stored):
-        if given is None and player.spec is None:
-            raise InputError(
-                f"The player {player.name} was a Python object: pass the run's players again, "
-                "from Python, as players=[...]."
-            )
         if player.original not in today:
-            source = player.spec if given is None else given[place % len(given)]
-            [now] = enter([source], player.folder or None)
-            if now.fingerprint and len(player.fingerprint) == OLD_LENGTH:
-                # Without one, it is checked only by playing the run's first games again.
-                old = old_fingerprint(recipe_of(now), now.spec)
-                now = replace(now, fingerprint=old or player.fingerprint)
-            today[player.original] = now
+            spec, folder = _where_now(player, run_folder)
+            if given is None and spec is None:
+                raise InputError(
+                    f"The player {player.name} was a Python object: pass the run's players again, "
+                    "from Python, as players=[...]."
+                )
+            source = spec if given is None else given[place % len(given)]
+            [today[player.original]] = enter([source], folder)
     return [
-        replace(one, recipe=today[one.original].recipe, fingerprint=today[one.original].fingerprint)
+        replace(one, recipe=today[one.original].recipe, identity=today[one.original].identity)
         for one in stored
     ]
+
+
+def enter_unchanged(
+    stored: Sequence[Entrant], run_folder: Path | None, given: Sequence[Any] | None = None
+) -> list[Entrant]:
+    """As `enter_again`, but refusing a player whose code, settings or files have changed."""
+    today = enter_again(stored, run_folder, given)
+    with ExitStack() as stack:
+        stack.callback(close_players, today)
+        refuse_if_changed(stored, today)
+        stack.pop_all()
+    return today
+
+
+def _where_now(player: Entrant, run_folder: Path | None) -> tuple[str | None, str | None]:
+    """A stored player's spec in full, and the first likely folder that has its files."""
+    for spec, folder in known_places(player, run_folder):
+        with suppress(InputError):
+            if os.path.isdir(folder) and (spec is None or read_spec(spec, Path(folder))):
+                return spec, folder
+    return player.spec, None

@@ -1,33 +1,97 @@
-"""A player's files as they were when its run began, which every process then plays from."""
+"""Copies of the files that a player reads, which go with it to every process that plays it.
 
+Code is read through the snapshot. Any other file is added when the player opens it, which an audit
+hook reports. A library that opens files in C, without Python's help, is not seen.
+"""
+
+import hashlib
 import os
-import time
-from dataclasses import dataclass, field, replace
+import shutil
+import sys
+import sysconfig
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field, fields
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from ..game.errors import InputError
+from ..engine.folders import OwnFolder
+
+# A larger file is not held in memory, nor sent with every task.
+MOST_HELD = 4 << 20
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+_SYSTEM = ("/proc", "/sys", "/etc", "/usr", "/bin", "/System", "/Library", sys.prefix)
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether a path is in Python's own library, or among the installed packages."""
+    packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
+    return bool(packages) or Path(path).is_relative_to(_STANDARD_LIBRARY)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _text_digest(content: bytes) -> str:
+    """Line endings do not count in text, since git changes them from one system to another."""
+    return digest(content if b"\0" in content else content.replace(b"\r\n", b"\n"))
+
+
+def file_digest(file: Path) -> str | None:
+    """None if it cannot be read."""
+    with suppress(OSError), file.open("rb") as opened:
+        if file.stat().st_size <= MOST_HELD:
+            return _text_digest(opened.read())
+        return hashlib.file_digest(opened, "sha256").hexdigest()[:32]
+    return None
 
 
 @dataclass
 class Snapshot:
-    """Asks the disk each question once, and goes with the player to wherever it is loaded."""
+    """All paths are those of the machine that began the run; `location` gives this machine's."""
 
-    code: dict[Path, bytes] = field(default_factory=dict)
-    data: set[Path] = field(default_factory=set)  # The other files that the code names.
+    folder: Path = field(default_factory=Path.cwd)  # the current one when the player was entered
+    contents: dict[Path, bytes] = field(default_factory=dict)
+    # What this process last found in each file. None is for one that a copy of the folder lacks.
+    digests: dict[Path, str | None] = field(default_factory=dict)
+    data: set[Path] = field(default_factory=set)  # the files that the player itself opened
     # By plugin file, the folders that it adds to `sys.path`.
     import_paths: dict[Path, list[Path]] = field(default_factory=dict)
-    # For each module that the user's own program imported, its constants as they are there.
-    imported: dict[Path, dict[str, object]] = field(default_factory=dict)
-    began: float | None = None  # When the player had loaded.
-    root: Path | None = None  # Where the files have been written, on a machine that lacks them.
+    # The folders from which its files are named in a stored run, by the prefix of those names.
+    bases: dict[str, Path] = field(default_factory=dict)
+    # Look-ups are cached, so that they have the same answers in every process.
     _files: dict[str, Path | None] = field(default_factory=dict)
     _folders: dict[Path, bool] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.root: Path | None = None  # a temporary copy of the files, if this disk differs
+        self.remove_copy: Callable[[], object] = lambda: None
+        self.written: set[Path] = set()
+        self._stamps: dict[Path, tuple[int, int]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Copies, because another thread may be adding to these.
+        held = [getattr(self, one.name) for one in fields(self)]
+        return Snapshot, tuple(map(copy, held))
+
+    def add(self, other: Self) -> None:
+        """Take on what another snapshot knows and this one does not."""
+        for name in "contents", "digests", "import_paths", "_files", "_folders":
+            setattr(self, name, getattr(other, name) | getattr(self, name))
+        self.data |= other.data
+        if self.root:
+            self.restore()
+
     def find(self, path: Path) -> Path | None:
         """The real path of a file, or None if there is no such file."""
-        if (name := str(path)) not in self._files:
+        if (name := str(path := self.original(path))) not in self._files:
             self._files[name] = path.resolve() if os.path.isfile(path) else None
         return self._files[name]
 
@@ -42,38 +106,148 @@ class Snapshot:
         return bare if self._folders[bare] else None
 
     def read(self, file: Path) -> bytes:
-        if file not in self.code:
-            content = file.read_bytes()
-            if self.began and self.began < file.stat().st_mtime <= time.time():
-                raise InputError(
-                    f"{file} was saved after the run began. Its name is not written out in the "
-                    "player's code, so the run kept no copy of it"
+        """A file's content when it was first read."""
+        if file not in self.contents:
+            self.contents[file] = file.read_bytes()
+            self.digests[file] = _text_digest(self.contents[file])
+        return self.contents[file]
+
+    def opened(self, path: Path, for_writing: bool = False) -> None:
+        """Record that the player opens a file. One that it writes is its output, and no input."""
+        if (file := self.original(path)) in self.written or not self.is_input(file):
+            return
+        if for_writing:
+            self.written.add(file)
+            self.digests.pop(file, None)
+        elif os.path.isfile(path):
+            status = path.stat()
+            is_code = file in self.contents and file not in self.data
+            if not is_code and self._stamps.get(file) != (status.st_mtime_ns, status.st_size):
+                self._stamps[file] = status.st_mtime_ns, status.st_size
+                self.data.add(file)
+                self.digests[file] = file_digest(path)
+                if status.st_size <= MOST_HELD and self.digests[file]:
+                    self.contents.setdefault(file, path.read_bytes())
+        elif self.root:  # It may be one that was not sent.
+            self.digests[file] = None
+
+    def home_of(self, file: Path) -> Path | None:
+        """The plugin's folder, or the current one, if it holds a file."""
+        homes = [*(plugin.parent for plugin in self.import_paths), self.folder]
+        return next((one for one in homes if one.name and file.is_relative_to(one)), None)
+
+    def is_input(self, file: Path) -> bool:
+        """False for the files of the system and of libraries, and for their settings and caches."""
+        home = self.home_of(file) or Path(file.anchor)
+        system = any(file.is_relative_to(top) and not home.is_relative_to(top) for top in _SYSTEM)
+        folders = file.relative_to(home).parts[:-1]
+        hidden = any(name.startswith(".") or name == "__pycache__" for name in folders)
+        return not (system or hidden or is_installed(file))
+
+    def name(self, file: Path) -> str:
+        """What a stored run calls a file. It shows no folder above the user's own."""
+        if not self.bases:
+            homes = dict.fromkeys(plugin.parent for plugin in self.import_paths)
+            self.bases = {f"({k})/" if k > 1 else "": one for k, one in enumerate(homes, 1)}
+            self.bases |= {"./": self.folder, "~/": Path(os.path.expanduser("~"))}
+        for prefix, base in self.bases.items():
+            if base.name and file.is_relative_to(base):
+                return prefix + file.relative_to(base).as_posix()
+        return f"({digest(bytes(file.parent))[:8]})/{file.name}"
+
+    def named(self, name: str) -> Path | None:
+        """The file that has such a name, if it can be told."""
+        files = (base / name.removeprefix(prefix) for prefix, base in self.bases.items())
+        return next((one for one in files if self.name(one) == name and one.is_file()), None)
+
+    def restore(self) -> None:
+        """In a worker whose disk lacks the files as they were, write them to a temporary folder."""
+        if not self.root:
+            present = all(map(os.path.isfile, self.contents.keys() | self.data))
+            held = self.data & self.contents.keys()
+            if present and all(file_digest(file) == self.digests.get(file) for file in held):
+                return
+            self.root = Path(tempfile.mkdtemp(prefix="criblab-files-")).resolve()
+            self.remove_copy = weakref.finalize(self, shutil.rmtree, self.root, True)
+            self.root.joinpath(*self.folder.parts[1:]).mkdir(parents=True, exist_ok=True)
+        for file in self.contents.keys() | filter(os.path.isfile, self.data):
+            if not (moved := self.root.joinpath(*file.parts[1:])).exists():
+                moved.parent.mkdir(parents=True, exist_ok=True)
+                moved.write_bytes(
+                    self.contents[file] if file in self.contents else file.read_bytes()
                 )
-            self.code[file] = content
-        return self.code[file]
-
-    def add(self, other: Self) -> None:
-        """Take on what another snapshot knows and this one does not."""
-        for name in "code", "import_paths", "imported", "_files", "_folders":
-            setattr(self, name, getattr(other, name) | getattr(self, name))
-        self.data |= other.data
-
-    def copy(self) -> Self:
-        """One that stays as it is while this one grows."""
-        copied = replace(self, data=set())
-        copied.add(self)
-        return copied
+                moved.chmod(0o700)  # It may be a program.
 
     def location(self, file: Path) -> Path:
-        """Where a file is on this machine."""
         moved = self.root and self.root.joinpath(*file.parts[1:])
         return moved if moved and moved.exists() else file
 
-    def write(self, root: Path, data: dict[Path, bytes]) -> None:
-        """Put the files under `root`, where code that opens them by `__file__` finds them."""
-        self.root = root
-        for file, content in (data | self.code).items():
-            moved = root.joinpath(*file.parts[1:])
-            moved.parent.mkdir(parents=True, exist_ok=True)
-            moved.write_bytes(content)
-            self._files[str(moved)] = file
+    def original(self, path: Path) -> Path:
+        if self.root and path.is_relative_to(self.root):
+            return self.folder.anchor / path.relative_to(self.root)
+        return path
+
+
+class _Thread(threading.local):
+    snapshots: tuple[Snapshot, ...] = ()
+
+
+_thread = _Thread()
+
+
+class PluginContext(OwnFolder):
+    """A context for a plugin's code, in which the files that it opens are added to its snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.root and str(snapshot.location(snapshot.folder)))
+        self._snapshot = snapshot
+        _watch_files()
+
+    def __enter__(self) -> Self:
+        _thread.snapshots += (self._snapshot,)
+        return super().__enter__()
+
+    def __exit__(self, *_: Any) -> None:
+        _thread.snapshots = _thread.snapshots[:-1]
+        super().__exit__()
+
+
+@cache
+def _watch_files() -> None:
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "ctypes.dlopen", "subprocess.Popen"):
+        return
+    if not (_thread.snapshots and _is_users_call()):
+        return
+    snapshot, folder, names = _thread.snapshots[0], "", arguments[:1]
+    if event == "subprocess.Popen":
+        _, words, folder, _ = arguments
+        names = [word.strip('"') for word in words.split()] if isinstance(words, str) else words
+    with suppress(OSError, TypeError, ValueError):  # It may be a number, or no name at all.
+        paths = [Path(os.path.abspath(Path(folder or "", os.fsdecode(name)))) for name in names]
+        if (
+            event == "subprocess.Popen"
+        ):  # Only the program or its script: a later word may be a log.
+            files = {snapshot.original(one): one for one in paths if os.path.isfile(one)}
+            paths = [
+                files[one] for one in files if snapshot.home_of(one) and snapshot.is_input(one)
+            ]
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_CREAT)
+        for path in paths[:1]:
+            snapshot.opened(path, bool(writes))
+
+
+def _is_users_call() -> bool:
+    """Whether the user's code asked for the file, and not criblab or an import under way."""
+    frame = sys._getframe(2)
+    while frame:
+        module, file = str(frame.f_globals.get("__name__")), frame.f_code.co_filename
+        if module.startswith(("criblab.", "importlib._bootstrap", "linecache")):
+            return False
+        if not (file.startswith("<frozen") or is_installed(file)):
+            return True
+        frame = frame.f_back
+    return False

@@ -3,9 +3,11 @@
 import gc
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
+
+from threadpoolctl import threadpool_limits
 
 from ..engine.batches import Observer, play_batch
 from ..engine.entrants import Entrant
@@ -14,10 +16,14 @@ from ..engine.revisions import at_revision
 from ..engine.setup import Setup
 from ..engine.time_limits import time_limit
 from ..game.errors import CriblabError, PluginError
+from ..game.paths import without_paths
 from ..observers import tallies
 from ..plugins.generators import seeding_on_demand
+from ..plugins.identity import Observed, observe
 from ..plugins.loading import prepare
+from ..plugins.players import recipe_of
 from ..storage.row_files import to_parquet
+from . import probe
 from .commands import replay_command
 
 # Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
@@ -36,6 +42,16 @@ def full_batch(players: Sequence[Entrant]) -> int:
     return BUILT_IN_BATCH if all(one.built_in for one in players) else BATCH
 
 
+def fixed_batch(game: int) -> range:
+    """The games that are always played together with this one, if a plugin is in the batch form.
+
+    Its rounding may depend on its batch, so the batches depend on nothing but the games' numbers.
+    They start small, for a slow plugin, and hold whole duplicate groups under any rules.
+    """
+    size = 240 << min(max((game // 240).bit_length() - 4, 0), 6)
+    return range(first := game - game % size, first + size)
+
+
 class Chunk(NamedTuple):
     setup: Setup
     first: int
@@ -52,6 +68,7 @@ class ChunkResult(NamedTuple):
     seconds: float
     error: CriblabError | None = None
     files: Mapping[str, bytes] = {}  # Parquet, by kind of row
+    observed: Mapping[int, Observed] = {}  # of each plugin, by its place among the players
 
 
 @contextmanager
@@ -76,7 +93,9 @@ def playing(
 
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
-    with at_revision(setup.revision), time_limit(limit), _less_garbage_collection():
+    # A library's rounding also depends on its number of threads, which is one in a worker.
+    threads = threadpool_limits(1) if has_batch_form(setup) else nullcontext()
+    with threads, at_revision(setup.revision), time_limit(limit), _less_garbage_collection():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
             yield list(dict.fromkeys(_attributed(name, note) for name, note in notes if note))
@@ -88,7 +107,12 @@ def playing(
             raise PluginError(message, found.player, found.game) from found.__cause__
 
 
+def has_batch_form(setup: Setup) -> bool:
+    return any(player.in_batch_form for player in setup.players)
+
+
 def _attributed(name: str, note: str) -> str:
+    note = without_paths(note)
     return note if note.startswith(f"{name} ") else f"{name}: {note}"
 
 
@@ -116,18 +140,29 @@ def _observed(chunk: Chunk, first: int, count: int) -> list[Observer]:
     return observers
 
 
+def _batches(chunk: Chunk) -> Iterator[tuple[int, int]]:
+    setup, first, end = chunk.setup, chunk.first, chunk.first + chunk.count
+    step = setup.whole_groups(chunk.batch or full_batch(setup.players))
+    while first < end:
+        fixed = has_batch_form(setup) and not chunk.batch
+        stop = min(fixed_batch(first).stop if fixed else first + step, end)
+        yield first, stop - first
+        first = stop
+
+
 def play_chunk(chunk: Chunk) -> ChunkResult:
     """Errors are returned, not raised, so that the earliest in game order is the one reported."""
-    setup, end = chunk.setup, chunk.first + chunk.count
-    started, step = (
-        time.perf_counter(),
-        setup.whole_groups(chunk.batch or full_batch(setup.players)),
-    )
+    setup = chunk.setup
+    plugins = {k: player for k, player in enumerate(setup.players) if not player.built_in}
     total: dict[str, Any] = {}
     rows: dict[str, list[Any]] = {}
     try:
-        for first in range(chunk.first, end, step):
-            count = min(step, end - first)
+        for player in plugins.values():
+            if probe.is_due(player, setup.rules):
+                with playing(setup, 0, 0, chunk.time_limit):
+                    probe.answer(player, setup.rules)
+        started = time.perf_counter()
+        for first, count in _batches(chunk):
             with playing(setup, first, count, chunk.time_limit):
                 observers = seeding_on_demand(partial(_observed, chunk, first, count))
             for observer in observers:
@@ -137,4 +172,5 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
     except CriblabError as error:
         return ChunkResult({}, 0, error)
     files = {kind: to_parquet(frames) for kind, frames in rows.items()}
-    return ChunkResult(total, time.perf_counter() - started, files=files)
+    observed = {k: observe(recipe_of(player)) for k, player in plugins.items()}
+    return ChunkResult(total, time.perf_counter() - started, None, files, observed)

@@ -26,7 +26,7 @@ from ..engine.entrants import Entrant
 from ..game.errors import CriblabError, InputError, RunFailure
 from ..kernels.allocator import tune_malloc
 from ..plugins.players import recipe_of
-from ..plugins.recipes import forget
+from ..plugins.recipes import forget, receive_large_files
 from .chunks import Chunk, ChunkResult, play_chunk
 from .dispatch import FutureBackend, in_order, one_at_a_time
 
@@ -45,8 +45,9 @@ def build_id() -> str:
     for package in ("sim", "strategies", "reports"):
         spec: Any = find_spec(f"criblab.{package}")
         [folder] = spec.submodule_search_locations
-        for source in sorted(Path(folder).rglob("*.py"), key=Path.as_posix):
-            digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
+        for source in sorted(Path(folder).rglob("*"), key=Path.as_posix):
+            if source.suffix in (".py", ".npz"):
+                digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
     python = ".".join(map(str, sys.version_info[:2]))
     return f"criblab {__version__} (build {digest.hexdigest()[:8]}) on Python {python}"
 
@@ -61,17 +62,17 @@ def _play_pickled(ours: str, chunk: bytes) -> ChunkResult:
     tune_malloc()
     result = play_chunk(pickle.loads(chunk))
     if error := result.error:
-        # An unpacked file is named as its author knows it, by the path that follows the token.
-        message = re.sub(r"(?<=\n  at ).*?[0-9a-f]{32}(?=[/\\])", "", str(error))
+        # A file's temporary copy is named as its author knows it.
+        message = re.sub(r"(?<=\n  at ).*?criblab-files-\w+", "", str(error))
         if isinstance(error, InputError):  # the player did load on the user's machine
             message = f"On the cluster, {message}\n  Install what it needs on every worker."
         error.args = (message,)
     return result
 
 
-def _unpack_all(ours: str, packed: bytes, folder: str) -> None:
-    for player in pickle.loads(packed) if ours == build_id() else ():
-        player.unpack(Path(folder))
+def _receive_all(ours: str, players: list[bytes]) -> None:
+    for player in players if ours == build_id() else ():
+        receive_large_files(player)
 
 
 @contextmanager
@@ -159,16 +160,16 @@ class Cluster:
         return sum(threads.values())
 
     def add_players(self, players: Sequence[Entrant]) -> None:
-        """Have every worker, present or yet to join, unpack these players."""
+        """Have every worker, present or yet to join, receive these players."""
         from distributed import WorkerPlugin
 
         new = {p.recipe.token: p for p in players if p.recipe and p.recipe.token not in self._sent}
-        packed = cloudpickle.dumps([recipe_of(player).with_data() for player in new.values()])
+        packed = [recipe_of(player).with_large_files() for player in new.values()]
         ours, tokens = build_id(), list(new)
 
         class Players(WorkerPlugin):
             def setup(self, worker: Any) -> None:
-                _unpack_all(ours, packed, worker.local_directory)
+                _receive_all(ours, packed)
 
             def teardown(self, worker: Any) -> None:
                 forget(tokens)

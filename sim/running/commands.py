@@ -1,6 +1,7 @@
 """The command lines that play a run, or one of its games, again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..engine.entrants import Entrant
 from ..engine.revisions import LATEST_REVISION
@@ -59,4 +60,7 @@ def replay_command(setup: Setup, game: int, time_limit: float | None = None) -> 
             f"criblab.sim.replay([the same players], {game}, seed={setup.seed}, the same options)"
         )
     limit = ["--time-limit", f"{time_limit:g}"] if time_limit else []
+    # It is shown only to the user, so it keeps the folders that were typed.
+    typed = (replace(one, spec=one.recipe.spec) if one.recipe else one for one in setup.players)
+    setup = replace(setup, players=tuple(typed))
     return command_line(["criblab", "replay", *setup_words(setup), *limit, "--game", str(game)])

@@ -127,7 +127,8 @@ class _Call:
 class _Process:
     """One worker, which is started again whenever it has died."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, environment: dict[str, str]) -> None:
+        self.environment = environment
         file.write_bytes(np.zeros_like(_shared).tobytes())
         self.file, self.shared = file, np.memmap(file, np.float64, "r+")
         self._heartbeats, self._silent, self._looked = 0.0, 0.0, time.monotonic()
@@ -137,7 +138,7 @@ class _Process:
 
     def submit(self, function: Callable[..., Any], task: Task, limit: float) -> _Call:
         self.pool = self.pool or process_pool(
-            1, partial(_initialize, self.file), None, self.stopper
+            1, partial(_initialize, self.file), None, self.stopper, self.environment
         )
         self.may_close |= any(player.may_close for player in task[0])
         self.shared[[_PLAYER, _SECONDS_LEFT]] = _NOBODY, inf
@@ -182,10 +183,12 @@ class _Process:
 class Isolation:
     """Some processes in which plugins run under a time limit. Use it in a `with` block."""
 
-    def __init__(self, count: int, limit: float | None = None) -> None:
+    def __init__(self, count: int, limit: float | None = None, **environment: str) -> None:
         self.limit = limit or USUAL_LIMIT
         self._folder = tempfile.TemporaryDirectory(prefix="criblab-", ignore_cleanup_errors=True)
-        self._processes = [_Process(Path(self._folder.name, str(k))) for k in range(count)]
+        self._processes = [
+            _Process(Path(self._folder.name, str(k)), environment) for k in range(count)
+        ]
 
     def __enter__(self) -> Self:
         return self

@@ -2,18 +2,23 @@
 
 import random
 import time
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.records import first_to_differ
+from ..engine.entrants import Entrant
 from ..engine.setup import Setup
 from ..game.errors import InputError
+from ..game.rules import Rules
 from ..plugins.generators import callers_states
-from .chunks import play_and_record
+from ..plugins.identity import confirm, difference, observe
+from ..plugins.loading import prepare
+from ..plugins.players import recipe_of
+from . import probe
+from .chunks import play_and_record, playing
 
-# A slow plugin is tried on fewer games.
-FEWEST_TRIAL_GAMES, MOST_TRIAL_GAMES, SECONDS = 3, 16, 0.5
+# If batches of so many copies of one deal get different answers, only rounding can be the cause.
+_SIZES = 2, 3, 5, 7, 9, 17, 33, 192
 
 _RANDOMNESS = (
     "draws on random or numpy.random in the batch form or in prepare(), where they cannot be "
@@ -21,13 +26,17 @@ _RANDOMNESS = (
     "form, and a generator with a fixed seed in prepare()."
 )
 _NONDETERMINISTIC = (
-    "played the same game differently the second time, so it has a random generator of its own or "
+    "played the same deals differently the second time, so it has a random generator of its own or "
     "keeps state from game to game. Use view.rng (view.random() in the batch form) for random "
     "numbers, and view.memory for state."
 )
 _SHARED_STATE = (
-    "plays a game differently alone and among others, so it keeps state on self or in a global. "
+    "plays a deal differently alone and among others, so it keeps state on self or in a global. "
     "Thousands of games pass through one strategy in turn: keep state in view.memory."
+)
+_OTHER_ROWS = (
+    "plays a deal differently alone and among others, by more than rounding explains. No row's "
+    "answer may depend on another row: keep state in view.memory."
 )
 
 
@@ -40,41 +49,86 @@ class IrreproduciblePlugin(InputError):
 
     @property
     def keeps_state(self) -> bool:
-        return str(self).endswith(_SHARED_STATE)
+        return str(self).endswith((_SHARED_STATE, _OTHER_ROWS))
 
 
-def preflight(setup: Setup, time_limit: float | None = None) -> None:
-    """Play a few games alone, again, and together, and refuse a plugin if they differ."""
-    setup, alone, spent = replace(setup, series=None), [], []
-    while len(alone) < FEWEST_TRIAL_GAMES or (
-        len(alone) < MOST_TRIAL_GAMES and sum(spent[1:]) < SECONDS
-    ):
-        started = time.perf_counter()
-        alone += play_and_record(setup, len(alone), 1, time_limit)
-        spent.append(time.perf_counter() - started)
-    before = callers_states()
-    together = play_and_record(setup, 0, len(alone), time_limit)
-    after = callers_states()
-    for first, other in zip(alone, together, strict=True):
-        if first != other:
-            again = play_and_record(setup, first["game"], 1, time_limit)[0]
-            why = _NONDETERMINISTIC if again != first else _SHARED_STATE
-            why = _RANDOMNESS if after != before else why
-            raise _refusal(setup, first_to_differ([first], [other]), why)
-    if after != before:
-        # A global generator was used where criblab does not seed it, but changed no choice. That is
-        # safe only if the plugin seeds it first, and then it ends in the same state from any start.
-        random.random()
-        np.random.random()
-        play_and_record(setup, 0, len(alone), time_limit)
-        now = callers_states()
-        if any(b != a != n for b, a, n in zip(before, after, now, strict=True)):
-            raise _refusal(setup, None, _RANDOMNESS)
+def preflight(
+    setup: Setup, time_limit: float | None = None, seconds: float = probe.SECONDS
+) -> None:
+    """Put the probe to each plugin in several orders. Refuse one whose answers differ between
+    them, or from those that it gave when its run was stored."""
+    plugins = {one.recipe: (k, one) for k, one in enumerate(setup.players) if not one.built_in}
+    with playing(setup, 0, 0, time_limit):
+        for place, player in plugins.values():
+            recipe = recipe_of(player)
+            why = _fault(player, setup.rules, seconds)
+            if not why and probe.FAILED in recipe.answers.values():
+                why = _fault_in_own_games(setup, time_limit)
+            if why:
+                raise IrreproduciblePlugin(f"{player.name} {why}", place)
+            if difference(player.identity, recipe.answers):
+                raise InputError(
+                    f"{player.name} no longer plays as it did when this run was stored. If it is "
+                    "unchanged, it may depend on the order of a set of text."
+                )
+            confirm(player, observe(recipe))
+            player.identity.update(recipe.answers)
 
 
-def _refusal(setup: Setup, player: int | None, why: str) -> IrreproduciblePlugin:
-    plugins = {one.name: k for k, one in enumerate(setup.players) if not one.built_in}
-    if player is None and len(plugins) == 1:
-        [player] = plugins.values()
-    name = " or ".join(plugins) if player is None else setup.players[player].name
-    return IrreproduciblePlugin(f"{name} {why}", player)
+def _fault_in_own_games(setup: Setup, time_limit: float | None) -> str | None:
+    """For a plugin that cannot play every position: the run's first games, alone and together."""
+    alone = [record for game in range(4) for record in play_and_record(setup, game, 1, time_limit)]
+    return None if alone == play_and_record(setup, 0, 4, time_limit) else _SHARED_STATE
+
+
+def _fault(player: Entrant, rules: Rules, seconds: float) -> str | None:
+    def ask(deals: Sequence[int]) -> np.ndarray:
+        """It has answered these once, so a failure now counts as another answer."""
+        choices = probe.try_asking(player, rules, deals)
+        return np.full_like(first[list(deals)], -1) if choices is None else choices
+
+    def size_matters(deal: int) -> bool:
+        ask([deal])  # Any state is now this deal's own.
+        alone = ask([deal])
+        return any((ask([deal] * size) != alone).any() for size in _SIZES)
+
+    if not (answers := probe.answer(player, rules, seconds)):
+        return None
+    stages, first, before = probe.STAGES[: len(answers)], np.concatenate(answers), callers_states()
+    prepare(player.name, player.strategy(), rules)
+    # Any state that it keeps is now left by other deals: all backwards, and then some alone.
+    again = [(deals, ask(deals)) for deals in (stage[::-1] for stage in stages[::-1])]
+    end = time.perf_counter() + seconds / 10
+    for deal in range(probe.STAGES[1].start, len(first)):
+        again.append(([deal], ask([deal])))
+        if time.perf_counter() > end:
+            break
+    if (after := callers_states()) != before:
+        # A global generator was used where criblab does not seed it. That is safe only if the
+        # plugin seeds it first, and then it ends in the same state from any start.
+        random.random(), np.random.random()  # pyright: ignore[reportUnusedExpression]
+        prepare(player.name, player.strategy(), rules)
+        ask(again[-1][0])
+        if any(b != a != n for b, a, n in zip(before, after, callers_states(), strict=True)):
+            return _RANDOMNESS
+    changed = [
+        (deal, row)
+        for deals, rows in again
+        for deal, row in zip(deals, rows, strict=True)
+        if (row != first[deal]).any()
+    ]
+    if not changed:
+        return None
+    repeated = [[ask(stage) for stage in stages] for _ in range(2)]
+    if not np.array_equal(*map(np.concatenate, repeated)):
+        return _NONDETERMINISTIC
+    if not recipe_of(player).loader.has_batch_form:
+        return _SHARED_STATE
+    # The same batch is rounded the same way, whatever came before it.
+    if any((ask(stage) != first[stage]).any() for stage in stages[::-1]):
+        return _SHARED_STATE
+    only_suits = all((row >> 2 == first[deal] >> 2).all() for deal, row in changed)
+    if not (only_suits or any(size_matters(deal) for deal, _ in changed[:8])):
+        return _OTHER_ROWS
+    recipe_of(player).answers.clear()  # Another processor would round otherwise.
+    return None

@@ -32,6 +32,7 @@ def process_pool(
     initializer: Callable[[], None],
     idle: int | None = None,
     stopper: Stopper | None = None,
+    environment: dict[str, str] | None = None,
 ) -> Any:
     """A loky executor, whose processes end after `idle` seconds without work.
 
@@ -41,7 +42,7 @@ def process_pool(
 
     arguments = os.getpid(), initializer, stopper and stopper.told, {*added_to_path}
     start: Any = {"initializer": _initialize, "initargs": arguments}
-    pool = ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT, **start)
+    pool = ProcessPoolExecutor(size, timeout=idle, env=_ENVIRONMENT | (environment or {}), **start)
     with _ctrl_c_blocked():
         pool.submit(os.getpid)  # loky starts its processes at the first task
     return pool

@@ -1,26 +1,35 @@
 """Playing any game of a run again, alone."""
 
+import logging
 import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
-from ..engine.records import Record, first_to_differ
+import numpy as np
+
+from ..engine.batches import play_batch
+from ..engine.deal import Deal
+from ..engine.entrants import Entrant
+from ..engine.records import Record, Recorder, first_to_differ
 from ..engine.setup import Setup
 from ..engine.strategy import DECISIONS, decider
-from ..game.errors import InputError, unknown
+from ..game.errors import InputError, PluginError, unknown
 from ..game.no_effect import tell
 from ..game.notation import MOST_GAMES, whole_number
-from ..plugins.players import closing_players, enter_again
+from ..plugins.identity import change_since, difference
+from ..plugins.players import closing_players, enter_again, recipe_of
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
 from ..storage.seeds import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
-from .chunks import play_and_record
+from . import probe
+from .chunks import fixed_batch, has_batch_form, play_and_record, playing
 from .idle_settings import idle_independence, idle_options, idle_settings
 from .options import while_loading
 
@@ -33,6 +42,7 @@ class PlayerChanged(UserWarning):
     """A stored run's player is not what it was, so a replay may not be the game that was played.
 
     It is a warning from `replay`, which names the player. Make it an error to refuse such replays.
+    It is also given for a game that a plugin's rounding changes when it is played alone.
 
     Example:
         >>> import warnings
@@ -71,8 +81,8 @@ def parse_games(games: Games) -> list[range]:
 
 def stored_setup(
     folder: Folder, spans: Sequence[range], part: str | None, players: Sequence[Any] | None
-) -> tuple[Setup, Sequence[SeedStart]]:
-    """A stored part's setup with its players loaded, and the run's seeds if it is a merged one.
+) -> tuple[Setup, Sequence[SeedStart], int]:
+    """A stored part's setup with its players loaded, its seeds, and its number of games.
 
     It warns of any player that has changed.
     """
@@ -85,11 +95,12 @@ def stored_setup(
         raise InputError(
             f"This run has games 0 to {stored.played - 1}, so there is no game {last}."
         )
-    setup = replace(stored.setup, players=tuple(enter_again(stored.setup.players, players)))
-    pairs = zip(stored.setup.players, setup.players, strict=True)
-    changed = [then.name for then, now in pairs if then.fingerprint != now.fingerprint]
+    today = enter_again(stored.setup.players, run.folder, players)
+    setup = replace(stored.setup, players=tuple(today))
+    pairs = zip(stored.setup.players, today, strict=True)
+    changed = [then.name for then, now in pairs if _has_changed(then, now, setup)]
     if not changed and stored.records:
-        again = list(records_of(setup, [range(stored.records[-1]["game"] + 1)]))
+        again = play_and_record(setup, 0, stored.records[-1]["game"] + 1, None)
         if again != stored.records:
             changed = [setup.players[first_to_differ(stored.records, again)].name]
     for name in dict.fromkeys(changed):
@@ -97,17 +108,91 @@ def stored_setup(
             f"{name} has changed since this run was stored, so these games may differ from it."
         )
         warnings.warn(PlayerChanged(message), stacklevel=4)
-    return setup, seeds_of(run) if "seeds" in run.settings else ()
+    return (
+        setup,
+        seeds_of(run) if "seeds" in run.settings else [SeedStart(setup.seed, 0)],
+        stored.played,
+    )
+
+
+def _has_changed(then: Entrant, now: Entrant, setup: Setup) -> bool:
+    if not (then.built_in or then.identity):
+        logging.getLogger("criblab").warning(
+            f"Note: an earlier release stored this run, so {then.name} is checked only against its "
+            "first games."
+        )
+    if change_since(then, now):
+        return True
+    if probe.is_due(now, setup.rules):
+        with playing(setup, 0, 0):
+            probe.answer(now, setup.rules)
+    return bool(difference(then.identity, recipe_of(now).answers))
+
+
+class _SomeRecorder(Recorder):
+    """Records only the rows that are `wanted`."""
+
+    wanted: list[int]
+
+    def deal(self, deal: Deal) -> None:
+        kept = np.flatnonzero(np.isin(deal.rows, self.wanted))
+        some = deal.only(kept)
+        some.claims = [
+            one._replace(
+                **{k: v[kept] for k, v in one._asdict().items() if isinstance(v, np.ndarray)}
+            )
+            for one in deal.claims
+        ]
+        super().deal(some)
+
+
+def _as_in_the_run(
+    setup: Setup, alone: list[Record], end: int, limit: float | None
+) -> list[Record]:
+    """Play some games in their run's own batches too. Where rounding differs, those stand."""
+    if not has_batch_form(setup):
+        return alone
+    by_game = {game: list(legs) for game, legs in groupby(alone, lambda record: record["game"])}
+    for batch, games in groupby(list(by_game), fixed_batch):
+        first, count = batch.start, min(batch.stop, end) - batch.start
+        recorder = _SomeRecorder(setup, first, count)
+        recorder.wanted = [game - first for game in games]
+        # Another game's failure is no concern of this one's.
+        with suppress(PluginError), playing(setup, first, 0, limit):
+            play_batch(setup, first, count, [recorder])
+            for game, legs in groupby(recorder.records, lambda record: record["game"]):
+                if _without_worths(by_game[game]) != (legs := list(legs)):
+                    name = setup.players[first_to_differ(by_game[game], legs)].name
+                    by_game[game] = legs
+                    message = (
+                        f"Rounding makes {name} play game {game} differently alone and in a batch. "
+                        f"It is shown as it goes among games {first}-{first + count - 1}."
+                    )
+                    warnings.warn(PlayerChanged(message), stacklevel=2)
+    return list(chain.from_iterable(by_game.values()))
+
+
+def _without_worths(records: list[Record]) -> list[Record]:
+    return [
+        one | {"deals": [{k: v for k, v in deal.items() if k != "worths"} for deal in one["deals"]]}
+        for one in records
+    ]
 
 
 def records_of(
-    setup: Setup, spans: Iterable[range], time_limit: float | None = None, worths: bool = False
+    setup: Setup,
+    spans: Iterable[range],
+    time_limit: float | None = None,
+    worths: bool = False,
+    end: int = MOST_GAMES + 1,
 ) -> Iterator[Record]:
+    """`end` is the number of games in their run."""
     batches = (
         (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
     )
     plays = (partial(play_and_record, setup, *batch, time_limit) for batch in batches)
-    return chain.from_iterable(with_worths(play) if worths else play() for play in plays)
+    for play in plays:
+        yield from _as_in_the_run(setup, with_worths(play) if worths else play(), end, time_limit)
 
 
 def find_games(
@@ -132,9 +217,10 @@ def find_games(
         raise InputError("Replaying a game from its players needs the seed of its run.")
     with while_loading({"time_limit": time_limit}):
         if stored:
-            setup, seeds = stored_setup(source, spans, part, players)
+            setup, seeds, end = stored_setup(source, spans, part, players)
         else:
-            setup, seeds = make_setup(source, **options), ()
+            setup = make_setup(source, **options)
+            seeds, end = [SeedStart(setup.seed, 0)], MOST_GAMES + 1
     tell(idle_options({"time_limit": time_limit}, setup.players))
     if not stored:
         tell(idle_settings([setup]))
@@ -145,11 +231,11 @@ def find_games(
 
     def records() -> Iterator[Record]:
         with closing_players(setup.players):
-            if not seeds:
-                yield from records_of(setup, spans, time_limit, worths)
-            for span in spans if seeds else ():
-                for (seed, first), own in by_seed(seeds, span):
-                    for record in records_of(replace(setup, seed=seed), [own], time_limit, worths):
+            ends = dict(zip(seeds, [*(one.first for one in seeds[1:]), end], strict=True))
+            for span in spans:
+                for start, own in by_seed(seeds, span):
+                    dealt, first = replace(setup, seed=start.seed), start.first
+                    for record in records_of(dealt, [own], time_limit, worths, ends[start] - first):
                         yield record | {"game": first + record["game"]}
 
     return setup, records()

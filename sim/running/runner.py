@@ -1,5 +1,6 @@
 """Playing the parts of a run: in chunks, on workers, with progress and checkpoints."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -16,14 +17,24 @@ from ..game.errors import InputError
 from ..game.no_effect import tell_no_effect
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
+from ..plugins.identity import confirm, refuse_if_changed
 from ..plugins.players import closing_players
 from ..storage import ownership, store
 from ..storage.files import FileInUse
 from ..storage.row_files import renumbered, write_rows
 from ..storage.runs import Part, Run
 from ..storage.seeds import SeedStart, by_seed
+from ..storage.writing import tallies_json
 from .chunk_sizes import CHUNK_SECONDS, ChunkSizer
-from .chunks import Chunk, ChunkResult, MakeObserver, play_chunk, playing
+from .chunks import (
+    Chunk,
+    ChunkResult,
+    MakeObserver,
+    fixed_batch,
+    has_batch_form,
+    play_chunk,
+    playing,
+)
 from .cluster import Cluster
 from .isolation import Isolation
 from .options import RunOptions, check_options
@@ -219,11 +230,12 @@ class Runner:
     def _begin(self, job: Job) -> None:
         """Try any new plugin, and record the part's first games: to keep, or to compare."""
         setup, limit = job.setup, self.options.get("time_limit")
+        if part := self.run.parts.get(job.name):
+            refuse_if_changed(part.setup.players, setup.players)
         untried = any(not one.built_in and one not in self._checked for one in setup.players)
         if untried and not self._isolation:
             preflight(setup, limit)
             self._checked.update(setup.players)
-        part = self.run.parts.get(job.name)
         kept = part.records if part else []
         had = len({record["game"] for record in kept})
         count = max(min(job.records, job.goal, 1 if setup.series else job.goal), had)
@@ -237,10 +249,29 @@ class Runner:
         if kept != records[: len(kept)]:
             changed = setup.players[first_to_differ(kept, records)].name
             raise InputError(f"{changed} no longer plays as it did when this run was stored.")
+        if part and any(not (one.built_in or one.identity) for one in part.setup.players):
+            self._play_again(job, part)
         self.run.parts[job.name] = replace(
             part or Part(setup, notes=notes), setup=setup, records=records
         )
         self._begun.add(job.name)
+
+    def _play_again(self, job: Job, part: Part) -> None:
+        """Before format 3, a run kept too little to know its plugins by, except for its games."""
+        names = " or ".join(dict.fromkeys(p.name for p in job.setup.players if not p.built_in))
+        logging.getLogger("criblab").info(
+            f"Playing {part.played:,} games of an earlier release again, to check {names}."
+        )
+        again, total = replace(job, name="", games=part.played), {}
+        with closing(self._results([again], part.played)) as results:
+            for _, chunk, result in results:
+                if result.error:
+                    raise result.error
+                self._sizer.record(job.setup.players, chunk.count, result.seconds, False)
+                total = tallies.add(total, result.tallies)
+        now, then = tallies_json(total), tallies_json(part.tallies)
+        if any(now[name] != then[name] for name in now.keys() & then.keys()):
+            raise InputError(f"{names} no longer plays as it did when this run was stored.")
 
     def _chunks(self, jobs: Sequence[Job], asked: deque[tuple[Job, Chunk]]) -> Iterator[Chunk]:
         for job in jobs:
@@ -248,13 +279,16 @@ class Runner:
             observers = match_observers(setup) if job.observers is None else job.observers
             while first < job.goal:
                 size = min(self._sizer.size(setup.players), job.at_once or job.goal)
-                count = min(setup.whole_groups(size), job.goal - first)
                 seeds = job.seeds or [SeedStart(setup.seed, 0)]
-                for (seed, _), own in by_seed(seeds, range(first, first + count)):
+                if has_batch_form(setup):  # A merged run goes on with the games of its last seed.
+                    own = max(first - seeds[-1].first, 0)
+                    size = fixed_batch(own + size - 1).stop - own
+                count = min(setup.whole_groups(size), job.goal - first)
+                for (seed, _), games in by_seed(seeds, range(first, first + count)):
                     dealt = setup if seed == setup.seed else replace(setup, seed=seed)
                     limit = self.options.get("time_limit")
                     asked.append(
-                        (job, chunk := Chunk(dealt, own.start, len(own), observers, limit))
+                        (job, chunk := Chunk(dealt, games.start, len(games), observers, limit))
                     )
                     yield chunk
                 first += count
@@ -282,6 +316,8 @@ class Runner:
                         yield *asked.popleft(), result
 
     def _add(self, job: Job, chunk: Chunk, result: ChunkResult) -> None:
+        for place, observed in result.observed.items():
+            confirm(job.setup.players[place], observed)
         part, files = self.run.parts[job.name], result.files
         if files and self.folder:
             if not self._stored:

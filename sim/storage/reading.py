@@ -145,6 +145,10 @@ class Format2(Format1):
 class Format3(Format2):
     """Reads the newest format."""
 
+    def player(self, stored: Json) -> Entrant:
+        player = super().player(stored | {"folder": ""})
+        return replace(player, identity=dict(stored.get("identity", {})))
+
 
 READERS = {1: Format1(), 2: Format2(), 3: Format3()}
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..game.errors import InputError
+from ..plugins.identity import remember_places
 from .files import read, remove, write_atomically
 from .ownership import MANIFEST, TALLIES, in_the_way
 from .reading import READERS, reader_for
@@ -72,6 +73,7 @@ def save_run(run: Run, folder: Path, wait: bool = True) -> None:
     text = _compact({"checksum": _checksum(checkpoint), **checkpoint})
     write_atomically(folder / TALLIES, f"{text}\n", wait)
     if not (folder / MANIFEST).exists():
+        remember_places(run.players, folder)
         text = json.dumps(run.manifest | {"checksum": checksum}, indent=2)
         write_atomically(folder / MANIFEST, f"{text}\n")
 

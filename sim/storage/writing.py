@@ -35,12 +35,13 @@ def _player_json(player: Entrant) -> Json:
     return {
         "name": player.name,
         "spec": player.spec,
-        "folder": player.folder,
+        "folder": "",
         "about": player.about,
         "fingerprint": player.fingerprint,
         "original": player.original,
         "overlook": player.overlook,
         "notice": player.notice,
+        **({"identity": dict(sorted(player.identity.items()))} if player.identity else {}),
     }
 
 

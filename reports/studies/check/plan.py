@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ....sim.engine.records import record_games
 from ....sim.engine.setup import Setup, choose_seed
-from ....sim.game.errors import InputError
+from ....sim.engine.strategy import DECISIONS, decider
+from ....sim.game.errors import CriblabError, InputError, PluginError
 from ....sim.game.no_effect import tell
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
+from ....sim.running import probe
+from ....sim.running.chunks import playing
 from ....sim.running.idle_settings import idle_options, idle_settings
 from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
-from ....sim.running.runner import first_games
 from ..shared.entrants import name_given
 from ..shared.trials import load_apart, play_for, trial_setup, with_recipe
 from .result import Checked
@@ -60,7 +63,9 @@ def checks(
     check_options({"time_limit": limit})
     wanted, seed, rules = parse_count(games), choose_seed(seed), load_rules(rules)
     setups = []
-    with Isolation(1, limit) as one, Isolation(1, limit) as another:
+    # The two processes put a set of text in different orders.
+    one, another = (Isolation(1, limit, PYTHONHASHSEED=hashes) for hashes in "01")
+    with one, another:
         for player in players:
             name = name_given(player)
             try:
@@ -77,10 +82,32 @@ def checks(
 
 def _unsound(setup: Setup, limit: float) -> IrreproduciblePlugin | None:
     try:
-        preflight(setup, limit)
+        preflight(setup, limit, TRIAL_SECONDS)
     except IrreproduciblePlugin as error:
         return error
     return None
+
+
+def _choices(setup: Setup, deals: int, games: int, limit: float) -> list[Any]:
+    """In the first deals of the probe, where a fault is now a failure, and in whole games."""
+    with playing(setup, 0, 0, limit):
+        try:
+            answers = probe.ask(setup.players[0], setup.rules, range(deals)).tolist()
+        except PluginError as error:
+            raise CriblabError(
+                f"{error}\n  in a trial position, and not in a game from 0-0"
+            ) from None
+        return [answers, record_games(setup, 0, games)]
+
+
+def _compilation(setup: Setup, limit: float) -> tuple[bool | None, list[str], list[str]]:
+    """Whether its worth functions all compiled, its notes, and where compiled code differed."""
+    with playing(setup, 0, 0, limit) as notes:
+        parts: Any = {decider(setup.players[0].strategy(), decision) for decision in DECISIONS}
+        worths = [part for part in parts if getattr(part, "worths", None)]
+        compiled = all(part.is_compiled(setup.rules) for part in worths) if worths else None
+        differences = [said for part in worths for said in getattr(part, "differences", ())]
+        return compiled, notes, differences
 
 
 def _try(name: str, setup: Setup, games: int, one: Isolation, another: Isolation) -> Checked:
@@ -94,13 +121,17 @@ def _try(name: str, setup: Setup, games: int, one: Isolation, another: Isolation
         if unsound:
             trial = "hidden state" if unsound.keeps_state else "reproducibility"
             return replace(found, failed=trial, problem=str(unsound))
-        count = min(played, _COMPARED_GAMES)
-        if run(first_games, count) == run(first_games, count, where=another):
-            return found
+        # A game has about nine deals, so these take a second or so.
+        sizes = min(max(int(9 * speed), 16), probe.STAGES[-1].stop), min(played, _COMPARED_GAMES)
+        is_same = run(_choices, *sizes) == run(_choices, *sizes, where=another)
+        compiled, notes, differences = run(_compilation)
     except PluginFailure as error:
         return Checked(name, "legality", str(error))
+    found = replace(found, compiled=compiled, notes=tuple(notes))
+    if differences:
+        return replace(found, failed="compilation", problem="\n".join(differences))
     problem = (
         f"{name} plays differently in another process. It may depend on the order of a set of "
         "text, on random numbers drawn as it loads, or on the games it has played before."
     )
-    return replace(found, failed="reproducibility", problem=problem)
+    return found if is_same else replace(found, failed="reproducibility", problem=problem)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+from ....sim.engine.entrants import Entrant
 from ....sim.game.errors import InputError
 from ....sim.game.no_effect import tell
 from ....sim.game.percentages import USUAL_LEVEL, parse_level
@@ -93,9 +94,23 @@ def _pooled(runs: Stored, level: float | None, with_rows: bool) -> Run:
     level = level or (levels.pop() if len(levels) == 1 else USUAL_LEVEL)
     settings |= {"seeds": seeds, "keep": settings["keep"] if with_rows else []}
     settings |= {} if level == USUAL_LEVEL else {"level": level}
-    part = Part(parts[0].setup, games, total, parts[0].records, list(dict.fromkeys(notes)))
-    run = Run(first.kind, first.rules, first.players, first.seed, games, settings, {"match": part})
+    players = [
+        _known_from_all(copies) for copies in zip(*(p.setup.players for p in parts), strict=True)
+    ]
+    notes += [
+        f"An earlier release stored these runs, and did not record which files {one.name} read. "
+        "If it reads any, they could not be compared; `criblab resume` checks every game."
+        for one in players
+        if not (one.built_in or one.identity)
+    ]
+    setup = replace(parts[0].setup, players=tuple(players))
+    part = Part(setup, games, total, parts[0].records, list(dict.fromkeys(notes)))
+    run = Run(first.kind, first.rules, players, first.seed, games, settings, {"match": part})
     return replace(run, finished=True, revision=first.revision)
+
+
+def _known_from_all(copies: Sequence[Entrant]) -> Entrant:
+    return replace(copies[0], identity={k: v for one in copies for k, v in one.identity.items()})
 
 
 def _shared_settings(runs: Stored) -> Json:

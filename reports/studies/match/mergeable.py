@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
+from ....sim.plugins.identity import difference
 from ....sim.running.idle_settings import may_have_revisions
 from ....sim.storage.runs import Run
 from ....sim.storage.seeds import seeds_of
@@ -32,11 +34,11 @@ def refuse_to_merge(runs: Sequence[tuple[Path, Run]]) -> None:
             raise InputError(f"Only matches can be merged, and {folder} is a run of {run.kind}.")
         if not ("match" in run.parts and run.parts["match"].played):
             raise InputError(f"{folder} has no games yet: continue it with `criblab resume`.")
-    (first, model), owners = runs[0], {}
-    for folder, run in runs[1:]:
-        for what, ours, theirs in _differences(
-            model.parts["match"].setup, run.parts["match"].setup
-        ):
+    owners = {}
+    # Every pair, because only some of the runs may have met a file that a plugin seldom opens.
+    for (first, one), (folder, other) in combinations(runs, 2):
+        setups = one.parts["match"].setup, other.parts["match"].setup
+        for what, ours, theirs in _differences(*setups):
             raise InputError(
                 f"These runs cannot be merged, because they differ in {what}: {first} has {ours}, "
                 f"and {folder} has {theirs}."
@@ -92,14 +94,17 @@ def _different_players(
         )
         yield what, *specs
     for a, b in zip(ours, theirs, strict=True):
-        if len(a.fingerprint) != len(b.fingerprint) and not (a.built_in or b.built_in):
-            what = f"the form of {a.name}'s fingerprint, so its code cannot be compared"
-            yield what, *(f"{len(one.fingerprint)} digits" for one in (a, b))
-        if a.fingerprint != b.fingerprint:
+        if bool(a.identity) != bool(b.identity) and not (a.built_in or b.built_in):
+            what = f"how they record {a.name}, so its code cannot be compared"
+            old = "an earlier release's record (extend it a little with `criblab resume` first)"
+            yield what, *("today's" if one.identity else old for one in (a, b))
+        both = a.identity and b.identity
+        changed = difference(a.identity, b.identity) if both else a.fingerprint != b.fingerprint
+        if changed:
             prints = (
-                f"the fingerprint {one.fingerprint[:12] or 'of a built-in'}" for one in (a, b)
+                f"the fingerprint {one.full_fingerprint[:12] or 'of a built-in'}" for one in (a, b)
             )
-            yield f"the code or settings of {a.name}", *prints
+            yield f"{a.name} ({changed if both else 'its code or settings'})", *prints
         for rate in "overlook", "notice":
             if getattr(a, rate) != getattr(b, rate):
                 yield f"{a.name}'s rate for --{rate}", getattr(a, rate), getattr(b, rate)

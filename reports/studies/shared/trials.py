@@ -48,7 +48,8 @@ def with_recipe(loaded: Loaded, player: Any) -> Entrant:
     """An Entrant from another process, ready to be sent to others. Nothing is loaded here."""
     entrant, snapshot = loaded
     source = player.strategy if isinstance(player, Player) else player
-    return replace(entrant, recipe=Recipe(entrant.spec or source, os.getcwd(), snapshot))
+    source = os.fspath(source).strip() if isinstance(source, str | os.PathLike) else source
+    return replace(entrant, recipe=Recipe(source, snapshot))
 
 
 def play_for(setup: Setup, games: int, seconds: float, limit: float) -> tuple[int, float]:

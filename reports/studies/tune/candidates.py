@@ -64,7 +64,7 @@ class Candidates:
             return player
         recipe = recipe_of(player)
         with while_loading(self.runner.options):
-            strategy = set_parameters(player.spec or recipe.source, values, Path(recipe.folder))
+            strategy = set_parameters(recipe.spec or recipe.source, values, Path(recipe.folder))
             made = enter_variant(player, strategy)
         named = player.name != player.spec
         name = str(Spec(player.name, parameters=values)) if named else made.name

@@ -98,7 +98,7 @@ def test_an_adviser_does_not_draw_the_askers_random_numbers():
             view.ask(Drawer)
             return super().play(view)
 
-    replay([("schell", Asker), "schell"], 0, seed=1)
+    play_chunk(Chunk(make_setup([("schell", Asker), "schell"], seed=1), 0, 1, []))
     assert len(drawn) > 30
     assert len(np.unique(drawn)) == len(drawn)
 

@@ -86,13 +86,13 @@ def test_a_third_party_entry_point(plugin, here, monkeypatch, criblab):
     plugin(f'"""From the club."""\n{DISCARD}{PLAY}', "club_player.py")
     plugin("Name: club\nVersion: 1\n", "club-1.dist-info/METADATA")
     plugin(
-        "[criblab.strategies]\nclub = club_player\nbroken = no_such\n",
+        "[criblab.strategies]\nleague = club_player\nbroken = no_such\n",
         "club-1.dist-info/entry_points.txt",
     )
     monkeypatch.syspath_prepend(here)
-    assert games_of("club") == games_of("club_player.py")
+    assert games_of("league") == games_of("club_player.py")
     listed = criblab("strategies", "--json").json
-    assert listed["club"] == "From the club."
+    assert listed["league"] == "From the club."
     assert "failed to load" in listed["broken"]
 
 

@@ -174,5 +174,6 @@ def test_a_file_that_an_object_asks_counts(plugin):
     source, prints = "player = discard, lambda view: view.ask('other.py')", []
     for slot in 0, -1:
         plugin(f"def play(view): return view.legal[{slot}]", "other.py")
-        prints.append(fingerprint(made(source)))
+        result = match(made(source), "greedy", games=2, seed=1, workers=1)
+        prints.append(result.run.players[0].full_fingerprint)
     assert prints[0] != prints[1]

@@ -1,17 +1,17 @@
 """A run plays the code that it began with, and each entrant has modules of its own."""
 
 import importlib
-import os
 import pickle
 import sys
-import time
 
 import pytest
 
 from criblab.reports import compare, match, resume, tournament
-from criblab.sim import InputError, PluginError, replay
+from criblab.sim import InputError, replay
 from criblab.sim.plugins import recipes
 from criblab.sim.plugins.players import enter
+from criblab.sim.plugins.setups import make_setup
+from criblab.sim.running.preflight import preflight
 
 THROW = "def discard(view):\n    return view.hand[:2]\n"
 HIGH = THROW + "def play(view):\n    return view.legal[-1]\n"
@@ -85,6 +85,11 @@ def write(way, here, folder="."):
     return player, here / folder / file
 
 
+def probed(player):
+    preflight(setup := make_setup([player, "greedy"]), seconds=0.001)
+    return setup.players[0]
+
+
 def sent(entrant):
     """The entrant's strategy, as a process that has not yet loaded it would build it."""
     pickled = pickle.dumps(entrant.recipe)
@@ -105,14 +110,14 @@ def own_import_path(monkeypatch):
 @pytest.mark.parametrize("way", WAYS)
 def test_a_player_is_its_files_as_they_were_when_it_was_entered(way, here, plugin):
     wanted, (player, file) = games_of(plugin(HIGH, "high.py")), write(way, here)
-    [entrant] = enter([player])
+    entrant = probed(player)
     file.write_text(HIGH.replace("-1", "0"))
     assert games_of(player) != wanted
-    assert enter([player])[0].fingerprint != entrant.fingerprint
+    assert probed(player).full_fingerprint != entrant.full_fingerprint
     file.unlink()
     assert games_of(sent(entrant)) == games_of(entrant.strategy()) == wanted
     file.write_text(HIGH)
-    assert enter([player])[0].fingerprint == entrant.fingerprint
+    assert probed(player).full_fingerprint == entrant.full_fingerprint
     assert not {"helpers", "pkg", "club"} & sys.modules.keys()
 
 
@@ -145,17 +150,6 @@ def test_the_halves_of_a_comparison_are_the_code_that_it_began_with(here, plugin
     assert play(progress=lambda *_: plugin("raise ValueError('edited')")) == play()
 
 
-def test_a_file_that_no_copy_was_kept_of_is_refused_once_edited(here, plugin):
-    plugin(THROW + "def play(view):\n    return view.ask('other' + '.p' + chr(121))")
-    plugin(HIGH, "other.py")
-    [entrant] = enter(["mine.py"])
-    assert games_of(sent(entrant)) == games_of("other.py")
-    [entrant] = enter(["mine.py"])
-    os.utime("other.py", (now := time.time(), now))
-    with pytest.raises(PluginError, match=r"other\.py was saved after the run began"):
-        games_of(sent(entrant))
-
-
 MY_BOTS = "SLOT = -1\n" + CLASS.format("import helpers").replace("[:2]", "[:2][::SLOT]")
 
 
@@ -176,15 +170,6 @@ def test_an_objects_own_modules_go_with_it(plugin, here):
     entrant.recipe.pickled()
     del sys.modules["helpers"], sys.modules["my_bots"]
     assert games_of(sent(entrant)) == wanted
-    assert sys.modules["my_bots"].SLOT == 1
-
-
-def test_a_module_that_was_edited_after_its_import_is_not_sent(plugin, here):
-    my_bots = imported(plugin, here)
-    plugin(MY_BOTS.replace("[:2]", "[-2:]"), "my_bots.py")
-    with pytest.raises(InputError, match=r"my_bots\.py has been edited since it was imported"):
-        match(my_bots.Bot(), "greedy", games=10, workers=2)
-    assert match(my_bots.Bot(), "greedy", games=10).games == 10
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ RULES = Rules(
     players=4, partners=True, target=91, skunk=20, double_skunk=40, flush="pub", heels=1,
     cut="high", muggins=True, leads="dealer", shows_first="dealer", head_start=3,
 )  # fmt: skip
-PLAYER = Entrant("Mine", "mine.py", "/plugins", "About.", "ab12", 1, overlook=0.1, notice=0.5)
+PLAYER = Entrant("Mine", "mine.py", "", "About.", "ab12", 1, 0.1, 0.5, identity={"settings": "c3"})
 SERIES = Series(best_of=3), Series(first_to=5, scale="acc", next_deal="alternate")
 SETUPS = [
     *(Setup(RULES, (PLAYER,) * 4, 7, False, "cut", series=series) for series in SERIES),
@@ -61,6 +61,7 @@ def test_every_field_comes_back(here):
     )
     save_run(run, here)
     assert load_run(here) == run
+    assert load_run(here).players[0].identity == PLAYER.identity
 
 
 # The classes are replaced before anything imports them, as if their source had been edited.
