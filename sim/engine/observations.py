@@ -16,7 +16,7 @@ from ..kernels.cribs import mean_cribs
 from ..kernels.discarding import hand_totals, throw_slots
 from .views import BatchView, DiscardView, PlayView
 
-# The places in a record. Each turn then has two: the card played, and the seat that played it.
+# The places in a record. Every turn but the last has two: the card, and the seat that played it.
 STAGE, DEALER_SEAT, COUNT, PILE_SIZE, TURN, STARTER = range(6)
 HAND, DISCARDS, POINTS, SCORES, PLAYS = 6, 12, 14, 18, 22
 # The values of STAGE.
@@ -27,7 +27,8 @@ _MOST_POINTS = 29
 
 
 def record_size(rules: Rules) -> int:
-    return PLAYS + 2 * KEPT * rules.players
+    """A multiple of four, as `put_rows` needs."""
+    return PLAYS + 2 * (KEPT * rules.players - 1)
 
 
 def pack(view: BatchView) -> np.ndarray:
@@ -44,17 +45,30 @@ def pack(view: BatchView) -> np.ndarray:
     records[COUNT], records[STARTER] = view.count, view.starter
     records[PILE_SIZE], records[TURN] = view._deal.pile_size * view._active, view._deal.turn
     records[DISCARDS:][: rules.to_discard], records[POINTS:SCORES] = view.discards.T, view.points.T
-    records[PLAYS::2], records[PLAYS + 1 :: 2] = view.plays.T, view.played_by.T
+    records[PLAYS::2], records[PLAYS + 1 :: 2] = view.plays.T[:-1], view.played_by.T[:-1]
     return records
 
 
 @kernel
-def put_rows(out: np.ndarray, rows: np.ndarray, values: np.ndarray, games: np.ndarray) -> None:
-    """`out[rows] = values[:, games].T`."""
+def put_rows(out: np.ndarray, rows: np.ndarray, packed: np.ndarray, games: np.ndarray) -> None:
+    """`out[rows] = packed[:, games].T`, moving four places at a time as one 64-bit word."""
+    n, wide = packed.shape[1], out.view(np.uint64)
+    fours = np.empty((wide.shape[1], 4 * n), np.int16)
+    for k in range(len(fours)):
+        a, b, c, d, to = (
+            packed[4 * k],
+            packed[4 * k + 1],
+            packed[4 * k + 2],
+            packed[4 * k + 3],
+            fours[k],
+        )
+        for i in range(n):
+            to[4 * i], to[4 * i + 1], to[4 * i + 2], to[4 * i + 3] = a[i], b[i], c[i], d[i]
+    words = fours.view(np.uint64)
     for i in range(len(rows)):
         row, game = uint32(rows[i]), uint32(games[i])
-        for k in range(len(values)):
-            out[row, k] = values[k, game]
+        for k in range(len(words)):
+            wide[row, k] = words[k, game]
 
 
 def records_in(view: BatchView) -> np.ndarray:

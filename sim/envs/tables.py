@@ -101,6 +101,7 @@ class Tables:
         self.records = np.zeros((n, observations.record_size(rules)), np.int16)
         self._masks = np.zeros((n, self.encoder.actions), bool)
         self.rewards = np.zeros((rules.sides, n), np.float32)
+        self._paid = np.zeros_like(self.rewards)  # in the present deal, the dealer's side first
         self.turn: Turn | None = None  # the last at which a game stopped
 
     @property
@@ -124,7 +125,8 @@ class Tables:
             old[:, rows] = values
         batch.forget(rows)
         self._players[:, rows], self._scores[:, rows] = new.by_position()
-        self.deals[rows] = self._steps_made[rows] = self.rewards[:, rows] = 0
+        self.deals[rows] = self._steps_made[rows] = 0
+        self.rewards[:, rows] = self._paid[:, rows] = 0
         self.records[rows, STAGE] = THROWING
 
     def act(self, actions: Any) -> None:
@@ -220,6 +222,8 @@ class Tables:
     def _stop_at(self, turn: Turn, waiting: np.ndarray) -> None:
         deal, games, self.turn = turn.deal, np.flatnonzero(waiting), turn
         put_rows(self.records, deal.rows[games], observations.pack(turn.view()), games)
+        if turn.decision == "play" and self.reward in ("points", "pegging"):
+            self._pay(deal, games)
         if turn.decision == "discard" and deal.script:
             allowed = allowed_throws(deal.script, turn.position, deal.rules)
             self._allowed_throws[deal.rows[games]] = allowed[games]
@@ -229,11 +233,11 @@ class Tables:
         rules, rows = self.rules, deal.rows[games]
         players, scores = take(deal.players, games), take(deal.scores, games)
         over, sides = deal.won_at[games] != PLAYING, side_of(players[: rules.sides], rules.sides)
-        self.rewards[sides, rows] += self._rewards(deal, games, scores, over)
+        self._pay(deal, games)
         self._players[:, rows] = np.roll(players, -1, axis=0)
         self._scores[:, rows] = np.roll(scores, -1, axis=0)
         self.deals[rows] += ~over
-        self._steps_made[rows] = 0
+        self._steps_made[rows] = self._paid[:, rows] = 0
         if over.any():
             ended, learner = rows[over], place_of(take(sides, np.flatnonzero(over)), 0)
             self.records[ended, STAGE] = OVER
@@ -241,20 +245,21 @@ class Tables:
             self.records[ended, SCORES : SCORES + rules.sides] = final.T
         return rows[~over]
 
-    def _rewards(
-        self, deal: Deal, games: np.ndarray, scores: np.ndarray, over: np.ndarray
-    ) -> np.ndarray:
-        """For a finished deal, `[side, game]` with the dealer's side first."""
-        rules = self.rules
+    def _pay(self, deal: Deal, games: np.ndarray) -> None:
+        """Give what has been earned in the deal since the last payment."""
+        rules, rows, scores = self.rules, deal.rows[games], take(deal.scores, games)
         if self.reward in ("win", "game_points"):
-            lost = game_points(scores, rules, self._scale)
-            return np.where(scores == rules.target, lost.max(axis=0), -lost) * over
-        if self.reward == "points":
-            gains = scores - take(deal.scores_at_deal, games)
+            lost, won = game_points(scores, rules, self._scale), scores == rules.target
+            earned = np.where(won, lost.max(axis=0), -lost) * won.any(axis=0)
         else:
-            pegged = take(deal.points[Phase.PEGGING], games)
-            gains = pegged.reshape(-1, rules.sides, len(games)).sum(axis=0)
-        return gains - (gains.sum(axis=0) - gains) / (rules.sides - 1)
+            gains = scores - take(deal.scores_at_deal, games)
+            if self.reward == "pegging":
+                pegged = take(deal.points[Phase.PEGGING], games)
+                gains = pegged.reshape(-1, rules.sides, len(games)).sum(axis=0)
+            earned = gains - (gains.sum(axis=0) - gains) / (rules.sides - 1)
+        sides = side_of(take(deal.players[: rules.sides], games), rules.sides)
+        self.rewards[sides, rows] += earned - self._paid[:, rows]
+        self._paid[:, rows] = earned
 
     def describe(self) -> str:
         """What the learner sees, where there is only one game."""

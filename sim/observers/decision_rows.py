@@ -103,7 +103,7 @@ def _derived(
     records: np.ndarray, actions: np.ndarray, throws: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """The pile, the legal cards, the cards chosen and the cards left, each `[decision, slot]`."""
-    n, turns = len(records), (records.shape[1] - PLAYS) // 2
+    n, turns = len(records), (records.shape[1] - PLAYS) // 2 + 1
     pile, legal = np.full((n, turns), EMPTY, np.int16), np.empty((n, KEPT), np.int16)
     choice, left = np.full((n, 2), EMPTY, np.int16), np.full((n, turns // KEPT), KEPT, np.int16)
     for i in range(n):

@@ -79,28 +79,28 @@ class DecisionLog(Observer):
         records, actions, positions, asked = zip(*self._turns(deals), strict=True)
 
         # Nobody is asked for a card once the game is won, so a game's last deal may be short.
-        sizes = np.sum(asked, axis=0)
-        firsts, total = sizes.cumsum() - sizes, int(sizes.sum())
-        out = np.empty((total, record_size(rules)), np.int16)
-        chosen, deciders = np.empty(total, np.int64), np.empty(total, np.int64)
+        sizes, made = np.sum(asked, axis=0, dtype=np.int8), np.stack(asked, axis=1)
+        firsts = sizes.cumsum() - sizes
+        out = np.empty((firsts[-1] + sizes[-1], record_size(rules)), np.int16)
         for step, playing in enumerate(asked):
-            places = firsts.take(games := playing.nonzero()[0]) + step
-            put_rows(out, places, records[step], games)
-            chosen[places] = actions[step].take(games)
-            deciders[places] = games * rules.players + positions[step].take(games)
+            games = playing.nonzero()[0]
+            put_rows(out, firsts.take(games) + step, records[step], games)
+        chosen, positions = (np.stack(one, axis=1)[made] for one in (actions, positions))
 
-        # [fact, deal, position], to be read off by each decision.
         sides = side_of(deals.players[: rules.sides], rules.sides)
         final = take(self._final_scores, deals.rows[0])
         scores = deals.scores_at_deal, deals.scores, np.stack([pick(final, side) for side in sides])
-        facts = np.empty((len(some) * rules.players, 1 + 3 * rules.sides), np.int16)
-        games = np.arange(len(some))
-        for at, player in enumerate(deals.players):
-            own = np.vstack([player, *(np.roll(one, -at, axis=0) for one in scores)])
-            put_rows(facts, games * rules.players + at, own, games)
-        facts = facts.take(deciders, axis=0)
-        rows, numbers = deals.rows[0].repeat(sizes), deals.numbers[0].repeat(sizes)
-        return Decisions(out, chosen, rows, numbers, facts[:, 0], *np.hsplit(facts[:, 1:], 3))
+        by_position = [
+            np.vstack([player, *(np.roll(one, -at, axis=0) for one in scores)])
+            for at, player in enumerate(deals.players)
+        ]
+        deal = np.arange(len(some)).repeat(sizes)
+        facts = np.vstack(by_position).T.reshape(-1, 1 + 3 * rules.sides)
+        facts = facts.take(deal * rules.players + positions, axis=0)
+        keys = deals.rows[0].take(deal), deals.numbers[0].take(deal)
+        return Decisions(
+            out, chosen.astype(np.int64), *keys, facts[:, 0], *np.hsplit(facts[:, 1:], 3)
+        )
 
     def _turns(self, deals: _Deals) -> list[tuple[np.ndarray, ...]]:
         """For each step of a deal: the records, the actions, who decides, and where it is asked."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.faults import Fault, brief
+from ..engine.faults import Fault, brief, definition_line
 from ..engine.observations import Encoder, records_in
 from ..engine.strategy import BatchStrategy
 from ..engine.views import BatchView, DiscardView, PlayView
@@ -71,13 +71,16 @@ class Policy(BatchStrategy):
         observations, masks = _encoder(view.rules, self.features, self._throws)(records_in(view))
         masks[:, : view._choices.shape[1]] &= view._choices
         answer = self.function(observations, masks.copy())
-        actions = np.asarray(answer)
+        actions, name = np.asarray(answer), getattr(self.function, "__name__", "")
+        where = definition_line(self.function, name)
         if actions.shape != (len(view),) or actions.dtype.kind not in "iu":
             got = f"{actions.dtype} shaped {actions.shape}" if actions.ndim else brief(answer)
-            raise Fault(f"got {got} from its function, where a whole number for each row is needed")
+            raise Fault(f"chose {got}, where a whole number for each row is needed", None, where)
         if (row := first_illegal(actions, masks)) is not None:
             legal = np.flatnonzero(masks[row]).tolist()
-            raise Fault(f"chose action {actions[row]}, where the legal ones are {legal}", row)
+            raise Fault(
+                f"chose action {actions[row]}, where the legal ones are {legal}", row, where
+            )
         return actions
 
 

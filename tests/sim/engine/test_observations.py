@@ -129,7 +129,7 @@ def by_features(observations, masks):
 
 @pytest.mark.slow
 def test_a_policy_plays_in_a_study_from_python_or_from_a_file(plugin, criblab):
-    highest = Policy(lambda _, masks: 14 - masks[:, ::-1].argmax(axis=1), throws="schell")
+    highest = Policy(lambda _, masks: 3 - masks[:, ::-1].argmax(axis=1), throws="schell")
     one, two = (match(highest, "random", games=2000, seed=1, workers=n) for n in (1, 2))
     assert one.win_rate == two.win_rate and one.win_rate[0].low > 0.8
     source = "from criblab.sim import Policy\n"

@@ -144,8 +144,11 @@ def test_game_points_and_pegging_as_rewards():
     games = play(gymnasium.make_vec(NAME, 30, reward="pegging"), by_policy, 30)
     for steps, record in zip(games, records, strict=True):
         seat, pegged = record["seating"].index(0), record["deals"][0]["pegged"]
-        net = sum(n if by == seat else -n for by, what, n in pegged if what == "pegging")
-        assert [reward for _, _, reward in steps[:5]] == [0, 0, 0, 0, net]
+        wanted = [0]  # after the throw, and after each of one's own cards
+        for by, points in ((by, points) for by, what, points in pegged if what == "pegging"):
+            wanted += [0] * (by == seat)
+            wanted[-1] += points if by == seat else -points
+        assert [reward for _, _, reward in steps[:5]] == wanted
 
 
 def test_changing_the_hidden_cards_changes_no_observation():
