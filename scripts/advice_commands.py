@@ -1,6 +1,5 @@
-"""`criblab discard`, `peg` and `review`."""
+"""`criblab discard` and `peg`."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
@@ -9,17 +8,11 @@ from ..sim.game.errors import InputError
 from . import output
 from .flags import Group, option
 from .options import (
-    PLAYER_FORMS,
     Json,
-    Names,
-    PlayerDetails,
     RulesFlags,
-    Seed,
-    games_option,
     given,
     tell_empty,
 )
-from .running import StudyFlags
 from .start_up import load_engine
 
 if TYPE_CHECKING:
@@ -118,22 +111,3 @@ def peg(
         advice = strategies.peg(" ".join(cards), rules=rules, **known, **question)
     _tell_unread(rules, question)
     output.say_either(advice.to_json(), str(advice), as_json)
-
-
-def review(
-    *,
-    strategy: Annotated[str, Argument(help=f"It is {PLAYER_FORMS}.", metavar="STRATEGY")],
-    games: Annotated[
-        str | None, games_option("10k for a plugin, up to 100k for a built-in.")
-    ] = None,
-    seed: Seed = None,
-    rules: RulesFlags,
-    names: Names = None,
-    run: StudyFlags,
-) -> None:
-    """Where does it lose points? Its costliest mistakes and habits."""
-    from .. import reports
-
-    [player] = PlayerDetails(names=names).players([strategy])
-    study = partial(reports.review, player, games=games, seed=seed, rules=rules)
-    run.play("review", study)

@@ -16,7 +16,7 @@ from ..sim.game.errors import CriblabError, InputError
 from ..sim.kernels.allocator import tune_malloc
 from ..sim.running.shells import expand_wildcards
 from . import output
-from .advice_commands import discard, peg, review
+from .advice_commands import discard, peg
 from .analyse_commands import analyse
 from .benchmark_commands import benchmark
 from .compare_commands import check, compare, tournament, tune
@@ -27,6 +27,7 @@ from .help_pages import Command, Listing
 from .match_commands import match, merge, replay, resume
 from .rebuild_commands import rebuild
 from .report_commands import numbers, report
+from .review_command import review
 from .scorecard_commands import scorecard
 
 app = typer.Typer(

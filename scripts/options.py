@@ -158,9 +158,7 @@ def _read_series(
     return None
 
 
-def _read_match(
-    *,
-    start: StartFlags,
+def _read_cards(
     hands: Annotated[
         list[str] | None,
         option(
@@ -179,10 +177,17 @@ def _read_match(
     played: Annotated[
         str | None, option("The cards laid so far; --start is the score now.", metavar="CARDS")
     ] = None,
-    series: Annotated["Series | None", Group(_read_series)],
 ) -> dict[str, Any]:
-    cards = given(hands=hands, kept=kept, thrown=thrown, starter=starter, played=played)
     tell_empty(hand=hands, kept=kept, thrown=thrown, played=played)
+    return given(hands=hands, kept=kept, thrown=thrown, starter=starter, played=played)
+
+
+CardFlags = Annotated[dict[str, Any], Group(_read_cards)]
+
+
+def _read_match(
+    *, start: StartFlags, cards: CardFlags, series: Annotated["Series | None", Group(_read_series)]
+) -> dict[str, Any]:
     return start | cards | given(series=series)
 
 

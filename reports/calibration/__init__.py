@@ -6,7 +6,7 @@ truth, which is known by symmetry or taken from one long run on another seed.
 
 from collections.abc import Callable, Iterator
 
-from . import adjusted, advice, analyses, club, luck, matches, measures, ratings, stopping
+from . import adjusted, advice, analyses, club, luck, matches, measures, ratings, reviews, stopping
 
 # Each takes the number of seeds and the games of a long run, and yields the lines of a table.
 TRIALS: dict[str, Callable[[int, int], Iterator[str]]] = {
@@ -28,7 +28,7 @@ TRIALS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "measures": measures.measures_table,
     "big_hands": measures.big_hands_table,
     "first_deals": measures.first_deals_table,
-    "reviews": advice.reviews_table,
+    "reviews": reviews.reviews_table,
     "advice": advice.advice_table,
     "analyses": analyses.analyses_table,
     "choices": analyses.choices_table,

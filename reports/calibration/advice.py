@@ -1,54 +1,13 @@
-"""The intervals of choices that are played out: in a review, and by `discard` and `peg`."""
+"""The intervals of the choices that `discard` and `peg` play out."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from ...sim.game.rules import STANDARD
-from ...sim.plugins.setups import make_setup
-from ...sim.storage.runs import Run
 from ...strategies import discard, peg
 from ...strategies.advice.trials import MOST_DEALS
-from ..studies.review.mistakes import HALVES, PARTS_A_POINT
-from ..studies.review.statistics import ReviewStatistics
-from ..studies.review.tallies import LossTally
-from .runs import LONG_SEED, played
-from .shares import head, row, share, shares
-
-
-@cache
-def _reviewed(player: str, seed: int, games: int) -> ReviewStatistics:
-    setup = make_setup((player, "expert"), duplicate=False)
-    parts = {"match": played(setup, seed, games, LossTally)}
-    return ReviewStatistics(Run("review", STANDARD, [*setup.players], seed, games, parts=parts))
-
-
-def review_coverage(player: str, games: int, seeds: int, long: int) -> dict[str, float]:
-    """How often a review's intervals hold the truth: those of a list, all at once."""
-    truth, trials = _reviewed(player, LONG_SEED, long), []
-
-    def hold(stats: ReviewStatistics, tally: str) -> bool:
-        lost, deals = truth.tallies[tally][:, 1] / PARTS_A_POINT, truth.moments.total
-        return not any(
-            one.cost.excludes(lost[one.kind] / deals(f"deals/{one.role.replace('both', '*')}"))
-            for one in getattr(stats, tally)
-        )
-
-    for stats in (_reviewed(player, seed, games) for seed in range(seeds)):
-        trial = {}
-        for half in HALVES:
-            found, true = (one.points_lost[half]["both"] for one in (stats, truth))
-            trial[half] = bool(found and true and not found.excludes(true.value))
-        trials.append(trial | {f"all {name}": hold(stats, name) for name in ("habits", "mistakes")})
-    return shares(trials)
-
-
-def reviews_table(seeds: int, long: int) -> Iterator[str]:
-    yield head(f"{(seeds := seeds // 4):,} seeds", "games", *HALVES, "all habits", "all mistakes")
-    for games in 100, 1000:
-        yield row(
-            "greedy", f"{games:,}", *review_coverage("greedy", games, seeds, long // 20).values()
-        )
+from .runs import LONG_SEED
+from .shares import head, row, share
 
 
 def gap_coverage(ask: Callable[..., Any], deals: int, seeds: int, long: int) -> dict[str, float]:

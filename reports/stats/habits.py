@@ -26,10 +26,11 @@ def habit_sums(
         return_inverse=True,
         return_counts=True,
     )
-    lost, sums = np.zeros(len(times), np.int64), np.zeros((habits, 4), np.int64)
-    np.add.at(lost, pair, loss)
-    np.add.at(sums, habit[first], np.stack([times, lost, lost**2, lost * exposure[first]], axis=1))
-    return sums
+    lost, sums = np.zeros(len(times), np.int64), np.zeros((4, habits), np.int64)
+    np.add.at(lost, pair, loss.astype(np.int64))
+    for column, terms in zip(sums, (times, lost, lost**2, lost * exposure[first]), strict=True):
+        np.add.at(column, habit[first], terms)
+    return sums.T
 
 
 def cost(

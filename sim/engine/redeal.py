@@ -1,4 +1,4 @@
-"""Playing a finished deal again, on the same cards and with the same random numbers."""
+"""Playing a finished deal again, with other choices and the same random numbers."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.gather import pick_hand, take
+from ..kernels.dealing import sort_cards
+from ..kernels.gather import pick, pick_hand, place_of, take
 from .asking import Strategies, ask, send
-from .deal import Deal
+from .deal import Batch, Deal
 from .games import deal_steps
-from .script import scripted_card
-from .strategy import is_built_in
+from .script import hand_places, scripted_card, scripted_throw
+from .strategy import is_pure
 from .turns import Turn
 
 Memories = dict[int | str, Any]
+
+# No game's pack has a key with any of the bits from here up.
+_PACK_SHIFT = np.uint64(60)
 
 
 def deal_again(
@@ -45,9 +49,25 @@ def _real_slots(turn: Turn, deal: Deal, games: np.ndarray) -> np.ndarray:
 
 def _ask(turn: Turn, strategies: Strategies, needed: np.ndarray) -> np.ndarray:
     """A plugin is asked even where its answer is not needed, since it may remember what it saw."""
-    return ask(
-        turn, strategies, needed & turn.playing if all(map(is_built_in, strategies)) else None
-    )
+    pure = all(is_pure(one, turn.decision, turn.deal.rules) for one in strategies)
+    return ask(turn, strategies, needed & turn.playing if pure else None)
+
+
+def _within_script(turn: Turn, slots: np.ndarray) -> np.ndarray:
+    """What comes of choosing some slots, where a starting point lays down part of the deal."""
+    deal, rules = turn.deal, turn.deal.rules
+    if not (script := deal.script):
+        return slots
+    if turn.thrower is None:
+        return scripted_card(deal.in_hand, script.plays[deal.turn], slots)
+    throws = []
+    for position, hand in enumerate(deal.hands):
+        own, wanted = (
+            hand_places(position, rules.players, rules.dealt),
+            [pick(hand, k) for k in slots],
+        )
+        throws.append(scripted_throw(script.cards[own], script.fates[own], np.array(wanted)))
+    return pick_hand(np.array(throws), turn.position)
 
 
 def second_opinions(
@@ -62,7 +82,7 @@ def second_opinions(
     with suppress(StopIteration):
         while True:
             real = _real_slots(turn, deal, games)
-            yield turn, real, _ask(turn, strategies, asked(turn))
+            yield turn, real, _within_script(turn, _ask(turn, strategies, asked(turn)))
             turn = send(steps, turn, real, strategies)
 
 
@@ -85,4 +105,38 @@ def play_again(
             if not theirs.all():
                 slots = np.where(theirs, slots, _real_slots(turn, deal, games))
             turn = send(steps, turn, slots, strategies)
+    return again
+
+
+def throw_in_other_deals(
+    deal: Deal,
+    games: np.ndarray,
+    player: int,
+    thrown: np.ndarray,
+    strategies: Strategies,
+    times: int,
+) -> Deal:
+    """Play some games several `times` each, with one player's hand and `thrown[card, game]` fixed.
+
+    The cards that this player cannot see are dealt afresh, the same way whatever it throws.
+    """
+    copies, others = np.tile(games, times), np.arange(1, times + 1, dtype=np.uint64) << _PACK_SHIFT
+    packs = (deal.of_batch(deal.batch.packs)[games] | others[:, None]).ravel()
+    players, scores = take(deal.players, copies), take(deal.scores_at_deal, copies)
+    batch = Batch(deal.games[copies], packs, players, players[0], scores)
+    again = Deal(deal.setup, batch, deal.number, np.arange(len(copies)), players, scores)
+    turn, position = next(steps := deal_steps(again)), place_of(players, player)
+    hand = pick_hand(deal.hands.take(copies, axis=-1), position)
+    # Exchanging two cards throughout a shuffled pack leaves it well shuffled.
+    for slot, card in enumerate(hand):
+        dealt = pick(again.hands[:, slot], position)
+        for cards in again.hands, again.crib_extra, again.starter:
+            cards ^= ((cards == card) | (cards == dealt)) * (card ^ dealt)
+    for cards in again.hands:
+        sort_cards(cards)
+    slots = (hand < np.tile(thrown, times)[:, None]).sum(axis=1, dtype=np.int8)
+    with suppress(StopIteration):
+        while True:
+            answer = slots if turn.thrower == player else ask(turn, strategies)
+            turn = send(steps, turn, answer, strategies)
     return again

@@ -1,6 +1,6 @@
 """A row for each decision that a player was asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
@@ -32,8 +32,10 @@ class DecisionRows(Rows):
 
     name = "decisions"
 
-    def __init__(self, setup: Setup, first: int, count: int) -> None:
-        super().__init__(setup, first, count)
+    def __init__(
+        self, setup: Setup, first: int, count: int, wanted: Collection[str] | None = None
+    ) -> None:
+        super().__init__(setup, first, count, wanted)
         self._log = DecisionLog(setup, first, count)
 
     def deal(self, deal: Deal) -> None:
@@ -44,8 +46,8 @@ class DecisionRows(Rows):
         for start in range(0, self.count, GAMES_AT_ONCE):
             if outcome.deals[start : (stop := min(start + GAMES_AT_ONCE, self.count))].any():
                 made = self._log.decisions(start, stop)
-                columns = self._keys(made.rows) | _columns(made, self.setup)
-                self._frames.append(pl.DataFrame(columns))
+                columns = _columns(made, self.setup).items()
+                self._add(made.rows, {name: lambda built=built: built for name, built in columns})
         super().games(outcome)
 
     def rows(self) -> dict[str, pl.DataFrame]:

@@ -27,9 +27,9 @@ def revision_words(revision: int) -> list[str]:
     return [] if revision == LATEST_REVISION else ["--revision", str(revision)]
 
 
-def setup_words(setup: Setup) -> list[str]:
-    """The players and options of `criblab match` that give this setup."""
-    players, series = setup.players, setup.series
+def setup_words(setup: Setup, named: int | None = None) -> list[str]:
+    """The players, or the first few that are `named`, and the options that give this setup."""
+    players, series = setup.players[:named], setup.series
     words = [*player_words(players), "--seed", str(setup.seed), *rules_words(setup.rules)]
     if any(player.name != player.spec for player in players if player.spec):
         words += [word for player in players for word in ("--name", player.name)]

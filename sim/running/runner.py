@@ -325,6 +325,9 @@ class Runner:
             if before := part.played - chunk.first:  # the games of a merged run's earlier seeds
                 files = {k: renumbered(rows, before, job.setup.group) for k, rows in files.items()}
             write_rows(self.folder, part.played, chunk.count, files)
+        else:
+            for kind, content in files.items():
+                self.run.row_files.setdefault(kind, []).append(content)
         total = tallies.add(part.tallies, result.tallies)
         self._under_way = True
         # One assignment, so that Ctrl-C cannot come between the tallies and their count.

@@ -43,6 +43,8 @@ class Run:
     folder: Path | None = None  # where it is stored
     manifest: Json | None = None  # exactly as stored, once it has been
     revision: int = LATEST_REVISION  # of the built-in players, in every part
+    # Without a folder, the Parquet files of its rows are held here, by kind.
+    row_files: dict[str, list[bytes]] = field(default_factory=dict, repr=False)
 
     @property
     def level(self) -> float:

@@ -12,6 +12,7 @@ from criblab.reports.calibration import (
     matches,
     measures,
     ratings,
+    reviews,
     stopping,
 )
 from criblab.reports.calibration.runs import ERRATIC, NEAR_TWINS, RIVALS, SELF_PLAY, long_run
@@ -64,7 +65,7 @@ def test_a_change_of_rule_covers():
 
 
 def test_a_review_covers():
-    covered = advice.review_coverage("greedy", 100, seeds=30, long=10_000)
+    covered = reviews.review_coverage(("greedy", "expert"), 200, seeds=30, long=10_000)
     assert min(covered.values()) >= 0.8, covered
 
 

@@ -13,8 +13,7 @@ from ....sim.storage.runs import Run
 from ...stats import habits
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, mean, rate
-from ..review.habits import HABITS
-from ..review.mistakes import LEAST_TIMES
+from ..review.habits import HABITS, LEAST_TIMES
 from .ledger import Decision, Ledger
 
 _PARTS = 1_000_000  # Moments are whole numbers, so chances are counted in these parts of a win.

@@ -15,12 +15,13 @@ from .expressions import deserialized, holds_code, in_words, is_random, serializ
 Column = str | pl.Expr
 
 LONGEST_NAME = 60
+_PER = ("deal", "game", "decision")
 # The columns of a measure's frame, beside its keys.
 TAKEN_NAMES = ("value", "low", "high", "count", "missing", "groups", "partial")
 
 
 class Measure:
-    """A question of your own: the mean of a value over deals or games, in each of some cells.
+    """A question of your own: the mean of a value over some rows, in each of some cells.
 
     Give it to `match` as one of its `measures`, or to `MatchResult.measure` for kept rows.
     An expression reads the columns of kept rows, and `dealer_won`, `pone_won` and so on. It may
@@ -30,7 +31,7 @@ class Measure:
         name: What the report calls it, in up to 60 characters.
         value: A column's name, or a polars expression that gives a number or a truth value.
             Rows where it is null or NaN are left out, and counted as `missing`.
-        per: `"deal"` or `"game"`: what a row is.
+        per: `"deal"`, `"game"` or `"decision"`: what a row is.
         where: The condition that a row must meet.
         by: What makes the cells, of which there may be 20,000: a column or an expression, a list
             of them, or a dictionary that names them.
@@ -58,7 +59,7 @@ class Measure:
         if len(name) > LONGEST_NAME:
             raise InputError(f"A measure's name has at most {LONGEST_NAME} characters: {name!r}.")
         self.name = name
-        self.per = choice(str(per).removesuffix("s"), "What a measure is per", ("deal", "game"))
+        self.per = choice(str(per).removesuffix("s"), "What a measure is per", _PER)
         self.value = self._expression(value, "value")
         self.where = None if where is None else self._expression(where, "condition")
         self.by = self._keys(by)

@@ -125,7 +125,11 @@ def measured(run: Run, level: Level, measure: Measure | str | None) -> MeasureSt
             f"{kind} to count it in.{namesake} Play it again with measures=[...], or with "
             f"keep={kind!r} and `out`."
         )
+    import polars as pl
+
     from .tallies import count_kept
 
-    files = checked_files(run.folder, kind, part.played)
+    files = (
+        pl.scan_parquet(one, glob=False) for one in checked_files(run.folder, kind, part.played)
+    )
     return MeasureStatistics(about, count_kept(measure, part.setup, files), level)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import add
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,7 @@ from ....sim.engine.deal import Deal
 from ....sim.engine.games import Outcome
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import CriblabError, InputError, unknown
+from ....sim.observers.decision_rows import DecisionRows
 from ....sim.observers.rows import ROLE_COLUMNS, DealRows, GameRows
 from ....sim.observers.tallies import UNITS, Cells, Tallies, refuse_too_many_cells
 from ....sim.observers.tally_names import measure_tally
@@ -27,6 +27,8 @@ LARGEST_VALUE = 10**9
 def _won_columns(setup: Setup, per: str) -> dict[str, pl.Expr]:
     """Whether each role's side wins the game, from the scores in the rows."""
     rules, roles = setup.rules, ROLE_COLUMNS[: setup.rules.players]
+    if per == "decision":  # Its rows have `won`.
+        return {}
     if per == "game":
         sides = roles[: rules.sides]
         return {f"{role}_won": pl.col(f"{role}_score") == rules.target for role in sides}
@@ -39,7 +41,7 @@ def _won_columns(setup: Setup, per: str) -> dict[str, pl.Expr]:
 
 
 class Counter:
-    """Counts some measures, all per deal or all per game, in rows of whole duplicate groups."""
+    """Counts some measures, all with one kind of row, in rows of whole duplicate groups."""
 
     def __init__(self, setup: Setup, measures: Sequence[Measure]) -> None:
         self.measures, self._all_won = measures, _won_columns(setup, measures[0].per)
@@ -203,7 +205,7 @@ class MeasureTally(Observer):
     def __init__(self, setup: Setup, first: int, count: int, measures: Sequence[Measure]) -> None:
         super().__init__(setup, first, count)
         self._kinds = []
-        for per, kind in ("game", GameRows), ("deal", DealRows):
+        for per, kind in ("game", GameRows), ("deal", DealRows), ("decision", DecisionRows):
             if some := [one for one in measures if one.per == per]:
                 counter = Counter(setup, some)
                 self._kinds.append((counter, kind(setup, first, count, counter.wanted)))
@@ -223,14 +225,13 @@ class MeasureTally(Observer):
         return tallies
 
 
-def count_kept(measure: Measure, setup: Setup, files: Iterable[Path]) -> Cells:
-    """From files of kept rows, one at a time. Each holds whole duplicate groups."""
+def count_kept(measure: Measure, setup: Setup, parts: Iterable[pl.LazyFrame]) -> Cells:
+    """From kept rows, one part at a time. Each holds whole duplicate groups."""
     counter = Counter(setup, [measure])
 
-    def cells(path: Path) -> Cells:
-        rows = pl.scan_parquet(path, glob=False)
+    def cells(rows: pl.LazyFrame) -> Cells:
         offered = rows.collect_schema().names()
         wanted = [name for name in offered if counter.wanted is None or name in counter.wanted]
         return counter.count(rows.select(wanted).collect(), offered)[measure_tally(measure.name)]
 
-    return reduce(add, map(cells, files))
+    return reduce(add, map(cells, parts))

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ....sim.game.errors import InputError
+from ....sim.running.commands import setup_words
 from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...stats.estimates import Estimate
-from ..shared.entrants import study_words
 from ..shared.result import Result
 from . import words
-from .mistakes import ROLES, Mistake
-from .statistics import ReviewStatistics
+from .habits import ROLES
+from .statistics import KINDS, ReviewStatistics, row_files
 
 if TYPE_CHECKING:
     import polars as pl
 
-
-def _fields(mistake: Mistake) -> dict[str, Any]:
-    return {name: value for name, value in mistake._asdict().items() if name != "kind"}
+    from ..measures.definition import Measure
 
 
 class ReviewResult(Result[ReviewStatistics]):
-    """The result of `review`: points lost, beside what `expert` would have made of the same cards.
+    """The result of `review`. An edge is a share of the games, and is the first player's.
 
     Attributes:
-        strategy: The name of the player under review.
-        points_lost: The mean loss a deal, by decision and by role.
-        habits: A frame of the whole loss in wide groups, such as passing up points.
-        mistakes: A frame of the costliest single throws and cards that recur.
+        strategy: The first player's name.
+        against: The second player's name.
+        edge: The first player's win rate less a half, summed from the priced choices. It is None
+            in a run stored by a release that priced only points.
+        edge_by_decision: Its parts in "discarding" and "pegging".
+        edge_by_kind: Its parts in "throw as dealer", "throw as pone", "lead", "reply" and "later
+            cards".
+        edge_by_street: Its four parts by the chooser's score before the deal: 0-29, 30-59, 60-89
+            and the rest.
+        edge_as_played: The share of these games that the first player won, less a half.
+        unexplained: `edge_as_played` less `edge`.
+        points_lost: The points lost a deal, far from the target: by "discarding", "pegging" or
+            "total", then by "dealer", "pone" or "both".
 
     Example:
         >>> from criblab.reports import review
@@ -41,57 +48,102 @@ class ReviewResult(Result[ReviewStatistics]):
     _words = words
     _counts_skunks = False
 
-    @property
-    def strategy(self) -> str:
-        return self.statistics.strategy
+    strategy: str
+    against: str
+    edge: Estimate | None
+    edge_by_decision: dict[str, Estimate]
+    edge_by_kind: dict[str, Estimate]
+    edge_by_street: list[Estimate]
+    edge_as_played: Estimate | None
+    unexplained: Estimate | None
+    points_lost: dict[str, dict[str, Estimate | None]]
 
     @property
-    def points_lost(self) -> dict[str, dict[str, Estimate | None]]:
-        """A deal: by "discarding", "pegging" or "total", then by "dealer", "pone" or "both"."""
-        return self.statistics.points_lost
+    def situations(self) -> pl.DataFrame:
+        """Where one way to choose clearly beats another, each with its part of the edge."""
+        return self.tables["situations"]
 
     @property
     def habits(self) -> pl.DataFrame:
-        """The costliest first. They add up to the total loss, and a clear one has an example."""
+        """Against `expert`: the whole loss in points, in 15 fixed groups, the costliest first."""
         return self.tables["habits"]
 
     @property
     def mistakes(self) -> pl.DataFrame:
-        """The costliest that recur, the worst first, each with an example."""
+        """Against `expert`: the single throws and cards that recur and lose most points."""
         return self.tables["mistakes"]
+
+    @cached_property
+    def disagreements(self) -> pl.DataFrame:
+        """A row for each choice on which the two differ, in the first 500,000 games."""
+        import polars as pl
+
+        from .disagreements import Disagreements
+
+        if not self.edge:
+            raise InputError("This run kept no disagreements. Extend it by any number of games.")
+        stats, files = self.statistics, row_files(self.run, self.statistics.part_name)
+        frames = (one.frame(stats.setup.group) for one in Disagreements.read(self.rules, files))
+        return self._labelled(pl.concat(frames).filter(pl.col("game") < stats.part.played))
+
+    def measure(self, measure: Measure) -> pl.DataFrame:
+        """The estimates of a measure of your own, counted in `disagreements`.
+
+        Args:
+            measure: One that is `per="decision"`.
+
+        Returns:
+            A row for each cell, as from `MatchResult.measure`.
+
+        Example:
+            >>> from criblab.reports import Measure, review
+            >>> result = review("folk", against="schell", games=2000, seed=1)
+            >>> result.measure(Measure("Price", "wins", per="decision", by="kind")).height
+            5
+        """
+        from ..measures.definition import measure_json, parse_measures
+        from ..measures.statistics import MeasureStatistics
+        from ..measures.tables import table
+        from ..measures.tallies import count_kept
+
+        [measure] = parse_measures([measure])
+        if measure.per != "decision":
+            raise InputError(
+                f"A review's rows are decisions, so {measure.name!r} needs per='decision'."
+            )
+        cells = count_kept(measure, self.statistics.setup, [self.disagreements.lazy()])
+        return self._labelled(table(MeasureStatistics(measure_json(measure), cells, self.level)))
 
     @property
     def headline(self) -> list[Estimate]:
-        """The points lost a deal, in all."""
-        return [lost] if (lost := self.points_lost["total"]["both"]) else []
+        """The edge; or in a review without `against`, the points lost a deal."""
+        figure = self.edge if self.statistics.in_wins else self.points_lost["total"]["both"]
+        return [figure] if figure else []
 
     @property
     def _headline_name(self) -> str:
-        return "the loss a deal"
+        return "the edge" if self.statistics.in_wins else "the loss a deal"
 
     @property
     def command(self) -> str:
-        args = study_words(self.run, self.run.players[:1])
-        return command_line(["criblab", "review", *args, *self._control_words(self.games)])
+        in_wins = self.statistics.in_wins
+        first, *rest = setup_words(self.statistics.setup, 1 + in_wins)
+        args = [first, *["--against"] * in_wins, *rest, *self._control_words(self.games)]
+        return command_line(["criblab", "review", *args])
 
     def _json(self) -> dict[str, Any]:
-        return {
-            "strategy": self.strategy,
-            "deals": {role: self.statistics.moments.total(f"deals/{role}") for role in ROLES},
-            "points_lost": self.points_lost,
-            "habits": list(map(_fields, self.statistics.habits)),
-            "mistakes": list(map(_fields, self.statistics.mistakes)),
-        }
-
-    def _statistics(self) -> ReviewStatistics:
-        return ReviewStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)
+        stats = self.statistics
+        found = {name: getattr(self, name) for name in ReviewResult.__annotations__}
+        if stats.edge:
+            found["disagreement"] = stats.disagreement()
+            found["disagreement_by_kind"] = {kind: stats.disagreement(kind) for kind in KINDS}
+            found["points_per_game"] = stats.points()
+            found["points_by_kind"] = {kind: stats.points(kind) for kind in KINDS}
+            found["judge"] = stats.players[stats.judge]
+            found["situations"] = [one._asdict() for one in stats.situations]
+        found["deals"] = {role: stats.tallies["losses"].total(f"deals/{role}") for role in ROLES}
+        for name, groups in ("habits", stats.habits), ("mistakes", stats.mistakes):
+            found[name] = [
+                {k: v for k, v in one._asdict().items() if k != "kind"} for one in groups
+            ]
+        return found

@@ -1,112 +1,183 @@
 """A review in sentences and in short tables."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from ....sim.game.rules import KEPT
 from ....sim.observers.tally_names import FAR_FROM_TARGET
+from ....sim.storage.runs import Json
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, rounded, show
-from ...stats.estimates import negated
-from .mistakes import HALVES, Mistake
-from .statistics import ReviewStatistics
+from ...render.wording import counted, percent, rounded, rounded_percent, show
+from ...stats.estimates import Estimate, negated, percentage_points
+from ..shared.words import sampling
+from .habits import HALVES
+from .statistics import KINDS, STREET, STREETS, Finding, ReviewStatistics
 
-_HABITS_IN_SUMMARY, _MISTAKES_IN_SUMMARY = 6, 3
-ABOUT_THROWS = (
-    "A throw's price assumes expert's pegging afterwards: for a player who pegs otherwise, the "
-    "best throw can differ."
+_SITUATIONS_TOLD, _SITUATIONS_IN_SUMMARY = 3, 6
+_KINDS_IN_WORDS = (
+    *("the throw as dealer", "the throw as pone"),
+    *("the opening lead", "the reply to it", "the later cards"),
 )
 
-EXAMPLE_FIELDS = ("hand", "pile", "chosen", "better", "game", "deal")
+
+def in_100(edge: Estimate | None) -> str:
+    """For a table: games in 100. A part with no disagreement in it is a plain zero."""
+    return show(percentage_points(edge), signed=True) if edge and edge.value else "0"
 
 
-def example_cells(mistake: Mistake) -> list[Any]:
-    values = [(mistake.example or {}).get(name) for name in EXAMPLE_FIELDS]
-    return [" ".join(value) if isinstance(value, list) else value for value in values]
+def _signed(edge: Estimate, interval: bool = False) -> str:
+    return rounded(percentage_points(edge), signed=True, interval=interval) if edge.value else "0"
 
 
-def in_words(mistake: Mistake) -> str:
-    """Its example: `after 7H 4D, holding 4C 9S KS, play 4C, not 9S`."""
-    if not mistake.example:
-        return "–"
-    hand, pile, chosen, better, *_ = example_cells(mistake)
-    verb = "throw" if mistake.decision == "discarding" else "play" if pile else "lead"
-    again = verb == "lead" and len(mistake.example["hand"]) < KEPT
-    when = f"after {pile}, " if pile else "on a new count, " if again else ""
-    if mistake.role == "both" and mistake.decision == "discarding":
-        when = f"as {mistake.example['role']}, "
-    return f"{when}holding {hand}, {verb} {better}, not {chosen}"
+def _size(edge: Estimate) -> str:
+    return rounded(percentage_points(edge if edge.value > 0 else negated(edge)), interval=True)
+
+
+def _differ(stats: ReviewStatistics) -> bool:
+    if stats.edge:
+        return bool(stats.tallies["decisions"].total("differ/*"))
+    return stats.tallies["mistakes"].any()
 
 
 def title(stats: ReviewStatistics) -> str:
-    return f"Where {stats.strategy} loses points"
+    (a, b), edge = stats.players, stats.edge
+    if not (stats.in_wins and edge):
+        return f"Where {a} loses points"
+    if not edge.excludes(0):
+        return f"Where {a} and {b} differ"
+    return f"Why {a} beats {b}" if edge.value > 0 else f"Why {a} loses to {b}"
 
 
-def notes(stats: ReviewStatistics) -> list[str]:
-    found = []
-    if untraced := stats.untraced:
-        found.append(
-            f"More games are needed to say which choices lose the points in {listed(untraced)}: "
-            "those that are clear so far account for under half."
-        )
-    if stats.tallies["mistakes"].any() and "habits" not in stats.tallies:
-        found.append(
-            "This run did not count wide habits. Extend it by any number of games to do so."
-        )
-    if any(one.decision == "discarding" for one in stats.habits or stats.mistakes):
-        found.append(ABOUT_THROWS)
-    listing = [*stats.clear_habits, *stats.mistakes]
-    if not stats.run.finished and any(one.example is None for one in listing):
-        found.append("Examples are found when the run is finished.")
-    return found
-
-
-def share_of_loss(stats: ReviewStatistics, some: list[Mistake]) -> str:
-    share = stats.share(some)
-    return "–" if share is None else f"{share:z.0%}"
-
-
-def _answer(stats: ReviewStatistics) -> str:
-    total, discarding, pegging = (stats.points_lost[k]["both"] for k in ("total", *HALVES))
-    assert total
-    if not stats.tallies["mistakes"].any():
-        deals = counted(stats.moments.total("deals/*"), "deal")
-        return f"{stats.strategy} loses nothing: in {deals} it chose as expert would."
-    parts = f"{rounded(discarding)} in discarding and {rounded(pegging)} in pegging"
+def about_points(stats: ReviewStatistics) -> str:
+    (a, b), lost = stats.players, stats.points_lost
+    if not (total := lost["total"]["both"]):
+        return f"No deal began with both sides {FAR_FROM_TARGET} or more from the target."
+    parts = " and ".join(f"{rounded(lost[half]['both'])} in {half}" for half in HALVES)
     if total.low > 0:
-        lost = rounded(total, interval=True)
-        return f"{stats.strategy} loses {lost} points a deal beside expert: {parts}."
+        return (
+            f"{a} loses {rounded(total, interval=True)} points a deal compared with {b}: {parts}."
+        )
     if total.high < 0:
         gained = rounded(negated(total), interval=True)
-        return f"{stats.strategy} makes {gained} more points a deal than expert. It loses {parts}."
+        return f"{a} makes {gained} more points a deal than {b}. It loses {parts}."
+    return f"These games do not show that {a} loses points to {b} in all. A deal costs it {parts}."
+
+
+def _about_edge(stats: ReviewStatistics, edge: Estimate) -> str:
+    a, b = stats.players
+    parts = " and ".join(
+        f"{_signed(one)} in {half}" for half, one in stats.edge_by_decision.items()
+    )
+    if not edge.excludes(0):
+        size = f"{_signed(edge)} games in 100"
+        return f"Neither {a} nor {b} has a clear edge: {a}'s is {size}, with {parts}."
+    way = "more" if edge.value > 0 else "fewer"
+    return f"{a}'s choices win it {_size(edge)} {way} games in 100 than {b}'s would: {parts}."
+
+
+def _largest(stats: ReviewStatistics, parts: dict[str, Estimate]) -> str:
+    """The largest clear gain and the largest clear loss, the larger first."""
+    clear = sorted(
+        (one for one in parts.items() if one[1].excludes(0)), key=lambda one: -abs(one[1].value)
+    )
+    if not clear:
+        return ""
+    (where, most), a = clear[0], stats.strategy
+    verb, opposite = ("gains", "loses") if most.value > 0 else ("loses", "gains")
+    others = [
+        f", and {opposite} {_size(one)} {at}" for at, one in clear if one.value * most.value < 0
+    ]
+    return f"{a} {verb} most {where}, {_size(most)} games in 100{''.join(others[:1])}."
+
+
+def about_kinds(stats: ReviewStatistics) -> str:
+    parts = zip(_KINDS_IN_WORDS, stats.edge_by_kind.values(), strict=True)
+    largest = _largest(stats, {f"in {kind}": edge for kind, edge in parts})
     return (
-        f"These games do not show that {stats.strategy} loses anything in all: its points lost a "
-        f"deal are {parts}."
+        f"{largest or 'No kind of decision clearly favours either player.'} The two differ in "
+        f"{rounded_percent(stats.disagreement())} of the decisions that offer a choice."
     )
 
 
-def findings(stats: ReviewStatistics) -> list[str]:
-    found = [_answer(stats)]
-    for one in stats.worst(stats.habits, 1):
-        found.append(
-            f"Its costliest habit in these games is that it {one.habit}, at {rounded(one.cost)} "
-            f"points a deal.{_for_example(one)}"
+def about_streets(stats: ReviewStatistics) -> str:
+    parts = zip(STREETS, stats.edge_by_street, strict=True)
+    largest = _largest(stats, {f"on {street} street": edge for street, edge in parts})
+    return largest or "No street clearly favours either player."
+
+
+def about_sum(stats: ReviewStatistics) -> str:
+    edge, played, left = stats.edge, stats.edge_as_played, stats.unexplained
+    assert edge and played and left
+    verdict = "The parts do not quite add up" if left.excludes(0) else "The parts add up"
+    return (
+        f"{verdict}: their sum is {_signed(edge, True)} games in 100, the edge as played is "
+        f"{_signed(played, True)}, and {_signed(left, True)} is left unexplained."
+    )
+
+
+def example_in_words(example: Json | None, with_score: bool = False) -> str:
+    """`after 7H 4D, holding 4C 9S KS, play 4C, not 9S`."""
+    if not example:
+        return "–"
+    worse = example["chosen" if example["better"] != example["chosen"] else "other"]
+    hand, pile, better, worse = map(
+        " ".join, (example["hand"], example["pile"], example["better"], worse)
+    )
+    throwing = len(example["hand"]) > KEPT
+    when = [f"at {example['position']}"] if with_score else []
+    when += [f"as {example['role']}"] if throwing and "role" in example else []
+    when += [f"after {pile}"] if pile else ["on a new count"] * (len(example["hand"]) < KEPT)
+    verb = "throw" if throwing else "play" if pile else "lead"
+    return f"{', '.join([*when, f'holding {hand}'])}, {verb} {better}, not {worse}"
+
+
+def who_follows(stats: ReviewStatistics, one: Finding) -> str:
+    """The player who makes the better choice, with its share of the times unless that is all."""
+    name, share = stats.players[one.followed < 0.5], max(one.followed, 1 - one.followed)
+    return name if share >= 0.995 else f"{name} ({share:.0%})"
+
+
+def how_often(one: Finding) -> str:
+    if one.per_game > 0.67:
+        return f"{one.per_game:.1f} times a game"
+    return f"once in {float(f'{1 / one.per_game:.2g}'):,g} games"
+
+
+def about_situation(stats: ReviewStatistics, one: Finding) -> str:
+    name = stats.players[one.followed < 0.5]
+    return (
+        f"{one.sentence} The two differ in this way {how_often(one)}, and it is "
+        f"{'mostly ' * (0.005 < one.followed < 0.995)}{name} who is right. Each time adds "
+        f"{rounded(one.wins_each, '%', clear_of=0)} to the chance of winning. For example: "
+        f"{example_in_words(one.example, True)}."
+    )
+
+
+def findings(stats: ReviewStatistics) -> Iterator[str]:
+    (a, b), edge = stats.players, stats.edge
+    if not _differ(stats):
+        games = counted(stats.part.played, "game")
+        yield f"{a} gains and loses nothing: in {games} it always chose as {b} would."
+        return
+    if not stats.in_wins:
+        yield about_points(stats)
+    if edge:
+        yield from (_about_edge(stats, edge), about_kinds(stats), about_streets(stats))
+        yield from (about_situation(stats, one) for one in stats.situations[:_SITUATIONS_TOLD])
+        yield about_sum(stats)
+
+
+def notes(stats: ReviewStatistics) -> Iterator[str]:
+    if not stats.edge:
+        yield "This run priced choices in points alone. Extend it by any number of games for wins."
+    if not stats.run.finished:
+        yield "Situations and examples are found when the run is finished."
+    elif stats.edge and _differ(stats) and not stats.situations:
+        yield "No situation held up in the games kept back to test it. More games may find some."
+    if stats.settings.get("slowness"):
+        yield (
+            f"Neither player is built in or compiled, so {stats.players[stats.judge]} was also "
+            "asked about positions outside its own games."
         )
-    for one in stats.worst(stats.mistakes, 1):
-        choice = "throw" if one.decision == "discarding" else "card"
-        found.append(
-            f"Its costliest single {choice} comes as {one.role}, when it {one.habit} and expert "
-            f"would not. That costs {rounded(one.cost)} points a deal as {one.role}."
-            f"{_for_example(one)}"
-        )
-    return found
-
-
-def _for_example(mistake: Mistake) -> str:
-    return f" For example: {in_words(mistake)}." if mistake.example else ""
-
-
-def sentence_case(habit: str) -> str:
-    return habit[0].upper() + habit[1:]
 
 
 def loss_rows(stats: ReviewStatistics) -> TextTable:
@@ -114,44 +185,82 @@ def loss_rows(stats: ReviewStatistics) -> TextTable:
     return [["Points lost a deal", "As dealer", "As pone", "Both"], *rows]
 
 
+def kind_rows(stats: ReviewStatistics) -> TextTable:
+    def row(name: str, kind: str, edge: Estimate | None) -> list[str]:
+        points = stats.points(kind)
+        return [
+            name,
+            percent(stats.disagreement(kind)),
+            in_100(edge),
+            show(points, signed=True) if points.value else "0",
+        ]
+
+    rows = [row(kind.capitalize(), kind, edge) for kind, edge in stats.edge_by_kind.items()]
+    headings = [f"{stats.strategy}'s edge", "They differ", "Games in 100", "Points a game"]
+    return [headings, *rows, row("All", "*", stats.edge)]
+
+
+def street_name(k: int) -> str:
+    holes = f"{k * STREET} on" if k == len(STREETS) - 1 else f"{k * STREET}-{(k + 1) * STREET - 1}"
+    return f"{STREETS[k].capitalize()} street ({holes})"
+
+
+def street_rows(stats: ReviewStatistics, kinds: tuple[str, ...] = KINDS) -> TextTable:
+    cells, edges = stats.edge_by_kind_and_street, stats.edge_by_street
+    rows = [
+        [street_name(k), in_100(edges[k]), *(in_100(cells.get((kind, street))) for kind in kinds)]
+        for k, street in enumerate(STREETS)
+    ]
+    return [["Score before the deal", "Games in 100", *map(str.capitalize, kinds)], *rows]
+
+
+def sum_rows(stats: ReviewStatistics) -> TextTable:
+    edges = {
+        "Sum of the priced choices": stats.edge,
+        "As played": stats.edge_as_played,
+        "Unexplained": stats.unexplained,
+    }
+    return [["The whole edge", "Games in 100"], *([k, in_100(one)] for k, one in edges.items())]
+
+
 def summary(stats: ReviewStatistics) -> list[TextTable]:
-    tables = [loss_rows(stats)]
-    if habits := stats.worst(stats.habits, _HABITS_IN_SUMMARY):
+    tables = [] if stats.in_wins else [loss_rows(stats)]
+    if stats.edge and _differ(stats):
+        tables += [kind_rows(stats), street_rows(stats, ()), sum_rows(stats)]
+    for k, one in enumerate(stats.situations[:_SITUATIONS_IN_SUMMARY], 1):
+        gain = f"{show(one.wins_each, '%', True)} each time, {how_often(one)}"
         rows = [
-            [sentence_case(one.habit), show(one.cost), share_of_loss(stats, [one]), in_words(one)]
-            for one in habits
+            [f"Situation {k}", one.sentence],
+            ["Who does so", who_follows(stats, one)],
+            ["Chance of winning", gain],
+            [f"{stats.strategy}'s edge", f"{in_100(one.edge)} games in 100"],
+            ["For example", example_in_words(one.example, True)],
+            [f"Its deal {one.example['deal']}", one.example["replay"]],
         ]
-        if rest := [one for one in stats.habits if one not in habits]:
-            others = f"{sum(one.cost.value for one in rest):z.2f}", share_of_loss(stats, rest)
-            rows.append(["All others", *others, ""])
-        tables.append([["Costliest habits", "Points a deal", "Share", "For example"], *rows])
-    if mistakes := stats.worst(stats.mistakes, _MISTAKES_IN_SUMMARY):
-        rows = [
-            [
-                f"As {one.role}, {one.habit}",
-                show(one.cost),
-                share_of_loss(stats, [one]),
-                in_words(one),
-            ]
-            for one in mistakes
-        ]
-        tables.append([["Costliest single choices", "In that role", "Share", "For example"], *rows])
+        tables.append(rows)
     return tables
 
 
-def method(stats: ReviewStatistics) -> list[str]:
-    return [
-        f"{stats.strategy} played expert, with fresh cards for every game and the first deal "
-        f"taken in turn. Only the {counted(stats.moments.total('deals/*'), 'deal')} that began "
-        f"with both sides {FAR_FROM_TARGET} or more from the target are judged, and by points "
-        "alone: giving up points for position counts as a loss.",
-        "A throw loses what it falls short of expert's in mean hand, crib and pegging, by "
-        f"expert's tables. {ABOUT_THROWS} "
-        "A card is priced by playing the same deal out twice against expert, "
-        "with expert taking over just before the card and just after it. So the pegging loss "
-        "is what expert would have pegged, net, with those four cards, less what was pegged.",
-        f"A ± or a range in brackets is Student's {stats.level} interval, "
-        "with the game as the sample. "
-        "Habits and single choices are picked as the largest of many, so their intervals have "
-        "Bonferroni's correction, and a card is listed only if its interval is clear of zero.",
-    ]
+def method(stats: ReviewStatistics) -> Iterator[str]:
+    judge, other = stats.players[stats.judge], stats.players[1 - stats.judge]
+    yield f"{judge} was the judge: it was asked what it would do at each of {other}'s decisions."
+    yield sampling([stats.part])
+    yield (
+        "Where the two differ, the rest of the deal is played both ways on the real cards, with "
+        "the judge playing on for both sides. Its end is valued in points, and in wins on a board "
+        "map of the judge against itself, less the luck of the cut. On average these prices add "
+        "up to the edge (the performance difference lemma), apart from any error in the map. A "
+        "throw near the end of the game is priced on several deals of the unseen cards. Far from "
+        "the end, a throw that is compared with expert's has its points from expert's tables."
+    )
+    yield (
+        "Situations are sought in the earlier games, by a beam search over what a player at the "
+        "table knows, and are measured only in the later games. A situation covers only the times "
+        "that the two players differed in that way, and situations may overlap."
+    )
+    yield (
+        f"A ± or a range in brackets is Student's {stats.level} interval for the luck of the "
+        "cards, or Wilson's for a rate. Those of the situations, of the map, of the kinds of "
+        "decision on each street, and of any habits and single choices have Bonferroni's "
+        "correction, and so hold all at once."
+    )

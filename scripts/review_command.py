@@ -1,0 +1,41 @@
+"""`criblab review`."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Argument
+
+from .flags import option
+from .options import (
+    PLAYER_FORMS,
+    CardFlags,
+    Names,
+    PlayerDetails,
+    RulesFlags,
+    Seed,
+    StartFlags,
+    games_option,
+)
+from .running import StudyFlags
+
+
+def review(
+    *,
+    strategy: Annotated[str, Argument(help=f"It is {PLAYER_FORMS}.", metavar="STRATEGY")],
+    against: Annotated[
+        str | None, option("The player to set it beside; expert by default.", metavar="PLAYER")
+    ] = None,
+    games: Annotated[str | None, games_option("10k with a plugin, or else up to 300k.")] = None,
+    seed: Seed = None,
+    rules: RulesFlags,
+    start: StartFlags,
+    cards: CardFlags,
+    names: Names = None,
+    run: StudyFlags,
+) -> None:
+    """Why does one beat another? The decisions, streets and situations."""
+    from .. import reports
+
+    player, *other = PlayerDetails(names=names).players([strategy, *filter(None, [against])])
+    how = start | cards | {"against": other[0] if other else against}
+    run.play("review", partial(reports.review, player, games=games, seed=seed, rules=rules, **how))

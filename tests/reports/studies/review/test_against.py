@@ -1,0 +1,223 @@
+import shlex
+from math import hypot
+
+import numpy as np
+import polars as pl
+import pytest
+
+from criblab.reports import Measure, match, open_run, review
+from criblab.sim import BatchStrategy, InputError, Rules, ranks, replay
+from criblab.strategies import Folk, Random, Schell
+
+
+class Weakened(BatchStrategy):
+    """folk, except where a subclass says otherwise."""
+
+    def discard(self, view):
+        return Folk().discard(view)
+
+    def play(self, view):
+        return Folk().play(view)
+
+
+class CarelessAsPone(Weakened):
+    def discard(self, view):
+        return np.where(view.own_crib[:, None], Folk().discard(view), Random().discard(view))
+
+
+class CarelessOnThirdStreet(Weakened):
+    def play(self, view):
+        careless = view.scores_at_deal[:, 0] // 30 == 2
+        return np.where(careless, Random().play(view), Folk().play(view))
+
+
+class LeadsAFive(Weakened):
+    """It leads a 5 only from a hand that has a king and no queen."""
+
+    def play(self, view):
+        held = ranks(view.hand)
+        has = {rank: (held == rank).any(axis=1) for rank in (5, 12, 13)}
+        planted = (view.plays < 0).all(axis=1) & has[5] & has[13] & ~has[12]
+        return np.where(planted, (held == 5).argmax(axis=1), Folk().play(view))
+
+
+class OtherRandom(BatchStrategy):
+    """As good as random, but with its second random number."""
+
+    def discard(self, view):
+        view.random()
+        return Random().discard(view)
+
+    def play(self, view):
+        view.random()
+        return Random().play(view)
+
+
+class Counted:
+    """A plain plugin that counts what it is asked."""
+
+    calls = 0
+
+    def discard(self, view):
+        Counted.calls += 1
+        return view.hand[:2]
+
+    def play(self, view):
+        Counted.calls += 1
+        return view.legal[0]
+
+
+class Remembers(BatchStrategy):
+    """It plays as folk after an odd number of its own cards, and otherwise as schell."""
+
+    def discard(self, view):
+        return Schell().discard(view)
+
+    def play(self, view):
+        laid = view.memory["laid"] = view.memory.get("laid", np.zeros(len(view), int)) + 1
+        return np.where(laid % 2, Folk().play(view), Schell().play(view))
+
+
+def reviewed(a, b, games=2000, **options):
+    return review(a, against=b, games=games, seed=1, workers=1, **options)
+
+
+def half(estimate):
+    return (estimate.high - estimate.low) / 2
+
+
+def assert_is_the_edge_in_a_match(edge, a, b, games=100_000, **options):
+    won = match(a, b, games=games, seed=2, workers=1, **options).win_rate[0]
+    assert won.excludes(0.5)
+    assert edge.value == pytest.approx(won.value - 0.5, abs=1.5 * hypot(half(edge), half(won)))
+
+
+def test_a_weak_kind_of_decision_is_named_and_no_other():
+    result = reviewed(CarelessAsPone(), "folk", 6000)
+    parts = dict(result.edge_by_kind)
+    assert_is_the_edge_in_a_match(parts.pop("throw as pone"), CarelessAsPone(), "folk", 20_000)
+    assert {edge.value for edge in parts.values()} == {0}
+    assert {*result.situations["kind"]} == {"throw as pone"}
+    assert "loses most in the throw as pone" in result.findings[1]
+
+
+def test_a_weak_street_is_named_and_no_other():
+    result = reviewed(CarelessOnThirdStreet(), "folk", 6000)
+    first, second, third, fourth = result.edge_by_street
+    assert_is_the_edge_in_a_match(third, CarelessOnThirdStreet(), "folk", 40_000)
+    assert first.value == second.value == fourth.value == 0
+    assert {*result.tables["map"]["score"]} == {60, 70, 80}
+    assert "loses most on third street" in result.findings[2]
+    assert all("on third street" in sentence for sentence in result.situations["sentence"])
+
+
+@pytest.mark.slow
+def test_a_rare_situation_is_named_and_no_other():
+    result = reviewed(LeadsAFive(), "folk", 30_000)
+    [found] = result.statistics.situations
+    assert found.sentence.startswith("On the opening lead") and found.sentence.endswith(" a 5.")
+    assert found.followed == 0 and found.per_game < 0.5
+    assert_is_the_edge_in_a_match(found.edge, LeadsAFive(), "folk")
+
+
+@pytest.mark.parametrize("player", ["schell", "random", Remembers()])
+def test_a_player_never_disagrees_with_itself(player):
+    result = reviewed(player, player, 200)
+    assert result.edge.value == 0 and result.disagreements.is_empty()
+    assert result.situations.is_empty() and "always chose as" in result.findings[0]
+
+
+def test_two_random_players_show_no_situation():
+    result = reviewed(OtherRandom(), "random")
+    assert result.to_json()["disagreement"]["value"] > 0.5
+    assert result.situations.is_empty() and not result.edge.excludes(0)
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"rules": "partners"},
+        {"rules": Rules(target=31)},
+        {"start": "112-115*"},
+        {"start": "100*-104", "hands": "2H 3D 7C 8S 9D", "thrown": "KC", "starter": "4S"},
+    ],
+)
+def test_the_edge_is_that_of_a_match_in_other_games(how):
+    edge = reviewed("folk", "random", 4000, **how).edge
+    assert_is_the_edge_in_a_match(edge, "folk", "random", 20_000, **how)
+
+
+@pytest.mark.slow
+def test_a_judge_that_heeds_the_score_or_remembers_gives_the_edge_too():
+    assert_is_the_edge_in_a_match(reviewed("schell", "champion", 6000).edge, "schell", "champion")
+    edge = reviewed(CarelessOnThirdStreet(), Remembers(), 10_000).edge
+    assert_is_the_edge_in_a_match(edge, CarelessOnThirdStreet(), Remembers())
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_slow_plugin_is_asked_only_in_its_own_games(order):
+    players, calls = [Counted(), "schell"][::order], []
+    for play in (
+        lambda: match(*players, games=100, seed=1, workers=1),
+        lambda: reviewed(*players, 100),
+    ):
+        Counted.calls = 0
+        result = play()
+        calls.append(Counted.calls)
+    assert calls[1] <= calls[0]
+    assert order * result.edge.value < -0.2 and result.to_json()["judge"] == "schell"
+
+
+def test_the_parts_and_the_rows_add_up_to_the_edge():
+    result = reviewed("folk", "schell")
+    for parts in (
+        result.edge_by_decision.values(),
+        result.edge_by_kind.values(),
+        result.edge_by_street,
+    ):
+        assert sum(part.value for part in parts) == pytest.approx(result.edge.value)
+    assert result.tables["map"]["value"].sum() == pytest.approx(result.edge.value)
+    assert result.disagreements["wins"].sum() / result.games == pytest.approx(result.edge.value)
+    won = match("folk", "schell", games=2000, seed=1, workers=1).win_rate[0].value
+    assert result.edge_as_played.value == pytest.approx(won - 0.5)
+    assert result.unexplained.value == pytest.approx(won - 0.5 - result.edge.value)
+
+
+def test_a_measure_is_counted_for_each_decision():
+    result, price = reviewed("folk", "schell"), Measure("Price", "wins", per="decision", by="kind")
+    lead = result.measure(price).row(by_predicate=pl.col("kind") == "lead", named=True)
+    assert lead["value"] * lead["count"] / 2000 == pytest.approx(result.edge_by_kind["lead"].value)
+    with pytest.raises(InputError, match="per='decision'"):
+        result.measure(Measure("Cribs", "crib"))
+
+
+def test_a_match_counts_a_measure_for_each_decision_as_in_its_rows(here):
+    choices = Measure("Choices", pl.col("legal").list.len(), per="decision", by="turn")
+    common = {"games": 100, "seed": 1, "workers": 1}
+    counted = match("schell", "folk", measures=choices, **common).measure()
+    assert counted.equals(
+        match("schell", "folk", keep="decisions", out="run", **common).measure(choices)
+    )
+    assert counted.filter(turn=0)["value"].item() == 4
+
+
+@pytest.mark.parametrize("flags", ["", "--start 80-85* --independent"])
+def test_each_example_is_in_the_game_that_its_command_replays(flags, criblab, here):
+    words = f"review folk --against schell --games 6000 --seed 1 --workers 1 {flags}".split()
+    found = criblab(*words, "--out", "run", "--json").json
+    assert open_run("run").to_json() == found and found["situations"]
+    assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
+    for example in (one["example"] for one in found["situations"]):
+        record = criblab(*shlex.split(example["replay"])[1:], "--json").json
+        assert [record] == replay("run", example["game"])
+        seat, deal = record["players"].index("folk"), record["deals"][example["deal"] - 1]
+        assert (
+            {*example["chosen"], *example["other"]} <= {*example["hand"]} <= {*deal["hands"][seat]}
+        )
+        laid = " ".join([*(card for _, card in deal["plays"]), *deal["discards"][seat]])
+        assert " ".join(example["pile"] + example["chosen"]) in laid
+
+
+def test_a_fixed_first_deal_is_refused():
+    with pytest.raises(InputError, match="cannot be fixed"):
+        reviewed("folk", "schell", first_deal="fixed")
