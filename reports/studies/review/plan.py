@@ -58,7 +58,7 @@ def review(
         games: By default 10,000 with a plugin, and up to 300,000 between built-in players.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, for two sides.
-        duplicate: As in `match`.
+        duplicate: As in `match`. Without `against`, every game has fresh cards.
         first_deal: `"rotate"` or `"cut"`.
         start: A position such as `"100-91*"`. Each player takes each role in turn.
         hands: As in `match`.
@@ -86,7 +86,7 @@ def review(
             players,
             seed=seed,
             rules=rules,
-            duplicate=duplicate,
+            duplicate=duplicate and against is not None,
             first_deal=first_deal,
             start=start,
             **cards,

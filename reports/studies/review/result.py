@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....sim.game.errors import InputError
 from ....sim.running.commands import setup_words
+from ....sim.running.idle_settings import idle_settings
 from ....sim.running.shells import command_line
 from ...stats.estimates import Estimate
 from ..shared.result import Result
@@ -46,7 +47,6 @@ class ReviewResult(Result[ReviewStatistics]):
     """
 
     _words = words
-    _counts_skunks = False
 
     strategy: str
     against: str
@@ -130,6 +130,10 @@ class ReviewResult(Result[ReviewStatistics]):
         first, *rest = setup_words(self.statistics.setup, 1 + in_wins)
         args = [first, *["--against"] * in_wins, *rest, *self._control_words(self.games)]
         return command_line(["criblab", "review", *args])
+
+    def _idle_settings(self) -> list[str]:
+        """Fresh cards for every game may not have been the user's choice."""
+        return list(idle_settings([self.statistics.setup], counts_skunks=False))
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics

@@ -54,16 +54,16 @@ class OtherRandom(BatchStrategy):
 
 
 class Counted:
-    """A plain plugin that counts what it is asked."""
+    """A plain plugin that counts what it is asked, beyond the games in which it is tried out."""
 
     calls = 0
 
     def discard(self, view):
-        Counted.calls += 1
+        Counted.calls += view.game >= 200
         return view.hand[:2]
 
     def play(self, view):
-        Counted.calls += 1
+        Counted.calls += view.game >= 200
         return view.legal[0]
 
 
@@ -158,13 +158,13 @@ def test_a_judge_that_heeds_the_score_or_remembers_gives_the_edge_too():
 def test_a_slow_plugin_is_asked_only_in_its_own_games(order):
     players, calls = [Counted(), "schell"][::order], []
     for play in (
-        lambda: match(*players, games=100, seed=1, workers=1),
-        lambda: reviewed(*players, 100),
+        lambda: match(*players, games=240, seed=1, workers=1),
+        lambda: reviewed(*players, 240),
     ):
         Counted.calls = 0
         result = play()
         calls.append(Counted.calls)
-    assert calls[1] <= calls[0]
+    assert calls[1] == calls[0] > 0
     assert order * result.edge.value < -0.2 and result.to_json()["judge"] == "schell"
 
 
