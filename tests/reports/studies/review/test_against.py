@@ -59,11 +59,11 @@ class Counted:
     calls = 0
 
     def discard(self, view):
-        Counted.calls += view.game >= 200
+        Counted.calls += view.game >= 256
         return view.hand[:2]
 
     def play(self, view):
-        Counted.calls += view.game >= 200
+        Counted.calls += view.game >= 256
         return view.legal[0]
 
 
@@ -158,8 +158,8 @@ def test_a_judge_that_heeds_the_score_or_remembers_gives_the_edge_too():
 def test_a_slow_plugin_is_asked_only_in_its_own_games(order):
     players, calls = [Counted(), "schell"][::order], []
     for play in (
-        lambda: match(*players, games=240, seed=1, workers=1),
-        lambda: reviewed(*players, 240),
+        lambda: match(*players, games=280, seed=1, workers=1),
+        lambda: reviewed(*players, 280),
     ):
         Counted.calls = 0
         result = play()
