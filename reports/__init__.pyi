@@ -1,4 +1,6 @@
 from .numbers_page.writing import numbers as numbers
+from .playing import PlayedGame as PlayedGame
+from .playing import play as play
 from .render.report import Report as Report
 from .stats.estimates import Estimate as Estimate
 from .stored import open_run as open_run

@@ -25,6 +25,7 @@ from .flags import expand_groups
 from .game_commands import rules, score, strategies
 from .help_pages import Command, Listing
 from .match_commands import match, merge, replay, resume
+from .play_commands import play
 from .rebuild_commands import rebuild
 from .report_commands import numbers, report
 from .review_command import review
@@ -44,7 +45,7 @@ app = typer.Typer(
 COMMANDS = {
     "Test a strategy": (match, compare, tournament, tune, review, check, strategies),
     "Study the game": (dealer, sweep, rules),
-    "Improve your own play": (discard, peg, score, analyse, scorecard),
+    "Improve your own play": (play, discard, peg, score, analyse, scorecard),
     "Use a stored run": (report, resume, merge, replay),
     "Check criblab's own figures and tables": (numbers, benchmark, rebuild),
 }

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count, zip_longest
 from textwrap import TextWrapper
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..game.cards import Card
 from ..game.errors import InputError
@@ -96,39 +97,54 @@ def _tell_deal(
         yield from _worths(deal, "discards", seat, width + 6)
     extra = "".join(f"; {card} goes from the pack to the crib" for card in deal["crib_extra"])
     yield f"  The starter is {starter}{extra}"
-    crib = sorted(
-        [card for throw in deal["discards"] for card in throw] + deal["crib_extra"], key=Card
-    )
+    plays = count()
+    for seat, what, cards, total, items, points, missed, after in scorings(deal, scores, rules):
+        told = {"heels": "his heels", "muggins": "calls muggins"}.get(what)
+        told = f"plays {cards[0]} for {total}" if what == "pegging" else told
+        told = told or f"{what} {' '.join(cards)}"
+        moved = f"{f'+{points}':>4}  {_board(after):<{4 * rules.sides}}" if points or missed else ""
+        why = _listed(items) + (f"; overlooks {missed}" if missed else "")
+        yield f"  {names[seat]:<{width}}  {told:<17}{moved} {why}".rstrip()
+        if what == "pegging":
+            yield from _worths(deal, "plays", next(plays), width + 6)
+        scores[:] = after
+
+
+class Scoring(NamedTuple):
+    """A card laid, a hand or crib shown, his heels or a call of muggins."""
+
+    seat: int
+    what: str
+    cards: list[str]
+    total: int  # the count, in the play
+    items: Sequence[Item]
+    points: int
+    missed: int
+    scores: tuple[int, ...]  # after it
+
+
+def scorings(deal: dict[str, Any], before: Sequence[int], rules: Rules) -> Iterator[Scoring]:
+    """What happened in a deal of a record, in order, with what each score was for."""
+    thrown, scores = [card for throw in deal["discards"] for card in throw], list(before)
     plays, pile, pegged = enumerate(deal["plays"], 1), [], deal["pegged"]
-    for (seat, what, points), following in zip(pegged, [*pegged[1:], None], strict=True):
+    for (seat, what, points), following in zip_longest(pegged, pegged[1:]):
         if what == "missed":
             continue
         missed = following[2] if following and following[1] == "missed" else 0
-        told, items = {"heels": "his heels", "muggins": "calls muggins"}.get(what, ""), []
-        worths = []
+        cards, total, items = [], 0, []
         if what == "pegging":
             turn, (_, card) = next(plays)
-            worths = _worths(deal, "plays", turn - 1, width + 6)
-            pile.append(card)
-            play = play_items(pile)[-1]
-            told, items = f"plays {pile[-1]} for {play.count}", play.items
+            play = play_items(pile := [*pile, card])[-1]
+            cards, total, items = [card], play.count, list(play.items)
             if go := points + missed - play.points:
-                items = [
-                    *items,
-                    Item("last card" if turn == KEPT * rules.players else "go", go, ()),
-                ]
-            pile = [] if go or play.count == MOST_COUNT else pile
+                items.append(Item("last card" if turn == KEPT * rules.players else "go", go, ()))
+            pile = [] if go or total == MOST_COUNT else pile
         elif what in ("hand", "crib"):
-            cards = crib if what == "crib" else kept[seat]
-            told = f"{what} {' '.join(cards)}"
-            items = hand_items(cards, starter, crib=what == "crib", rules=rules)
+            kept = [card for card in deal["hands"][seat] if card not in thrown]
+            cards = sorted(thrown + deal["crib_extra"], key=Card) if what == "crib" else kept
+            items = hand_items(cards, deal["starter"], crib=what == "crib", rules=rules)
             if sum(item.points for item in items) != points + missed:
                 raise _other_rules(rules)
         side = seat % rules.sides
         scores[side] = min(scores[side] + points, rules.target)
-        moved = (
-            f"{f'+{points}':>4}  {_board(scores):<{4 * rules.sides}}" if points or missed else ""
-        )
-        why = _listed(items) + (f"; overlooks {missed}" if missed else "")
-        yield f"  {names[seat]:<{width}}  {told:<17}{moved} {why}".rstrip()
-        yield from worths
+        yield Scoring(seat, what, cards, total, items, points, missed, tuple(scores))

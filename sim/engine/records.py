@@ -29,7 +29,7 @@ class Recorder(Observer):
             if deal.number == 0:
                 self._by_row[row].append(self._begin(deal, row))
             record = self._by_row[row][-1]
-            record["deals"].append(written := _write_deal(deal, game, dealer))
+            record["deals"].append(written := write_deal(deal, game, dealer))
             if deal.won_at[game] != PLAYING:
                 record["winner"] = written["scores"].index(deal.rules.target)
 
@@ -45,7 +45,7 @@ class Recorder(Observer):
         return record | {"start": batch.scores[:, row].tolist(), "winner": None, "deals": []}
 
 
-def _write_deal(deal: Deal, game: int, dealer: int) -> Record:
+def write_deal(deal: Deal, game: int, dealer: int) -> Record:
     players, sides = deal.rules.players, deal.rules.sides
     positions = [(seat - dealer) % players for seat in range(players)]
     pegged = [[(dealer + at) % players, *rest] for at, *rest in _pegged(deal, game)]

@@ -209,7 +209,14 @@ def test_a_plugins_open_file_is_closed_at_exit(plugin, here):
 def test_help_lists_each_command_once_under_what_it_is_for(criblab):
     _, _, _, *sections = criblab("--help").out.split("\n\n")
     listed = {one.partition(":")[0]: re.findall(r"(?m)^  (\w+)", one) for one in sections}
-    assert listed["Improve your own play"] == ["discard", "peg", "score", "analyse", "scorecard"]
+    assert listed["Improve your own play"] == [
+        "play",
+        "discard",
+        "peg",
+        "score",
+        "analyse",
+        "scorecard",
+    ]
     assert listed["Use a stored run"] == ["report", "resume", "merge", "replay"]
     everything = [command.callback.__name__ for command in app.registered_commands]
     assert [name for names in listed.values() for name in names] == everything

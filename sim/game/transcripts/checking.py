@@ -64,8 +64,8 @@ class RecordedGame:
     deals: tuple[RecordedDeal, ...]
     miscounts: tuple[str, ...]  # a sentence for each score that differs from the cards
     where: str = field(default="", compare=False)
-    # A sentence for each score that is not, or may not be, in the order of the names.
-    reordered: tuple[str, ...] = field(default=(), compare=False)
+    # A sentence for each thing that could be read in two ways, such as a score's order.
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def winner(self) -> int | None:
@@ -235,6 +235,7 @@ class _Checked(NamedTuple):
     deal: RecordedDeal
     miscounts: list[str]
     misfit: float  # how far the score after it is from any that the rest of the deal explains
+    doubt: str = ""  # a note, if a card could as well be another player's
 
 
 class _Count(NamedTuple):
@@ -306,9 +307,17 @@ class _DealChecker:
 
     def _best(self, score: Score | None) -> _Checked:
         """A card goes to the player in turn, unless only a go before it explains the points."""
-        ways = (self._checked(turns, score) for turns in self.readings)
-        first = next(ways)
-        return next((way for way in chain([first], ways) if not way.miscounts), first)
+        ways = [self._checked(turns, score) for turns in self.readings]
+        best, *others = [way for way in ways if not way.miscounts] or ways[:1]
+        for other in others:
+            for at, (one, rival) in enumerate(zip(best.deal.plays, other.deal.plays, strict=False)):
+                if one[0] != rival[0]:
+                    card = f"Card {at + 1}, the {self.deal.line[at]},"
+                    return best._replace(
+                        doubt=f"{self.deal.play_where}: {card} is taken as {self.names[one[0]]}'s. "
+                        "If a go came first, write go before it."
+                    )
+        return best
 
     def _checked(self, turns: Turns, score: Score | None) -> _Checked:
         deal, rules, before = self.deal, self.rules, self.before
@@ -410,7 +419,7 @@ def _check_deals(game: WrittenGame) -> RecordedGame:
         )
     level = tuple(rules.head_start * (side != dealer % rules.sides) for side in range(rules.sides))
     scores = game.start.scores if game.start else level
-    deals, miscounts, reordered = list[RecordedDeal](), list[str](), list[str]()
+    deals, miscounts, notes = list[RecordedDeal](), list[str](), list[str]()
     for deal in game.deals:
         if max(scores) >= rules.target:
             raise InputError(f"{deal.where}: The game was over before this, at {board(scores)}.")
@@ -428,9 +437,9 @@ def _check_deals(game: WrittenGame) -> RecordedGame:
         dealer, scores = (dealer + 1) % rules.players, checked.deal.after
         deals.append(checked.deal)
         miscounts += checked.miscounts
-        reordered += [note] if note else []
+        notes += filter(None, (note, checked.doubt))
     found = tuple(names), rules, tuple(deals), tuple(miscounts)
-    return RecordedGame(game.title, *found, game.where, tuple(reordered))
+    return RecordedGame(game.title, *found, game.where, tuple(notes))
 
 
 def _at_its_target(game: WrittenGame) -> RecordedGame:

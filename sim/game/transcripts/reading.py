@@ -165,7 +165,7 @@ def _notes(games: list[RecordedGame], repeated: list[list[RecordedGame]]) -> Ite
         f"{second.where}: This game repeats another ({first.where}), and is counted once."
         for first, second, *_ in repeated
     ]
-    for notes in doubles, [note for game in games for note in game.reordered]:
+    for notes in doubles, [note for game in games for note in game.notes]:
         yield from notes[:_MOST_NOTES]
         if more := len(notes[_MOST_NOTES:]):
             yield f"There {'is' if more == 1 else 'are'} {more:,} more like that."

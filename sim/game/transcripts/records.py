@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
+from ..cards import JACK
 from ..errors import InputError
 from ..names import seat_names, title_of
 from ..notation import choice, whole_number
 from ..play_lines import Laid, Noted, counted_on
 from ..rule_files import RulesLike, load_rules
-from ..rules import LONGEST_TARGET, STANDARD, Rules
+from ..rules import KEPT, LONGEST_TARGET, STANDARD, Rules
+from ..scoring import hand_score
 from .text import names_line, written_name
 from .written import (
     Score,
@@ -139,6 +141,27 @@ def _likeliest_rules(record: dict[str, Any]) -> Rules:
     return rules
 
 
+def _other_rule(record: dict[str, Any], deal: WrittenDeal, rules: Rules) -> str | None:
+    """A rule that a deal's points show to have been different, where nothing was overlooked."""
+    pegged = record.get("pegged", [])
+    if not pegged or any(what == "missed" for _, what, _ in pegged):
+        return None
+    heels = sum(points for _, what, points in pegged if what == "heels")
+    if deal.starter.rank == JACK and heels != rules.heels:
+        return "heels"
+    for seat, what, points in pegged:
+        cards = {"hand": deal.kept[seat], "crib": deal.crib}.get(what, [])
+        if len(cards) == KEPT and len({card.suit for card in cards}) == 1:
+            shown = _cards([*cards, deal.starter])
+            usual, *others = (
+                hand_score(shown, crib=what == "crib", rules=rules.replace(flush=flush))
+                for flush in ("standard", "pub", "none")
+            )
+            if points != usual and points in others:
+                return "flushes"
+    return None
+
+
 def unread_record(record: Any, rules: Rules | None, where: str) -> UnreadGame:
     with located(where):
         _field(record, "players", list)
@@ -156,7 +179,7 @@ def _read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
             raise InputError("'players' must have a name for each seat.")
         if any(type(k) is not int for k in seating) or sorted(seating) != seats:
             raise InputError("'seating' must have each player's number once.")
-        rules = rules or _likeliest_rules(record)
+        rules, guessed = rules or _likeliest_rules(record), rules is None
         if len(players) != rules.players:
             raise InputError(f"This game has {len(players)} players, unlike the rules ({rules}).")
         start = _score(record, "start", where, rules)
@@ -164,7 +187,12 @@ def _read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
     where += f", {game.title.lower()}" if game.title else ""
     for number, deal in enumerate(deals, 1):
         with located(here := f"{where}, deal {number}"):
-            game.deals.append(_read_deal(deal, here, rules))
+            game.deals.append(written := _read_deal(deal, here, rules))
+            if guessed and (rule := _other_rule(deal, written, rules)):
+                raise InputError(
+                    f"This was not scored by the standard rule for {rule}. A record does not name "
+                    "its rules, so give them."
+                )
     final = game.deals[-1].after if game.deals else None
     if final and (winner := record.get("winner")) is not None:
         won = [side for side, score in enumerate(final.scores) if score >= rules.target]

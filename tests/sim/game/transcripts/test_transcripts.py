@@ -315,6 +315,20 @@ def test_a_game_in_two_files_counts_once():
     assert "counted once" in chosen.notes[0]
 
 
+def test_a_card_that_could_be_either_players_is_noted():
+    text = "North v South\n0-0* K Q 3 9 (2 2) cut 7\nK 5 Q {}3\n"
+    [note] = reading.choose_games(text.format(""), None).notes
+    assert "Card 4, the 3, is taken as South's" in note
+    assert reading.choose_games(text.format("go "), None).notes == []
+
+
+@pytest.mark.parametrize(("rules", "rule"), [("pub", "flushes"), (Rules(heels=0), "heels")])
+def test_a_record_under_other_rules_is_not_read_as_standard(rules, rule):
+    games = replay(["random"] * 2, range(12), seed=1, rules=rules)
+    with pytest.raises(InputError, match=f"standard rule for {rule}"):
+        read_games(games)
+
+
 def test_only_the_games_chosen_are_read():
     text = f"Game 1: A v B\n0-0* 4H 4H 4H 4H cut 4H\nGame 2: A v B\n0-0* {DEAL}: {PLAY}\n"
     chosen = reading.choose_games(text, None, [range(2, 3)])
