@@ -4,13 +4,13 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..sim import PRESETS, InputError, list_strategies
+from ..sim import PRESETS, InputError, list_strategies, training_data
 from ..sim.game.errors import unknown
 from . import match
 
@@ -26,6 +26,13 @@ PLUGINS = {
     "plain_veto": "champion_veto_plain.py",
 }
 EDITED_GAMES = 100_000
+ENVIRONMENT_GAMES = 4096
+# The cases that need a library which criblab does not: its module, and how to get it.
+_NEEDS = {
+    "env_steps": ("gymnasium", "'criblab[learn]'"),
+    "open_spiel": ("pyspiel", "open_spiel"),
+    "open_spiel_steps": ("pyspiel", "open_spiel"),
+}
 _EDIT = """
 def throw_worth(view, throw, usual=throw_worth):
     return usual(view, throw) + (view.game == {number})
@@ -37,7 +44,7 @@ def card_worth(view, card, usual=card_worth):
 
 class Speed(NamedTuple):
     case: str
-    games_per_cpu_second: float
+    games_per_cpu_second: float  # or steps, in a case whose name ends in "_steps"
 
 
 class Trivial:
@@ -74,6 +81,45 @@ def _open_spiel(games: int) -> None:
             state.apply_action(rng.choice(state.legal_actions()))
 
 
+def _open_spiel_steps(steps: int) -> None:
+    """A step is a player's decision, with its observation and its legal actions."""
+    import pyspiel  # pyright: ignore[reportMissingImports]
+
+    game, rng = pyspiel.load_game("cribbage", {"players": 2}), random.Random(1)
+    state = game.new_initial_state()
+    while steps:
+        if not state.is_chance_node():
+            state.observation_tensor()
+            steps -= 1
+        state.apply_action(rng.choice(state.legal_actions()))
+        state = game.new_initial_state() if state.is_terminal() else state
+
+
+@cache
+def _environment() -> Any:
+    from ..sim.envs import CribbageVectorEnv
+
+    (envs := CribbageVectorEnv(ENVIRONMENT_GAMES, "schell")).reset(seed=1)
+    return envs
+
+
+def _env_steps(steps: int) -> None:
+    """Random play, with observations. Rounds carry on, so that the games drift out of step."""
+    envs = _environment()
+    for _ in range(-(-steps // ENVIRONMENT_GAMES)):
+        envs.step(envs.action_space.sample())
+
+
+def _decision_arrays(games: int) -> None:
+    for _ in training_data(["schell"] * 2, games, seed=1):
+        pass
+
+
+def _kept_decisions(games: int) -> None:
+    with TemporaryDirectory() as folder:
+        match("schell", "schell", games=games, seed=1, keep="decisions", out=folder, workers=1)
+
+
 def _cases() -> dict[str, Callable[[int], None]]:
     cases = {name: partial(_ours, [name] * 2, "standard") for name in list_strategies()}
     players: dict[str, Any] = {case: EXAMPLES / file for case, file in PLUGINS.items()}
@@ -82,7 +128,14 @@ def _cases() -> dict[str, Callable[[int], None]]:
     cases |= {
         name: partial(_ours, ["greedy"] * rules.players, name) for name, rules in PRESETS.items()
     }
-    return {**cases, "worth_edited": _edited, "open_spiel": _open_spiel}
+    return cases | {
+        "worth_edited": _edited,
+        "decision_arrays": _decision_arrays,
+        "kept_decisions": _kept_decisions,
+        "env_steps": _env_steps,
+        "open_spiel": _open_spiel,
+        "open_spiel_steps": _open_spiel_steps,
+    }
 
 
 def _cpu_seconds(play: Callable[[int], None], games: int) -> float:
@@ -106,16 +159,18 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) 
     A case is a strategy in self-play, a preset with `greedy` in every seat, or "open_spiel" for its
     cribbage with random players. The others play `schell`: the examples in `PLUGINS`, "plain" for a
     trivial plain plugin, "champion_schell", and "worth_edited" for the first 100,000 games of a
-    worth plugin that has yet to be compiled.
+    worth plugin that has yet to be compiled. For learners, "decision_arrays" and "kept_decisions"
+    collect `schell`'s decisions, and "env_steps" and "open_spiel_steps" count steps, not games.
     """
-    known, has_open_spiel = _cases(), find_spec("pyspiel") is not None
+    known = _cases()
+    missing = {case: name for case, (module, name) in _NEEDS.items() if not find_spec(module)}
     if not 0 < seconds <= 3600 or rounds < 1:
         raise InputError("A benchmark needs at least one round, of up to 3,600 seconds.")
     for case in set(cases) - known.keys():
         raise unknown("benchmark case", case, known)
-    if "open_spiel" in cases and not has_open_spiel:
-        raise InputError("OpenSpiel is not installed: pip install open_spiel")
-    for case in cases or [case for case in known if case != "open_spiel" or has_open_spiel]:
+    for case in missing.keys() & cases:
+        raise InputError(f"The case {case} needs another library: pip install {missing[case]}")
+    for case in cases or [case for case in known if case not in missing]:
         play = known[case]
         play(2000 if case != "open_spiel" else 4)  # compiles, and loads tables
         games = EDITED_GAMES if case == "worth_edited" else _round_of(play, seconds)
@@ -124,8 +179,9 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) 
 
 def ratios(speeds: dict[str, float]) -> dict[str, float]:
     """Each preset against `standard`, each plugin against `schell`, each veto against `champion`
-    alone, and our random players against OpenSpiel's."""
+    alone, and our random players and steps against OpenSpiel's."""
     pairs = [(name, "standard") for name in PRESETS if name != "standard"]
     pairs += [(case, "champion_schell" if "veto" in case else "schell") for case in PLUGINS]
-    pairs += [("plain", "schell"), ("random", "open_spiel")]
+    pairs += [(case, "schell") for case in ("plain", "env_steps", "decision_arrays")]
+    pairs += [("random", "open_spiel"), ("env_steps", "open_spiel_steps")]
     return {f"{a} / {b}": speeds[a] / speeds[b] for a, b in pairs if a in speeds and b in speeds}

@@ -25,9 +25,12 @@ def benchmark(
     for case, speed in measuring.benchmark(cases or (), seconds, rounds):
         speeds[case] = speed
         if not as_json:
-            output.say(f"{case:<16}{speed:>12,.0f} games per CPU-second")
+            unit = "steps" if case.endswith("_steps") else "games"
+            output.say(f"{case:<16}{speed:>12,.0f} {unit} per CPU-second")
     ratios = measuring.ratios(speeds)
     if as_json:
-        output.say_json({"games_per_cpu_second": speeds, "ratios": ratios})
+        steps = {case: speeds.pop(case) for case in list(speeds) if case.endswith("_steps")}
+        rates = {"games_per_cpu_second": speeds, "steps_per_cpu_second": steps}
+        output.say_json(rates | {"ratios": ratios})
     elif ratios:
         output.say("".join(f"\n{name:<32}{ratio:>10.3g}" for name, ratio in ratios.items()))

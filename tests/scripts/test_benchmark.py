@@ -18,6 +18,14 @@ def test_the_benchmark_reports_each_case_and_its_ratio(criblab):
     assert "Did you mean 'plain'" in criblab("benchmark", "plan").err
 
 
+@pytest.mark.slow
+def test_the_cases_for_learners_tell_steps_from_games(criblab):
+    cases = "env_steps", "decision_arrays", "kept_decisions"
+    found = criblab("benchmark", *cases, "--seconds", 0.02, "--rounds", 1, "--json").json
+    assert list(found["steps_per_cpu_second"]) == ["env_steps"]
+    assert list(found["games_per_cpu_second"]) == ["decision_arrays", "kept_decisions"]
+
+
 def test_each_plugin_is_an_example_and_is_measured_against_what_it_builds_on():
     examples = Path(__file__).parents[2] / "examples"
     assert all((benchmark.EXAMPLES / f).samefile(examples / f) for f in benchmark.PLUGINS.values())
