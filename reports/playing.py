@@ -6,6 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -290,7 +291,8 @@ class _Table:
             self.say(f"The game against {self.other} goes on from your last choice.")
             self.show_board()
             return chosen
-        default, options = legal if len(legal) == 1 else None, None
+        default = legal if len(legal) == 1 else None
+        options = cache(partial(self._options, hand, wanted))
         while True:
             try:
                 typed = self._ask(prompt).strip()
@@ -303,8 +305,7 @@ class _Table:
                 if word in ("quit", "exit", "stop"):
                     raise _Quit
                 if word in ("hint", "h", "?"):
-                    options = self._options(hand, wanted) if options is None else options
-                    self._hint(options)
+                    self._hint(options())
                 elif word in ("board", "b", "score"):
                     self.show_board()
                 elif word == "help" or not (typed or default):
@@ -315,10 +316,7 @@ class _Table:
                     chosen = _pick(typed, hand, wanted) if typed else default or []
                     if not set(chosen) <= set(legal):
                         raise InputError(f"The {chosen[0]} would take the count past {MOST_COUNT}.")
-                    if not self.tutor or chosen == default:
-                        return chosen
-                    options = self._options(hand, wanted) if options is None else options
-                    if not self._flags(chosen, options):
+                    if not self.tutor or chosen == default or not self._flags(chosen, options):
                         return chosen
                     default = chosen
             except InputError as error:
@@ -346,10 +344,14 @@ class _Table:
             close = ", too close to call" * bool(place and row.get("close"))
             self.say(f"  {_cards(_choice(row)):<6} {worth}{close}")
 
-    def _flags(self, chosen: list[Card], options: pl.DataFrame) -> bool:
+    def _flags(self, chosen: list[Card], options: Callable[[], pl.DataFrame]) -> bool:
         from ..strategies.pricing import grade
 
-        best, *_ = rows = options.to_dicts()
+        try:
+            best, *_ = rows = options().to_dicts()
+        except InputError as error:  # The game must go on without it.
+            self.say(f"The tutor cannot judge this. {error}")
+            return False
         # In the play, cards of one rank share a row.
         same_rank = [row for row in rows if _choice(row)[0].rank == chosen[0].rank]
         row = next((row for row in same_rank if _choice(row) == chosen), same_rank[0])

@@ -16,7 +16,7 @@ _CARD = re.compile(rf"{_SEPARATORS}(10|[0-9ATJQK])([CDHS]?){_SEPARATORS}")
 _DOUBTFUL_ONE = re.compile(r"1[1-3]|(?<![0-9A-Z])(?:1[4-9]|[2-9]1)(?![0-9A-Z])")
 
 _RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
-_RANK_WORDS = dict(zip(_RANK_NAMES.split(), RANK_LETTERS, strict=True))
+_RANK_WORDS = dict[str, str](zip(_RANK_NAMES.split(), RANK_LETTERS, strict=True))
 _RANK_WORDS |= {"deuce": "2", "trey": "3", "knave": "J"}
 _RANK_WORD = "|".join(_RANK_WORDS)
 _SPELLED_RANK = re.compile(rf"\b(?:(?:the|an|(?-i:a)|^A(?= \w+ of))\s+)?({_RANK_WORD})\b", re.I)

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from criblab.reports import play
-from criblab.reports.playing import _pick
+from criblab.reports.playing import _pick, _Table
 from criblab.sim import InputError, parse_cards, read_games
 
 PROMPT = re.compile(r"(?:Count (\d+).*)?You hold ([\w ]+)\. (Throw|Play)[^\n]*: $")
@@ -98,6 +98,15 @@ def test_no_other_file_is_replaced():
     left = Person(None, None, "quit").plays(out="left.txt", **LONG).path
     left.write_text(noted := left.read_text() + "# my own note\n")
     assert Person().plays(resume=left, **LONG).path != left and left.read_text() == noted
+
+
+def test_a_tutor_that_cannot_judge_lets_the_game_go_on(monkeypatch):
+    def refuse(*args):
+        raise InputError("No advice here.")
+
+    monkeypatch.setattr(_Table, "_options", refuse)
+    person = Person(None, "quit")
+    assert person.plays(tutor=True, **LONG).path and "No advice here." in person.seen
 
 
 @pytest.mark.slow

@@ -55,7 +55,7 @@ def scorecard(
 ) -> ScorecardResult: ...
 @overload
 def scorecard(player: Any = ..., *, sheet: Any, **others: Any) -> SheetResult: ...
-def scorecard(
+def scorecard(  # pyright: ignore[reportInconsistentOverload]
     player: Any = "schell",
     opponent: Any = None,
     *,

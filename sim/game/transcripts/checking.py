@@ -345,7 +345,8 @@ class _DealChecker:
         elif max(_boards(before, pegged, rules)[0]) >= rules.target:
             count = self._count(pegged, after)
         else:
-            count = after and self._bounds([*pegged, *_rest_of_play(turns, rules), *shown], after)
+            bounds = [*pegged, *_rest_of_play(turns, rules), *shown]
+            count = self._bounds(bounds, after) if after else None
         if not count:
             so_far = _boards(before, pegged, rules)[0]
             count = _Count(so_far, so_far, settled=max(so_far) >= rules.target)

@@ -18,9 +18,9 @@ from .written import UNNAMED, Score, WrittenDeal, WrittenGame, located, noted, w
 
 LONGEST_LINE = 1000
 A_DEAL = "0-0* 5 5 6 7 (2 K) cut 9"
-OWN_WORDS = ("i", "me", "my", "mine", "we", "us", "our", "ours")
-OPPONENT_WORDS = ("opponent", "opp", "you", "your", "yours", "he", "him", "his", "she", "her")
-OPPONENT_WORDS += ("hers", "they", "them", "their", "theirs")
+OWN_WORDS: tuple[str, ...] = ("i", "me", "my", "mine", "we", "us", "our", "ours")
+OPPONENT_WORDS: tuple[str, ...] = ("opponent", "opp", "you", "your", "yours", "he", "him")
+OPPONENT_WORDS += ("his", "she", "her", "hers", "they", "them", "their", "theirs")
 
 STARTER = r"\b(?:cut|starter|turn-?up)(?![a-z]{2})"
 RESULT_WORD = r"(?:won|wins|beats?|skunk(?:ed|s)|lost|loses)"

@@ -79,7 +79,8 @@ def is_table(text: str) -> bool:
 
 def _names(columns: list[_Column], where: str) -> list[str] | None:
     """The two players, with the owner of a plain "Hand" first; None if no column names anyone."""
-    pronouns = dict.fromkeys(OWN_WORDS, UNNAMED[0]) | dict.fromkeys(OPPONENT_WORDS, UNNAMED[1])
+    pronouns: dict[str, str] = dict.fromkeys(OWN_WORDS, UNNAMED[0])
+    pronouns |= dict.fromkeys(OPPONENT_WORDS, UNNAMED[1])
     owners = [c.who for c in columns if c.kind == "hand"]
     owners += [c.who for c in columns if c.kind in ("throw", "score")]
     dealers = [cell for c in columns if c.kind == "dealer" and not c.who for cell in c.cells]
