@@ -9,10 +9,10 @@ Example:
     >>> figures.win_rates(result).savefig("wins.png")
 """
 
-from .studies.analyse.figures import chance_of_winning as chance_of_winning
-from .studies.analyse.figures import cost_of_habits as cost_of_habits
-from .studies.analyse.figures import every_game as every_game
-from .studies.analyse.figures import luck_and_play as luck_and_play
+from .studies.analyse.report import chance_of_winning as chance_of_winning
+from .studies.analyse.report import cost_of_habits as cost_of_habits
+from .studies.analyse.report import every_game as every_game
+from .studies.analyse.report import luck_and_play as luck_and_play
 from .studies.compare.figures import edge_by_half as edge_by_half
 from .studies.compare.figures import edge_sources as edge_sources
 from .studies.compare.figures import sequential_path as sequential_path

@@ -19,6 +19,9 @@ def analyse(
         Argument(help="Games from `replay --json`, or as transcripts.", metavar="FILE"),
     ],
     game: Annotated[str | None, option("Only these: 7, 1-9 or 1,5,9.", metavar="GAMES")] = None,
+    against: Annotated[
+        str, option("The built-in player that opponents are taken to be.", metavar="PLAYER")
+    ] = "club",
     deals: Annotated[
         str | None,
         option("Deals to price each choice on: 2k for a few games, 64 for many.", metavar="N"),
@@ -31,5 +34,7 @@ def analyse(
     """Where did I go wrong? The luck and the play in recorded games."""
     from .. import reports
 
-    study = partial(reports.analyse, files, game=game, deals=deals, seed=seed, rules=rules)
+    study = partial(
+        reports.analyse, files, game=game, against=against, deals=deals, seed=seed, rules=rules
+    )
     NewRun(options, display).play("analyse", study)

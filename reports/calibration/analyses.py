@@ -7,8 +7,7 @@ import numpy as np
 
 from ...sim import replay
 from .. import Estimate, analyse
-from ..studies.analyse.ledger import MOST_ROLLOUT_DEALS
-from ..studies.analyse.statistics import AnalyseStatistics
+from ..studies.analyse.statistics import MOST_ROLLOUT_DEALS, AnalyseStatistics
 from ..studies.review.habits import HABITS
 from .runs import LONG_SEED, RIVALS
 from .shares import head, holds, row, share, shares

@@ -5,7 +5,9 @@ noisy means and pricing it on the same deals would charge even a perfect player 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from ....sim.engine.deal import DEALER, PONE
 from ....sim.engine.revisions import at_revision
 from ....sim.engine.rollouts import Rollout
-from ....sim.game.cards import Card
+from ....sim.game.cards import PACK, Card
 from ....sim.game.notation import Position
 from ....sim.game.rules import KEPT, Rules
 from ....sim.game.scoring import peg_rank_points
@@ -23,11 +25,13 @@ from ....sim.observers.paired import half_width
 from ....strategies.expert import throw_means
 from ....strategies.pricing import chance_before_deal, roll_out, win_chances
 from ..review.habits import card_habits, throw_habits
-from .ledger import MOST_ROLLOUT_DEALS, Decision, Ledger, picking_deals
+from .statistics import MOST_ROLLOUT_DEALS, Decision, Ledger, picking_deals
 
-# How often a deal's hidden cards may be drawn again. A rough picking makes no cost less true.
-_PICKING_ATTEMPTS, _PRICING_ATTEMPTS = 8, 50
-MOST_VALUING_DEALS = 500  # for the chances between decisions, which no cost depends on
+# The candidates a deal for the hidden cards, and the fewest in all that will price a choice. A
+# rough picking makes no cost less true.
+_PICKING_EFFORT, _PRICING_EFFORT, _FEWEST_CANDIDATES = 8, 20, 1000
+# For the chances between decisions, which no cost depends on, and for the luck that is taken out.
+_MOST_VALUING_DEALS, _LUCK_DEALS = 500, 64
 _USUAL_GAP = 0.1  # between two choices' chances, in a deal where they differ
 
 
@@ -44,6 +48,11 @@ class _Turn(NamedTuple):
     @property
     def position(self) -> int:
         return _position(self.deal, self.seat)
+
+    def first_pack(self, pricing: bool) -> int:
+        throwing = self.point.starter is None
+        step = self.position if throwing else 2 + len(self.point.plays)
+        return _first_pack(self.game, self.number, 2 + 2 * step + pricing)
 
     def written(self, cards: Sequence[Card]) -> str:
         return " ".join(map(self.deal.name, cards))
@@ -65,6 +74,11 @@ class _Comparison(NamedTuple):
         return [self.choices[self.best], self.choices[self.turn.made]]
 
 
+def _first_pack(game: int, deal: int, use: int) -> int:
+    """Each rollout of a game has packs to itself, so that their errors are independent."""
+    return ((game * 1024 + deal) * 32 + use) * MOST_ROLLOUT_DEALS
+
+
 def _position(deal: RecordedDeal, seat: int) -> int:
     return DEALER if seat == deal.dealer else PONE
 
@@ -72,6 +86,10 @@ def _position(deal: RecordedDeal, seat: int) -> int:
 def _seats(deal: RecordedDeal) -> tuple[int, int]:
     """By position."""
     return deal.dealer, 1 - deal.dealer
+
+
+def _plays(deal: RecordedDeal) -> tuple[tuple[int, Card], ...]:
+    return tuple((_position(deal, seat), card) for seat, card in deal.plays)
 
 
 def _point(deal: RecordedDeal, holdings: dict[int, Holding], **known: object) -> StartingPoint:
@@ -87,7 +105,7 @@ def _choices_made(deal: RecordedDeal, rules: Rules) -> Iterator[tuple[int, Start
         if len(hand := deal.kept[seat] + deal.thrown[seat]) == rules.dealt:
             point = _point(deal, {seat: Holding(dealt=hand)}, chooser=_position(deal, seat))
             yield seat, point, point.choices(rules).index(tuple(sorted(deal.thrown[seat])))
-    plays = tuple((_position(deal, seat), card) for seat, card in deal.plays)
+    plays = _plays(deal)
     for at, (seat, card) in enumerate(deal.plays):
         if len(deal.kept[seat]) == KEPT:
             own = {seat: Holding(kept=deal.kept[seat], thrown=deal.thrown[seat])}
@@ -97,42 +115,84 @@ def _choices_made(deal: RecordedDeal, rules: Rules) -> Iterator[tuple[int, Start
 
 
 def _moments(deal: RecordedDeal, rules: Rules) -> list[StartingPoint]:
-    """With both hands face up: as dealt, after the throws, and after the cut."""
+    """With both hands face up: as dealt, after the throws, after the cut, and where it stops."""
     thrown = {seat: Holding(kept=deal.kept[seat], thrown=deal.thrown[seat]) for seat in (0, 1)}
     # A hand that is known only in part stays as kept: those cards were the pick of the six.
     whole = (seat for seat in (0, 1) if len(thrown[seat].cards) == rules.dealt)
     dealt = thrown | {seat: Holding(dealt=thrown[seat].cards) for seat in whole}
-    return [_point(deal, dealt), _point(deal, thrown), _point(deal, thrown, starter=deal.starter)]
+    cut = _point(deal, thrown, starter=deal.starter)
+    stop = [] if deal.settled else [replace(cut, plays=_plays(deal))]
+    return [_point(deal, dealt), _point(deal, thrown), cut, *stop]
 
 
+def _draws(deal: RecordedDeal, seats: Sequence[int], random: Random) -> list[StartingPoint]:
+    """Before and after some seats' hands are dealt, and before and after the cut.
+
+    Each jump has a mean of zero however anyone plays. A hand that the play shows would not do, as
+    it was chosen. Nor would the suits, which people write only at times, so they are drawn afresh.
+    """
+    suits = [random.sample(range(4), 4) for _ in range(13)]
+
+    def resuited(*cards: Card) -> tuple[Card, ...]:
+        return tuple(PACK[(c.index & ~3) + suits[c.index >> 2][c.index & 3]] for c in cards)
+
+    thrown = {s: Holding((), resuited(*deal.kept[s]), resuited(*deal.thrown[s])) for s in seats}
+    dealt = {seat: Holding(dealt=holding.cards) for seat, holding in thrown.items()}
+    before = [_point(deal, holdings) for holdings in ({}, dealt, thrown)]
+    return [*before, _point(deal, thrown, starter=resuited(deal.starter)[0])]
+
+
+@dataclass(frozen=True)
 class Judging:
     """A game's findings depend on the seed and its number, and not on the others in its batch."""
 
-    def __init__(self, rules: Rules, seed: int, deals: int, revision: int) -> None:
-        self.rules, self.seed, self.deals, self.revision = rules, seed, deals, revision
+    rules: Rules
+    seed: int
+    deals: int
+    revision: int
+    against: str
 
     def _roll_out(
-        self,
-        points: Sequence[tuple[int, StartingPoint]],
-        deals: int,
-        pricing: bool,
-        choices: Sequence[list[Choice]] | None = None,
+        self, turns: Sequence[_Turn], pairs: Sequence[list[Choice]] | None = None
     ) -> list[Rollout]:
-        """Each game has two ranges of packs to itself: one to pick on, and one to price on."""
-        return roll_out(
-            [point for _, point in points],
+        """Every choice at each turn, to pick the best; or some `pairs`, to price them."""
+        deals, effort, found = picking_deals(self.deals), _PICKING_EFFORT, {}
+        if pairs is not None:
+            deals, effort = self.deals, max(_PRICING_EFFORT, _FEWEST_CANDIDATES // self.deals)
+        for position in DEALER, PONE:
+            some = [k for k, turn in enumerate(turns) if turn.position == position]
+            rollouts = roll_out(
+                [turns[k].point for k in some],
+                ["champion" if at == position else self.against for at in (DEALER, PONE)],
+                rules=self.rules,
+                deals=deals,
+                seed=self.seed,
+                effort=effort,
+                first_packs=[turns[k].first_pack(pairs is not None) for k in some],
+                choices=pairs and [pairs[k] for k in some],
+            )
+            found |= dict(zip(some, rollouts, strict=True))
+        return [found[k] for k in range(len(turns))]
+
+    def _values(
+        self, moments: dict[tuple[int, int], list[StartingPoint]], deals: int, use: int
+    ) -> dict[tuple[int, int], np.ndarray]:
+        """The dealer's chance at some moments of each deal, given by its game and its number."""
+        rollouts = roll_out(
+            [*chain(*moments.values())],
             rules=self.rules,
             deals=deals,
             seed=self.seed,
-            effort=_PRICING_ATTEMPTS if pricing else _PICKING_ATTEMPTS,
-            first_packs=[(2 * game + pricing) * MOST_ROLLOUT_DEALS for game, _ in points],
-            choices=choices,
+            effort=_PRICING_EFFORT,
+            first_packs=[_first_pack(*key, use) for key, some in moments.items() for _ in some],
         )
+        chances = (win_chances(one, DEALER, self.rules).mean() for one in rollouts)
+        return {key: np.fromiter(chances, float, len(some)) for key, some in moments.items()}
 
     def _compare(self, turn: _Turn, rollout: Rollout) -> _Comparison:
         """The best choice is `champion`'s, unless another is clearly better."""
         wins, choices = win_chances(rollout, turn.position, self.rules), rollout.choices
-        gains = wins - wins[rollout.preferred]
+        gains = rollout.samples(wins - wins[rollout.preferred])
         clear = gains.mean(axis=1) > half_width(gains, comparisons=len(wins) - 1, swing=_USUAL_GAP)
         best = int((gains.mean(axis=1) * clear).argmax()) if clear.any() else rollout.preferred
         # Without suits, two throws of the same ranks are one throw.
@@ -178,18 +238,20 @@ class Judging:
         )
 
     def _priced(self, departures: Sequence[_Comparison]) -> Iterator[Decision]:
-        points = [(one.turn.game, one.turn.point) for one in departures]
-        rollouts = self._roll_out(points, self.deals, True, [one.pair for one in departures])
+        rollouts = self._roll_out(
+            [one.turn for one in departures], [one.pair for one in departures]
+        )
         throws = [one for one in departures if one.turn.point.is_throw(self.rules)]
         of_throws = iter(self._throw_habits(throws))
         for one, rollout in zip(departures, rollouts, strict=True):
             own, decision = one.turn.position, self._decision(one)
-            gap = np.subtract(*win_chances(rollout, own, self.rules))
+            gap = rollout.samples(np.subtract(*win_chances(rollout, own, self.rules)))
             gained = np.subtract(*rollout.points.sum(axis=1).mean(axis=-1))
             throwing = decision.decision == "discarding"
             yield decision._replace(
                 cost=float(gap.mean()),
-                variance=float(gap.var(ddof=1)) / len(gap),
+                variance=float(gap.var()) / max(len(gap) - 1, 1),
+                samples=len(gap),
                 points=float(gained[own] - gained[1 - own]),
                 habit=next(of_throws) if throwing else self._card_habit(one),
             )
@@ -201,9 +263,7 @@ class Judging:
             for number, deal in enumerate(game.deals, 1)
             for choice in _choices_made(deal, self.rules)
         ]
-        points = [(turn.game, turn.point) for turn in turns]
-        picking = self._roll_out(points, picking_deals(self.deals), pricing=False)
-        comparisons = list(map(self._compare, turns, picking))
+        comparisons = list(map(self._compare, turns, self._roll_out(turns)))
         priced = self._priced([one for one in comparisons if one.differs])
         found = {k: [] for k in games}
         for one in comparisons:
@@ -216,14 +276,29 @@ class Judging:
         return 1 - dealers if dealer else dealers
 
     def _chances(self, games: dict[int, RecordedGame]) -> dict[int, list[float]]:
-        deals = [(k, deal) for k, game in games.items() for deal in game.deals]
-        points = [(k, point) for k, deal in deals for point in _moments(deal, self.rules)]
-        rollouts = self._roll_out(points, min(self.deals, MOST_VALUING_DEALS), pricing=True)
+        deals = {(k, n): deal for k, game in games.items() for n, deal in enumerate(game.deals)}
+        moments = {key: _moments(deal, self.rules) for key, deal in deals.items()}
         found = {k: [self._chance(g.deals[0].scores, g.deals[0].dealer)] for k, g in games.items()}
-        for (k, deal), *some in zip(deals, *[iter(rollouts)] * 3, strict=True):
-            found[k] += [win_chances(one, _position(deal, 0), self.rules).mean() for one in some]
-            found[k].append(self._chance(deal.after, 1 - deal.dealer))
+        for key, dealers in self._values(moments, min(self.deals, _MOST_VALUING_DEALS), 0).items():
+            deal = deals[key]
+            found[key[0]].extend(1 - dealers if deal.dealer else dealers)
+            found[key[0]].extend([self._chance(deal.after, 1 - deal.dealer)] * deal.settled)
         return found
+
+    def _unknown_throws(self, game: RecordedGame) -> list[int]:
+        sizes = [[len(d.kept[seat] + d.thrown[seat]) for d in game.deals] for seat in (0, 1)]
+        return [sum(size < self.rules.dealt for size in own) for own in sizes]
+
+    def _luck_removed(self, games: dict[int, RecordedGame]) -> dict[int, float]:
+        """Seat 0's. Only a seat whose hands are all written counts, lest the odd one be notable."""
+        moments, luck = {}, dict.fromkeys(games, 0.0)
+        for k, game in games.items():
+            seats = [seat for seat, unknown in enumerate(self._unknown_throws(game)) if not unknown]
+            for n, deal in enumerate(game.deals if seats else ()):
+                moments[k, n] = _draws(deal, seats, Random(f"{self.seed} {k} {n}"))
+        for (k, n), (start, dealt, thrown, cut) in self._values(moments, _LUCK_DEALS, 1).items():
+            luck[k] += float(dealt - start + cut - thrown) * (-1 if games[k].deals[n].dealer else 1)
+        return luck
 
     def _miscounted(self, deal: RecordedDeal) -> float:
         dealer = 1 - deal.dealer
@@ -236,8 +311,9 @@ class Judging:
 
     def _ledgers(self, games: dict[int, RecordedGame]) -> Iterator[Ledger]:
         decisions, chances = self._decisions(games), self._chances(games)
+        luck = self._luck_removed(games)
         for k, game in games.items():
-            first, to_throw = game.deals[0], self.rules.to_discard
+            first = game.deals[0]
             cards = sorted([*chain(*first.kept, *first.thrown), first.starter])
             yield Ledger(
                 title=game.title,
@@ -248,10 +324,8 @@ class Judging:
                 chances=list(map(float, chances[k])),
                 miscounted=sum(map(self._miscounted, game.deals)),
                 miscounts=list(game.miscounts),
-                unknown_throws=[
-                    sum(len(d.kept[seat] + d.thrown[seat]) < KEPT + to_throw for d in game.deals)
-                    for seat in (0, 1)
-                ],
+                unknown_throws=self._unknown_throws(game),
                 unsuited=any(deal.unsuited for deal in game.deals),
                 decisions=decisions[k],
+                luck_removed=luck[k],
             )

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ....sim.running.commands import revision_words, rules_words
 from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...stats.estimates import Estimate
 from ..review.habits import HABITS
 from ..shared.result import Result
 from . import words
-from .ledger import Decision
-from .statistics import AnalyseStatistics
+from .statistics import USUAL_OPPONENT, AnalyseStatistics, Decision
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,7 +20,8 @@ class AnalyseResult(Result[AnalyseStatistics]):
     """The result of `analyse`. Luck and cost are chances of winning, as fractions.
 
     Attributes:
-        players: By name, the estimates for each player.
+        players: By name, the estimates for each player: "win_rate", "adjusted_win_rate", and a
+            game's mean "luck", "cost" and so on.
         decisions: A frame of every throw and card that was a choice, with its cost.
         habits: A frame of each player's costliest habits.
         miscounts: A sentence for each score that differs from the cards.
@@ -37,6 +35,7 @@ class AnalyseResult(Result[AnalyseStatistics]):
     """
 
     _words = words
+    players: dict[str, dict[str, Estimate | None]]
 
     @property
     def games(self) -> int:
@@ -49,13 +48,8 @@ class AnalyseResult(Result[AnalyseStatistics]):
         return self.statistics.names
 
     @property
-    def players(self) -> dict[str, dict[str, Estimate | None]]:
-        """By name: "win_rate", "adjusted_win_rate", and a game's mean "luck", "cost" and so on."""
-        return self.statistics.players
-
-    @property
     def decisions(self) -> pl.DataFrame:
-        """In order. `value` is the chance given up, and `points` the mean net points."""
+        """`value` is the chance given up, with any `grade`; `points` the mean net points."""
         return self.tables["decisions"]
 
     @property
@@ -73,6 +67,8 @@ class AnalyseResult(Result[AnalyseStatistics]):
         settings = self.run.settings
         args = [*settings["files"], *(["--game", settings["game"]] if settings["game"] else [])]
         args += ["--deals", str(settings["deals"]), "--seed", str(self.seed)]
+        if (against := settings.get("against", "champion")) != USUAL_OPPONENT:
+            args += ["--against", against]
         args += [*rules_words(self.rules), *revision_words(self.run.revision)]
         return command_line(["criblab", "analyse", *args, *self._control_words(None)])
 
@@ -84,6 +80,7 @@ class AnalyseResult(Result[AnalyseStatistics]):
             "position": one.position,
             **{name: getattr(one, name).split() for name in ("hand", "pile", "chosen", "best")},
             "cost": self.statistics.cost_of(one),
+            "grade": self.statistics.grade_of(one),
             "points": one.points,
             "habit": None if one.habit is None else HABITS[one.habit][1],
         }
@@ -94,12 +91,14 @@ class AnalyseResult(Result[AnalyseStatistics]):
             {
                 "score": one.scores[seat],
                 **stats.account(game, seat),
+                "play_error": stats.error_of_play(game),
+                "unknown_throws": one.unknown_throws[seat],
                 "chances": one.chances_of(seat),
             }
             for seat in (0, 1)
         ]
         return {
-            "title": stats.game_name(game),
+            "title": one.title,
             "winner": None if one.winner is None else one.players[one.winner],
             "players": dict(zip(one.players, by_seat, strict=True)),
             "decisions": [self._decision_json(each, one.players) for each in one.decisions],
@@ -109,9 +108,7 @@ class AnalyseResult(Result[AnalyseStatistics]):
         stats = self.statistics
 
         def player(name: str) -> dict[str, Any]:
-            habits = [
-                h._asdict() | {"example": words.example(stats, h)} for h in stats.habits[name]
-            ]
+            habits = [one._asdict() for one in stats.habits[name]]
             counts = {"games": stats.games[name], "wins": stats.wins(name)}
             return counts | stats.players[name] | {"habits": habits}
 
@@ -121,16 +118,3 @@ class AnalyseResult(Result[AnalyseStatistics]):
             "miscounts": self.miscounts,
             "by_game": [self._game_json(game) for game in range(self.games)],
         }
-
-    def _statistics(self) -> AnalyseStatistics:
-        return AnalyseStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)

@@ -1,33 +1,36 @@
 """An analysis in sentences and in short tables."""
 
+from collections import Counter
 from collections.abc import Iterator
 from math import ceil
 
+from ....strategies.pricing import GRADES
 from ...render.sections import TextTable, grid
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.confidence import DEFAULT_LEVEL
 from ...stats.estimates import Estimate
-from .ledger import Decision, picking_deals
-from .statistics import AnalyseStatistics, Habit
+from .statistics import AnalyseStatistics, picking_deals
 
 MOST_PLAYERS, MOST_MISCOUNTS = 6, 10  # in the summary and in the notes
-_HABITS_EACH = 3
-_LEAST_COST = 0.0005  # Less would be listed as 0.0%.
+_HABITS_EACH, _ERRORS_SHOWN = 3, 5
+_LEAST_COST = 0.0005  # Less would be shown as 0.0%.
 
 # The terms of an account, with the sign that each is shown with, so that the columns add up.
 TERMS = {
     "start": ("Chance at the start", 1),
     "luck/deal": ("Luck of the deal", 1),
     "luck/starter": ("Luck of the starter", 1),
-    "luck/unseen": ("Luck of the unseen cards", 1),
+    "luck/unseen": ("Luck in the pegging and crib", 1),
     "cost/discarding": ("Own throws", -1),
-    "cost/pegging": ("Own cards in the play", -1),
+    "cost/pegging": ("Own pegging", -1),
     "opponents_cost": ("Opponent's choices", 1),
     "miscounts": ("Miscounts", 1),
     "result": ("Result", 1),
 }
+_CAUSES = {"luck": "cards", "play": "play"}
+_PLURALS = {"blunder": "blunders", "mistake": "mistakes", "inaccuracy": "inaccuracies"}
 _MEANS = {
-    "luck": "Luck a game",
+    "luck_removed": "Luck of the cards, a game",
     "adjusted_win_rate": "Luck-adjusted win rate",
     "cost": "Given up a game",
     "cost/discarding": "  in throws",
@@ -48,13 +51,6 @@ def outcome(stats: AnalyseStatistics, game: int) -> str:
     return f"{one.players[one.winner]} won {max(one.scores)}-{min(one.scores)}."
 
 
-def in_words(one: Decision) -> str:
-    """`at 12-9*, after 7 4, holding 4 9 K, play 4, not 9`."""
-    verb = "throw" if one.decision == "discarding" else "play" if one.pile else "lead"
-    after = f"after {one.pile}, " if one.pile else ""
-    return f"at {one.position}, {after}holding {one.hand}, {verb} {one.best}, not {one.chosen}"
-
-
 def _roughly(chance: Estimate | None, signed: bool = False, clear_of: float | None = None) -> str:
     """A cost or some luck, for a sentence. Tenths of a point matter only in a small one."""
     return rounded(chance, "%", signed, clear_of, whole_from=3)
@@ -66,37 +62,50 @@ def _given_up(cost: Estimate | None) -> str:
     return _roughly(cost)
 
 
+def cards_and_play(stats: AnalyseStatistics, game: int, seat: int) -> str:
+    terms, error = stats.account(game, seat), ceil(100 * stats.error_of_play(game))
+    parts = [f"{terms[term]:+z.0%} ± {error} from the {name}" for term, name in _CAUSES.items()]
+    return listed(parts + [f"{terms['miscounts']:+z.0%} from miscounts"] * bool(terms["miscounts"]))
+
+
 def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
-    ledger, terms = stats.ledgers[0], stats.account(0, 0)
-    parts = [f"{terms['luck']:+z.0%} from the cards", f"{terms['play']:+z.0%} from the play"]
-    parts += [f"{terms['miscounts']:+z.0%} from miscounts"] if terms["miscounts"] else []
+    ledger, terms, errors = stats.ledgers[0], stats.account(0, 0), stats.errors(0)
     yield (
         f"{outcome(stats, 0)} {ledger.players[0]}'s chance went from {terms['start']:.0%} to "
-        f"{terms['result']:.0%}: {listed(parts)}."
+        f"{terms['result']:.0%}: {cards_and_play(stats, 0, 0)}."
     )
-    for seat, name in enumerate(ledger.players):
-        clear = [d for d in stats.departures(0) if d.seat == seat and stats.cost_of(d).low > 0]
-        if worst := max(clear, key=lambda one: one.cost, default=None):
-            cost = f"{_roughly(stats.cost_of(worst), clear_of=0)} in deal {worst.deal}"
-            yield f"{name}'s costliest choice gave up {cost}: {in_words(worst)}."
-        else:
-            yield f"Of {name}'s choices that could be judged, none was clearly wrong."
+    for seat in dict.fromkeys([*(one.seat for one in errors), 0, 1]):
+        name, own = ledger.players[seat], [one for one in errors if one.seat == seat]
+        if not own:
+            yield f"Of {name}'s choices that could be judged, none was clearly a mistake."
+            continue
+        grades = Counter(map(stats.grade_of, own))
+        made = [f"{n} {word if n == 1 else _PLURALS[str(word)]}" for word, n in grades.items()]
+        yield (
+            f"{name} made {listed(made)}. {name}'s costliest choice gave up "
+            f"{_roughly(stats.cost_of(own[0]), clear_of=0)} in deal {own[0].deal}: "
+            f"{own[0].in_words()}."
+        )
 
 
 def _season(stats: AnalyseStatistics) -> Iterator[str]:
     name = stats.names[0]
-    own = stats.players[name]
-    adjusted = rounded_percent(own["adjusted_win_rate"], 0.5)
+    own, won = stats.players[name], f"{name} won {stats.wins(name):,} of"
+    won += f" {counted(stats.games[name], 'game')}."
+    if any(one.luck_removed for one in stats.ledgers):
+        adjusted, luck = rounded_percent(own["adjusted_win_rate"], 0.5), own["luck_removed"]
+        yield f"{won} With the luck of the cards taken out, the win rate is {adjusted}."
+        verdict = "more than" if luck and luck.excludes(0) else "no more than"
+        yield (
+            f"{name}'s cards were worth {_roughly(luck, signed=True)} a game, which is {verdict} "
+            "chance usually brings."
+        )
+    else:
+        yield won
     cost, others = (_given_up(own[term]) for term in ("cost", "opponents_cost"))
-    yield (
-        f"{name} won {stats.wins(name):,} of {counted(stats.games[name], 'game')}. With the luck "
-        f"taken out, the win rate is {adjusted}: {name} gave up {cost} a game, and the other side "
-        f"{others}."
-    )
-    assert own["luck"]
-    verdict = "more than" if own["luck"].excludes(0) else "no more than"
-    luck = _roughly(own["luck"], signed=True)
-    yield f"{name}'s luck was {luck} a game, which is {verdict} chance usually brings."
+    unknown = any(any(one.unknown_throws) for one in stats.ledgers)
+    but = ", leaving out the throws that are not known" if unknown else ""
+    yield f"{name} gave up {cost} a game, and the other side {others}{but}."
     for name in stats.names[:MOST_PLAYERS]:
         if clear := [one for one in stats.habits[name] if one.cost.low > 0]:
             yield (
@@ -123,8 +132,8 @@ def notes(stats: AnalyseStatistics) -> Iterator[str]:
         )
     if throws := sum(sum(one.unknown_throws) for one in stats.ledgers):
         yield (
-            f"The record leaves out {counted(throws, 'throw')}. Those cannot be judged, and what "
-            "they cost is counted as luck."
+            f"The record leaves out {counted(throws, 'throw')}. What those cost is not known, so a "
+            "game's account has it under luck."
         )
     if any(one.unsuited for one in stats.ledgers):
         yield "Where suits are left out, the hands are taken to hold no flush and no nobs."
@@ -135,54 +144,63 @@ def notes(stats: AnalyseStatistics) -> Iterator[str]:
         )
 
 
+def _with_unknown(shown: str, unknown: int, throws: int) -> str:
+    """A cost of throws, some or all of which were not written."""
+    if unknown == throws:
+        return "not known"
+    return f"{shown} ({unknown:,} of {throws:,} not known)" if unknown else shown
+
+
 def account_rows(stats: AnalyseStatistics, game: int) -> TextTable:
-    accounts = [stats.account(game, seat) for seat in (0, 1)]
+    ledger, accounts = stats.ledgers[game], [stats.account(game, seat) for seat in (0, 1)]
 
-    def cells(term: str, sign: int) -> list[str]:
-        style = "z.1%" if term in ("start", "result") else "+z.1%"
-        return [format(sign * terms[term], style) for terms in accounts]
+    def cell(term: str, seat: int) -> str:
+        value = TERMS[term][1] * accounts[seat][term]
+        plain = term in ("start", "result") or abs(value) < _LEAST_COST
+        shown = format(value, "z.1%" if plain else "+.1%")
+        unknown = ledger.unknown_throws[seat] if term == "cost/discarding" else 0
+        return _with_unknown(shown, unknown, ledger.deals)
 
-    shown = (term for term in TERMS if term != "miscounts" or accounts[0][term])
-    rows = ((TERMS[term][0], cells(term, TERMS[term][1])) for term in shown)
-    return grid("Chance of winning", stats.ledgers[game].players, rows)
+    terms = (term for term in TERMS if term != "miscounts" or accounts[0][term])
+    rows = ((TERMS[term][0], [cell(term, 0), cell(term, 1)]) for term in terms)
+    return grid("Chance of winning", ledger.players, rows)
 
 
-def decision_rows(stats: AnalyseStatistics, game: int) -> TextTable:
-    """The choices that cost something. One that did better than the best has no place here."""
+def error_rows(stats: AnalyseStatistics, game: int, most: int | None = None) -> TextTable:
     players = stats.ledgers[game].players
     rows = [
         [
-            *(str(one.deal), players[one.seat], one.position, one.hand),
+            *(str(stats.grade_of(one)).capitalize(), players[one.seat], str(one.deal)),
+            *(one.position, one.hand),
             "(the throw)" if one.decision == "discarding" else one.pile or "(the lead)",
             *(one.chosen, one.best, percent(stats.cost_of(one))),
         ]
-        for one in stats.departures(game)
-        if one.cost >= _LEAST_COST
+        for one in stats.errors(game)[:most]
     ]
-    return [["Deal", "Player", "Score", "Holding", "After", "Chose", "Best", "Cost"], *rows]
+    return [
+        ["Costliest", "Player", "Deal", "Score", "Holding", "After", "Chose", "Best", "Cost"],
+        *rows,
+    ]
 
 
 def player_rows(stats: AnalyseStatistics, names: list[str]) -> TextTable:
     """A row for each player."""
-    headings = ["", "Games", "Win rate", *_MEANS.values()]
+
+    def cell(name: str, term: str) -> str:
+        shown = show(stats.players[name][term], "%", signed="luck" in term)
+        return _with_unknown(shown, *stats.throws(name)) if term == "cost/discarding" else shown
+
     rows = [
-        [
-            *(name, f"{stats.games[name]:,}", percent(stats.players[name]["win_rate"])),
-            *(show(stats.players[name][term], "%", signed=term == "luck") for term in _MEANS),
-        ]
+        [name, f"{stats.games[name]:,}", percent(stats.players[name]["win_rate"])]
+        + [cell(name, term) for term in _MEANS]
         for name in names
     ]
-    return [headings, *rows]
-
-
-def example(stats: AnalyseStatistics, habit: Habit) -> str:
-    game, decision = habit.example
-    return f"{stats.game_name(game)}, {in_words(decision)}"
+    return [["", "Games", "Win rate", *_MEANS.values()], *rows]
 
 
 def habit_rows(stats: AnalyseStatistics, names: list[str], each: int | None = None) -> TextTable:
     rows = [
-        [f"{name} {one.habit}", f"{one.times:,}", percent(one.cost), example(stats, one)]
+        [f"{name} {one.habit}", f"{one.times:,}", percent(one.cost), one.example]
         for name in names
         for one in stats.habits[name][:each]
     ]
@@ -191,7 +209,7 @@ def habit_rows(stats: AnalyseStatistics, names: list[str], each: int | None = No
 
 def summary(stats: AnalyseStatistics) -> list[TextTable]:
     if stats.single:
-        tables = [account_rows(stats, 0), decision_rows(stats, 0)]
+        tables = [error_rows(stats, 0, _ERRORS_SHOWN), account_rows(stats, 0)]
     else:
         # One game of an opponent's says next to nothing, so only the report lists those.
         names = [name for name in stats.names if stats.games[name] > 1] or stats.names
@@ -202,27 +220,30 @@ def summary(stats: AnalyseStatistics) -> list[TextTable]:
 
 
 def method(stats: AnalyseStatistics) -> list[str]:
-    unless = f", unless another clearly beats it on {picking_deals(stats.deals):,} deals"
-    if stats.level != DEFAULT_LEVEL:
-        unless += f" (at the {DEFAULT_LEVEL} level, whatever that of the intervals)"
+    against = stats.run.settings.get("against", "champion")
+    level = f" (at the {DEFAULT_LEVEL} level)" if stats.level != DEFAULT_LEVEL else ""
     paired = len(set(stats.groups)) < len(stats.groups)
+    grades = listed([f"{least:.0%} for {word}" for word, least in GRADES.items()])
     return [
-        "Every figure is a chance of winning between two champion players, who play the deal out; "
-        "champion's win table values the rest of the game. A choice is judged on what its maker "
-        "could know. The other hand is drawn as champion would have held it, given the cards and "
-        "goes seen so far.",
-        f"The best choice is champion's{unless}. Its lead over the choice made is measured on "
-        f"{stats.deals:,} fresh deals, so a cost carries no bias from the picking. A single cost "
-        "can come out below zero, by chance or because the choice made was better.",
-        "Luck is all of the change in the chance that the costs and miscounts leave. The luck of "
-        "the deal and of the starter are the jumps in the chance at those moments, with both hands "
-        "face up. The rest is the luck of the unseen cards: a sound choice can meet the wrong "
-        "hand. That part averages zero only as far as the opponent's play resembles champion's, "
-        "and the interval of a luck-adjusted win rate leaves that bias out.",
-        f"A ± or a range in brackets is a {stats.level} interval. For one choice it covers the "
-        "rollout's error. For a mean over games it is Student's, with "
+        "Every figure is a chance of winning. A choice is judged on what its maker could know: the "
+        f"other hand is drawn as {against} is likely to have held it, given the cards and goes so "
+        f"far. The deal is played out by champion against {against}, and the rest of the game is "
+        "valued as between equals, by champion's win table.",
+        f"The best choice is champion's, unless another clearly beats it{level} on "
+        f"{picking_deals(stats.deals):,} deals. Its lead over the choice made is measured on "
+        f"{stats.deals:,} fresh deals, so a cost carries no bias from the picking, and can come "
+        f"out below zero. A cost that is clear of zero is graded from {grades}.",
+        "In a game's account, luck is all of the change in the chance that the costs and miscounts "
+        "leave. The luck of the deal and of the starter are the jumps in the chance at those "
+        "moments, with both hands face up. The rest is luck in the pegging and the crib, where a "
+        "sound choice can meet the wrong cards.",
+        "An adjusted win rate takes out less than that: only the luck of the ranks in the starters "
+        "and in hands that are written whole throughout a game. That averages zero however anyone "
+        "plays, so the rate has no bias.",
+        f"A ± or a range in brackets is a {stats.level} interval. For one choice or one game it "
+        "covers the rollouts' error. For a mean over games it is Student's, with "
         f"{'each pair of games on the same cards' if paired else 'the game'} as the sample, and "
         "for habits it has Bonferroni's correction. The upper end of a mean cost also allows for "
-        "blunders too rare to have been seen. None covers an error in champion's own play or "
-        "table.",
+        "blunders too rare to have been seen. A cost's interval does not cover an error in "
+        "champion's own play or table.",
     ]

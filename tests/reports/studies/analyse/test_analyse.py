@@ -18,7 +18,12 @@ STRICT = Level(0.999)
 
 @cache
 def season(first, second, games, deals=16, **options):
-    return analyse(replay([first, second], range(games), seed=1, **options), deals=deals, workers=1)
+    return analyse(
+        replay([first, second], range(games), seed=1, **options),
+        deals=deals,
+        workers=1,
+        against="champion",
+    )
 
 
 def strictly(result):
@@ -44,12 +49,6 @@ def test_result_luck_and_cost_add_up():
         assert own["start"] + change == pytest.approx(own["result"])
 
 
-def test_sentences_round_a_cost_that_its_table_gives_in_full():
-    result = analyse(GIFT, deals=400)
-    assert re.search(r"North's costliest choice gave up \d+% ± \d in deal 1", result.findings[1])
-    assert re.search(r"5 5 .* \d+\.\d% ± \d\.\d", str(result))
-
-
 def test_a_blunder_is_priced_and_named():
     result = analyse(GIFT, deals=400)
     throw = result.decisions.row(0, named=True)
@@ -59,6 +58,73 @@ def test_a_blunder_is_priced_and_named():
     # At the start of a game a point is worth about 2%.
     assert 0.014 < throw["low"] / throw["points"] < throw["high"] / throw["points"] < 0.025
     assert any("stops before the end" in note for note in result.notes)
+
+
+def test_it_leads_with_the_few_choices_that_mattered():
+    result = sample()
+    errors, account = result.summary()
+    assert errors[1][:3] == ["Blunder", "North", "10"]
+    assert len(errors) <= 6
+    graded = result.decisions.drop_nulls("grade")
+    assert (graded["low"] > 0).all() and (graded["value"] >= 0.02).all()
+    assert result.findings[1].startswith("North made 1 blunder")
+    assert "(8 of 10 not known)" in dict((row[0], row[2]) for row in account)["Own throws"]
+
+
+def test_a_throw_that_was_not_written_is_not_known():
+    result = analyse(GIFT, deals=8)
+    assert [row[2] for row in result.summary()[-1] if row[0] == "Own throws"] == ["not known"]
+    assert result.players["South"]["cost/discarding"] is None
+    assert "+0.0%" not in str(result)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_one_games_verdict_has_an_interval_that_allows_for_few_deals(seed):
+    rough = analyse(SAMPLE, deals=8, seed=seed)
+    found, finer = (one.to_json()["by_game"][0]["players"]["North"] for one in (rough, sample()))
+    assert abs(found["play"] - finer["play"]) < found["play_error"]
+    assert found["play_error"] > 2 * finer["play_error"]
+    assert re.search(r"% ± \d+ from the cards, .*% ± \d+ from the play", rough.findings[0])
+
+
+def test_a_deal_with_no_score_after_it_ends_on_the_chance_where_it_stops():
+    result = analyse("N v S\n110-112* 5H 5C 5D JS (2C 3C) cut 5S: 5H 9C\n", deals=100)
+    assert result.players["N"]["result"].value > 0.9  # N has 29 to show
+
+
+def test_the_opponent_may_be_named():
+    usual, named = (analyse(GIFT, deals=16, **how) for how in ({}, {"against": "random"}))
+    assert ("--against" in usual.command, "--against random" in named.command) == (False, True)
+    assert not usual.decisions.equals(named.decisions)
+
+
+def test_the_luck_that_is_removed_owes_nothing_to_suits_or_to_what_the_play_shows():
+    def removed(deal):
+        return analyse(f"N v S\n50-50* {deal}\n60-60\n", deals=8).tables["games"]["luck_removed"][0]
+
+    flush = removed("2H 4H 8H QH (6C KD) cut 9S: 2H 3C 4H 3D 8H 3S")
+    assert flush == pytest.approx(removed("2 4 8 Q (6 K) cut 9: 2 K 4 5 8"), abs=0.03)
+    assert flush < 0 < removed("5 5 J Q (2 9) cut 5")
+    assert removed("5 5 J Q cut 5") == 0
+
+
+@pytest.mark.slow
+def test_the_adjusted_rate_of_equals_covers_a_half_when_one_side_is_not_written():
+    players = [Player("greedy", name=name) for name in ("Ann", "Pat")]
+    records = replay(players, range(160), seed=1, duplicate=False)
+    result = analyse([only_anns_hands(transcript(one)) for one in records], deals=8, workers=1)
+    ann = result.players["Ann"]
+    assert result.players["Pat"]["cost/discarding"] is None
+    assert not ann["adjusted_win_rate"].excludes(0.5)
+    assert not ann["luck_removed"].excludes(0)
+    widths = [ann[rate].high - ann[rate].low for rate in ("adjusted_win_rate", "win_rate")]
+    assert widths[0] < 0.95 * widths[1]
+
+
+def only_anns_hands(text):
+    if text.splitlines()[0].endswith("Pat"):
+        return re.sub(r"/ [^/]*?\) ", "", text)
+    return re.sub(r"(\w\w ){4}\(\w\w \w\w\) /", "/", text)
 
 
 def test_passing_up_the_winning_peg_costs_all_the_rest():
@@ -104,7 +170,9 @@ def test_champion_gives_up_next_to_nothing():
 def test_picking_the_luckiest_choice_is_not_charged_as_a_cost(monkeypatch):
     """Priced on the deals that picked them, these choices would each seem to gain something."""
     monkeypatch.setattr(judging, "half_width", lambda *_, **__: 0)
-    result = analyse(replay(["champion"] * 2, range(0, 20, 2), seed=1), deals=32, workers=1)
+    result = analyse(
+        replay(["champion"] * 2, range(0, 20, 2), seed=1), deals=32, against="champion"
+    )
     assert (result.decisions["value"] != 0).mean() > 0.15
     assert (result.decisions["value"] < 0).sum() > (result.decisions["value"] > 0).sum()
     assert mean_cost(result) < 0.02
@@ -132,9 +200,9 @@ def test_luck_averages_zero_even_for_the_weaker_player():
     weaker = strictly(season("random", "champion", 120, deals=8))["random"]
     assert weaker["win_rate"].high < 0.25
     assert weaker["cost"].low > 0.3
-    for term in "luck", "luck/deal", "luck/starter", "luck/unseen":
+    for term in "luck_removed", "luck/deal", "luck/starter":
         assert not weaker[term].excludes(0), term
-    assert weaker["luck"].high - weaker["luck"].low < 0.15
+    assert weaker["luck_removed"].high - weaker["luck_removed"].low < 0.2
 
 
 @pytest.mark.slow
@@ -160,7 +228,7 @@ def test_a_season_has_habits_that_add_up_to_no_more_than_the_cost():
     assert habits["habit"][0] == "keeps too weak a hand"
     assert habits["value"].sum() == pytest.approx(result.players["random"]["cost"].value, rel=0.02)
     assert len(set(result.statistics.groups)) == 60
-    assert re.search(r"the other side next to nothing \(at most \d%\)", result.findings[0])
+    assert re.search(r"the other side next to nothing \(at most \d%\)", result.findings[2])
 
 
 def test_overlooked_points_are_neither_luck_nor_cost():
@@ -184,8 +252,9 @@ def test_one_players_season_against_several():
     ("games", "options", "cause"),
     [
         (lambda: replay(["schell"] * 3, seed=1, rules="three"), {}, "known for two players"),
-        (lambda: f"{GIFT}rules: short\n{GIFT}", {}, "share their rules"),
+        (lambda: f"{GIFT}rules: short\n{GIFT.replace('5 5', '5 6')}", {}, "share their rules"),
         (lambda: GIFT, {"game": 2}, "no game 2"),
+        (lambda: GIFT, {"against": "mine.py"}, "against one of club, champion"),
         (lambda: GIFT, {"deals": 1}, "from 8 to 100,000"),
         (lambda: "missing.txt", {}, "Cannot read missing.txt"),
         (lambda: 7, {}, "not 7"),
@@ -211,13 +280,18 @@ def test_the_judge_plays_at_the_runs_revision(revision, monkeypatch, here):
     assert open_run("run").command.endswith("--revision 1") == (revision == 1)
 
 
-def test_an_interrupted_analysis_keeps_its_games():
+def test_an_interrupted_analysis_is_finished_from_its_checkpoint_without_the_record(here):
     def stop(done, planned):
-        raise KeyboardInterrupt
+        if done == 2:
+            assert open_run("run").games == 1  # as a killed process would have left it
+            raise KeyboardInterrupt
 
-    with pytest.raises(Interrupted) as stopped:
-        analyse(["N v S\n120-120* 2 4 K Q cut J\n"] * 3, deals=4000, progress=stop)
-    assert (stopped.value.result.games, stopped.value.result.partial) == (1, True)
+    games = [f"N v S\n118-119* 2 4 K Q (5 {rank}) cut 9: 4 A\n" for rank in "678"]
+    with pytest.raises(Interrupted, match="criblab resume run") as stopped:
+        analyse(games, deals=1300, progress=stop, out="run")
+    assert (stopped.value.result.games, open_run("run").games) == (2, 2)
+    assert resume("run").to_json() == analyse(games, deals=1300).to_json()
+    assert "games" not in open_run("run").run.state
 
 
 @pytest.mark.slow

@@ -1,4 +1,7 @@
-"""An analysis: the course of each game, luck beside play, and the costliest habits."""
+"""An analysis's report: the course of each game, luck beside play, and the costliest habits."""
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,13 +11,16 @@ from matplotlib.patches import Patch
 
 from ....sim.game.notation import whole_number
 from ...render import style
+from ...render.sections import Section, figure_section
+from ...render.wording import percent, sentences
 from ...stats.estimates import negated
 from ..shared.result import Result
-from .ledger import MOMENTS
-from .statistics import AnalyseStatistics
+from . import words
+from .statistics import MOMENTS, AnalyseStatistics
 from .words import MOST_PLAYERS, TERMS
 
 MOST_IN_SHEET = 600
+MOST_GAMES_SHOWN = 22  # the qualifying round of a tournament
 _MOST_HABITS = 10
 
 
@@ -34,7 +40,7 @@ def chance_of_winning(
     chances, names = np.array(ledger.chances_of(own)), style.labels(ledger.players, 20, 1)
     times = np.arange(len(chances)) / len(MOMENTS)
     ax.plot(times, chances, "o-", color=style.ink(), ms=3.5, markevery=len(MOMENTS), clip_on=False)
-    keys, deals = [], np.arange(len(chances) // len(MOMENTS))
+    keys, deals = [], np.arange(ledger.deals)
     for side, (seat, ahead) in enumerate([(own, chances > 0.5), (1 - own, chances < 0.5)]):
         shade, below = style.colour(side), np.zeros(len(deals))
         ax.fill_between(times, 0.5, chances, ahead.tolist(), True, color=shade, alpha=0.15, lw=0)
@@ -98,10 +104,10 @@ def every_game(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Fig
 def luck_and_play(result: Result[AnalyseStatistics], ax: Axes | None = None) -> Figure:
     """What moved the first player's chance of winning: in one game, or on average over many."""
     stats, rows, shades = result.statistics, {}, []
-    for term, (words, sign) in TERMS.items():
+    for term, (label, sign) in TERMS.items():
         one = stats.players[stats.names[0]][term]
         if one and term not in ("start", "result") and (term != "miscounts" or one.value):
-            rows[words] = one if sign > 0 else negated(one)
+            rows[label] = one if sign > 0 else negated(one)
             shades.append(
                 style.grey() if "luck" in term else style.colour(term == "opponents_cost")
             )
@@ -138,3 +144,85 @@ def cost_of_habits(result: Result[AnalyseStatistics], ax: Axes | None = None) ->
     style.percent_axis(ax.xaxis, 3)
     ax.set_xlabel("Chance given up a game")
     return style.figure_of(ax)
+
+
+def _game(result: Result[AnalyseStatistics], game: int) -> Section:
+    stats = result.statistics
+    seat = stats.main_seat(game)
+    title, players = stats.ledgers[game].title, stats.ledgers[game].players
+    caption = sentences(
+        words.outcome(stats, game),
+        f"{players[seat]}'s chance moved {words.cards_and_play(stats, game, seat)}.",
+        not game
+        and "From the dot that begins a deal, the line steps through the hands dealt, the throws, "
+        "the starter, and the play with the show. It is the chance with both hands face up. The "
+        "bars are what each player gave up: pale in the throw, and dark in the play. The table "
+        "lists the clear errors, with the chooser's score first and a star on the dealer.",
+    )
+    return Section(
+        "chance_of_winning" if stats.single else f"chance_of_winning_{game}",
+        "The chance of winning" if stats.single else f"{title}: {' v '.join(players)}",
+        caption,
+        result.tables["decisions"].filter(game=game),
+        partial(chance_of_winning, result, game=game),
+        rows=words.error_rows(stats, game),
+    )
+
+
+def _luck_and_play(result: Result[AnalyseStatistics]) -> Section:
+    stats = result.statistics
+    name = stats.names[0]
+    terms = {term: one for term in TERMS if (one := stats.players[name][term])}
+    most = max(terms.keys() - {"start", "result"}, key=lambda term: (abs(terms[term].value), term))
+    label, sign = TERMS[most]
+    caption = (
+        f"{label} moved {name}'s chance most, by {sign * terms[most].value:+z.0%}"
+        f"{'' if stats.single else ' a game'}. Grey is luck, and the rest is what each side's "
+        "choices gave up compared with the best."
+    )
+    rows = words.account_rows(stats, 0) if stats.single else words.player_rows(stats, stats.names)
+    table = result.tables["games" if stats.single else "players"]
+    return figure_section(result, luck_and_play, "The cards and the play", caption, table, rows)
+
+
+def _season(result: Result[AnalyseStatistics]) -> Iterator[Section]:
+    stats, tables = result.statistics, result.tables
+    if habits := [(name, some[0]) for name, some in stats.habits.items() if some]:
+        name, worst = max(habits, key=lambda one: one[1].cost.low)
+        caption = (
+            f"The clearest habit is that {name} {worst.habit}, at {percent(worst.cost)} a game. "
+            "The same choice may be right with other cards. Each player's intervals hold all at "
+            "once, and the table gives the costliest case of each habit."
+        )
+        title, rows = "The costliest habits", words.habit_rows(stats, stats.names)
+        yield figure_section(result, cost_of_habits, title, caption, tables["habits"], rows)
+    rows = [["Game", "Player", "Opponent", "Score", "Luck", "Gave up", "Opponent gave up"]]
+    for game, one in enumerate(stats.ledgers):
+        own, terms = (seat := stats.main_seat(game)), stats.account(game, seat)
+        score = f"{one.scores[own]}-{one.scores[1 - own]}"
+        costs = f"{terms['luck']:+z.1%}", f"{terms['cost']:z.1%}", f"{terms['opponents_cost']:z.1%}"
+        rows.append([one.title, one.players[own], one.players[1 - own], score, *costs])
+    name = stats.names[0]
+    caption = sentences(
+        f"{name} won {stats.wins(name):,} of {stats.games[name]:,}.",
+        "Each line is the chance of winning through a game, for the player who is named first in "
+        "its row of the table.",
+        len(stats.ledgers) > MOST_IN_SHEET and f"The first {MOST_IN_SHEET} are drawn.",
+        len(stats.ledgers) > MOST_GAMES_SHOWN
+        and f"The first {MOST_GAMES_SHOWN} follow in full, and --game chooses others.",
+    )
+    yield figure_section(result, every_game, "Every game", caption, tables["games"], rows)
+
+
+def sections(result: Result[AnalyseStatistics]) -> Iterator[Section]:
+    stats = result.statistics
+    if stats.single:
+        yield from (_game(result, 0), _luck_and_play(result))
+    else:
+        yield from (_luck_and_play(result), *_season(result))
+        yield from (_game(result, k) for k in range(min(len(stats.ledgers), MOST_GAMES_SHOWN)))
+    if found := words.miscounts(stats):
+        differ = "One score differs" if len(found) == 1 else f"{len(found):,} scores differ"
+        caption = f"{differ} from the cards. Each game goes on from the score as written."
+        rows = [["Miscount"], *([said] for said in found)]
+        yield Section("miscounts", "Miscounts", caption, result.tables["miscounts"], rows=rows)
