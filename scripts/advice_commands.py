@@ -34,7 +34,7 @@ def _read_question(
     against: Annotated[
         str | None,
         option(
-            "The opponent, a plugin too; by default expert, or with --start champion.",
+            "The opponent, a plugin too; by default club, or for a throw without --start expert.",
             metavar="PLAYER",
         ),
     ] = None,
@@ -97,6 +97,9 @@ def peg(
     ] = None,
     starter: Annotated[str | None, option("The cut card, if known.", metavar="CARD")] = None,
     thrown: Annotated[str | None, option("Your own throw, if known.", metavar="CARDS")] = None,
+    at_deal: Annotated[
+        bool, option("--start is the score at the deal, as forums give it.", "--at-deal")
+    ] = False,
     question: QuestionFlags,
     rules: RulesFlags,
     as_json: Json = False,
@@ -105,7 +108,7 @@ def peg(
     from .. import strategies
 
     load_engine()
-    known = given(played=played, starter=starter, thrown=thrown)
+    known = given(played=played, starter=starter, thrown=thrown, at_deal=at_deal)
     tell_empty(played=played, thrown=thrown)
     with output.plugins_kept_off_stdout():
         advice = strategies.peg(" ".join(cards), rules=rules, **known, **question)

@@ -139,7 +139,9 @@ class Runner:
                 self._stored = True
             store.save_run(self.run, self.folder, wait)
 
-    def _save_if_due(self) -> None:
+    def checkpoint(self) -> None:
+        """Note that the run has gained something, and save it if that is due."""
+        self._under_way = True
         if (started := time.monotonic()) >= self._next_save:
             with suppress(FileInUse):  # A later checkpoint will do as well.
                 self.save(wait=False)
@@ -183,7 +185,7 @@ class Runner:
                     raise result.error
                 self._add(job, chunk, result)
                 done += chunk.count
-                self._save_if_due()
+                self.checkpoint()
                 if progress := self.options.get("progress"):
                     progress(done, self.planned)
         return [self.run.parts[job.name] for job in jobs]

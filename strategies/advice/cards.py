@@ -187,4 +187,4 @@ def _options(question: Question, trial: Trial, level: float) -> pl.DataFrame:
         list(reversed(samples)),
         pl.DataFrame(columns | ranking.mean_columns(samples, level)),
     )
-    return ranking.ranked(options, by, samples[by[0]].values, level)
+    return ranking.ranked(options, by, samples[by[0]], level)

@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from ...sim.game.percentages import as_percentage
-from ...sim.observers.paired import half_width
 from .trials import LEAST_DEALS, OTHER_OPPONENTS, Samples
 
 # Figures from tables have no sampling error, but are rounded, and leave out effects of this size.
@@ -25,22 +24,19 @@ _MEASURES = {"win": "the chance of winning", "game_points": "game points", "net"
 def mean_columns(samples: dict[str, Samples], level: float) -> dict[str, np.ndarray]:
     """The mean of each measure for each choice, and half the width of its interval."""
     columns = {}
-    for name, (values, residuals) in samples.items():
-        error = half_width(values, level, swing=_SWINGS[name])
-        if residuals is not None:
-            error = np.hypot(error, half_width(residuals, level, swing=0))
-        means = values.mean(axis=1)
+    for name, measure in samples.items():
+        means = measure.values.mean(axis=1)
         columns[name] = means.round(12).clip(0, 1) if name == "win" else means
-        columns[f"{name}_error"] = error
+        columns[f"{name}_error"] = measure.error(level, _SWINGS[name])
     return columns
 
 
 def ranked(
-    options: pl.DataFrame, by: Sequence[str], samples: np.ndarray | None, level: float
+    options: pl.DataFrame, by: Sequence[str], samples: Samples | None, level: float
 ) -> pl.DataFrame:
     """The options best first, each with its `gap` behind the first and whether that is `close`.
 
-    The first of `by` is the measure, and the rest break ties. `samples[choice, deal]` are that
+    The first of `by` is the measure, and the rest break ties. `samples` are that
     measure's, or None if it comes from tables. The gaps' intervals hold all at once. The same
     samples pick the first, so any pair could have been the one compared, and all are allowed for.
     """
@@ -52,8 +48,8 @@ def ranked(
     if samples is None:
         close = gaps < TABLE_PRECISION[measure]
     else:
-        samples, pairs = samples[options["index"].to_numpy()], max(comb(len(options), 2), 1)
-        errors = half_width(samples[0] - samples, level, comparisons=pairs, swing=_SWINGS[measure])
+        behind, pairs = samples.of(options["index"].to_numpy()).gaps(), comb(len(options), 2)
+        errors = behind.error(level, _SWINGS[measure], max(pairs, 1))
         errors[0] = 0
         close = gaps <= errors
     return options.drop("index").with_columns(

@@ -221,7 +221,7 @@ def _options(question: Question, means: Columns, trial: Trial | None, level: flo
     # Without suits, throws of the same ranks are one throw.
     distinct = options["discard"].list.join(" ").is_first_distinct()
     by = [name for name in _RANKED_BY if name in columns]
-    values = samples[by[0]].values[distinct.to_numpy()] if by[0] in samples else None
+    values = samples[by[0]].of(distinct.to_numpy()) if by[0] in samples else None
     return ranking.ranked(options.filter(distinct), by, values, level)
 
 

@@ -15,6 +15,7 @@ from ...sim.game.errors import InputError
 from ...sim.game.notation import parse_count, whole_number
 from ...sim.game.questions import Question
 from ...sim.game.series import Scale
+from ...sim.observers.paired import half_width
 from ...sim.plugins.generators import seeding_on_demand
 from ...sim.plugins.loading import prepare
 from ...sim.plugins.plain import Plain
@@ -37,8 +38,25 @@ class Samples(NamedTuple):
     """One measure of every choice."""
 
     values: np.ndarray  # [choice, sample], the samples being independent
-    # [choice, game]: for a measure fitted to whole games, the error that each leaves in the mean.
-    residuals: np.ndarray | None = None
+    # For a measure that is fitted to whole games: how far each fell from the fit, and by choice,
+    # how much the measure moves with their mean.
+    residuals: np.ndarray = np.zeros(2)
+    slopes: np.ndarray | float = 0.0
+
+    def of(self, choices: np.ndarray) -> "Samples":
+        slopes = np.broadcast_to(self.slopes, len(self.values))
+        return Samples(self.values[choices], self.residuals, slopes[choices])
+
+    def gaps(self) -> "Samples":
+        """How far each choice is behind the first."""
+        return Samples(
+            self.values[0] - self.values, self.residuals, np.ravel(self.slopes)[0] - self.slopes
+        )
+
+    def error(self, level: float, swing: float, comparisons: int = 1) -> np.ndarray:
+        """Half the width of each choice's interval."""
+        fit = self.slopes * half_width(self.residuals, level, comparisons, swing=0)
+        return np.hypot(half_width(self.values, level, comparisons, swing), fit)
 
 
 class Trial(NamedTuple):
@@ -110,46 +128,44 @@ def _prizes(
     """
     rules, scores = setup.rules, rollout.scores.swapaxes(0, 1)
     needs = rules.target - scores.max(axis=0)
-    going_on = np.flatnonzero(needs) if other.spec != "champion" or other.overlook else []
-    if len(going_on):
+    played, finals = np.flatnonzero(needs), None
+    if len(played) and (other.spec != "champion" or other.overlook):
         # A stride of a large prime goes evenly through both the choices and the deals.
-        going_on = going_on[np.arange(2 * scores.shape[-1]) * 1_000_003 % len(going_on)]
-    ended = scores.reshape(rules.sides, -1).take(np.asarray(going_on, np.intp), axis=1)
-    finals = seeding_on_demand(lambda: play_on(setup, ended)) if len(going_on) else None
+        played = played[np.arange(2 * scores.shape[-1]) * 1_000_003 % len(played)]
+        ended = scores.reshape(rules.sides, -1).take(played, axis=1)
+        finals = seeding_on_demand(lambda: play_on(setup, ended))
 
     def measure(scale: Scale, low: float, high: float) -> Samples:
         def shares(scores: np.ndarray) -> np.ndarray:
             points = game_points_after(scores, position, rules, scale)
             return ((1 + points / max(scale)) / 2).clip(0, 1)
 
-        values, residuals = shares(scores), None
+        found = Samples(shares(scores))
         if finals is not None:
-            values = _tilted(values, needs, np.asarray(going_on), won := shares(finals))
-            residuals = (high - low) * np.outer(
-                (needs > 0).mean(axis=1), won - values.take(going_on)
-            )
-        return Samples(rollout.samples(low + (high - low) * values), residuals)
+            found = _tilted(found.values, needs, played, shares(finals))
+        values = low + (high - low) * rollout.samples(found.values)
+        return Samples(values, found.residuals, (high - low) * found.slopes)
 
     prizes = {"win": measure(_PLAIN_WIN, 0, 1)}
     return prizes | ({"game_points": measure(scale, -max(scale), max(scale))} if scale else {})
 
 
-def _tilted(
-    values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray
-) -> np.ndarray:
+def _tilted(values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray) -> Samples:
     """Chances whose log odds are shifted so that those `played` on have the mean that they `won`.
 
     A better player gains in proportion to the holes left, and luck spreads with their square root,
     so the shift goes with the root too. A won game has none left.
     """
-    odds, reach = logit(values.clip(1e-6, 1 - 1e-6)), np.sqrt(needs)
+    odds, reach = logit(values.clip(1e-6, 1 - 1e-6)), np.sqrt(needs, dtype=float)
 
     def shortfall(tilt: float) -> float:
         fitted = expit(odds.take(played) + tilt * reach.take(played))
         return (won - fitted).sum() - tilt  # The last term keeps it finite if every game was won.
 
-    tilt = brentq(shortfall, -len(won) - 1, len(won) + 1)
-    return np.where(needs > 0, expit(odds + tilt * reach), values)
+    values = np.where(needs, expit(odds + brentq(shortfall, -len(won), len(won)) * reach), values)
+    slopes = values * (1 - values) * reach
+    slopes = slopes.mean(axis=1) / (slopes.take(played).mean() + 1 / len(won))
+    return Samples(values, won - values.take(played), slopes)
 
 
 def _skunk_is_the_question(question: Question, wins: np.ndarray) -> bool:

@@ -188,6 +188,7 @@ def _judge(runner: Runner) -> None:
     with closing(runner.map(judging.ledgers, batches)) as results:
         for batch in results:
             ledgers += [one.to_json() for one in batch]
+            runner.checkpoint()
             if progress := runner.options.get("progress"):
                 progress(len(ledgers), run.games)
     del run.state["games"]

@@ -283,7 +283,7 @@ def test_the_judge_plays_at_the_runs_revision(revision, monkeypatch, here):
 def test_an_interrupted_analysis_is_finished_from_its_checkpoint_without_the_record(here):
     def stop(done, planned):
         if done == 2:
-            assert open_run("run").games == 1  # as a killed process would have left it
+            assert open_run("run").games >= 1  # as a killed process would have left it
             raise KeyboardInterrupt
 
     games = [f"N v S\n118-119* 2 4 K Q (5 {rank}) cut 9: 4 A\n" for rank in "678"]
