@@ -48,8 +48,9 @@ def ranked(
     if samples is None:
         close = gaps < TABLE_PRECISION[measure]
     else:
-        behind, pairs = samples.of(options["index"].to_numpy()).gaps(), comb(len(options), 2)
-        errors = behind.error(level, _SWINGS[measure], max(pairs, 1))
+        order, pairs = options["index"].to_numpy(), max(comb(len(options), 2), 1)
+        behind = samples.apply(lambda values: values[order[0]] - values[order])
+        errors = behind.error(level, _SWINGS[measure], pairs)
         errors[0] = 0
         close = gaps <= errors
     return options.drop("index").with_columns(

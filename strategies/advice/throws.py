@@ -219,9 +219,9 @@ def _options(question: Question, means: Columns, trial: Trial | None, level: flo
     columns |= means | _spreads(kept, hand, question.rules) | ranking.mean_columns(samples, level)
     options = pl.DataFrame(columns).select(name for name in _COLUMNS if name in columns)
     # Without suits, throws of the same ranks are one throw.
-    distinct = options["discard"].list.join(" ").is_first_distinct()
+    distinct = options["discard"].list.join(" ").is_first_distinct().to_numpy()
     by = [name for name in _RANKED_BY if name in columns]
-    values = samples[by[0]].of(distinct.to_numpy()) if by[0] in samples else None
+    values = samples[by[0]].apply(lambda all_: all_[distinct]) if by[0] in samples else None
     return ranking.ranked(options.filter(distinct), by, values, level)
 
 

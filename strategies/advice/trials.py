@@ -1,9 +1,10 @@
 """Trying every choice of one question against an opponent, and what each is then worth."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ...sim.engine.entrants import Entrant
@@ -38,24 +39,17 @@ class Samples(NamedTuple):
     """One measure of every choice."""
 
     values: np.ndarray  # [choice, sample], the samples being independent
-    # For a measure that is fitted to whole games: how far each fell from the fit, and by choice,
-    # how much the measure moves with their mean.
-    residuals: np.ndarray = np.zeros(2)
-    slopes: np.ndarray | float = 0.0
+    # [choice, game]: for a measure that is fitted to whole games, each one's influence on the mean.
+    influences: np.ndarray | None = None
 
-    def of(self, choices: np.ndarray) -> "Samples":
-        slopes = np.broadcast_to(self.slopes, len(self.values))
-        return Samples(self.values[choices], self.residuals, slopes[choices])
-
-    def gaps(self) -> "Samples":
-        """How far each choice is behind the first."""
+    def apply(self, linear: Callable[[np.ndarray], np.ndarray]) -> "Samples":
         return Samples(
-            self.values[0] - self.values, self.residuals, np.ravel(self.slopes)[0] - self.slopes
+            linear(self.values), None if self.influences is None else linear(self.influences)
         )
 
     def error(self, level: float, swing: float, comparisons: int = 1) -> np.ndarray:
         """Half the width of each choice's interval."""
-        fit = self.slopes * half_width(self.residuals, level, comparisons, swing=0)
+        fit = 0 if self.influences is None else half_width(self.influences, level, comparisons, 0)
         return np.hypot(half_width(self.values, level, comparisons, swing), fit)
 
 
@@ -124,7 +118,7 @@ def _prizes(
     """What each deal's end is worth, with the same opponent for the rest of the game.
 
     `champion`'s tables hold that for `champion` alone. Against another, some of the games are
-    played to their end, and the tables are tilted until they agree with those.
+    played to their end, and the tables are recalibrated to those.
     """
     rules, scores = setup.rules, rollout.scores.swapaxes(0, 1)
     needs = rules.target - scores.max(axis=0)
@@ -140,32 +134,43 @@ def _prizes(
             points = game_points_after(scores, position, rules, scale)
             return ((1 + points / max(scale)) / 2).clip(0, 1)
 
-        found = Samples(shares(scores))
+        values, influences = shares(scores), None
         if finals is not None:
-            found = _tilted(found.values, needs, played, shares(finals))
-        values = low + (high - low) * rollout.samples(found.values)
-        return Samples(values, found.residuals, (high - low) * found.slopes)
+            values, influences = _recalibrated(values, needs, played, shares(finals))
+            influences *= high - low
+        return Samples(low + (high - low) * rollout.samples(values), influences)
 
     prizes = {"win": measure(_PLAIN_WIN, 0, 1)}
     return prizes | ({"game_points": measure(scale, -max(scale), max(scale))} if scale else {})
 
 
-def _tilted(values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray) -> Samples:
-    """Chances whose log odds are shifted so that those `played` on have the mean that they `won`.
+def _recalibrated(
+    values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Chances fitted to what those `played` on have `won`, and each game's influence on the means.
 
-    A better player gains in proportion to the holes left, and luck spreads with their square root,
-    so the shift goes with the root too. A won game has none left.
+    This is logistic regression, on the table's log odds and on the root of the holes left: a better
+    player gains with every hole, while luck spreads only with the root. A unit ridge keeps the fit
+    finite if every game was won.
     """
-    odds, reach = logit(values.clip(1e-6, 1 - 1e-6)), np.sqrt(needs, dtype=float)
+    odds = logit(values.clip(1e-4, 1 - 1e-4))
+    features = np.stack([np.ones_like(odds), odds, np.sqrt(needs, dtype=float)], axis=-1)
+    known, offsets = features.reshape(-1, 3)[played], odds.take(played)
 
-    def shortfall(tilt: float) -> float:
-        fitted = expit(odds.take(played) + tilt * reach.take(played))
-        return (won - fitted).sum() - tilt  # The last term keeps it finite if every game was won.
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = offsets + known @ weights
+        total = np.logaddexp(0, fitted).sum() - won @ fitted + weights @ weights / 2
+        return total, (expit(fitted) - won) @ known + weights
 
-    values = np.where(needs, expit(odds + brentq(shortfall, -len(won), len(won)) * reach), values)
-    slopes = values * (1 - values) * reach
-    slopes = slopes.mean(axis=1) / (slopes.take(played).mean() + 1 / len(won))
-    return Samples(values, won - values.take(played), slopes)
+    def hessian(weights: np.ndarray) -> np.ndarray:
+        chances = expit(offsets + known @ weights)
+        return known.T * (chances * (1 - chances)) @ known + np.eye(3)
+
+    weights = minimize(loss, np.zeros(3), jac=True, hess=hessian, method="trust-exact").x
+    values = np.where(needs, expit(odds + features @ weights), values)
+    slopes = (features * (values * (1 - values))[..., None]).mean(axis=1)
+    influences = np.linalg.solve(hessian(weights), known.T * (won - values.take(played)))
+    return values, len(won) * slopes @ influences
 
 
 def _skunk_is_the_question(question: Question, wins: np.ndarray) -> bool:

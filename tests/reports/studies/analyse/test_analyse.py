@@ -68,7 +68,7 @@ def test_it_leads_with_the_few_choices_that_mattered():
     graded = result.decisions.drop_nulls("grade")
     assert (graded["low"] > 0).all() and (graded["value"] >= 0.02).all()
     assert result.findings[1].startswith("North made 1 blunder")
-    assert "(8 of 10 not known)" in dict((row[0], row[2]) for row in account)["Own throws"]
+    assert "(8 of 10 not known)" in {row[0]: row[2] for row in account}["Own throws"]
 
 
 def test_a_throw_that_was_not_written_is_not_known():
@@ -110,21 +110,15 @@ def test_the_luck_that_is_removed_owes_nothing_to_suits_or_to_what_the_play_show
 
 @pytest.mark.slow
 def test_the_adjusted_rate_of_equals_covers_a_half_when_one_side_is_not_written():
-    players = [Player("greedy", name=name) for name in ("Ann", "Pat")]
-    records = replay(players, range(160), seed=1, duplicate=False)
-    result = analyse([only_anns_hands(transcript(one)) for one in records], deals=8, workers=1)
+    records = replay(["greedy"] * 2, range(160), seed=1, first_deal="cut")
+    games = [re.sub(r"/ [^/]*?\) ", "", transcript(one).split("\n", 1)[1]) for one in records]
+    result = analyse([f"Ann v Pat\n{game}" for game in games], deals=8, workers=1)
     ann = result.players["Ann"]
     assert result.players["Pat"]["cost/discarding"] is None
     assert not ann["adjusted_win_rate"].excludes(0.5)
     assert not ann["luck_removed"].excludes(0)
     widths = [ann[rate].high - ann[rate].low for rate in ("adjusted_win_rate", "win_rate")]
     assert widths[0] < 0.95 * widths[1]
-
-
-def only_anns_hands(text):
-    if text.splitlines()[0].endswith("Pat"):
-        return re.sub(r"/ [^/]*?\) ", "", text)
-    return re.sub(r"(\w\w ){4}\(\w\w \w\w\) /", "/", text)
 
 
 def test_passing_up_the_winning_peg_costs_all_the_rest():
