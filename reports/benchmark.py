@@ -82,14 +82,15 @@ def _open_spiel(games: int) -> None:
 
 
 def _open_spiel_steps(steps: int) -> None:
-    """A step is a player's decision, with its observation and its legal actions."""
+    """A step is a player's decision, with its mask and its observation, which is only text."""
     import pyspiel  # pyright: ignore[reportMissingImports]
 
     game, rng = pyspiel.load_game("cribbage", {"players": 2}), random.Random(1)
     state = game.new_initial_state()
     while steps:
         if not state.is_chance_node():
-            state.observation_tensor()
+            state.observation_string()
+            state.legal_actions_mask()
             steps -= 1
         state.apply_action(rng.choice(state.legal_actions()))
         state = game.new_initial_state() if state.is_terminal() else state

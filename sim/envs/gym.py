@@ -26,7 +26,7 @@ class _LegalSampling(spaces.Space):
         if probability is not None or (mask is None and self.legal is None):
             return super().sample(mask, probability)
         allowed = np.asarray(self.legal if mask is None else mask, bool)
-        return (self.np_random.random(allowed.shape) + allowed).argmax(axis=-1)
+        return (self.np_random.random(allowed.shape, np.float32) + allowed).argmax(axis=-1)
 
 
 class Actions(_LegalSampling, spaces.Discrete):

@@ -30,8 +30,7 @@ from ..game.notation import choice, whole_number
 from ..game.rule_files import RulesLike, load_rules
 from ..game.rules import KEPT
 from ..game.series import Scale, game_points, parse_scale
-from ..kernels.gather import place_of, take
-from ..kernels.pegging import first_legal
+from ..kernels.gather import merge, place_of, take
 from ..plugins.loading import prepare
 from ..plugins.players import Player, close_players
 from ..plugins.policies import check_halves, first_illegal
@@ -118,7 +117,8 @@ class Tables:
         if not len(rows):
             return
         batch, new = self.batch, make_batch(self.setup, self._next_game, len(rows))
-        self._next_game, self._begun = self._next_game + len(rows), True
+        self._next_game += len(rows)
+        self._begun |= len(rows) == self.count
         for name in "games", "packs", "seating", "first_dealer":
             getattr(batch, name)[..., rows] = getattr(new, name)
         for old, values in zip(batch.script or (), new.script or (), strict=True):
@@ -164,6 +164,7 @@ class Tables:
     def play_on(self, rows: np.ndarray) -> None:
         """Play these rows, in rising order, until each is over or waits for a learner."""
         batch, rows = self.batch, rows[~self.over[rows]]
+        begun, self._begun = self._begun, False  # An error leaves the games half played.
         with at_revision(self.setup.revision):
             while len(rows):
                 if batch.script is None:
@@ -172,6 +173,7 @@ class Tables:
                     first = self.deals[rows] == 0
                     later = self._play_deal(replace(batch, script=None), rows[~first])
                     rows = np.union1d(self._play_deal(batch, rows[first]), later)
+        self._begun = begun
 
     def _play_deal(self, batch: Batch, rows: np.ndarray) -> np.ndarray:
         """Return the rows that have finished their deal and need another."""
@@ -179,31 +181,25 @@ class Tables:
             return rows
         deal = Deal(self.setup, batch, 0, rows, take(self._players, rows), take(self._scores, rows))
         strategies = [player.strategy() for player in self.setup.players]
-        made, chosen = self._steps_made[rows], self._slots.take(rows, axis=-1)
+        some = slice(None) if len(rows) == self.count else rows  # A slice is far quicker.
+        made, chosen = self._steps_made[some], np.ascontiguousarray(self._slots[..., some])
         turn = next(steps := deal_steps(deal))
         with suppress(StopIteration):
             for step, slots in enumerate(chosen):
-                slots = slots if turn.decision == "discard" else slots[0]
                 if (due := made == step).any():
-                    waiting = due & turn.playing & self._is_learners(turn)
-                    if waiting.any():
+                    if (waiting := due & turn.playing & self._is_learners(turn)).any():
                         self._stop_at(turn, waiting)
-                    made += due & ~waiting
+                    made += (due := due & ~waiting)
                     if made.max() <= step:
                         break
-                    answers = ask(turn, strategies, due & turn.playing & ~waiting)
-                else:
-                    answers = self._any_legal(turn)
                 # A game that is waiting plays on with any legal choice, which is forgotten.
-                np.copyto(slots, answers, where=(made <= step) | due)
-                turn = send(steps, turn, slots, strategies)
-        self._steps_made[rows], self._slots[..., rows] = made, chosen
+                answers = ask(turn, strategies, due & turn.playing)
+                for known, answer in zip(slots, np.atleast_2d(answers), strict=False):
+                    merge(known, answer, (made <= step) | due)
+                turn = send(steps, turn, slots[0] if answers.ndim == 1 else slots, strategies)
+        self._steps_made[some], self._slots[..., some] = made, chosen
         finished = np.flatnonzero(made == len(chosen))
         return self._end_deal(deal, finished) if len(finished) else finished
-
-    def _any_legal(self, turn: Turn) -> np.ndarray:
-        throw = self.encoder.throws[0, :, None]
-        return throw if turn.decision == "discard" else first_legal(turn.deal.offers)
 
     def _is_learners(self, turn: Turn) -> np.ndarray | bool:
         """Whether a learner makes this decision in each game. A starting point may have made it."""

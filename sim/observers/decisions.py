@@ -79,7 +79,7 @@ class DecisionLog(Observer):
         records, actions, positions, asked = zip(*self._turns(deals), strict=True)
 
         # Nobody is asked for a card once the game is won, so a game's last deal may be short.
-        sizes, made = np.sum(asked, axis=0, dtype=np.int8), np.stack(asked, axis=1)
+        made, sizes = np.stack(asked, axis=1), np.stack(asked).sum(axis=0, dtype=np.int8)
         firsts = sizes.cumsum() - sizes
         out = np.empty((firsts[-1] + sizes[-1], record_size(rules)), np.int16)
         for step, playing in enumerate(asked):

@@ -84,7 +84,8 @@ def training_data(
     size = whole_number(games_per_batch, "games_per_batch", 1, SMALL_BATCH)
     if isinstance(players, str) or options.get("series"):
         raise InputError("Training data comes from single games between a list of players.")
-    setup = make_setup(players, **{"duplicate": False} | options)
+    options.setdefault("duplicate", False)
+    setup = make_setup(players, **options)
     return _batches(setup, games, size, Encoder(setup.rules, features))
 
 

@@ -116,6 +116,7 @@ def test_a_policy_plays_as_it_did_in_the_environment(half, choices_only):
     shown = set()
 
     def policy(observations, masks):
+        assert (masks.sum(axis=1) > 1).all()
         shown.update(map(bytes, observations))
         return last_legal(observations, masks)
 
@@ -129,7 +130,20 @@ def test_a_policy_plays_as_it_did_in_the_environment(half, choices_only):
         with_choice |= {bytes(seen) for seen, mask, _ in steps if mask.sum() > 1}
         forced = any(mask.sum() == 1 for _, mask, _ in steps)
         assert forced == (not choices_only and "pegging" not in half)
-    assert shown == with_choice
+    assert shown >= with_choice
+
+
+def test_an_opponent_that_is_being_trained_plays_as_it_now_is():
+    pick = {"now": last_legal}
+    opponent = Policy(lambda observations, masks: pick["now"](observations, masks))
+    envs = gymnasium.make_vec(NAME, 8, opponent=opponent)
+
+    def leads():
+        envs.reset(seed=1)
+        return envs.step(np.zeros(8, int))[0][:, envs.columns["count"]].sum()
+
+    high, pick["now"] = leads(), lambda _, masks: masks.argmax(axis=1)
+    assert leads() < high
 
 
 def test_game_points_and_pegging_as_rewards():
@@ -278,6 +292,8 @@ def test_an_opponents_fault_names_it():
     envs = gymnasium.make_vec(NAME, 4, opponent=Player(("schell", lambda view: None), name="bad"))
     envs.reset(seed=1)
     with pytest.raises(PluginError, match=r"bad: play\(\) returned None"):
+        envs.step(np.zeros(4, int))
+    with pytest.raises(InputError, match="reset"):
         envs.step(np.zeros(4, int))
 
 
