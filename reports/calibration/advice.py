@@ -36,6 +36,9 @@ def gap_coverage(ask: Callable[..., Any], deals: int, seeds: int, long: int) -> 
 QUESTIONS = {
     "the lead from 6-7-8-9": partial(peg, "6 7 8 9", dealer=False, against="club"),
     "a reply, at 112*-114": partial(peg, "4 5 6 J", "9", start="112*-114", against="schell"),
+    "a card after a rare line": partial(
+        peg, "2 4 8 9", "7 8 A", start="117*-113", thrown="5 5", starter="7", against="club"
+    ),
     "a throw against schell": partial(discard, "2H 3D 4C 8S 9D KC", dealer=False, against="schell"),
 }
 
