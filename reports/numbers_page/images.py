@@ -13,6 +13,7 @@ from ..studies.dealer import figures as dealer
 from ..studies.dealer import published
 from ..studies.match.figures import outcomes, scores
 from ..studies.match.result import MatchResult
+from ..studies.review.report import edge_map
 from ..studies.tournament import figures as tournament
 from .runs import SOLVED, STRONGEST, Runs, hybrids
 
@@ -79,6 +80,7 @@ def pictures(runs: Runs) -> dict[str, bytes]:
         "targets": dealer.advantage_by_target(runs.deal),
         "final-scores": scores.final_scores(runs.self_play[STRONGEST]),
         "halves": _halves(runs),
+        "review": edge_map(runs.review),
         "ladder": tournament.head_to_head(runs.ladder),
     }
     return {name: _small(figure) for name, figure in figures.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations, product
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,6 +15,7 @@ from ..stats.estimates import percentage_points
 from ..studies.dealer import published, words
 from ..studies.dealer.design import BASELINE
 from ..studies.match.big_hands import at_the_table, one_game_in, size_name
+from ..studies.review import words as review
 from ..studies.tournament.words import about_misfits, fit_rows
 from .runs import REFERENCE, SOLVED, STRONGEST, Runs, hybrids
 
@@ -161,6 +163,16 @@ def _top_two(runs: Runs) -> str:
     return f"{said}, which these games cannot tell from an even share."
 
 
+def _why(runs: Runs) -> dict[str, Any]:
+    stats = runs.review.statistics
+    lessons = [
+        (review.about_situation(stats, one).replace("*", r"\*"), one.example)
+        for one in stats.lessons
+    ]
+    streets, total = review.about_streets(stats), review.about_sum(stats)
+    return {"edge": runs.review.findings[0], "streets": streets, "sum": total, "lessons": lessons}
+
+
 def page(runs: Runs, speeds: Mapping[str, float]) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""),
@@ -174,6 +186,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         "order": _order(runs),
         "skunks": _skunks(runs),
         "big_hands": _big_hands(runs),
+        "review": review.kind_rows(runs.review.statistics),
         "fit": _fit(runs),
         "halves": _halves(runs),
         "variants": _variants(runs),
@@ -189,6 +202,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         misfits=about_misfits(runs.ladder.statistics),
         doubt=words.doubt(runs.deal.statistics),
         side_games=runs.deal.statistics.games(BASELINE),
+        why=_why(runs),
         top_two=_top_two(runs),
         deal=words.findings_by_table(runs.deal.statistics),
         classes=listed(classes),

@@ -26,6 +26,8 @@ from ..studies.dealer.plan import built_ins, dealer
 from ..studies.dealer.result import DealerResult
 from ..studies.match.plan import match
 from ..studies.match.result import MatchResult
+from ..studies.review.plan import review
+from ..studies.review.result import ReviewResult
 from ..studies.sweep.plan import sweep
 from ..studies.sweep.result import SweepResult
 from ..studies.tournament.plan import tournament
@@ -75,6 +77,10 @@ class Runs:
         return self.results["match"]
 
     @property
+    def review(self) -> ReviewResult:
+        return self.results["review"]
+
+    @property
     def self_play(self) -> dict[str, MatchResult]:
         """In the order of the ladder."""
         return {name: self.results[f"self-play/{name}"] for name in self.ladder.ratings}
@@ -122,6 +128,7 @@ def plan(games: int) -> dict[str, Planned]:
         "match": playing(match, [REFERENCE, "greedy"], 10),
         "ladder": playing(tournament, everyone, 100),
         "deal": playing(dealer, [SOLVED], 25, ladder=[]),
+        "review": playing(review, [STRONGEST], 200, against=SOLVED),
     }
     for (rule, target), parts in ORDER_SHARES.items():
         both = {"over": rule, "values": "pone,dealer", "rules": STANDARD.replace(target=target)}

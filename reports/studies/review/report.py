@@ -16,7 +16,7 @@ from . import words
 from .habits import HALVES, ROLES, Mistake
 from .statistics import MAP_SIZE, ReviewStatistics, map_step
 
-_SITUATIONS_DRAWN = 8
+_SITUATIONS_DRAWN = 6
 
 
 def _edges(stats: ReviewStatistics, ax: Axes | None, edges: dict[str, Estimate]) -> Figure:
@@ -53,7 +53,7 @@ def edge_map(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure
     stats = result.statistics
     if not (squares := stats.edge and stats.edge_by_square):
         return style.nothing_to_draw(ax, "No disagreement was priced in wins.")
-    ax, step = style.axes(ax, 4.2), map_step(stats.setup.rules)
+    ax, step = style.axes(ax, 3.9), map_step(stats.setup.rules)
     edges = np.full((MAP_SIZE, MAP_SIZE), np.nan)
     for (own, theirs), edge in squares.items():
         edges[theirs // step, own // step] = 100 * edge.value
@@ -64,8 +64,8 @@ def edge_map(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure
             ink = style.ink_on(style.DIVERGING(0.5 + 50 * edge.value / most))
             ax.plot(own + step / 2, theirs + step / 2, ".", color=ink, ms=3)
     label = f"{style.label(stats.strategy)}'s edge, in games in 100"
-    ax.figure.colorbar(mesh, ax=ax, shrink=0.8, label=label)
-    ax.set(xlabel="Own score before the deal", ylabel="Opponent's score", aspect=1)
+    ax.figure.colorbar(mesh, ax=ax, label=label)
+    ax.set(xlabel="Own score before the deal", ylabel="Opponent's score")
     ax.set(xticks=lines[::3], yticks=lines[::3])
     ax.grid(False)
     return style.figure_of(ax)
@@ -77,13 +77,13 @@ def edge_by_situation(result: Result[ReviewStatistics], ax: Axes | None = None) 
     stats = result.statistics
     if not (found := stats.situations[:_SITUATIONS_DRAWN]):
         return style.nothing_to_draw(ax, "No situation held up.")
-    ax = style.axes(ax, 0.7 + 0.66 * len(found))
+    ax = style.axes(ax, 0.7 + 0.78 * len(found))
     figure = _edges(stats, ax, {str(k): one.edge for k, one in enumerate(found, 1)})
     ax.set_ylim(len(found) - 0.75, -0.8)
     for row, (one, bar) in enumerate(zip(found, ax.patches, strict=False)):
         bar.set(y=row - 0.11, height=0.22)
         text = ax.annotate(
-            style.label(one.sentence, 72, 2),
+            style.label(one.sentence, 62, 3),
             (0, row - 0.15),
             xycoords=("axes fraction", "data"),
             va="bottom",

@@ -8,6 +8,7 @@ choice. Where a strong player gains by playing high and also by playing low, the
 only what can serve as a rule is left.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from heapq import merge
@@ -28,7 +29,7 @@ _BEAM_WIDTH, _MOST_CONDITIONS, _MOST_OF_A_KIND = 8, 5, 8
 # A situation is sought if its cost is this many standard errors from zero.
 _LEAST_Z = 3.0
 # A search's score is marked down for each condition, and for saying nothing of one of the choices.
-_FOR_A_CONDITION, _FOR_A_SILENCE = 0.95, 0.85
+_FOR_A_CONDITION, _FOR_A_SILENCE = 0.93, 0.85
 
 _NAMES = [
     "an ace",
@@ -110,12 +111,11 @@ _BOARD: list[Family] = [
         "when ahead": lambda at: at.needs[0] < at.needs[1],
     },
 ]
-_PLACES_IN_THE_PLAY: list[Family] = [
-    {"as dealer": lambda at: at.own_crib, "as pone": lambda at: ~at.own_crib},
-    {"on a new count": lambda at: at.count == 0}
-    | _ranges("after {}", lambda at: rank(at.last), _RANKS)
-    | _ranges("at a count of {0[0]} to {0[1]}", lambda at: at.count, {one: one for one in _COUNTS}),
-]
+_ROLES: Family = {"as dealer": lambda at: at.own_crib, "as pone": lambda at: ~at.own_crib}
+_AFTER: Family = _ranges("after {}", lambda at: rank(at.last), _RANKS)
+_AT_A_COUNT: Family = {"on a new count": lambda at: at.count == 0} | _ranges(
+    "at a count of {0[0]} to {0[1]}", lambda at: at.count, {one: one for one in _COUNTS}
+)
 _HOLDINGS: list[Family] = [
     _ranges("holding {}", lambda at: at.ranks, _RANKS),
     {"holding a pair": lambda at: _any_two(at.ranks, np.equal)},
@@ -167,7 +167,7 @@ _CARDS: Family = _ranges("play {}", lambda it: it.rank, _RANKS) | {
     "make the count 5 or 21": lambda it: (it.at.count > 0) & ((it.count == 5) | (it.count == 21)),
     "make the count 11": lambda it: it.count == 11,
     "play within two ranks of the last card": lambda it: _within(it.gap, 1, 2),
-    "play three or more ranks from the last card": lambda it: it.gap > 2,
+    "play wide of the last card": lambda it: it.gap > 2,
     "keep the count under 15": lambda it: (it.at.count > 0) & (it.count < 15),
     "take the count past 15": lambda it: (it.at.count < 15) & (it.count > 15),
     "take the count past 21": lambda it: (it.at.count <= 21) & (it.count > 21),
@@ -196,10 +196,10 @@ class _Condition(NamedTuple):
 
 @cache
 def _conditions(kind: str) -> list[_Condition]:
-    throwing, later = kind.startswith("throw"), kind == KINDS[-1]
+    throwing = kind.startswith("throw")
     choices = _THROWS if throwing else _CARDS
-    # The lead and the reply imply their role, and the lead its count.
-    places = [] if throwing or kind == "lead" else _PLACES_IN_THE_PLAY[not later :]
+    # The lead and the reply imply their role and their count.
+    places = {"reply": [_AFTER], "later cards": [_ROLES, _AFTER | _AT_A_COUNT]}.get(kind, [])
     others = *_BOARD, *_HOLDINGS, *([] if throwing else _IN_THE_PLAY)
     families = [
         ("better", True, choices),
@@ -225,7 +225,9 @@ class Situation(NamedTuple):
         )
         advice = better[0] if better else f"do not {worse[0]}"
         if better and worse:
-            advice += f" rather than {worse[0].removeprefix(advice.split()[0] + ' ')}"
+            same_verb = rf"^{advice.split()[0]} (?=an? |your |more |within |wide )"
+            advice += f" rather than {re.sub(same_verb, '', worse[0])}"
+            advice = re.sub("(the last card.*)the last card", r"\1it", advice)
         if self.kind == "lead":
             advice = advice.replace("play ", "lead ")
         return f"{', '.join([_OPENINGS[KINDS.index(self.kind)], *when])}: {advice}."

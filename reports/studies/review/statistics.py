@@ -168,6 +168,13 @@ class ReviewStatistics:
                 found.append(Finding(one["kind"], one["sentence"], *figures, self._example(one)))
         return sorted(found, key=lambda one: -one.wins_each.value * one.times)
 
+    @property
+    def lessons(self) -> list[Finding]:
+        """The three situations to tell first: as far as can be, of different kinds of decision."""
+        kinds = [one.kind for one in self.situations]
+        places = sorted(range(len(kinds)), key=lambda k: kinds[:k].count(kinds[k]))
+        return [self.situations[k] for k in sorted(places[:3])]
+
     def _example(self, situation: Json) -> Json:
         example = situation["example"]
         return example | {"replay": replay_command(self.setup, example["game"])}

@@ -6,13 +6,12 @@ from ....sim.game.rules import KEPT
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ....sim.storage.runs import Json
 from ...render.sections import TextTable
-from ...render.wording import counted, percent, rounded, rounded_percent, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.estimates import Estimate, negated, percentage_points
 from ..shared.words import sampling
 from .habits import HALVES
 from .statistics import KINDS, STREET, STREETS, Finding, ReviewStatistics
 
-_SITUATIONS_TOLD, _SITUATIONS_IN_SUMMARY = 3, 6
 _KINDS_IN_WORDS = (
     *("the throw as dealer", "the throw as pone"),
     *("the opening lead", "the reply to it", "the later cards"),
@@ -75,18 +74,17 @@ def _about_edge(stats: ReviewStatistics, edge: Estimate) -> str:
 
 
 def _largest(stats: ReviewStatistics, parts: dict[str, Estimate]) -> str:
-    """The largest clear gain and the largest clear loss, the larger first."""
-    clear = sorted(
-        (one for one in parts.items() if one[1].excludes(0)), key=lambda one: -abs(one[1].value)
-    )
-    if not clear:
+    """The largest clear part with any that may be as large, and the largest of the other sign."""
+    by_size = sorted(parts, key=lambda where: -abs(parts[where].value))
+    if not (clear := [where for where in by_size if parts[where].excludes(0)]):
         return ""
-    (where, most), a = clear[0], stats.strategy
+    most = parts[clear[0]]
     verb, opposite = ("gains", "loses") if most.value > 0 else ("loses", "gains")
-    others = [
-        f", and {opposite} {_size(one)} {at}" for at, one in clear if one.value * most.value < 0
-    ]
-    return f"{a} {verb} most {where}, {_size(most)} games in 100{''.join(others[:1])}."
+    alike = [at for at in clear if parts[at].low <= most.high and most.low <= parts[at].high]
+    sizes = [f"{at} ({_size(parts[at])}{' games in 100' * (at == alike[0])})" for at in alike]
+    others = [at for at in clear if parts[at].value * most.value < 0]
+    but = f", but {opposite} {_size(parts[others[0]])} {others[0]}" if others else ""
+    return f"{stats.strategy} {verb} most {listed(sizes)}{but}."
 
 
 def about_kinds(stats: ReviewStatistics) -> str:
@@ -143,12 +141,12 @@ def how_often(one: Finding) -> str:
 
 
 def about_situation(stats: ReviewStatistics, one: Finding) -> str:
-    name = stats.players[one.followed < 0.5]
+    right, wrong = stats.players[:: 1 if one.followed >= 0.5 else -1]
+    usually = "" if abs(one.followed - 0.5) > 0.45 else "Mostly "
     return (
-        f"{one.sentence} The two differ in this way {how_often(one)}, and it is "
-        f"{'mostly ' * (0.005 < one.followed < 0.995)}{name} who is right. Each time adds "
-        f"{rounded(one.wins_each, '%', clear_of=0)} to the chance of winning. For example: "
-        f"{example_in_words(one.example, True)}."
+        f"{one.sentence} {usually}{right} does so where {wrong} does not, {how_often(one)}, and "
+        f"each time it adds {rounded(one.wins_each, '%', clear_of=0)} to the chance of winning. "
+        f"For example: {example_in_words(one.example, True)}."
     )
 
 
@@ -162,7 +160,7 @@ def findings(stats: ReviewStatistics) -> Iterator[str]:
         yield about_points(stats)
     if edge:
         yield from (_about_edge(stats, edge), about_kinds(stats), about_streets(stats))
-        yield from (about_situation(stats, one) for one in stats.situations[:_SITUATIONS_TOLD])
+        yield from (about_situation(stats, one) for one in stats.lessons)
         yield about_sum(stats)
 
 
@@ -217,8 +215,8 @@ def street_rows(stats: ReviewStatistics, kinds: tuple[str, ...] = KINDS) -> Text
 def sum_rows(stats: ReviewStatistics) -> TextTable:
     edges = {
         "Sum of the priced choices": stats.edge,
-        "As played": stats.edge_as_played,
-        "Unexplained": stats.unexplained,
+        "Edge as played": stats.edge_as_played,
+        "Left unexplained": stats.unexplained,
     }
     return [["The whole edge", "Games in 100"], *([k, in_100(one)] for k, one in edges.items())]
 
@@ -226,19 +224,17 @@ def sum_rows(stats: ReviewStatistics) -> TextTable:
 def summary(stats: ReviewStatistics) -> list[TextTable]:
     tables = [] if stats.in_wins else [loss_rows(stats)]
     if stats.edge and _differ(stats):
-        tables += [kind_rows(stats), street_rows(stats, ()), sum_rows(stats)]
-    for k, one in enumerate(stats.situations[:_SITUATIONS_IN_SUMMARY], 1):
+        tables += [kind_rows(stats), street_rows(stats, ()) + sum_rows(stats)[1:]]
+    rows = [["At the table", ""]]
+    for one in stats.lessons:
         gain = f"{show(one.wins_each, '%', True)} each time, {how_often(one)}"
-        rows = [
-            [f"Situation {k}", one.sentence],
-            ["Who does so", who_follows(stats, one)],
-            ["Chance of winning", gain],
-            [f"{stats.strategy}'s edge", f"{in_100(one.edge)} games in 100"],
-            ["For example", example_in_words(one.example, True)],
-            [f"Its deal {one.example['deal']}", one.example["replay"]],
+        rows += [
+            [f"As {stats.players[one.followed < 0.5]} does", one.sentence],
+            ["  Chance of winning", gain],
+            ["  For example", example_in_words(one.example, True)],
+            [f"  Deal {one.example['deal']} of", one.example["replay"]],
         ]
-        tables.append(rows)
-    return tables
+    return [*tables, rows] if stats.lessons else tables
 
 
 def method(stats: ReviewStatistics) -> Iterator[str]:
