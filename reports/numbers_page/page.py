@@ -165,10 +165,7 @@ def _top_two(runs: Runs) -> str:
 
 def _why(runs: Runs) -> dict[str, Any]:
     stats = runs.review.statistics
-    lessons = [
-        (review.about_situation(stats, one).replace("*", r"\*"), one.example)
-        for one in stats.lessons
-    ]
+    lessons = [(review.about_situation(stats, one), one.example) for one in stats.lessons]
     streets, total = review.about_streets(stats), review.about_sum(stats)
     return {"edge": runs.review.findings[0], "streets": streets, "sum": total, "lessons": lessons}
 

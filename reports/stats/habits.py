@@ -20,16 +20,13 @@ def habit_sums(
     The columns are the times and the loss, and then the sums over the games of a game's loss times
     itself and times its exposure.
     """
-    _, first, pair, times = np.unique(
-        game.astype(np.int64) * habits + habit,
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
-    lost, sums = np.zeros(len(times), np.int64), np.zeros((4, habits), np.int64)
+    keys = game.astype(np.int64) * habits + habit
+    keys, pair, times = np.unique(keys, return_inverse=True, return_counts=True)
+    (lost, exposed), sums = np.zeros((2, len(keys)), np.int64), np.zeros((4, habits), np.int64)
     np.add.at(lost, pair, loss.astype(np.int64))
-    for column, terms in zip(sums, (times, lost, lost**2, lost * exposure[first]), strict=True):
-        np.add.at(column, habit[first], terms)
+    exposed[pair], own = exposure, keys % habits
+    for column, terms in zip(sums, (times, lost, lost**2, lost * exposed), strict=True):
+        np.add.at(column, own, terms)
     return sums.T
 
 

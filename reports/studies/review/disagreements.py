@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
@@ -88,14 +89,24 @@ class Disagreements:
         return type(self)(self.rules, {k: one.take(rows, -1) for k, one in self.arrays.items()})
 
     def to_stored(self) -> pl.DataFrame:
-        return pl.DataFrame({name: values.T for name, values in self.arrays.items()})
+        """A column for each slot, as in `hand/0`: Parquet is several times slower with arrays."""
+        return pl.DataFrame(
+            {
+                f"{name}/{k}" if values.ndim > 1 else name: slot
+                for name, values in self.arrays.items()
+                for k, slot in enumerate(np.atleast_2d(values))
+            }
+        )
 
     @classmethod
     def read(cls, rules: Rules, files: Sequence[Any]) -> Iterator[Self]:
         """File by file. Each holds whole duplicate groups, in no particular order."""
         for file in files:
-            rows = pl.read_parquet(file, glob=False)
-            yield cls(rules, {column.name: column.to_numpy().T for column in rows})
+            columns, arrays = pl.read_parquet(file, glob=False), {}
+            for name, slots in groupby(columns, lambda column: column.name.partition("/")[0]):
+                values = np.array([slot.to_numpy() for slot in slots])
+                arrays[name] = values[0] if name in columns else values
+            yield cls(rules, arrays)
 
     def in_order(self) -> np.ndarray:
         """Their indices, in the order in which they arose."""

@@ -31,6 +31,10 @@ _LEAST_Z = 3.0
 # A search's score is marked down for each condition, and for saying nothing of one of the choices.
 _FOR_A_CONDITION, _FOR_A_SILENCE = 0.93, 0.85
 
+# One player must make the better choice in this share of the cases. Where each sometimes does, the
+# right choice turns on something that the sentence leaves out.
+_LEAST_ONE_SIDED = 0.8
+
 _NAMES = [
     "an ace",
     *(f"a {k}" for k in range(2, 8)),
@@ -279,9 +283,12 @@ class _Search:
     def _is_clear(self, rows: np.ndarray) -> bool:
         return self.wins[rows].sum() > _LEAST_Z * np.sqrt((self.wins[rows] ** 2).sum())
 
-    def _scores(self, chosen: list[int], rows: np.ndarray) -> np.ndarray:
-        """Of these conditions with each other one: the total price over the root of the count,
-        marked down unless it is always the same player who makes the better choice."""
+    def _scores(self, chosen: list[int], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For these conditions with each other one: a score, and whether it would make a rule.
+
+        The score is the total price over the root of the count, marked down unless it is always
+        the same player who makes the better choice.
+        """
         halves = np.split(rows, [np.searchsorted(rows, self.half)])
         (first, won), (second, more) = (_totals(self.by_row, self.wins, half) for half in halves)
         counts = np.maximum(first + second, 1)
@@ -289,7 +296,8 @@ class _Search:
         for about in "better", "worse":
             if about not in self.about[chosen]:
                 scores[self.about != about] *= _FOR_A_SILENCE
-        return scores * ~np.isin(self.families, self.families[chosen])
+        scores *= ~np.isin(self.families, self.families[chosen])
+        return scores, np.maximum(first, second) >= _LEAST_ONE_SIDED * counts
 
     def _best(self, left: np.ndarray) -> tuple[float, tuple[int, ...]]:
         """With no condition on a choice the two halves cancel, so the best always has one."""
@@ -297,15 +305,17 @@ class _Search:
         for _ in range(_MOST_CONDITIONS):
             found = {}
             for chosen, rows in beam.items():
-                scores = discount * self._scores(list(chosen), rows)
+                scores, is_rule = self._scores(list(chosen), rows)
+                k = int((scores * is_rule).argmax())
+                if is_rule[k] and discount * scores[k] > best[0]:
+                    best = discount * scores[k], (*chosen, k)
                 for k in np.argsort(-scores, kind="stable")[:_BEAM_WIDTH].tolist():
                     if scores[k] > 0:
                         found[tuple(sorted((*chosen, k)))] = scores[k], k, rows
             beam, discount = {}, discount * _FOR_A_CONDITION
             for chosen in sorted(found, key=lambda one: -found[one][0])[:_BEAM_WIDTH]:
-                score, k, rows = found[chosen]
+                _, k, rows = found[chosen]
                 beam[chosen] = rows[self.holds[k].take(rows)]
-                best = (score, chosen) if score > best[0] else best
         return best
 
     def _described(self, chosen: tuple[int, ...], rows: np.ndarray) -> Situation:

@@ -23,8 +23,8 @@ def in_100(edge: Estimate | None) -> str:
     return show(percentage_points(edge), signed=True) if edge and edge.value else "0"
 
 
-def _signed(edge: Estimate, interval: bool = False) -> str:
-    return rounded(percentage_points(edge), signed=True, interval=interval) if edge.value else "0"
+def _signed(edge: Estimate) -> str:
+    return rounded(percentage_points(edge), signed=True, interval=True) if edge.value else "0"
 
 
 def _size(edge: Estimate) -> str:
@@ -107,8 +107,8 @@ def about_sum(stats: ReviewStatistics) -> str:
     assert edge and played and left
     verdict = "The parts do not quite add up" if left.excludes(0) else "The parts add up"
     return (
-        f"{verdict}: their sum is {_signed(edge, True)} games in 100, the edge as played is "
-        f"{_signed(played, True)}, and {_signed(left, True)} is left unexplained."
+        f"{verdict}: their sum is {_signed(edge)} games in 100, the edge as played is "
+        f"{_signed(played)}, and {_signed(left)} is left unexplained."
     )
 
 
