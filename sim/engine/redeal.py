@@ -30,8 +30,8 @@ def deal_again(
 ) -> Deal:
     """Some games of a deal, in rising order and yet to be played; by default at the same scores."""
     batch = replace(deal.batch, memories={} if memories is None else memories)
-    scores = take(deal.scores_at_deal, games) if scores is None else scores
-    return Deal(deal.setup, batch, deal.number, deal.rows[games], take(deal.players, games), scores)
+    start = take(deal.scores_at_deal, games) if scores is None else scores
+    return Deal(deal.setup, batch, deal.number, deal.rows[games], take(deal.players, games), start)
 
 
 def step_of(turn: Turn) -> int:

@@ -60,10 +60,10 @@ def slowness(player: Entrant, rules: Rules) -> int:
 
     It goes by the form and never by the clock, so that a seed always gives one result.
     """
-    parts = {decision: decider(player.strategy(), decision) for decision in DECISIONS}
+    strategy = player.strategy()
     return max(
-        0 if is_pure(part, decision, rules) else 1 + isinstance(part, Adapter)
-        for decision, part in parts.items()
+        0 if is_pure(strategy, one, rules) else 1 + isinstance(decider(strategy, one), Adapter)
+        for one in DECISIONS
     )
 
 

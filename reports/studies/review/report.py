@@ -57,11 +57,11 @@ def edge_map(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure
     edges = np.full((MAP_SIZE, MAP_SIZE), np.nan)
     for (own, theirs), edge in squares.items():
         edges[theirs // step, own // step] = 100 * edge.value
-    most, lines = np.nanmax(abs(edges)) or 1, step * np.arange(MAP_SIZE + 1)
+    most, lines = float(np.nanmax(abs(edges))) or 1, step * np.arange(MAP_SIZE + 1)
     mesh = ax.pcolormesh(lines, lines, edges, cmap=style.DIVERGING, vmin=-most, vmax=most)
     for (own, theirs), edge in squares.items():
         if edge.excludes(0):
-            ink = style.ink_on(style.DIVERGING(0.5 + 50 * edge.value / most))
+            ink = style.ink_on("black" if abs(100 * edge.value) > 0.6 * most else "white")
             ax.plot(own + step / 2, theirs + step / 2, ".", color=ink, ms=3)
     label = f"{style.label(stats.strategy)}'s edge, in games in 100"
     ax.figure.colorbar(mesh, ax=ax, label=label)

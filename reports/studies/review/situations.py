@@ -59,7 +59,7 @@ _HOLES = 2, 4, 6, 10, 15, 20
 _COUNTS = (1, 4), (11, 14), (16, 20), (22, 30), (5, 14), (15, 21)
 
 # Phrases about one thing, the narrowest first.
-Family = dict[str, Callable[[Any], np.ndarray]]
+Family = dict[str, Callable[[Any], Any]]
 
 
 def _within(values: np.ndarray, low: int, high: int) -> np.ndarray:
@@ -90,7 +90,7 @@ def _has_a_run(ranks: np.ndarray) -> np.ndarray:
     return held & held >> 1 & held >> 2 > 0
 
 
-def _with_one_kept(choice: Choice, fits: np.ndarray) -> np.ndarray:
+def _with_one_kept(choice: Choice, fits: np.ndarray) -> Any:
     return (fits & (choice.kept > 0)).any(axis=0)
 
 
@@ -381,7 +381,7 @@ def measure(situations: list[Situation], files: Iterable[Disagreements], group: 
             if wanted := _EXAMPLES_SEEN - len(examples[k]):
                 order = cases.in_order()
                 for row in order[gains[order] > 0][:wanted]:
-                    examples[k].append((gains[row], cases.example(row, sides[row] > 0)))
+                    examples[k].append((gains[row], cases.example(row, sides.item(row) > 0)))
     return [
         {"kind": one.kind, "sentence": str(one), "sums": own.tolist(), "followed": times}
         | {"example": sorted(some, key=lambda one: one[0])[len(some) // 2][1] if some else None}

@@ -32,6 +32,7 @@ ROWS, KEPT_GAMES = "disagreements", 500_000
 
 # No deal is lost by more. It bounds an interval only while every game has lost the same.
 _MOST_LOST = 30
+_LARGE_PRICE = PARTS_A_WIN // 4
 
 
 def map_step(rules: Rules) -> int:
@@ -134,8 +135,12 @@ class ReviewStatistics:
         return Estimate(*(end / unit for end in parts))
 
     def _cells(self, tally: str, keys: list[Any]) -> dict[Any, Estimate]:
-        """Those that have a disagreement, in intervals that hold all at once."""
-        seen = {key: sums for key, sums in zip(keys, self.tallies[tally], strict=True) if sums[0]}
+        """Those that have a disagreement, in intervals that hold all at once.
+
+        A few cases say little about the spread, so each cell's allows for one more large price.
+        """
+        padded = self.tallies[tally] + [0, 0, _LARGE_PRICE**2, 0]
+        seen = {key: sums for key, sums in zip(keys, padded, strict=True) if sums[0]}
         return {key: self._cell(sums, self.part.played, len(seen)) for key, sums in seen.items()}
 
     @cached_property
