@@ -12,6 +12,8 @@ from .studies.compare.plan import compare as compare
 from .studies.compare.result import CompareResult as CompareResult
 from .studies.dealer.plan import dealer as dealer
 from .studies.dealer.result import DealerResult as DealerResult
+from .studies.experiment.options import ExperimentOptions as ExperimentOptions
+from .studies.experiment.result import ExperimentResult as ExperimentResult
 from .studies.match.merge import merge as merge
 from .studies.match.plan import match as match
 from .studies.match.result import MatchResult as MatchResult

@@ -13,6 +13,8 @@ from ..sim.running.options import PlayOptions, RunOptions, check_options, flag_o
 from ..sim.storage import store
 from ..sim.storage.runs import Run
 from . import studies
+from .studies.experiment.playing import with_measures
+from .studies.experiment.result import ExperimentResult
 from .studies.shared.result import Result
 from .studies.shared.running import Study, extend, has_games, run_study
 
@@ -73,7 +75,7 @@ def resume(
         games: A new total, no lower than the old. With `within`, or for a run that has not
             reached its precision yet, it is the cap.
         players: The players again, if any were Python objects.
-        measures: A match's measures again, if any call Python or were stored by a version of
+        measures: The run's measures again, if any call Python or were stored by a version of
             polars that this one cannot read. The games so far are played again to check them.
         options: How it is played: see `RunOptions`. It stays in its own folder.
 
@@ -95,11 +97,9 @@ def resume(
         run = store.load_run(path)
         study: Study[Any] = _study(run)
         if measures is not None:
-            from .studies.match.plan import MATCH, with_measures
-
-            if study is not MATCH:
-                raise InputError(f"Measures are for a match, and this run is a {run.kind}.")
-            study, _ = with_measures(measures)
+            if not issubclass(study.result, ExperimentResult):
+                raise InputError(f"A {run.kind} takes no measures.")
+            study, _ = with_measures(study, measures)
         extend(study, run, None if games is None else parse_count(games), options)
         if run.finished:
             for name in "workers", "scheduler", "time_limit":

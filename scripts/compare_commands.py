@@ -9,16 +9,16 @@ from typer import Argument, Exit
 from ..sim.game.errors import InputError
 from . import output
 from .flags import option
-from .luck_options import LuckFlags, Reference
 from .options import (
     PLAYER_FORMS,
+    ExperimentFlags,
     FixedSeed,
     Json,
     PlayerFlags,
     RulesFlags,
-    Scale,
     Seed,
     TimeLimitFlag,
+    by_name,
     games_option,
     given,
 )
@@ -38,20 +38,19 @@ def _read_margin(text: str) -> float:
     return margin
 
 
-def _by_parameter(axes: list[str], flag: str, example: str) -> dict[str, str]:
-    found = {name.strip(): values for name, _, values in (axis.partition("=") for axis in axes)}
-    if len(found) < len(axes) or not all("=" in axis for axis in axes):
-        raise InputError(f"{flag} takes each parameter once, with its values: {example}.")
-    return found
-
-
 def compare(
     *,
     players: Annotated[list[str], Argument(help=f"Each is {PLAYER_FORMS}.", metavar="A B")],
-    games: Annotated[str | None, games_option("The most to play; 1M by default.")] = None,
-    min_games: Annotated[
-        str | None, option("Play at least this many, for a finer edge.", metavar="N")
+    against: Annotated[
+        list[str] | None,
+        option(
+            "Judge both by their results against this player; again for a pool. In names and rates "
+            "it comes last.",
+            metavar="PLAYER",
+        ),
     ] = None,
+    games: Annotated[str | None, games_option("The most to play; 1M by default.")] = None,
+    min_games: Annotated[str | None, option("Play at least this many.", metavar="N")] = None,
     margin: Annotated[
         str, option("Equivalent if A's win rate is this near 50%.", metavar="PERCENT")
     ] = "0.5%",
@@ -61,25 +60,28 @@ def compare(
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
-    reference: Reference = None,
+    options: ExperimentFlags,
     run: StudyFlags,
 ) -> None:
-    """Is A better than B? Play until the answer is known."""
+    """Is A better than B, and by how much? Play until it is known."""
     if len(players) != 2:
         more = " For more, use `criblab tournament`." if len(players) > 2 else ""
         raise InputError(f"A comparison needs two players, not {len(players)}.{more}")
     from .. import reports
 
+    a, b, *pool = details.players([*players, *(against or ())])
     study = partial(
         reports.compare,
-        *details.players(players),
+        a,
+        b,
+        against=pool or None,
         margin=_read_margin(margin),
         **given(games=games),
         min_games=min_games,
         split=not no_split,
-        reference=reference,
         seed=seed,
         rules=rules,
+        **options,
     )
     run.play("compare", study)
 
@@ -104,11 +106,10 @@ def tournament(
     keep_going: Annotated[
         bool, option("Drop an entrant that fails, and say why.", "--keep-going")
     ] = False,
-    scale: Scale = "1/2/3",
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
-    luck: LuckFlags,
+    options: ExperimentFlags,
     run: StudyFlags,
 ) -> None:
     """Which is best? Rate many in a round robin on shared cards."""
@@ -120,13 +121,12 @@ def tournament(
         reports.tournament,
         *field[: len(players)],
         games=games,
-        grid=_by_parameter(grid, "--grid", "risk=0,0.5,1") if grid else None,
+        grid=by_name(grid, "--grid", "risk=0,0.5,1") if grid else None,
         against=None if against is None else field[-1],
         keep_going=keep_going,
-        scale=scale or "",
         seed=seed,
         rules=rules,
-        **luck,
+        **options,
     )
     run.play("tournament", study)
 
@@ -143,23 +143,35 @@ def tune(
         ),
     ],
     against: Annotated[
-        str, option("The opponent. In names and rates it comes second.", metavar="PLAYER")
-    ] = "schell",
+        list[str] | None,
+        option(
+            "The opponent, schell by default; again for a pool. In names and rates it comes last.",
+            metavar="PLAYER",
+        ),
+    ] = None,
     games: Annotated[
         str | None, games_option("In all; by default 3M for a worth plugin, 200k for a plain one.")
     ] = None,
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
+    options: ExperimentFlags,
     run: StudyFlags,
 ) -> None:
     """Which values are best? Search, then test them on fresh cards."""
     from .. import reports
 
-    tuned, opponent = details.players([player, against])
-    ranges = _by_parameter(over, "--over", "risk=0..2")
+    tuned, *pool = details.players([player, *(against or ["schell"])])
+    ranges = by_name(over, "--over", "risk=0..2")
     study = partial(
-        reports.tune, tuned, over=ranges, against=opponent, games=games, seed=seed, rules=rules
+        reports.tune,
+        tuned,
+        over=ranges,
+        against=pool,
+        games=games,
+        seed=seed,
+        rules=rules,
+        **options,
     )
     run.play("tune", study)
 

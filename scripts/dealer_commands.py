@@ -9,8 +9,16 @@ from typer import Argument
 from ..sim.game.errors import InputError
 from . import output
 from .flags import option
-from .luck_options import LuckFlags
-from .options import PLAYER_FORMS, PlayerFlags, RulesFlags, Seed, StartFlags, games_option
+from .options import (
+    PLAYER_FORMS,
+    ExperimentFlags,
+    PlayerDetails,
+    PlayerFlags,
+    RulesFlags,
+    Seed,
+    by_name,
+    games_option,
+)
 from .running import StudyFlags
 
 _SHORT_WAIT = "by default, what takes a short wait."
@@ -38,6 +46,7 @@ def dealer(
     chart: Annotated[
         Path | None, option("Write a page for the club table: chart.pdf.", metavar="FILE")
     ] = None,
+    options: ExperimentFlags,
     run: StudyFlags,
 ) -> None:
     """What is the deal worth? --report adds the board map and more."""
@@ -61,6 +70,7 @@ def dealer(
         rules=rules,
         ladder=rungs,
         grid=grid,
+        **options,
     )
     result = run.play("dealer", study)
     if chart:
@@ -70,43 +80,44 @@ def dealer(
 def sweep(
     *,
     players: Annotated[
-        list[str],
-        Argument(help=f"One a seat, or one for all: {PLAYER_FORMS}.", metavar="A [B C D]"),
-    ],
+        list[str] | None,
+        Argument(
+            help="One a seat, or one for all; if the strategy is swept, its opponent or none. "
+            f"Each is {PLAYER_FORMS}.",
+            metavar="[A B C D]",
+        ),
+    ] = None,
     over: Annotated[
         list[str],
         option(
-            "A rule or a parameter, with its values: target=61,121 or risk=0..1:0.25.",
+            "A rule, a parameter or the strategy, with its values: target=61,121, risk=0..1:0.25 "
+            "or strategy=random,expert; again for a grid.",
             metavar="NAME=VALUES",
         ),
     ],
     player: Annotated[
         int | None, option("Whose parameter it is, from 1; the first's by default.", metavar="K")
     ] = None,
-    games: Annotated[str | None, games_option(f"For each value; {_SHORT_WAIT}")] = None,
+    games: Annotated[str | None, games_option(f"For each cell; {_SHORT_WAIT}")] = None,
     seed: Seed = None,
     rules: RulesFlags,
-    start: StartFlags,
     details: PlayerFlags,
-    luck: LuckFlags,
+    options: ExperimentFlags,
     run: StudyFlags,
 ) -> None:
-    """Play a match at each value of one rule or parameter."""
+    """Play a match at each value of some rules, parameters or strategies."""
     from .. import reports
 
-    name, equals, values = over[0].partition("=")
-    if len(over) > 1 or not equals:
-        raise InputError("Give --over once, as NAME=VALUES: target=61,121 or risk=0..1:0.25.")
+    if not players and details != PlayerDetails():
+        raise InputError("Names and rates are for the players given, and here there are none.")
     study = partial(
         reports.sweep,
-        *details.players(players),
-        over=name,
-        values=values,
+        *details.players(players or []),
+        over=by_name(over, "--over", "target=61,121 or risk=0..1:0.25"),
         player=player,
         games=games,
         seed=seed,
         rules=rules,
-        **start,
-        **luck,
+        **options,
     )
     run.play("sweep", study)

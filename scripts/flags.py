@@ -7,11 +7,12 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import typer
 
-from ..sim.running.options import OPTIONS, RunOptions, flag_of
+from ..reports.studies.experiment.options import ExperimentOptions
+from ..sim.running.options import flag_of
 
 
 def option(help: str, *flags: str, metavar: str | None = None) -> Any:
-    return typer.Option(*flags, help=help, metavar=metavar, show_default=True)
+    return typer.Option(*flags, help=help, metavar=metavar, show_default="/" not in "".join(flags))
 
 
 class Group(NamedTuple):
@@ -58,10 +59,10 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _run_flag(name: str) -> Parameter:
-    kind = get_args(RunOptions.__annotations__[name])[0]
-    flag = option(OPTIONS[name].help, flag_of(name), metavar=OPTIONS[name].metavar)
-    if kind is bool:
-        hint, default = Annotated[bool, flag], False
+    kind, about = get_args(ExperimentOptions.__annotations__[name])
+    flag = option(about.help, about.flag or flag_of(name), metavar=about.metavar)
+    if kind is bool:  # A flag such as " /--independent" turns off what is on.
+        hint, default = Annotated[bool, flag], "/" in (about.flag or "")
     else:
         first = (get_args(kind) or [kind])[0]
         hint, default = Annotated[first | None, flag], None
@@ -69,10 +70,11 @@ def _run_flag(name: str) -> Parameter:
 
 
 def run_flags(*names: str) -> Group:
-    """The flags of these run options, read into the keywords of those that were given."""
+    """The flags of these options, read into the keywords of those that were given."""
+    hints = ExperimentOptions.__annotations__
+    flags = {name: _run_flag(name) for name in names if not get_args(hints[name])[1].python_only}
 
     def read(**values: Any) -> dict[str, Any]:
-        return {name: v for name, v in values.items() if v is not None and v is not False}
+        return {name: value for name, value in values.items() if value is not flags[name].default}
 
-    flags = [_run_flag(name) for name in names if not OPTIONS[name].python_only]
-    return Group(_with_signature(read, flags))
+    return Group(_with_signature(read, list(flags.values())))

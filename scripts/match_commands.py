@@ -10,10 +10,9 @@ from typer import Argument
 from ..sim.running.options import RunOptions
 from . import output
 from .flags import option, run_flags
-from .luck_options import LuckFlags
 from .options import (
     PLAYER_FORMS,
-    MatchFlags,
+    ExperimentFlags,
     OptionalRulesFlags,
     PlayerDetails,
     PlayerFlags,
@@ -21,7 +20,10 @@ from .options import (
     ReplayFlags,
     RulesFlags,
     RunFolder,
+    Scale,
     Seed,
+    SeriesFlags,
+    StartFlags,
     games_option,
     given,
 )
@@ -38,12 +40,9 @@ def match(
     ] = None,
     seed: Seed = None,
     rules: RulesFlags,
-    setup: MatchFlags,
+    options: ExperimentFlags,
+    series: SeriesFlags,
     details: PlayerFlags,
-    keep: Annotated[
-        list[str] | None, option("Store rows of: games, deals, decisions.", metavar="ROWS")
-    ] = None,
-    luck: LuckFlags,
     run: StudyFlags,
 ) -> None:
     """How often does it win? Win rates, skunks and the dealer's edge."""
@@ -55,11 +54,9 @@ def match(
         **given(games=games),
         seed=seed,
         rules=rules,
-        keep=keep or (),
-        **setup,
-        **luck,
+        **series.added_to(options),
     )
-    run.play("series" if "series" in setup else "match", study)
+    run.play("series" if "series" in study.keywords else "match", study)
 
 
 def resume(
@@ -106,7 +103,9 @@ def replay(
     part: Annotated[str | None, option("Which match of a stored study.", metavar="NAME")] = None,
     seed: Annotated[int | None, option("The seed of the players' match.", metavar="S")] = None,
     rules: OptionalRulesFlags,
-    setup: MatchFlags,
+    start: StartFlags,
+    series: SeriesFlags,
+    scale: Scale = None,
     details: PlayerFlags,
     options: ReplayFlags,
     worths: Annotated[
@@ -123,6 +122,8 @@ def replay(
 
     if written and (as_json or worths):
         raise InputError("A transcript has a form of its own: leave out --json and --worths.")
+    setup = series.added_to(start | given(scale=scale))
+    setup.pop("scale", None)  # Outside a series it changes no game.
     keywords = given(seed=seed, rules=rules, **setup, **options)
     if len(source) == 1 and details != PlayerDetails():
         raise InputError("A stored run has its own players: leave out their names and rates.")

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from ..reports.studies.experiment.options import OPTIONS, StartOptions
 from ..sim.game.errors import InputError
 from ..sim.running.options import PlayOptions, RunOptions
 from .flags import Group, option, run_flags
 
 if TYPE_CHECKING:
-    from ..sim import Player, Rules, Series
+    from ..sim import Player, Rules
 
 PLAYER_FORMS = (
     "a name (schell), a file (mine.py, mine.py:Careful(risk=0.3)), a module (pkg.mod:Careful), "
@@ -46,6 +47,13 @@ TimeLimitFlag = Annotated[PlayOptions, run_flags("time_limit")]
 def given(**keywords: Any) -> dict[str, Any]:
     """The keywords that have a value, so that the library's defaults stand for the rest."""
     return {name: value for name, value in keywords.items() if value is not None}
+
+
+def by_name(axes: list[str], flag: str, example: str) -> dict[str, str]:
+    found = {name.strip(): values for name, _, values in (axis.partition("=") for axis in axes)}
+    if len(found) < len(axes) or not all("=" in axis for axis in axes):
+        raise InputError(f"{flag} takes each name once, as NAME=VALUES: {example}.")
+    return found
 
 
 def tell_empty(**flags: list[str] | str | None) -> None:
@@ -117,79 +125,45 @@ class PlayerDetails:
 PlayerFlags = Annotated[PlayerDetails, Group(PlayerDetails)]
 
 
-def _read_start(
-    independent: Annotated[
-        bool, option("Fresh cards for every game: no duplicates.", "--independent")
-    ] = False,
-    first_deal: Annotated[
-        str | None,
-        option("rotate (the default), cut, or fixed on the first player.", metavar="HOW"),
-    ] = None,
-    start: Annotated[
-        str | None, option("Play on from a position: '100-91*'.", metavar="POSITION")
-    ] = None,
-) -> dict[str, Any]:
-    duplicate = False if independent else None
-    return given(duplicate=duplicate, first_deal=first_deal or None, start=start)
+def _read_start(start: Annotated[dict[str, Any], run_flags(*StartOptions.__annotations__)]) -> Any:
+    cards = {name: start.get(name) for name in ("kept", "thrown", "played")}
+    tell_empty(hand=start.get("hands"), **cards)
+    return start
 
 
 StartFlags = Annotated[dict[str, Any], Group(_read_start)]
+_COUNTING = [name for name in OPTIONS if name not in StartOptions.__annotations__]
 
 
-def _read_series(
+def _read_experiment(start: StartFlags, others: Annotated[Any, run_flags(*_COUNTING)]) -> Any:
+    return start | others
+
+
+ExperimentFlags = Annotated[dict[str, Any], Group(_read_experiment)]
+
+
+@dataclass
+class SeriesDetails:
     best_of: Annotated[
         int | None, option("Play series, best of N; --games counts them.", metavar="N")
-    ] = None,
+    ] = None
     first_to: Annotated[
-        int | None, option("Play series, first to N game points.", metavar="N")
-    ] = None,
-    scale: Scale = None,
+        int | None, option("Play series, first to N game points on the --scale.", metavar="N")
+    ] = None
     next_deal: Annotated[
         str | None, option("In a series: loser (the default) or alternate.", metavar="WHO")
-    ] = None,
-) -> "Series | None":
-    if best_of is not None or first_to is not None:
+    ] = None
+
+    def added_to(self, options: dict[str, Any]) -> dict[str, Any]:
+        """The options with any series, which takes their scale."""
+        if self.best_of is None and self.first_to is None:
+            if self.next_deal:
+                raise InputError("--next-deal is for a series: add --best-of or --first-to.")
+            return options
         from ..sim import Series
 
-        others = given(scale=scale or None, next_deal=next_deal or None)
-        return Series(best_of=best_of, first_to=first_to, **others)
-    if scale or next_deal:
-        raise InputError("--scale and --next-deal are for a series: add --best-of or --first-to.")
-    return None
+        others = given(scale=options.pop("scale", None) or None, next_deal=self.next_deal or None)
+        return options | {"series": Series(best_of=self.best_of, first_to=self.first_to, **others)}
 
 
-def _read_cards(
-    hands: Annotated[
-        list[str] | None,
-        option(
-            "Fix the first hand of --start's first score; again for the next seat.",
-            "--hand",
-            metavar="CARDS",
-        ),
-    ] = None,
-    kept: Annotated[
-        list[str] | None, option("As --hand, for cards that it keeps.", metavar="CARDS")
-    ] = None,
-    thrown: Annotated[
-        list[str] | None, option("As --hand, for cards that it throws.", metavar="CARDS")
-    ] = None,
-    starter: Annotated[str | None, option("Fix the first starter.", metavar="CARD")] = None,
-    played: Annotated[
-        str | None, option("The cards laid so far; --start is the score now.", metavar="CARDS")
-    ] = None,
-) -> dict[str, Any]:
-    tell_empty(hand=hands, kept=kept, thrown=thrown, played=played)
-    return given(hands=hands, kept=kept, thrown=thrown, starter=starter, played=played)
-
-
-CardFlags = Annotated[dict[str, Any], Group(_read_cards)]
-
-
-def _read_match(
-    *, start: StartFlags, cards: CardFlags, series: Annotated["Series | None", Group(_read_series)]
-) -> dict[str, Any]:
-    return start | cards | given(series=series)
-
-
-# `match` and `replay` share these, so that any game of a match can be replayed.
-MatchFlags = Annotated[dict[str, Any], Group(_read_match)]
+SeriesFlags = Annotated[SeriesDetails, Group(SeriesDetails)]

@@ -8,7 +8,6 @@ from typer import Argument
 from .flags import option
 from .options import (
     PLAYER_FORMS,
-    CardFlags,
     Names,
     PlayerDetails,
     RulesFlags,
@@ -29,7 +28,6 @@ def review(
     seed: Seed = None,
     rules: RulesFlags,
     start: StartFlags,
-    cards: CardFlags,
     names: Names = None,
     run: StudyFlags,
 ) -> None:
@@ -37,5 +35,5 @@ def review(
     from .. import reports
 
     player, *other = PlayerDetails(names=names).players([strategy, *filter(None, [against])])
-    how = start | cards | {"against": other[0] if other else against}
+    how = start | {"against": other[0] if other else against}
     run.play("review", partial(reports.review, player, games=games, seed=seed, rules=rules, **how))

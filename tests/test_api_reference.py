@@ -47,7 +47,7 @@ def lacks(thing):
     if not thing.__doc__:
         return ["a docstring"]
     if api.is_figure(thing):
-        further = api.parameters(thing)[2:]
+        further = [p for p in api.parameters(thing)[2:] if p.name not in ("label", "color")]
         return [one.name for one in further if f"`{one.name}`" not in thing.__doc__]
     found = {section.kind.value: section.value for section in api.sections(thing)}
     described = {

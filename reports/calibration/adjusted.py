@@ -16,14 +16,14 @@ from ...sim.storage.runs import Part
 from .. import sweep
 from ..stats.confidence import Level
 from ..stats.control_variates import BY_PLACE, BY_SIDE
+from ..studies.experiment.cells import Cell
+from ..studies.experiment.tallies import CellTally
 from ..studies.shared.luck.references import References, closest_references
-from ..studies.shared.luck.statistics import Adjusted
-from ..studies.shared.luck.tallies import LuckTally
 from .runs import LEVELS, LONG_SEED, NEAR_TWINS, RIVALS, SELF_PLAY, long_run, played, quietly
 from .shares import head, row, share, shares
 
 
-class _InRuns(LuckTally):
+class _InRuns(CellTally):
     """The moments of each stretch of so many games, by its first game.
 
     Stretches are as independent as runs on different seeds, and many times as quick to play.
@@ -31,7 +31,7 @@ class _InRuns(LuckTally):
 
     def __init__(self, setup: Setup, first: int, count: int, name: str, games: int) -> None:
         seats = tuple(closest_references(one, [setup.rules], False) for one in setup.players)
-        super().__init__(setup, first, count, References(None, seats), [name])
+        super().__init__(setup, first, count, References(None, seats), {name: name == BY_PLACE})
         self.games_a_run = games
 
     def tallies(self) -> Tallies:
@@ -55,8 +55,9 @@ def adjusted_coverage(
     found = played(setup, 0, runs * games, observer, batch=batch).tallies.values()
 
     def held(moments: Moments, level: Level) -> bool:
-        adjusted = Adjusted(Part(setup, games, {tally: moments}), tally, level)
-        return not (adjusted.of_series if setup.series else adjusted).rates[0].excludes(truth.value)
+        counts = ("series_won", "series") if setup.series else ("won", "games")
+        cell = Cell(Part(setup, games, {tally: moments}), level, counts=counts, tally=tally)
+        return not cell.estimate.excludes(truth.value)
 
     return [share([held(moments, level) for moments in found]) for level in LEVELS]
 

@@ -11,10 +11,10 @@ from ...sim.game.series import Series
 from ...sim.observers.match_tallies import GameTally
 from ...sim.plugins.setups import make_setup
 from .. import match, merge
-from ..stats.confidence import Level
-from ..stats.paired import Wins
+from ..stats.confidence import DEFAULT_LEVEL, Level
+from ..studies.experiment.cells import CELL, Cell
+from ..studies.experiment.tallies import CellTally, WinnerTally
 from ..studies.match.statistics import MatchStatistics
-from ..studies.shared.paired_tallies import WinnerTally
 from .runs import ERRATIC, LONG_SEED, RIVALS, SELF_PLAY, long_run, played, quietly
 from .shares import head, row, shares
 
@@ -96,12 +96,16 @@ def paired_coverage(
 ) -> dict[str, float]:
     """How often the intervals for a change from the standard rules hold the truth."""
     setups = [make_setup(players, rules=rules) for rules in (STANDARD, changed)]
-    winners = partial(WinnerTally, by_place=len(set(players)) == 1)
+    by_place = len(set(players)) == 1
+    cell = partial(CellTally, references=None, names={CELL: by_place})
+    winners = partial(WinnerTally, by_place=by_place)
 
     def figures(seed: int, games: int) -> dict[str, Any]:
-        usual, other = (Wins.of(played(setup, seed, games, winners), 0) for setup in setups)
-        assert usual and other
-        return {"change in wins": other.gap(usual), "winners changed": other.changed(usual)}
+        usual, other = (Cell(played(s, seed, games, cell, winners), DEFAULT_LEVEL) for s in setups)
+        return {
+            "change in wins": other.less(usual),
+            "winners changed": other.winners_changed(usual),
+        }
 
     truth = figures(LONG_SEED, long)
     runs = (figures(seed, games).items() for seed in range(seeds))

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from ...sim.game.rules import STANDARD
 from ...sim.observers.big_hand_tally import BigHandTally
 from ...sim.observers.match_tallies import GameTally
 from ...sim.observers.tally_names import measure_tally
@@ -17,8 +16,8 @@ from ...sim.storage.runs import Part
 from .. import Estimate, Measure
 from ..stats.confidence import DEFAULT_LEVEL, Level
 from ..studies.dealer import first_deal
-from ..studies.match.big_hands import big_hands, size_name
-from ..studies.match.statistics import MatchStatistics
+from ..studies.dealer.tallies import FirstDealTally
+from ..studies.match.statistics import MatchStatistics, big_hands, size_name
 from ..studies.measures.definition import measure_json
 from ..studies.measures.statistics import MeasureStatistics
 from ..studies.measures.tallies import MeasureTally
@@ -100,9 +99,7 @@ def _first_deals(part: Part, level: Level) -> Found:
 
 CELLS = Family(RIVALS, [partial(MeasureTally, measures=_MEASURES)], _cells)
 BIG_HANDS = Family(RIVALS, [GameTally, BigHandTally], _big_hands)
-FIRST_DEALS = Family(
-    SELF_PLAY, [partial(MeasureTally, measures=first_deal.measures(STANDARD))], _first_deals
-)
+FIRST_DEALS = Family(SELF_PLAY, [FirstDealTally], _first_deals)
 
 
 def measures_table(seeds: int, long: int) -> Iterator[str]:

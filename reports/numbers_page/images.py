@@ -11,10 +11,10 @@ from ..render.images import image
 from ..stats.estimates import percentage_points
 from ..studies.dealer import figures as dealer
 from ..studies.dealer import published
-from ..studies.match.figures import outcomes, scores
+from ..studies.match import figures as match
 from ..studies.match.result import MatchResult
 from ..studies.review.report import edge_map
-from ..studies.tournament import figures as tournament
+from ..studies.tournament import report as tournament
 from .runs import SOLVED, STRONGEST, Runs, hybrids
 
 
@@ -22,8 +22,8 @@ from .runs import SOLVED, STRONGEST, Runs, hybrids
 def _match(result: MatchResult) -> Figure:
     sheet = style.Plot((9, 3.3), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08, wspace=0.06))
     left, right = sheet.subplots(1, 2, width_ratios=(2, 3))
-    outcomes.dealer_advantage(result, left)
-    scores.final_scores(result, right)
+    match.dealer_advantage(result, left)
+    match.final_scores(result, right)
     sheet.suptitle(result.findings[0], x=0.012, ha="left", size=13, weight="bold")
     return sheet
 
@@ -35,7 +35,7 @@ def _first_dealer(runs: Runs) -> Figure:
     style.intervals(
         ax, list(rates), list(rates.values()), percent=True, reference=0.5, reference_name="even"
     )
-    people = published.BY_CLASS.values()
+    people = published.BETWEEN_EQUALS
     span = ax.axvspan(min(people), max(people), color=style.faint(), lw=0, zorder=0)
     ax.set_xlim(right=max(ax.get_xlim()[1], max(people) + 0.003))
     style.legend(ax, [(span, "people online, by class (Cribbage Pro)")], pad=1.2)
@@ -78,7 +78,7 @@ def pictures(runs: Runs) -> dict[str, bytes]:
         "match": _match(runs.match),
         "first-dealer": _first_dealer(runs),
         "targets": dealer.advantage_by_target(runs.deal),
-        "final-scores": scores.final_scores(runs.self_play[STRONGEST]),
+        "final-scores": match.final_scores(runs.self_play[STRONGEST]),
         "halves": _halves(runs),
         "review": edge_map(runs.review),
         "ladder": tournament.head_to_head(runs.ladder),

@@ -14,7 +14,7 @@ from ..render.wording import counted, listed, percent, show
 from ..stats.estimates import percentage_points
 from ..studies.dealer import published, words
 from ..studies.dealer.design import BASELINE
-from ..studies.match.big_hands import at_the_table, one_game_in, size_name
+from ..studies.match.statistics import at_the_table, one_game_in, size_name
 from ..studies.review import words as review
 from ..studies.tournament.words import about_misfits, fit_rows
 from .runs import REFERENCE, SOLVED, STRONGEST, Runs, hybrids
@@ -189,7 +189,7 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         "variants": _variants(runs),
         "ladder": _ladder(runs, speeds),
     }
-    classes = [f"{100 * rate:.1f}% ({name})" for name, rate in published.BY_CLASS.items()]
+    classes = [f"{100 * rates[name]:.1f}% ({name})" for name, rates in published.BY_CLASS.items()]
     return templates.get_template("numbers.md").render(
         runs=runs,
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},

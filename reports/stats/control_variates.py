@@ -4,8 +4,7 @@ The moments hold some results, and controls whose mean is known to be zero. What
 as a result is a control.
 """
 
-from math import hypot, inf, sqrt
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from .estimates import Estimate, rate, ratio, wilson
 
 # The names of the tallies.
 BY_SIDE, BY_PLACE = "luck", "luck_by_place"
-_RESULTS = ("groups", "games", "won", "lead", "series", "series_won")
+_RESULTS = ("groups", "games", "won", "lead", "net", "game_points", "series", "series_won")
 # With fewer groups than this, a fit to the luck is not trusted.
 FEWEST_GROUPS = 100
 # Nor is the normal approximation, for a rate with fewer wins or losses than this.
@@ -25,10 +24,6 @@ FEWEST_EVENTS = 30
 def of_side(name: str, side: int) -> str:
     """The name of one side's count."""
     return f"{name}/{side}" if side else name
-
-
-def blocks_name(tally: str) -> str:
-    return f"{tally}_blocks"
 
 
 def controls_of(moments: Moments) -> list[str]:
@@ -55,7 +50,7 @@ def fit(moments: Moments, name: str, per: str = "games", adjusted: bool = True) 
     """The mean of a count; if `adjusted`, less the part that least squares puts down to luck."""
     total, size, n, squares = ratio(moments, name, per)
     weights = moments.weights(name).astype(float)
-    if not adjusted or n < FEWEST_GROUPS or not squares:
+    if not (adjusted and controls_of(moments)) or n < FEWEST_GROUPS or not squares:
         return Fit(total / size, size, n, squares * n / max(n - 1, 1), weights)
     controls = list(map(moments.names.index, controls_of(moments)))
     used = [moments.names.index(name), moments.names.index(per), *controls]
@@ -82,14 +77,18 @@ def rate_fit(moments: Moments, name: str = "won", per: str = "games", adjusted: 
 
 
 def adjusted_rate(
-    moments: Moments, name: str = "won", per: str = "games", level: Level = DEFAULT_LEVEL
+    moments: Moments,
+    name: str = "won",
+    per: str = "games",
+    level: Level = DEFAULT_LEVEL,
+    adjusted: bool = True,
 ) -> Estimate:
     """For a number of games fixed beforehand.
 
     As in `rate`, it is Wilson's interval with the trials scaled by the variance, to which z**2 is
     added for the differences that have not yet been seen.
     """
-    found = rate_fit(moments, name, per)
+    found = rate_fit(moments, name, per, adjusted)
     if not found.controls:
         as_played = rate(moments, name, per, level=level)
         assert as_played
@@ -97,35 +96,3 @@ def adjusted_rate(
     independent = found.size * found.value * (1 - found.value)
     trials = found.size * (independent + level.z**2) / (found.squares + level.z**2)
     return wilson(found.value, trials, level)
-
-
-class Blocks(NamedTuple):
-    """A side's adjusted wins in each block of packs, which matches on one seed share."""
-
-    games: np.ndarray
-    wins: np.ndarray
-    packs: int
-
-    @classmethod
-    def of(cls, moments: Moments, sums: np.ndarray, name: str = "won") -> Self:
-        """From `sums[count, block]`. Their spread is widened to allow for the fitted slopes."""
-        found, games = rate_fit(moments, name), sums[moments.names.index("games")].astype(float)
-        residuals = found.weights @ sums.astype(float) - found.value * games
-        if found.controls:
-            residuals *= (found.groups - 1) / (found.groups - 1 - found.controls)
-        return cls(games, found.value * games + residuals, found.groups)
-
-    @property
-    def value(self) -> float:
-        return float(self.wins.sum() / self.games.sum())
-
-    def gap(self, other: "Blocks", level: Level = DEFAULT_LEVEL, comparisons: int = 1) -> Estimate:
-        """This rate less the other: Student's interval over the blocks, which also allows for as
-        many packs as chance could have hidden, each differing as far as it can."""
-        value, half = self.value - other.value, inf
-        if (blocks := int(np.count_nonzero(self.games + other.games))) > 1:
-            ours, theirs = ((b.wins - b.value * b.games) / b.games.sum() for b in (self, other))
-            error = sqrt(((ours - theirs) ** 2).sum() * blocks / (blocks - 1))
-            unseen = level.unseen_share(min(self.packs, other.packs), comparisons)
-            half = hypot(level.t(blocks - 1, comparisons) * error, (1 + abs(value)) * unseen)
-        return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))

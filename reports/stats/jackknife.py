@@ -35,6 +35,7 @@ class Replicates(NamedTuple):
     values: np.ndarray
     groups: int
     level: Level = DEFAULT_LEVEL
+    bias: float = 0.0  # the most that the method itself may be off, which widens every interval
 
     def at(self, *index: int | slice | np.ndarray) -> "Replicates":
         return self._replace(values=self.values[index])
@@ -56,7 +57,7 @@ class Replicates(NamedTuple):
         if folds > 1:
             variance = self.values[..., 1 : folds + 1].var(axis=-1) * (folds - 1)
             half = half_width_of(variance, folds, self.level, comparisons, step, self.groups)
-        half = np.where(np.isnan(half), inf, half)
+        half = np.where(np.isnan(half), inf, half) + self.bias
         return np.clip(np.stack([value, value - half, value + half], axis=-1), *limits)
 
     def estimate(

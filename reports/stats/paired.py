@@ -1,72 +1,58 @@
-"""Differences between matches that were dealt the same cards, from who won each of their games."""
+"""Differences between matches that were dealt the same cards.
 
-from dataclasses import dataclass
-from functools import cached_property
+Each pack belongs to one block, the same in every match. Blocks are independent, so their spread
+gives the error of any difference or mean of matches, however much the shared cards correlate them.
+"""
+
+from collections.abc import Sequence
 from math import inf
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...sim.observers.paired import half_width_of
-from ...sim.observers.tallies import Moments
-from ...sim.storage.runs import Part
 from .confidence import DEFAULT_LEVEL, Level
-from .estimates import Estimate, rate
+from .estimates import Estimate
 
-# The tally is `[bit, word]`: each bit of the winner, for 32 games a word, the first game lowest.
-WINNERS, PACKED_TYPE = "winners", np.dtype("<u4")
+BLOCKS = 128
 
 
-@dataclass(frozen=True, eq=False)
-class Wins:
-    """One side's wins in a match."""
+class Blocks(NamedTuple):
+    """A mean for each game, and what each block adds to its error."""
 
-    winners: np.ndarray  # of its first games: all of them, unless they run to millions
-    side: int
-    group: int  # the games that share a pack
-    games: int
-    won: int  # in all its games
+    value: float
+    errors: np.ndarray
+    used: int  # the blocks that have games
+    packs: int  # in the shortest match
+    limits: tuple[float, float]
 
     @classmethod
-    def of(cls, part: Part, side: int) -> Self | None:
-        """From a `WinnerTally`; None for a run that was stored without one."""
-        if WINNERS not in part.tallies:
-            return None
-        won, [kept] = part.tallies["winner_counts"], part.tallies["winners_kept"]
-        words = part.tallies[WINNERS].astype(PACKED_TYPE).view(np.uint8)
-        bits = np.unpackbits(words, axis=1, count=int(kept), bitorder="little")
-        winners = bits[0] if len(bits) == 1 else bits[0] + 2 * bits[1]
-        return cls(winners, side, part.setup.group, part.played, int(won[side]))
+    def of(
+        cls, games: np.ndarray, totals: np.ndarray, packs: int, limits: tuple[float, float] = (0, 1)
+    ) -> Self:
+        value = float(totals.sum() / games.sum())
+        errors = (totals - value * games) / games.sum()
+        return cls(value, errors, int(np.count_nonzero(games)), packs, limits)
 
-    @cached_property
-    def by_pack(self) -> np.ndarray:
-        return (self.winners == self.side).reshape(-1, self.group).sum(axis=1, dtype=np.int8)
+    @classmethod
+    def mean(cls, each: Sequence["Blocks"]) -> Self:
+        values, errors, used, packs, limits = zip(*each, strict=True)
+        return cls(sum(values) / len(each), np.mean(errors, 0), min(used), min(packs), limits[0])
 
-    def gap(self, other: "Wins", level: Level = DEFAULT_LEVEL, comparisons: int = 1) -> Estimate:
-        """This win rate less the other, with the variance of their differences pack by pack.
+    def less(self, other: "Blocks") -> "Blocks":
+        span, both = self.limits[1] - self.limits[0], Blocks.mean([self, other])
+        value, errors = self.value - other.value, self.errors - other.errors
+        return both._replace(value=value, errors=errors, limits=(-span, span))
 
-        Where one match has played more packs, those add their own variance.
-        """
-        value, half = self.won / self.games - other.won / other.games, inf
-        if (seen := min(len(self.by_pack), len(other.by_pack))) > 1:
-            ours, theirs = (one.by_pack[:seen] / one.games for one in (self, other))
-            packs = [one.games // one.group for one in (self, other)]
-            variance = min(packs) * (ours - theirs).var(ddof=1)
-            if extra := packs[0] - packs[1]:
-                variance += abs(extra) * (ours if extra > 0 else theirs).var(ddof=1)
-            swing = 1 + abs(value)  # from this difference to the furthest that a pack can show
-            half = float(half_width_of(variance, seen, level.value, comparisons, swing))
-        return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))
+    @property
+    def variance(self) -> float:
+        return float(self.errors @ self.errors) * self.used / max(self.used - 1, 1)
 
-    def changed(self, other: "Wins", level: Level = DEFAULT_LEVEL) -> Estimate | None:
-        """The share of games that have another winner; None unless they pair off game for game."""
-        if self.group != other.group:
-            return None
-        games = min(len(self.winners), len(other.winners))
-        by_pack = (
-            (self.winners[:games] != other.winners[:games]).reshape(-1, self.group).sum(axis=1)
-        )
-        counts = np.array([[1, self.group, k] for k in range(self.group + 1)])
-        times = np.bincount(by_pack, minlength=len(counts))
-        moments = Moments(("groups", "games", "changed"), counts.T @ (counts * times[:, None]))
-        return rate(moments, "changed", level=level)
+    def estimate(self, level: Level = DEFAULT_LEVEL, comparisons: int = 1) -> Estimate:
+        """Student's interval. It also allows for as many packs as chance could have hidden, each
+        as far from this value as it can be."""
+        value, (least, most), half = self.value, self.limits, inf
+        if self.used > 1:
+            swing = max(most - value, value - least)
+            half = half_width_of(self.variance, self.used, level, comparisons, swing, self.packs)
+        return Estimate(value, float(max(value - half, least)), float(min(value + half, most)))

@@ -1,7 +1,7 @@
 """Bradley-Terry ratings, the gaps that hold, and cycles, as pure functions of tallies.
 
-Every pairing plays the same packs, so their results are correlated. Each pack belongs to one block,
-the same in every pairing. Blocks are independent, and their spread gives the whole covariance.
+Every pairing plays the same packs, so their results are correlated. The spread of the blocks of
+`paired` gives the whole covariance.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,6 @@ from scipy.special import expit, logit, stdtr
 from .confidence import DEFAULT_LEVEL, Level
 from .estimates import Estimate
 
-BLOCKS = 128
 ELO = 400 / log(10)
 # Variance, in wins, added to each entrant's: where no pair of games has differed yet, the interval
 # still leaves room for three that do.

@@ -33,33 +33,39 @@ class Mean(NamedTuple):
     groups: int
     squares: float
 
-    def confidence_sequence(
-        self, swing: float, level: Level, limits: tuple[float, float] = (-inf, inf)
-    ) -> Estimate:
-        """The interval. A few groups that differ by `swing` are added to those seen, because
-        players who seldom differ may not have done so yet."""
-        least, most = limits
-        half = (
-            standard_errors(self.groups, level)
-            * sqrt(self.squares + (level.z * swing) ** 2)
-            / self.size
-        )
-        value = min(max(self.value, least), most)
-        return Estimate(value, max(value - half, least), min(value + half, most))
+    @classmethod
+    def of(cls, moments: Moments, name: str, adjusted: bool) -> "Mean":
+        """A count for each game; if `adjusted`, less what least squares puts down to luck."""
+        return cls(*fit(moments, name, adjusted=adjusted)[:4])
+
+
+class Sequential(NamedTuple):
+    """The confidence sequence of a quantity. A few groups that differ by `swing` are added to those
+    seen, because players who seldom differ may not have done so yet."""
+
+    swing: float
+    limits: tuple[float, float]
+    level: Level
+
+    def of(self, mean: Mean) -> Estimate:
+        (least, most), unseen = self.limits, (self.level.z * self.swing) ** 2
+        half = standard_errors(mean.groups, self.level) * sqrt(mean.squares + unseen) / mean.size
+        value = min(max(mean.value, least), most)
+        return Estimate(*map(float, (value, max(value - half, least), min(value + half, most))))
+
+    def again(self, found: Estimate, size: int, groups: int, level: Level) -> Estimate:
+        """An earlier look at another level. Its interval gives its variance back."""
+        if level == self.level:
+            return found
+        half = max(found.high - found.value, found.value - found.low)  # one end may be at a limit
+        squares = (half * size / standard_errors(groups, self.level)) ** 2
+        squares = max(squares - (self.level.z * self.swing) ** 2, 0)
+        return self._replace(level=level).of(Mean(found.value, size, groups, squares))
 
 
 def standard_errors(groups: float, level: Level) -> float:
     """The half-width of the confidence sequence after so many groups, in standard errors."""
     return sqrt((groups + MIXTURE) / groups * log((groups + MIXTURE) / MIXTURE / level.alpha**2))
-
-
-def win_rate_again(rate: Estimate, games: int, groups: int, was: Level, level: Level) -> Estimate:
-    """The win rate of an earlier look at another level. Its interval gives its variance back."""
-    if level == was:
-        return rate
-    half = max(rate.high - rate.value, rate.value - rate.low)  # one end may be at a limit
-    squares = max((half * games / standard_errors(groups, was)) ** 2 - was.z**2, 0)
-    return Mean(rate.value, games, groups, squares).confidence_sequence(1, level, (0.0, 1.0))
 
 
 def looks() -> Iterator[int]:
@@ -70,39 +76,12 @@ def looks() -> Iterator[int]:
         groups += groups // 5
 
 
-def per_game(moments: Moments, name: str, adjusted: bool = False) -> Mean:
-    """The mean of a count; if `adjusted`, less the part that least squares puts down to luck."""
-    found = fit(moments, name, adjusted=adjusted)
-    return Mean(found.value, found.size, found.groups, found.squares)
-
-
-def win_rate(moments: Moments, adjusted: bool = False, level: Level = DEFAULT_LEVEL) -> Estimate:
-    return per_game(moments, "won", adjusted).confidence_sequence(1, level, (0.0, 1.0))
-
-
-def lead(
-    moments: Moments, target: int, adjusted: bool = False, level: Level = DEFAULT_LEVEL
-) -> Estimate:
-    """The first side's final score less the other's."""
-    points = per_game(moments, "lead", adjusted)
-    return points.confidence_sequence(POINTS_SWING, level, (-target, target))
-
-
-def variance_reduction(
-    moments: Moments, adjusted: bool, level: Level = DEFAULT_LEVEL
-) -> float | None:
-    """How many independent games one of these is worth; None while there is too little to tell."""
-    return fit(moments, "won", adjusted=adjusted).worth(level)
-
-
-def verdict(moments: Moments, margin: float, level: Level = DEFAULT_LEVEL) -> Verdict:
-    """What the luck-adjusted win rate shows of the first side."""
-    _, low, high = win_rate(moments, adjusted=True, level=level)
-    if moments.total("groups") < FIRST_LOOK:
+def verdict(edge: Estimate, groups: int, even: float, margin: float) -> Verdict:
+    if groups < FIRST_LOOK:
         return "undecided"
-    if low > 0.5 or high < 0.5:
-        return "better" if low > 0.5 else "worse"
-    return "equivalent" if 0.5 - margin < low and high < 0.5 + margin else "undecided"
+    if edge.excludes(even):
+        return "better" if edge.low > even else "worse"
+    return "equivalent" if even - margin < edge.low and edge.high < even + margin else "undecided"
 
 
 def gap_per_deal(
@@ -120,4 +99,4 @@ def gap_per_deal(
     _, _, groups, squares = ratio(deals, np.asarray(residual), "groups")
     swing = POINTS_SWING / 4 / deals.total(f"deals/{role}/{sides[0]}")
     squares = squares * groups / max(groups - 1, 1)
-    return Mean(gap, 1, groups, squares).confidence_sequence(swing, level)
+    return Sequential(swing, (-inf, inf), level).of(Mean(gap, 1, groups, squares))

@@ -27,30 +27,40 @@ def revision_words(revision: int) -> list[str]:
     return [] if revision == LATEST_REVISION else ["--revision", str(revision)]
 
 
-def setup_words(setup: Setup, named: int | None = None) -> list[str]:
-    """The players, or the first few that are `named`, and the options that give this setup."""
-    players, series = setup.players[:named], setup.series
-    words = [*player_words(players), "--seed", str(setup.seed), *rules_words(setup.rules)]
+def field_words(players: Sequence[Entrant], seed: int, rules: Rules, revision: int) -> list[str]:
+    """Some players with their names and rates, the seed and the rules."""
+    words = [*player_words(players), "--seed", str(seed), *rules_words(rules)]
     if any(player.name != player.spec for player in players if player.spec):
         words += [word for player in players for word in ("--name", player.name)]
+    for rate, usual in ("overlook", 0), ("notice", 1):
+        if set(rates := [getattr(player, rate) for player in players]) - {usual}:
+            words += [f"--{rate}", ",".join(map(repr, rates))]
+    return [*words, *revision_words(revision)]
+
+
+def start_words(setup: Setup) -> list[str]:
+    """The options that say how games begin, and in what series."""
+    series = setup.series
     options = {
         "--first-deal": setup.first_deal != "rotate" and setup.first_deal,
         "--start": setup.start,
         "--starter": setup.starter,
         "--played": setup.played,
-        "--overlook": setup.overlooks and ",".join(repr(p.overlook) for p in players),
-        "--notice": any(p.notice != 1 for p in players)
-        and ",".join(repr(p.notice) for p in players),
         "--best-of": series and series.best_of,
         "--first-to": series and series.first_to,
         "--scale": series and "/".join(map(str, series.scale)),
         "--next-deal": series and series.next_deal,
     }
-    words += [word for flag, value in options.items() if value for word in (flag, str(value))]
-    words += revision_words(setup.revision)
+    words = [word for flag, value in options.items() if value for word in (flag, str(value))]
     fixed = {"--hand": setup.hands, "--kept": setup.kept, "--thrown": setup.thrown}
     words += [word for flag, seats in fixed.items() for cards in seats for word in (flag, cards)]
     return words if setup.duplicate else [*words, "--independent"]
+
+
+def setup_words(setup: Setup, named: int | None = None) -> list[str]:
+    """The players, or the first few that are `named`, and the options that give this setup."""
+    players = field_words(setup.players[:named], setup.seed, setup.rules, setup.revision)
+    return [*players, *start_words(setup)]
 
 
 def replay_command(setup: Setup, game: int, time_limit: float | None = None) -> str:

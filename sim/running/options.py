@@ -25,6 +25,7 @@ class Option(NamedTuple):
     check: Callable[[Any], object] | None = None  # It raises InputError, and never sees None.
     repeat: bool = False  # Whether the command that continues a stopped run gives it again.
     python_only: bool = False
+    flag: str | None = None  # if it is not the name
 
 
 def _check_workers(workers: Any) -> None:

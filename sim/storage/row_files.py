@@ -24,6 +24,11 @@ def parse_keep(keep: str | Iterable[str]) -> list[str]:
     return sorted({choice(word, "The rows to keep", ROW_KINDS) for word in words})
 
 
+def rows_folder(kind: str, part: str) -> str:
+    """Within `rows`. A part's name may hold any character, so its checksum stands for it."""
+    return kind if part == "match" else f"{kind}-{zlib.crc32(encodable(part).encode()):08x}"
+
+
 def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:
     import polars as pl
 

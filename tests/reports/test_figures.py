@@ -15,7 +15,7 @@ from criblab.reports import figures, match
 from criblab.reports.render.images import quiet_fonts
 from criblab.reports.render.labels import labels
 from criblab.reports.render.palette import PLAYERS
-from criblab.reports.studies.match.leads import chances_by_lead
+from criblab.reports.studies.match.statistics import chances_by_lead
 from criblab.sim import InputError, Player, Rules, Series
 
 LONG = "submissions/Bartholomew_Featherstonehaugh.py:VeryCareful(risk=0.{})"

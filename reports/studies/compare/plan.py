@@ -1,14 +1,14 @@
-"""Is mine better? Playing two strategies until the answer is known."""
+"""Is mine better, and by how much? Playing two strategies until the answer is known."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import choose_seed
+from ....sim.engine.setup import Setup, choose_seed
 from ....sim.engine.time_limits import time_limit
 from ....sim.game.errors import InputError, PluginError
 from ....sim.game.names import numbered
@@ -16,56 +16,67 @@ from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.plugins.players import enter, enter_halves
-from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.storage.runs import Run
 from ...stats import sequential
 from ...stats.confidence import Level
 from ...stats.precision import games_needed, reach
-from ..shared.budgets import A_MILLION
-from ..shared.entrants import pairing, two_sided
-from ..shared.luck.references import References, luck_settings, stored_references
+from ..experiment.options import ExperimentOptions
+from ..experiment.playing import (
+    Experiment,
+    cell_setup,
+    headline_unit,
+    loading,
+    refuse_fixed_deal,
+    run_experiment,
+)
+from ..shared.budgets import A_MILLION, SLOW_GAMES, games_by_form
+from ..shared.entrants import pool_of, two_sided
 from ..shared.precision import Forecast, Precision
-from ..shared.running import Study, run_study
+from ..shared.running import Study
 from .result import CompareResult
-from .statistics import CompareStatistics
+from .statistics import HALVES, CompareStatistics, pairings
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
 
-HALVES = "discarding", "pegging"
+# How precise the answer is made unless `within` is given, and the same for a plain Python player.
+AIM, SLOW_AIM = 0.005, 0.02
 
 
 def compare(
     a: Any,
     b: Any,
     *,
+    against: Any = None,
     margin: float = 0.005,
     games: int | float | str = A_MILLION,
     min_games: int | float | str | None = None,
     split: bool = True,
     seed: int | None = None,
     rules: RulesLike = "standard",
-    reference: str | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[ExperimentOptions],
 ) -> CompareResult:
-    """Play `a` against `b` until it is better, worse or equivalent, or the games run out.
+    """Play until `a` is better than `b`, worse or equivalent, and it is known by how much.
 
-    Between equals, a winner is named no more often than a confidence interval misses.
+    That is to half a percentage point, or to two if a player is plain Python. Between equals, a
+    winner is named no more often than a confidence interval misses.
 
     Args:
         a: The player in question: any that `match` takes.
         b: The player that it is measured against.
-        margin: They are equivalent if the win rate is this near one half: 0.005 is half a
-            percentage point.
-        games: The most to play before answering "undecided". With `within`, play goes on until
-            the luck-adjusted win rate is that precise too, and only a number given here caps that.
-        min_games: Play at least this many, to measure the edge more finely than the verdict needs.
+        against: A third player, or a list for a pool. Both meet it on the same cards, and the
+            verdict rests on the difference between their results.
+        margin: They are equivalent if the win rate is this near one half, or that difference this
+            near zero: 0.005 is half a percentage point.
+        games: The most to play in each match. With `within`, play goes on until the answer is that
+            precise, and only a number given here caps that.
+        min_games: Play at least this many.
         split: Also play each half of `a` against `b`, to tell discarding from pegging. This
-            takes three times the games.
+            takes two more matches.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        reference: As for `match`. A comparison is always adjusted for luck.
-        options: How it is played: see `RunOptions`.
+        options: See `ExperimentOptions`. A comparison is always adjusted for luck. With `scale`,
+            the verdict is on game points.
 
     Returns:
         A `CompareResult`.
@@ -76,58 +87,65 @@ def compare(
         >>> result.verdict
         'better'
     """
-    check_options(options)
     rules, seed, most = two_sided(rules, "comparison"), choose_seed(seed), parse_count(games)
+    refuse_fixed_deal(options, "comparison")
     if not (isinstance(margin, Real) and 0 <= float(margin) < 0.5):
         raise InputError(
             f"The margin must be from 0 to below 0.5, such as 0.005 for 0.5%, not {margin!r}."
         )
     least = 0 if min_games is None else parse_count(min_games)
-    cap = None if games is A_MILLION else most
     if least > most:
         raise InputError(f"At least {least:,} games cannot be played within a limit of {most:,}.")
     if 0 < least <= (first := 2 * sequential.FIRST_LOOK):
         tell_no_effect("--min-games", f"no verdict comes before {first} games anyway")
-    with while_loading(options):
-        players = enter([a, b])
-        luck = luck_settings(players, [rules], True, reference)
-    names = numbered([player.name for player in players])
+    with loading(options):
+        # An opponent is a player apart even if it is `b`, so that every match has both seatings.
+        pool = [] if against is None else pool_of(against)
+        players = [
+            *enter([a, b]),
+            *(replace(enter([p])[0], original=k) for k, p in enumerate(pool, 3)),
+        ]
+        aim = AIM if games_by_form(players, rules) > SLOW_GAMES else SLOW_AIM
+    names = [
+        name for some in (players[:2], players[2:]) for name in numbered([p.name for p in some])
+    ]
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]
-    settings = {"margin": float(margin), "min_games": least, "split": bool(split)}
-    run = Run("compare", rules, players, seed, most, settings | luck)
-    return run_study(COMPARE, run, options, cap=cap)
+    settings = {"margin": float(margin), "min_games": least, "split": bool(split), "aim": aim}
+    run = Run("compare", rules, players, seed, most, settings)
+    options["adjust"] = options.get("adjust") or True
+    cap = None if games is A_MILLION else most
+    return run_experiment(COMPARE, run, options, lambda run: _cells(run).values(), cap)
 
 
-def play(runner: Runner) -> None:
-    """Play the two until the stopping rule is met, and then each half of the first."""
+def _cells(run: Run) -> dict[str, Setup]:
+    return {name: cell_setup(run, pair) for name, pair in pairings(run).items()}
+
+
+def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+    """Play until the stopping rule is met, and then each half of the first player."""
     from ....sim.observers.match_tallies import DealTally
-    from ....sim.running.runner import Job
-    from ..shared.luck.tallies import luck_observers
 
-    run = runner.run
-    setup = pairing(run.rules, run.seed, *run.players)
-    observers = [*luck_observers(run, setup, ["games"]), DealTally]
+    run, experiment = runner.run, Experiment(runner, measures)
+    jobs = [
+        experiment.cell(name, setup, 0, *[DealTally] * (name == "match"), records=3)
+        for name, setup in _cells(run).items()
+    ]
     asked, path = Precision.of(run), run.state.setdefault("path", [])
-    limit = setup.whole_groups(asked.most_games if asked else run.games)
+    group = jobs[-1].setup.group
+    limit = jobs[-1].setup.whole_groups(asked.most_games if asked else run.games)
     forecast = asked and Forecast(runner, asked)
     if asked and run.state.get("stopped"):  # The precision may be new.
-        run.state["stopped"] = _is_precise(run, asked)
+        run.state["stopped"] = _reach(run, asked.level) <= asked.within
     for look, groups in enumerate(sequential.looks()):
-        games = min(groups * setup.group, limit)
+        games = min(groups * group, limit)
         # Asked for even after the stop, so that a resumed run's players are checked.
-        runner.play(Job("match", setup, games, observers))
-        if groups * setup.group > limit:
+        experiment.play([replace(job, games=games) for job in jobs])
+        if groups * group > limit:
             break  # not a look of the path, which a run with a higher limit must share
         if look == len(path):
             stats = CompareStatistics(run, Level(run.level))
-            rates = [list(stats.win_rate), list(stats.adjusted_win_rate)]
-            answered = stats.verdict != "undecided"
-            if asked:  # With no cap, a verdict is waited for only as long as it usually is.
-                answered = (answered or (not asked.cap and games >= run.games)) and _is_precise(
-                    run, asked
-                )
-            stopped = answered and games >= run.settings["min_games"]
-            run.state = run.state | {"path": (path := [*path, [games, *rates]]), "stopped": stopped}
+            path = [*path, [games, list(stats.edge(adjusted=False)), list(stats.edge())]]
+            run.state = run.state | {"path": path, "stopped": _is_answered(stats, asked)}
         if asked and forecast and look == len(path) - 1:
             _expect(forecast, run, asked)
         if run.state.get("stopped"):
@@ -136,59 +154,54 @@ def play(runner: Runner) -> None:
         _expect(forecast, run, asked)
         forecast.tell()
     if run.settings["split"] and "unsplit" not in run.state:
-        _play_halves(runner)
+        _play_halves(experiment)
 
 
-def _is_precise(run: Run, asked: Precision) -> bool:
-    return reach(CompareResult(run, asked.level).headline) <= asked.within
+def _reach(run: Run, level: float) -> float:
+    return reach([CompareStatistics(run, Level(level)).edge()])
+
+
+def _is_answered(stats: CompareStatistics, asked: Precision | None) -> bool:
+    run, decided = stats.run, stats.verdict != "undecided"
+    if stats.games < run.settings["min_games"]:
+        return False
+    if not asked:
+        return decided and reach([stats.edge()]) <= stats.aim
+    # With no cap, a verdict is waited for only as long as it usually is.
+    waited = not asked.cap and stats.games >= run.games
+    return (decided or waited) and _reach(run, asked.level) <= asked.within
 
 
 def _expect(forecast: Forecast, run: Run, asked: Precision) -> None:
     """A confidence sequence shrinks more slowly than the square root of the games."""
     part, level = run.parts["match"], Level(asked.level)
-    games, group = part.played, part.setup.group
-    reached = reach(CompareResult(run, level).headline)
-    needed = games_needed(games, reached, asked.within)
-    needed *= (
-        sequential.standard_errors(needed / group, level)
-        / sequential.standard_errors(games / group, level)
-    ) ** 2
-    needed = max(needed, games, run.settings["min_games"])
-    names = ["match", *(HALVES if run.settings["split"] else ())]
+    needed = games_needed(part.played, _reach(run, level), asked.within)
+    then, now = (
+        sequential.standard_errors(games / part.setup.group, level)
+        for games in (needed, part.played)
+    )
+    needed = max(needed * (then / now) ** 2, part.played, run.settings["min_games"])
+    names = [*pairings(run), *(HALVES if run.settings["split"] else ())]
     forecast.expect(needed, dict.fromkeys(names, min(needed, asked.most_games)))
 
 
-def _play_halves(runner: Runner) -> None:
+def _play_halves(experiment: Experiment) -> None:
     """A player whose pegging needs its own discard's notes cannot be split, which is no fault."""
     from ....sim.running.preflight import IrreproduciblePlugin
-    from ....sim.running.runner import Job
-    from ..shared.luck.tallies import LuckTally
 
-    run = runner.run
-    (a, b), games = run.players, run.parts["match"].played
-    with time_limit(runner.options.get("time_limit")):
-        halves = dict(zip(HALVES, (_mixed(a, b, like=b), _mixed(b, a, like=b)), strict=True))
-    setups = {name: pairing(run.rules, run.seed, half, b) for name, half in halves.items()}
-    jobs = []
-    for (name, setup), mix in zip(setups.items(), [(a, b), (b, a)], strict=True):
-        references = _half_references(run, *mix)
-        tally = partial(LuckTally, references=references, names=["games"])
-        jobs.append(Job(name, setup, games, [tally], 1))
+    run = experiment.run
+    (a, b, *_), games = run.players, run.parts["match"].played
+    with time_limit(experiment.runner.options.get("time_limit")):
+        halves = zip(HALVES, (_mixed(a, b, like=b), _mixed(b, a, like=b)), strict=True)
+    jobs = [
+        experiment.cell(name, cell_setup(run, [half, b]), games, observed=False, records=1)
+        for name, half in halves
+    ]
     try:
-        runner.play(*jobs)
+        experiment.play(jobs)
     except (PluginError, IrreproduciblePlugin) as error:
         run.state["unsplit"] = str(error).splitlines()[0]
-        run.parts = {"match": run.parts["match"]}
-
-
-def _half_references(run: Run, discarder: Entrant, pegger: Entrant) -> References:
-    """Each half keeps its own player's reference."""
-    found = stored_references(run, [discarder, pegger, run.players[1]])
-    assert found
-    if found.named:
-        return found
-    (throws, _), (_, pegs), opponent = found.seats
-    return References(None, ((throws, pegs), opponent) * (run.rules.players // 2))
+        run.parts = {name: run.parts[name] for name in pairings(run)}
 
 
 def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
@@ -198,4 +211,4 @@ def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
     return replace(mixed, name=name, original=2, overlook=like.overlook, notice=like.notice)
 
 
-COMPARE = Study(play, CompareResult, "rate", stops_itself=True)
+COMPARE = Study(play, CompareResult, headline_unit, stops_itself=True)

@@ -1,34 +1,34 @@
 """The result of a comparison."""
 
-from __future__ import annotations
+from typing import Any
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
-
-from ....sim.running.shells import command_line
-from ...render.sections import Section
-from ...stats import sequential
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
-from ..shared.entrants import study_words
-from ..shared.luck.references import luck_flags
-from ..shared.luck.words import references_in_words
+from ...stats.sequential import Verdict
+from ..experiment.result import ExperimentResult
+from ..shared.entrants import study_words, with_opponents
 from ..shared.precision import Precision
-from ..shared.result import Result
 from ..shared.words import players_notes
 from . import words
 from .statistics import CompareStatistics
 
-if TYPE_CHECKING:
-    import polars as pl
 
-
-class CompareResult(Result[CompareStatistics]):
+class CompareResult(ExperimentResult[CompareStatistics]):
     """The result of `compare`, said of the first player. Every interval is valid after stopping.
 
     Attributes:
         players: The two names.
-        margin: How near one half a win rate must be for them to be equivalent.
+        verdict: One of "better", "worse", "equivalent" and "undecided".
+        verdict_level: The confidence level that it was reached at, whatever the intervals' is.
+        margin: How small an edge must be for them to be equivalent.
+        win_rate: The share of their games that the first won, as they fell.
+        adjusted_win_rate: The same with measured luck taken out. The verdict rests on this one,
+            unless there is one of the next two.
+        difference: With `against`, its win rate against that less the second's, adjusted for luck.
+        net_game_points: With `scale`, its game points a game less the other's, adjusted for luck.
+            With `against` too, the difference between the two players' against that.
+        points_per_game: The final score less the second player's, adjusted for luck.
+        variance_reduction: How many independent games each of these is worth, if it can be told.
 
     Example:
         >>> from criblab.reports import compare
@@ -38,63 +38,36 @@ class CompareResult(Result[CompareStatistics]):
     """
 
     _words = words
-    _counts_skunks = False
+    _headline_name = "the edge"
 
-    @property
-    def players(self) -> list[str]:
-        return self.statistics.players
+    players: list[str]
+    verdict: Verdict
+    verdict_level: Level
+    margin: float
+    win_rate: Estimate
+    adjusted_win_rate: Estimate
+    difference: Estimate | None
+    net_game_points: Estimate | None
+    points_per_game: Estimate
+    variance_reduction: float | None
 
     @property
     def games(self) -> int:
-        """The games between the two players. Each half of the split plays as many again."""
+        """The games between the two players. Each other match has as many again."""
         return self.statistics.games
 
     @property
-    def margin(self) -> float:
-        return self.statistics.margin
+    def headline(self) -> list[Estimate]:
+        """The figure that the verdict rests on."""
+        return [self.statistics.edge()]
 
     @property
-    def verdict(self) -> sequential.Verdict:
-        """One of "better", "worse", "equivalent" and "undecided"."""
-        return self.statistics.verdict
-
-    @property
-    def verdict_level(self) -> Level:
-        """The confidence level that the verdict was reached at, whatever the intervals' is."""
-        return self.statistics.verdict_level
+    def _counts_skunks(self) -> bool:
+        return bool(self.statistics.unit.scale)
 
     @property
     def _level_to_play_at(self) -> Level:
         return self.verdict_level
-
-    @property
-    def win_rate(self) -> Estimate:
-        """The share of games won, as they fell."""
-        return self.statistics.win_rate
-
-    @property
-    def adjusted_win_rate(self) -> Estimate:
-        """The same rate with measured luck taken out. The verdict rests on this one."""
-        return self.statistics.adjusted_win_rate
-
-    @property
-    def points_per_game(self) -> Estimate:
-        """The final score less the opponent's, with measured luck taken out."""
-        return self.statistics.points_per_game
-
-    @property
-    def variance_reduction(self) -> float | None:
-        """How many independent games each of these is worth, or None if it cannot be told."""
-        return self.statistics.variance_reduction()
-
-    @property
-    def headline(self) -> list[Estimate]:
-        """The luck-adjusted win rate."""
-        return [self.adjusted_win_rate]
-
-    @property
-    def _headline_name(self) -> str:
-        return "the luck-adjusted win rate"
 
     @property
     def command(self) -> str:
@@ -102,41 +75,34 @@ class CompareResult(Result[CompareStatistics]):
         games, least = run.games, run.settings["min_games"]
         if Precision.of(run) and "--within" not in self._control_words(games):
             games = least = self.games  # The precision came later, or at another level.
-        args = [*study_words(run, run.players), *self._control_words(games)]
+        elif "aim" not in run.settings and run.state.get("stopped") and not Precision.of(run):
+            games = self.games  # In formats 1 and 2, play stopped at the verdict.
+        args = with_opponents(study_words(run, run.players), 2, len(run.players))
         args += ["--margin", f"{100 * self.margin:.10g}%"]
         args += ["--min-games", str(least)] if least else []
-        args += [] if run.settings["split"] else ["--no-split"]
-        return command_line(["criblab", "compare", *args, *luck_flags(run)])
+        return self._command(*args, *([] if run.settings["split"] else ["--no-split"]), games=games)
 
     def _run_notes(self) -> list[str]:
         """The halves are made of the same two players, and have nothing more to say."""
-        return players_notes([self.run.parts["match"]])
+        return players_notes(cell.part for cell in self.statistics.cells)
 
     def _json(self) -> dict[str, Any]:
         stats = self.statistics
-        headlines = ["verdict", "players", "margin", "win_rate", "adjusted_win_rate"]
-        headlines += ["points_per_game", "variance_reduction"]
-        return {name: getattr(self, name) for name in headlines} | {
+        names = ["verdict", "players", "margin", "win_rate", "adjusted_win_rate"]
+        names += ["points_per_game", "variance_reduction"]
+        names += [name for name in ("difference", "net_game_points") if getattr(self, name)]
+        pool = [
+            {"opponent": name, "win_rates": rates, "difference": gap}
+            for name, (*rates, gap) in stats.by_opponent.items()
+        ]
+        return {name: getattr(self, name) for name in names} | {
             "verdict_level": self.verdict_level.value,
             "raw_points_per_game": stats.raw_points_per_game,
-            "variance_reduction_by_duplicates": stats.variance_reduction(adjusted=False),
-            "references": references_in_words(self.run),
+            "variance_reduction_by_duplicates": stats.worth(adjusted=False),
             "points_per_deal": {"_".join(item): gap for item, gap in stats.sources.items()},
             "split": {
                 name: {"win_rate": wins, "points_per_game": lead}
                 for name, (wins, lead) in stats.halves.items()
             },
+            **({"against": pool} if pool else {}),
         }
-
-    def _statistics(self) -> CompareStatistics:
-        return CompareStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)

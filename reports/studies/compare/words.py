@@ -4,32 +4,33 @@ from collections.abc import Iterator
 
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import TextTable
-from ...render.wording import between, counted, listed, percent, rounded, rounded_percent, show
+from ...render.wording import counted, first_few, listed, percent, rounded, rounded_percent, show
 from ...stats import sequential
 from ...stats.estimates import Estimate, negated
-from ..shared.luck.words import about_luck
-from ..shared.words import sampling
+from ...stats.precision import reach
+from ..shared.luck.words import luck_aside
+from ..shared.words import PAIRING, sampling
 from .statistics import CompareStatistics
 
 
 def title(stats: CompareStatistics) -> str:
-    return "Is {} better than {}?".format(*stats.players)
+    pool = f" against {first_few(stats.opponents)}" if stats.opponents else ""
+    return f"Is {stats.players[0]} better than {stats.players[1]}{pool}?"
 
 
 def notes(stats: CompareStatistics) -> list[str]:
-    notes, (a, b) = [], stats.run.players
+    notes, (a, b) = [], stats.run.players[:2]
     if (a.original, a.overlook, a.notice) == (b.original, b.overlook, b.notice):
         notes.append("The same player was given twice, so any difference is luck.")
     if stats.level != stats.verdict_level:
         notes.append(_two_levels(stats))
-    if not stats.is_adjusted:
-        first = counted(sequential.FIRST_LOOK * stats.part.setup.group, "game")
-        notes.append(f"There is no verdict, and no adjustment for luck, before {first}.")
-    value, low, high = stats.adjusted_win_rate
-    if stats.verdict in ("better", "worse") and high - low > abs(value - 0.5):
+    if stats.games < (first := sequential.FIRST_LOOK * stats.cells[-1].part.setup.group):
+        notes.append(f"There is no verdict before {counted(first, 'game')}.")
+    edge = stats.edge()
+    if stats.verdict in ("better", "worse") and 2 * reach([edge]) > abs(edge.value - stats.even):
         notes.append(
             "These games settle who is better, but only roughly by how much, and an early "
-            "stop tends to overstate it. To measure the edge, ask for more with --min-games."
+            "stop tends to overstate it. To measure the edge more finely, use --within."
         )
     if why := stats.run.state.get("unsplit"):
         notes.append(f"Discarding could not be told from pegging, as a half failed alone: {why}")
@@ -51,21 +52,23 @@ def _two_levels(stats: CompareStatistics) -> str:
     return f"{said}, where these games do not settle it: compare again with --level {stats.level}."
 
 
-def _answer(stats: CompareStatistics) -> str:
-    at = "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
-    (a, b), rate = stats.players, stats.adjusted_win_rate
-    decided = stats.verdict in ("better", "worse")
-    size = between(rate, 0.5) if decided else rounded_percent(rate, 0.5, interval=True)
-    played = counted(stats.games, "game")
-    wins = f"{size} of games{', luck aside' if stats.is_adjusted else ''} ({played} played)"
-    margin = f"{100 * stats.margin:g} percentage point{'s' if stats.margin != 0.01 else ''}"
+def answer(stats: CompareStatistics) -> str:
+    (a, b), edge, unit = stats.players, stats.edge(), stats.unit
+    at = f" against {first_few(stats.opponents)}" if stats.opponents else ""
+    at += "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
+    result, played = unit.say(edge, interval=True), "played"
+    if stats.opponents:
+        gap, played = rounded(unit.change(edge), signed=True, interval=True), "in each match"
+        result = f"differs by {gap} {unit.of_change}{'' if unit.scale else ' of wins'}"
+    result += f"{luck_aside(stats.cells[0].is_fitted)} ({counted(stats.games, 'game')} {played})"
+    size = stats.tolerance * (1 if unit.scale else 100)
+    margin = f"{size:g} {unit.of_change if size != 1 or unit.scale else 'percentage point'}"
     if stats.verdict == "undecided":
-        return f"Undecided between {a} and {b}{at}: {a} wins {wins}."
+        return f"Undecided between {a} and {b}{at}: {a} {result}."
     if stats.verdict == "equivalent":
-        return f"{a} and {b} are equivalent{at}, to within {margin}: {a} wins {wins}."
-    small = max(rate.high - 0.5, 0.5 - rate.low) < stats.margin
-    by = f", by under {margin}" if small else ""
-    return f"{a} is {stats.verdict} than {b}{at}{by}: it wins {wins}."
+        return f"{a} and {b} are equivalent{at}, to within {margin}: {a} {result}."
+    small = max(edge.high - stats.even, stats.even - edge.low) < stats.tolerance
+    return f"{a} is {stats.verdict} than {b}{at}{f', by under {margin}' * small}: it {result}."
 
 
 def _size(gap: Estimate) -> str:
@@ -76,7 +79,7 @@ def _where(role: str, phase: str) -> str:
     return "its own crib" if phase == "crib" else f"its {phase} as {role}"
 
 
-def _sources(stats: CompareStatistics) -> Iterator[str]:
+def about_sources(stats: CompareStatistics) -> Iterator[str]:
     """The clear gains and then the clear losses, each with the largest first."""
     by_size = sorted(stats.sources.items(), key=lambda item: -abs(item[1].value))
     for verb, sign in ("gains", 1), ("loses", -1):
@@ -86,7 +89,7 @@ def _sources(stats: CompareStatistics) -> Iterator[str]:
             for k, ((role, phase), gap) in enumerate(clear)
         ]
         if gaps:
-            yield f"It {verb} {listed(gaps)}."
+            yield f"{stats.players[0]} {verb} {listed(gaps)}."
 
 
 def _half(name: str, points: Estimate) -> str:
@@ -95,17 +98,31 @@ def _half(name: str, points: Estimate) -> str:
     return f"its {name} {'gains' if points.value > 0 else 'loses'} {_size(points)} points a game"
 
 
+def about_halves(stats: CompareStatistics) -> Iterator[str]:
+    if halves := [_half(name, points) for name, (_, points) in stats.halves.items()]:
+        yield f"Tried one at a time, {', and '.join(halves)}."
+
+
 def findings(stats: CompareStatistics) -> Iterator[str]:
     (a, b), lead = stats.players, stats.points_per_game
-    yield _answer(stats)
+    yield answer(stats)
+    if stats.opponents or stats.unit.scale:
+        yield f"Head to head, {a} wins {rounded_percent(stats.adjusted_win_rate, 0.5)} of games."
     if lead.excludes(0):
         way = "ahead of" if lead.value > 0 else "behind"
         yield f"On average {a} ends a game {_size(lead)} points {way} {b}."
     else:
         yield f"{a} is not clearly ahead or behind on points: {rounded(lead, signed=True)} a game."
-    yield from _sources(stats)
-    if halves := [_half(name, points) for name, (_, points) in stats.halves.items()]:
-        yield f"Tried one at a time, {', and '.join(halves)}."
+    yield from about_sources(stats)
+    yield from about_halves(stats)
+
+
+def pool_rows(stats: CompareStatistics) -> TextTable:
+    unit, (a, b) = stats.unit, stats.players
+    rows = [["Against", f"{a} wins", f"{b} wins", f"Difference ({unit.of_change})"]]
+    for name, (first, second, gap) in stats.by_opponent.items():
+        rows.append([name, percent(first), percent(second), unit.show_change(gap)])
+    return [*rows, ["The pool", "", "", unit.show_change(stats.edge())]] if rows[2:] else rows
 
 
 def summary(stats: CompareStatistics) -> list[TextTable]:
@@ -117,6 +134,12 @@ def summary(stats: CompareStatistics) -> list[TextTable]:
     }
     edge = [[name, percent(wins), show(lead, signed=True)] for name, (wins, lead) in rows.items()]
     tables = [[[f"{a} against {b}", "Games won", "Points a game"], *edge]]
+    if stats.by_opponent:
+        tables.insert(0, pool_rows(stats))
+    elif stats.unit.scale:
+        nets = stats.unit.heading, *(stats.unit.show(stats.edge(way)) for way in (False, True))
+        for row, net in zip(tables[0], [*nets, "", ""], strict=False):
+            row.insert(1, net)
     if stats.sources:
         gaps = [
             [phase.capitalize()]
@@ -128,7 +151,7 @@ def summary(stats: CompareStatistics) -> list[TextTable]:
 
 
 def method(stats: CompareStatistics) -> list[str]:
-    gain, level = stats.variance_reduction(), stats.level
+    level = stats.level
     wider = "over half as wide again as" if level <= 0.95 else "wider than"
     return [
         sampling(stats.run.parts.values()),
@@ -136,6 +159,5 @@ def method(stats: CompareStatistics) -> list[str]:
         f"once, and so also where play stopped. That makes it {wider} an ordinary interval. "
         f"Between equals, a winner is named at most {stats.verdict_level.error_rate} of the "
         "time. Where play stopped early, the middle of an interval tends to overstate the edge.",
-        "The verdict rests on the luck-adjusted win rate. "
-        + about_luck(stats.run, [stats.part.setup], [gain]),
+        *([PAIRING] if stats.opponents else []),
     ]

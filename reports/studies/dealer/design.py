@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
+from itertools import combinations_with_replacement, product
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.notation import Position
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.observers.tally_names import FAR_FROM_TARGET
+from ....sim.plugins.players import enter
 from ....sim.storage.runs import Run
+from .published import CLASSES
 
 MAIN, BASELINE = "main", "baseline"
 # The rules that say whether pone or the dealer goes first.
 ORDERS = ("leads", "shows_first")
 # The advantage rises and falls with the target. These catch its crests as well as its troughs.
 TARGETS = (31, 46, 61, 76, 91, 106, 121, 181)
+# Each player of the ladder plays to these too: the shorter the game, the more skill matters.
+SHORT_TARGETS = (31, 61)
+# With luck taken out, this many give a win rate to about 0.1 percentage points.
+_ENOUGH_FOR_SKILL = 50_000
 HEAD_STARTS = range(1, 6)
 # The recursion's time and memory grow with the square of the target.
 LONGEST_MAP = 361
@@ -36,7 +42,10 @@ class DealerDesign:
         games = self.run.games
         if name in (MAIN, self.sample):
             return games
-        return max(games // (100 if name.startswith("grid/") else 20), min(games, 500))
+        side = games // 100 if name.startswith("grid/") else games // 20
+        if name.startswith(("skill/", "against/", "classes/")):
+            side = min(side, max(games // 100, _ENOUGH_FOR_SKILL))
+        return max(side, min(games, 500))
 
     @property
     def sample(self) -> str:
@@ -78,6 +87,30 @@ class DealerDesign:
             return MAIN, None
         return f"skill/{player.name}", f"against/{player.name}" if self.rules.sides == 2 else None
 
+    @property
+    def by_skill(self) -> dict[tuple[Entrant, int], str]:
+        """For each player and target, the match against itself in which luck is measured."""
+        own, short = self.rules.target, self.run.settings.get("short_targets", SHORT_TARGETS)
+        return {
+            (player, target): f"skill/{player.name}"
+            + (f"/{target}" if target != own or player == self.player else "")
+            for player in self.ladder
+            for target in (*(target for target in short if target < own), own)
+        }
+
+    def skill_setups(self) -> Iterator[tuple[str, Setup]]:
+        for (player, target), name in self.by_skill.items():
+            own = target == self.rules.target
+            rules = self.rules if own else self.no_head_start.replace(target=target)
+            yield name, Setup(rules, (player,) * rules.players, self.run.seed)
+
+    @property
+    def classes(self) -> dict[tuple[str, str], str]:
+        """The grades of club against each other, if it is on the ladder, as people were counted."""
+        wanted = self.rules == STANDARD and any(player.spec == "club" for player in self.ladder)
+        pairs = combinations_with_replacement(CLASSES, 2) if wanted else ()
+        return {(a, b): f"classes/{a}-{b}" for a, b in pairs}
+
     def _self_play(self, rules: Rules, start: Position | None = None) -> Setup:
         return Setup(rules, (self.player,) * rules.players, self.run.seed, start=start)
 
@@ -99,12 +132,12 @@ class DealerDesign:
         yield from (
             (name, self._self_play(no_head_start, start)) for start, name in self.checks.items()
         )
+        yield from self.skill_setups()
         for player in self.ladder:
-            alone, against = self.rung(player)
-            if alone != MAIN:
-                yield alone, Setup(rules, (player,) * rules.players, seed)
-            if against:
+            if against := self.rung(player)[1]:
                 yield against, Setup(rules, (player, self.player) * (rules.players // 2), seed)
+        for pair, name in self.classes.items():
+            yield name, Setup(rules, tuple(enter([f"club(grade='{g}')" for g in pair])), seed)
         yield from (
             (name, self._self_play(no_head_start, start)) for start, name in self.grid.items()
         )

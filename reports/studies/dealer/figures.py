@@ -9,12 +9,18 @@ from matplotlib.figure import Figure
 from ....sim.game.errors import InputError
 from ...render import style
 from ...stats.estimates import Estimate, percentage_points
+from ..experiment.plots import grid_plot, shade_for
+from ..match.statistics import OUTERMOST, band_name
 from ..match.words import place_names
 from ..shared.result import Result
+from .first_deal import BIGGEST_SHOW, SHOW_BAND, SHOWS, show_band_name, show_name
 from .statistics import DealerStatistics
 from .words import items, published_points
 
+Dealt = Result[DealerStatistics]
 MOST_HEAD_START = 10
+# The interval of a chance that rests on fewer games would squeeze the others flat.
+_FEWEST_GAMES = 20
 
 
 def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, Estimate]:
@@ -22,7 +28,7 @@ def _in_percentage_points(differences: dict[str, Estimate | None]) -> dict[str, 
 
 
 @style.styled
-def wins_by_seat(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def wins_by_seat(result: Dealt, ax: Axes | None = None) -> Figure:
     """The share of games won from each seat."""
     stats = result.statistics
     rows = {seat: stats.wins(place=k) for k, seat in enumerate(place_names(stats.main.setup))}
@@ -33,7 +39,7 @@ def wins_by_seat(result: Result[DealerStatistics], ax: Axes | None = None) -> Fi
 
 
 @style.styled
-def edge_per_deal(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def edge_per_deal(result: Dealt, ax: Axes | None = None) -> Figure:
     """The dealer's points a deal less an opponent's, by phase, beside published figures."""
     lines, known = items(result.rules), published_points(result.rules)
     rows = {style.label(item, 12): result.statistics.edge(item) for item in lines}
@@ -72,7 +78,7 @@ def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
 
 
 @style.styled
-def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def board_map(result: Dealt, ax: Axes | None = None) -> Figure:
     """The dealer's chance from every score against every score, by backward recursion."""
     if not (board := result.statistics.board):
         raise InputError("This study has no board map.")
@@ -88,7 +94,7 @@ def board_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figur
 
 
 @style.styled
-def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def simulated_map(result: Dealt, ax: Axes | None = None) -> Figure:
     """The dealer's share of the games played out from each position of the study's grid."""
     stats, step = result.statistics, result.run.settings["grid"]
     if not step:
@@ -102,7 +108,7 @@ def simulated_map(result: Result[DealerStatistics], ax: Axes | None = None) -> F
 
 
 @style.styled
-def board_checks(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def board_checks(result: Dealt, ax: Axes | None = None) -> Figure:
     """The board map less direct simulation, at the sample positions."""
     rows = _in_percentage_points({str(c.position): c.difference for c in result.statistics.checks})
     title = "Map less simulation (percentage points)"
@@ -110,20 +116,24 @@ def board_checks(result: Result[DealerStatistics], ax: Axes | None = None) -> Fi
 
 
 def _both_ways(
-    ax: Axes | None, curve: dict[int, Estimate], simulated: dict[int, Estimate], even: float
+    ax: Axes | None,
+    curve: dict[int, Estimate],
+    simulated: dict[int, Estimate],
+    even: float,
+    label: str | None,
+    color: str | None,
 ) -> Axes:
-    ax, key = style.axes(ax, 3.2), []
-    if curve:
-        key.append(
-            (
-                style.band(ax, list(curve), list(curve.values()), style.colour(0)),
-                "from the board map",
-            )
-        )
-    if simulated:
-        key.append((_dots(ax, list(simulated), list(simulated.values())), "played out"))
-    if curve:
-        style.legend(ax, key)
+    ax = style.axes(ax, 3.2)
+    own = shade_for(ax, label, color) if label or color else None
+    line = curve and style.band(ax, list(curve), list(curve.values()), own or style.colour(0))
+    value, low, high = np.reshape(list(simulated.values()), (-1, 3)).T
+    ax.vlines(list(simulated), low, high, color=own or style.ink(), lw=1.2, zorder=3)
+    [dots] = ax.plot(list(simulated), value, "o", color=own or style.ink(), ms=4, zorder=3)
+    if label:
+        dots.set_label(style.label(label, 30, 1).lstrip("_"))
+        style.legend(ax)
+    elif curve:
+        style.legend(ax, [(line, "from the board map"), (dots, "played out")])
     style.reference_line(ax, even, "even", vertical=False)
     style.percent_axis(ax.yaxis)
     ax.set_ylabel("First dealer's win rate")
@@ -131,20 +141,16 @@ def _both_ways(
     return ax
 
 
-def _dots(ax: Axes, x: list[int], estimates: list[Estimate]) -> Any:
-    value, low, high = np.array(estimates).T
-    ax.vlines(x, low, high, color=style.ink(), lw=1.2, zorder=3)
-    return ax.plot(x, value, "o", color=style.ink(), ms=4, zorder=3)[0]
-
-
 @style.styled
-def advantage_by_target(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def advantage_by_target(
+    result: Dealt, ax: Axes | None = None, *, label: str | None = None, color: str | None = None
+) -> Figure:
     """The first dealer's win rate against the score that wins."""
     stats = result.statistics
     # The wild swings of a game of one deal would flatten the rest.
     shortest = min(result.rules.target, 21)
     curve = {target: one for target, one in stats.target_curve().items() if target >= shortest}
-    ax = _both_ways(ax, curve, stats.simulated(stats.design.targets), stats.even)
+    ax = _both_ways(ax, curve, stats.simulated(stats.design.targets), stats.even, label, color)
     ax.set_xlabel("Target (points)")
     if max(stats.design.targets) < 250:
         ax.set_xticks(range(31, max(stats.design.targets) + 1, 30))
@@ -152,18 +158,20 @@ def advantage_by_target(result: Result[DealerStatistics], ax: Axes | None = None
 
 
 @style.styled
-def head_start(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def head_start(
+    result: Dealt, ax: Axes | None = None, *, label: str | None = None, color: str | None = None
+) -> Figure:
     """The first dealer's win rate against the head start given to the others."""
     stats = result.statistics
     curve = {h: one for h, one in stats.head_start_curve().items() if h <= MOST_HEAD_START}
-    ax = _both_ways(ax, curve, stats.simulated(stats.design.head_starts), stats.even)
+    ax = _both_ways(ax, curve, stats.simulated(stats.design.head_starts), stats.even, label, color)
     ax.set_xlabel("Head start (points)")
     style.whole_axis(ax.xaxis, 11)
     return style.figure_of(ax)
 
 
 @style.styled
-def order_of_play(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def order_of_play(result: Dealt, ax: Axes | None = None) -> Figure:
     """What the first pone's win rate gains from pone's leading, and from pone's showing first."""
     worth = result.statistics.worth_to_pone
     rows = _in_percentage_points({"leading": worth("leads"), "showing first": worth("shows_first")})
@@ -172,25 +180,19 @@ def order_of_play(result: Result[DealerStatistics], ax: Axes | None = None) -> F
 
 
 @style.styled
-def advantage_by_skill(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
-    """The first dealer's win rate when each player of the ladder meets itself."""
-    stats, entered = result.statistics, [player.name for player in result.run.players]
-    rungs = stats.ladder()
-    names = style.labels([rung.player for rung in rungs])
-    ax = style.interval_plot(
-        ax,
-        {name: rung.first_dealer_win_rate for name, rung in zip(names, rungs, strict=True)},
-        "First dealer's win rate",
-        colours=[style.colour(entered.index(rung.player)) for rung in rungs],
-        percent=True,
-        reference=stats.even,
-        reference_name="even",
-    )
-    return style.figure_of(ax)
+def advantage_by_skill(result: Dealt, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate when each player of the ladder meets itself, by target."""
+    stats, title = result.statistics, "First dealer's win rate"
+    rungs = {(rung.player,): rung.first_dealer_win_rate for rung in stats.ladder()}
+    if len({target for _, target in stats.by_skill}) < 2:
+        return style.figure_of(grid_plot(ax, [""], rungs, title, stats.even))
+    order = {player: k for k, (player,) in enumerate(rungs)}
+    points = dict(sorted(stats.by_skill.items(), key=lambda one: order.get(one[0][0], 0)))
+    return style.figure_of(grid_plot(ax, ["player", "Target (points)"], points, title, stats.even))
 
 
 @style.styled
-def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = None) -> Figure:
+def advantage_over_series(result: Dealt, ax: Axes | None = None) -> Figure:
     """The first dealer's chance of taking a series, by its length and the passing of the deal."""
     stats = result.statistics
     lines: dict[tuple[str, str], dict[int, Estimate]] = {}
@@ -210,3 +212,65 @@ def advantage_over_series(result: Result[DealerStatistics], ax: Axes | None = No
     ax.set(xlabel="Game points that take the series", ylabel="Series won by the first dealer")
     style.grid(ax)
     return style.figure_of(ax)
+
+
+def _drawn(stats: DealerStatistics, given: str) -> dict[Any, Estimate]:
+    return {k: one.wins for k, one in stats.given(given).items() if one.games >= _FEWEST_GAMES}
+
+
+def _too_few(ax: Axes | None) -> Figure:
+    return style.nothing_to_draw(ax, "Too few games have been counted.")
+
+
+def _finish(ax: Axes, stats: DealerStatistics, xlabel: str) -> Figure:
+    style.reference_line(ax, stats.wins().value, "overall", vertical=False)
+    style.percent_axis(ax.yaxis, 6)
+    style.grid(ax)
+    ax.set(xlabel=xlabel, ylabel="First dealer wins")
+    return style.figure_of(ax)
+
+
+@style.styled
+def chance_by_starter(result: Dealt, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate, by the rank of the first starter."""
+    if not (chances := _drawn(result.statistics, "starter")):
+        return _too_few(ax)
+    ax = style.axes(ax)
+    style.dots(ax, range(len(chances)), list(chances.values()))
+    ax.set_xticks(range(len(chances)), [rank.replace("T", "10") for rank in chances])
+    return _finish(ax, result.statistics, "First starter")
+
+
+@style.styled
+def chance_by_first_hands(result: Dealt, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate, by the points of each hand and the crib in the first deal."""
+    shows = {show: _drawn(result.statistics, show) for show in SHOWS}
+    if not any(shows.values()):
+        return _too_few(ax)
+    ax, key = style.axes(ax, 3.4), []
+    for k, (show, chances) in enumerate(shows.items()):
+        x = [least + 0.25 * (k - 1) for least in chances]
+        name = show_name(show, result.rules).capitalize()
+        key.append((style.dots(ax, x, list(chances.values()), k), name))
+    bands = range(0, BIGGEST_SHOW + 1, 2 * SHOW_BAND)
+    ax.set_xticks(bands, [show_band_name(least) for least in bands])
+    style.legend(ax, key)
+    return _finish(ax, result.statistics, "Points in the first deal")
+
+
+@style.styled
+def chance_by_first_lead(result: Dealt, ax: Axes | None = None) -> Figure:
+    """The first dealer's win rate, by the lead after the first deal."""
+    if not (chances := _drawn(result.statistics, "lead")):
+        return _too_few(ax)
+    ax = style.axes(ax)
+    style.dots(ax, list(chances), list(chances.values()))
+    ticks = [lead for lead in chances if lead % 10 == 0] or list(chances)
+    names = [
+        band_name(lead).replace(" or", "\nor")
+        if abs(lead) == OUTERMOST
+        else f"{lead:+}".replace("-", "−").replace("+0", "0")
+        for lead in ticks
+    ]
+    ax.set_xticks(ticks, names)
+    return _finish(ax, result.statistics, "First dealer's lead after one deal")

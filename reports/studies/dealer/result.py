@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_position
 from ....sim.observers.tally_names import PHASES
 from ....sim.running.commands import player_words, revision_words, rules_words
-from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...render.wording import counted
 from ...stats.estimates import Estimate, complement
+from ..experiment.result import ExperimentResult
 from ..match.words import place_names
-from ..shared.result import Result
 from ..shared.words import players_notes
 from . import words
 from .design import BASELINE, ORDERS
@@ -24,18 +21,20 @@ from .statistics import DealerStatistics
 if TYPE_CHECKING:
     from pathlib import Path
 
-    import polars as pl
-
     from ....sim.storage.store import Folder
 
 
-class DealerResult(Result[DealerStatistics]):
+class DealerResult(ExperimentResult[DealerStatistics]):
     """The result of `dealer`. The headline estimates are attributes, and `tables` has everything.
 
     A figure that a partial run has not reached yet is None.
 
     Attributes:
         first_dealer_win_rate: The share of the main match's games that the first dealer wins.
+        adjusted_first_dealer_win_rate: The same with luck taken out; None without `adjust`.
+        net_game_points: With `scale`, the first dealer's game points a game less an opponent's.
+        fair_head_start: The points for each other side that bring the first dealer to an even
+            share.
 
     Example:
         >>> from criblab.reports import dealer
@@ -45,10 +44,12 @@ class DealerResult(Result[DealerStatistics]):
     """
 
     _words = words
+    _headline_name = "the first dealer's result"
 
-    @property
-    def first_dealer_win_rate(self) -> Estimate:
-        return self.statistics.wins()
+    first_dealer_win_rate: Estimate
+    adjusted_first_dealer_win_rate: Estimate | None
+    net_game_points: Estimate | None
+    fair_head_start: Estimate | None
 
     @property
     def win_rate_by_seat(self) -> list[Estimate]:
@@ -59,11 +60,6 @@ class DealerResult(Result[DealerStatistics]):
     def edge_per_deal(self) -> dict[str, Estimate | None]:
         """The dealer's points a deal less an opponent's: heels, pegging, hand, crib and total."""
         return {item: self.statistics.edge(item) for item in (*PHASES, "total")}
-
-    @property
-    def fair_head_start(self) -> Estimate | None:
-        """The points for each other side that bring the first dealer to an even share."""
-        return self.statistics.fair_head_start()
 
     def chance(self, position: str) -> Estimate:
         """Read a position off the board map. `notes` says if the map is only an approximation.
@@ -108,12 +104,12 @@ class DealerResult(Result[DealerStatistics]):
 
     @property
     def headline(self) -> list[Estimate]:
-        """The first dealer's win rate."""
-        return [self.first_dealer_win_rate]
-
-    @property
-    def _headline_name(self) -> str:
-        return "the first dealer's win rate"
+        """The first dealer's win rate, or with `scale` its net game points; adjusted if asked."""
+        return [
+            self.net_game_points
+            or self.adjusted_first_dealer_win_rate
+            or self.first_dealer_win_rate
+        ]
 
     @property
     def command(self) -> str:
@@ -123,7 +119,7 @@ class DealerResult(Result[DealerStatistics]):
         args += revision_words(run.revision)
         args += [word for player in ladder or ["none"] for word in ("--ladder", player)]
         args += ["--grid", str(step)] if (step := run.settings["grid"]) else []
-        return command_line(["criblab", "dealer", *args, *self._control_words(run.games)])
+        return self._command(*args, games=run.games)
 
     @property
     def games_in_words(self) -> str:
@@ -146,7 +142,10 @@ class DealerResult(Result[DealerStatistics]):
         }
         found["seats"] = place_names(stats.main.setup)
         headlines = "first_dealer_win_rate", "win_rate_by_seat", "edge_per_deal", "fair_head_start"
-        found |= {name: getattr(self, name) for name in headlines}
+        asked = [
+            k for k in ("adjusted_first_dealer_win_rate", "net_game_points") if getattr(self, k)
+        ]
+        found |= {name: getattr(self, name) for name in (*headlines, *asked)}
         for kind, double in ("skunks", False), ("double_skunks", True):
             found[f"{kind}_given"] = [stats.skunks_given(place, double) for place in places]
             found[f"{kind}_taken"] = [stats.main.skunks_taken_at(place, double) for place in places]
@@ -176,21 +175,16 @@ class DealerResult(Result[DealerStatistics]):
             "worth_to_pone": {rule: stats.worth_to_pone(rule) for rule in ORDERS},
             "winners_changed": {rule: stats.winners_changed(rule) for rule in ORDERS},
             "skill": [rung._asdict() for rung in stats.ladder()],
+            "skill_by_target": [
+                {"player": player, "target": target, "first_dealer_win_rate": rate}
+                for (player, target), rate in stats.by_skill.items()
+            ],
+            "classes": [
+                {"dealer": a, "pone": b, "first_dealer_win_rate": rate}
+                for (a, b), rate in stats.by_class.items()
+            ],
             "series": [vars(kind) | {"win_rate": chance} for kind, chance in stats.series.items()],
             "looks_at_score": stats.looks_at_score,
             "map_is_exact": stats.map_is_exact,
             "board_checks": [c._asdict() | {"position": str(c.position)} for c in stats.checks],
         }
-
-    def _statistics(self) -> DealerStatistics:
-        return DealerStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)

@@ -1,6 +1,7 @@
 """Every figure of a dealer study, from its tallies. What has not been played yet is left out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,8 +15,9 @@ from ....sim.storage.runs import Part, Run
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, share
 from ...stats.jackknife import Replicates, divide, resample
-from ...stats.paired import Wins
 from ...stats.series import series_chances
+from ..experiment.cells import CELL, Cell, Unit
+from ..experiment.playing import scale_of
 from ..match.statistics import MOST_POINTS, MatchStatistics
 from .chart import ClubChart, check_rules
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
@@ -53,7 +55,25 @@ class DealerStatistics:
         self.design, self.rules, self.level = DealerDesign(run), run.rules, level
         self.parts: dict[str, Part] = {name: p for name, p in run.parts.items() if p.played}
         self.main = MatchStatistics(self.parts[MAIN], level)
-        self.even = 1 / self.rules.sides
+        self.even, self.unit, self.observed = 1 / self.rules.sides, Unit(scale_of(run)), {MAIN: ""}
+        measured = {
+            name: Cell(part, level, by_place=True)
+            for name, part in self.parts.items()
+            if CELL in part.tallies
+        }
+        # By player and target, with luck taken out wherever it could be measured.
+        self.by_skill = {
+            (player.name, target): measured[name].estimate
+            for (player, target), name in self.design.by_skill.items()
+            if name in measured
+        }
+        self.cells = list(measured.values())
+        self.first_dealer_win_rate, main = self.wins(), measured.get(MAIN)
+        self.adjusted_first_dealer_win_rate = main.estimate if main and main.is_adjusted else None
+        self.net_game_points = (
+            main and self.unit.scale and replace(main, scale=self.unit.scale).estimate
+        )
+        self.is_fitted = bool(main and main.is_fitted)
 
     def wins(self, name: str = MAIN, place: int = 0) -> Estimate:
         part = self.parts[name]
@@ -114,8 +134,13 @@ class DealerStatistics:
 
     def given(self, what: str) -> dict[Any, Chance]:
         """The first dealer's chance by something of the first deal, one of `first_deal.GIVEN`."""
-        part = self.parts.get(BASELINE)
-        return chances_given(part.tallies, what, self.level) if part else {}
+        return chances_given(self.parts[self.first_deals].tallies, what, self.level)
+
+    @property
+    def first_deals(self) -> str:
+        """The match in which they were counted, which in format 2 was the baseline."""
+        counted = "first_deal" in self.parts[MAIN].tallies or BASELINE not in self.parts
+        return MAIN if counted else BASELINE
 
     def _both_orders(self, rule: str) -> tuple[str, str] | None:
         """The match in which pone goes first, and that in which the dealer does."""
@@ -123,22 +148,17 @@ class DealerStatistics:
             return None
         return (BASELINE, rule) if getattr(self.rules, rule) == "pone" else (rule, BASELINE)
 
-    def _pones_wins(self, rule: str) -> list[Wins]:
-        """In both orders, or in neither if the run did not keep who won each game."""
-        found = [Wins.of(self.parts[name], 1) for name in self._both_orders(rule) or ()]
-        return [wins for wins in found if wins] if all(found) else []
+    def _pones_cells(self, rule: str) -> list[Cell]:
+        names = self._both_orders(rule) or ()
+        return [Cell(self.parts[name], self.level, side=1, by_place=True) for name in names]
 
     def worth_to_pone(self, rule: str) -> Estimate | None:
         """What the first pone's win rate gains when pone, not the dealer, goes first all game."""
-        if wins := self._pones_wins(rule):
-            return wins[0].gap(wins[1], self.level)
-        pair = self._both_orders(rule)
-        return pair and self._wins(pair[0], 1).gap(self._wins(pair[1], 1))
+        return cells[0].less(cells[1]) if (cells := self._pones_cells(rule)) else None
 
     def winners_changed(self, rule: str) -> Estimate | None:
         """The share of games that have another winner in the other order."""
-        wins = self._pones_wins(rule)
-        return wins[0].changed(wins[1], self.level) if wins else None
+        return cells[0].winners_changed(cells[1]) if (cells := self._pones_cells(rule)) else None
 
     def lead_in_points(self) -> Estimate | None:
         """What leading adds to pone's points a deal, net of the dealer's."""
@@ -150,7 +170,7 @@ class DealerStatistics:
         return self._in_points(points[0].less(points[1]), "total", signed=True)
 
     @cached_property
-    def _by_need(self) -> Replicates | None:
+    def _recursion(self) -> Replicates | None:
         part = self.parts.get(self.design.sample)
         if not (
             self.design.mapped and part and part.tallies["totals"].sum(axis=0).ravel()[1:].any()
@@ -161,6 +181,13 @@ class DealerStatistics:
         size = max(self.rules.target, *TARGETS)
         chances = dealer_chances(part.tallies["totals"], part.tallies["strides"], size)
         return Replicates(chances, part.played, self.level)
+
+    @cached_property
+    def _by_need(self) -> Replicates | None:
+        """A map that is in doubt has its intervals widened by as much as it was seen to be off."""
+        ends = [abs(end) for check in self.checks for end in check.difference]
+        off = max(ends, default=0.0) if self.map_is_doubted else 0.0
+        return self._recursion and self._recursion._replace(bias=off)
 
     @cached_property
     def board(self) -> Replicates | None:
@@ -194,16 +221,16 @@ class DealerStatistics:
 
     @cached_property
     def checks(self) -> list[Check]:
-        board, planned = self.board, self.design.checks
+        by_need, planned, last = self._recursion, self.design.checks, self.rules.target - 1
         return [
             Check(
                 start,
-                (mapped := board.at(*start.scores)).estimate(),
+                (mapped := by_need.at(*(last - score for score in start.scores))).estimate(),
                 self.wins(name),
                 mapped.gap(self._wins(name), comparisons=len(planned)),
             )
             for start, name in planned.items()
-            if board and name in self.parts
+            if by_need and name in self.parts
         ]
 
     @cached_property
@@ -234,6 +261,7 @@ class DealerStatistics:
         """Whether the map has been checked, and nothing was found against it."""
         return len(self.checks) == len(self.design.checks) > 0 and not self.map_is_doubted
 
+    @property
     def fair_head_start(self) -> Estimate | None:
         """Where the first dealer's chance falls to an even share; None if beyond those tried.
 
@@ -264,6 +292,17 @@ class DealerStatistics:
                 measured = met and met.win_rate(0), met and met.win_rate_at(0)
                 rungs.append(Rung(player.name, self.wins(alone), edge, *measured))
         return sorted(rungs, key=lambda rung: (rung.win_rate_against or [self.even])[0])
+
+    @cached_property
+    def by_class(self) -> dict[tuple[str, str], Estimate]:
+        """The first dealer's win rate between the grades of club, by the dealer's and pone's."""
+        found = {}
+        for (a, b), name in self.design.classes.items():
+            if name in self.parts:
+                met = MatchStatistics(self.parts[name], self.level)
+                found[a, b] = met.win_rate_at(0, "*" if a == b else 0)
+                found.setdefault((b, a), met.win_rate_at(0, 1))
+        return {pair: rate for pair, rate in sorted(found.items()) if rate}
 
     @cached_property
     def series(self) -> dict[Series, Estimate]:

@@ -8,8 +8,9 @@ import polars as pl
 
 from ...render.sections import estimate_table
 from ...stats.estimates import Estimate
-from ..match.leads import band_ends
+from ..match.statistics import band_ends
 from ..match.words import place_names
+from . import published
 from .design import ORDERS
 from .first_deal import SHOWS, show_band
 from .statistics import DealerStatistics
@@ -38,6 +39,13 @@ def tables(stats: DealerStatistics) -> dict[str, pl.DataFrame]:
         ),
         "order": estimate_table(["rule", "statistic"], _order(stats)),
         "skill": estimate_table(["player", "statistic"], _skill(stats)),
+        "skill_by_target": estimate_table(
+            ["player", "target"], [(*key, rate) for key, rate in stats.by_skill.items()]
+        ),
+        "classes": estimate_table(
+            ["dealer", "pone", "published"],
+            [(a, b, published.BY_CLASS[a][b], rate) for (a, b), rate in stats.by_class.items()],
+        ),
         "series": estimate_table(["first_to", "scale", "next_deal"], _series(stats)),
     }
     return {name: table for name, table in found.items() if len(table)}

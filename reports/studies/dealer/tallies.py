@@ -1,22 +1,24 @@
 """What a dealer study counts within deals. The first axis is the jackknife's fold."""
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from ....sim.engine.batches import Observer
 from ....sim.engine.deal import DEALER, PLAYING, PONE, Deal, Phase
-from ....sim.engine.games import play_deal
+from ....sim.engine.games import Outcome, play_deal
+from ....sim.engine.redeal import deal_again
 from ....sim.engine.setup import Setup
 from ....sim.kernels.compiled import kernel
 from ....sim.kernels.dealing import sort_cards
-from ....sim.kernels.gather import take
+from ....sim.kernels.gather import pick, take
 from ....sim.kernels.showing import show_points
 from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.tallies import Tallies
 from ...stats.jackknife import FOLDS
+from ..match.statistics import BANDS, band_of
 from ..shared.jackknife_tallies import FoldTally
+from .first_deal import BIGGEST_SHOW, SHOW_BAND
 
 # Far more than any side makes in a deal.
 _MOST_IN_A_DEAL = 99
@@ -136,6 +138,35 @@ class CribTally(FoldTally):
         return {"cribs": cribs, "crib_points": points}
 
 
+def _shown(deal: Deal, phase: Phase, position: int) -> np.ndarray:
+    """The band of a show's points, or -1 where the game was won before it."""
+    bands = np.full(len(deal), -1, np.int8)
+    for moment, claim in enumerate(deal.claims):
+        if claim.phase == phase and not claim.muggins:
+            in_time = (deal.won_at == PLAYING) | (deal.won_at >= moment)
+            band = np.minimum(claim.points, BIGGEST_SHOW) // SHOW_BAND
+            bands = np.where(in_time & (claim.position == position), band, bands)
+    return bands
+
+
+class FirstDealTally(Observer):
+    """`first_deal[given, key]`: the games, and the first dealer's wins, in the order of `GIVEN`."""
+
+    def deal(self, deal: Deal) -> None:
+        if deal.number == 0:
+            lead = band_of(deal.scores[0] - deal.scores[1:].max(axis=0))
+            lead = np.where(deal.won_at == PLAYING, (lead - BANDS.start) // BANDS.step, -1)
+            shows = (Phase.HAND, DEALER), (Phase.HAND, PONE), (Phase.CRIB, DEALER)
+            self.keys = [deal.starter >> 2, *(_shown(deal, *show) for show in shows), lead]
+
+    def games(self, outcome: Outcome) -> None:
+        self.won = pick(outcome.scores, outcome.sides[0]) == self.setup.rules.target
+
+    def tallies(self) -> Tallies:
+        seen = [np.bincount(2 * keys + 2 + self.won, minlength=28)[2:] for keys in self.keys]
+        return {"first_deal": np.reshape(seen, (-1, 13, 2)) @ np.array([[1, 0], [1, 1]])}
+
+
 def _turns_asked(deal: Deal) -> np.ndarray:
     """`[turn, game]`: whether the card was chosen before the game was won."""
     claims = enumerate(deal.claims)
@@ -151,8 +182,7 @@ class AdaptationTally(Observer):
 
     def deal(self, deal: Deal) -> None:
         if deal.number == 0:
-            batch, level = replace(deal.batch, memories={}), np.zeros_like(deal.scores)
-            again = Deal(deal.setup, batch, 0, deal.rows, deal.players, level)
+            again = deal_again(deal, np.arange(len(deal)), np.zeros_like(deal.scores))
             play_deal(again, [player.strategy() for player in deal.setup.players])
             throws = (deal.kept != again.kept).any(axis=(0, 1))
             cards = (deal.plays != again.plays) & _turns_asked(deal) & _turns_asked(again)

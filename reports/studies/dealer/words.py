@@ -11,9 +11,10 @@ from ...render.wording import counted, listed, percent, rounded, rounded_percent
 from ...stats.estimates import Estimate, negated, percentage_points
 from ...stats.jackknife import FOLDS
 from ..match.words import place_names
-from ..shared.words import about_intervals, about_pairing, against_even
+from ..shared.luck.words import luck_aside
+from ..shared.words import PAIRING, about_intervals, against_even
 from . import published
-from .design import BASELINE, LONGEST_MAP, MAIN, ORDERS
+from .design import BASELINE, LONGEST_MAP, MAIN
 from .published import Published
 from .statistics import DealerStatistics
 
@@ -67,10 +68,14 @@ def by_the_map(stats: DealerStatistics) -> str:
 
 
 def _answer(stats: DealerStatistics) -> str:
-    wins, who = stats.wins(), place_names(stats.main.setup)[0]
+    wins, who = (
+        stats.adjusted_first_dealer_win_rate or stats.wins(),
+        place_names(stats.main.setup)[0],
+    )
     share = rounded_percent(wins, stats.even, interval=True)
     said = f"With {stats.design.player.name} in every seat, the {who} wins {share}"
-    return f"{said} of {_played(stats)}, {against_even(wins, stats.even)}."
+    said += f" of {_played(stats)}{luck_aside(stats.is_fitted)}, {against_even(wins, stats.even)}."
+    return sentences(said, (net := stats.net_game_points) and f"It {stats.unit.say(net, True)}.")
 
 
 def _skunks(stats: DealerStatistics) -> Iterator[str]:
@@ -133,7 +138,7 @@ def _with_head_start(stats: DealerStatistics, points: int) -> str:
 
 def _head_start(stats: DealerStatistics) -> Iterator[str]:
     """Only whole points can be given, so the fraction between them is not quoted."""
-    fair, tried = stats.fair_head_start(), stats.simulated(stats.design.head_starts)
+    fair, tried = stats.fair_head_start, stats.simulated(stats.design.head_starts)
     who = "pone" if stats.rules.players == 2 else "each other side"
     if fair and fair.high == 0:
         yield "From level scores, the first dealer has no advantage for a head start to make up."
@@ -196,6 +201,40 @@ def _series(stats: DealerStatistics) -> Iterator[str]:
         )
 
 
+def _skill(stats: DealerStatistics) -> Iterator[str]:
+    """At the study's target and the shortest. Only intervals that do not meet are called apart."""
+    targets = sorted({target for _, target in stats.by_skill})
+    for target in dict.fromkeys(targets[-1:] + targets[:1]):
+        rates = sorted((rate, who) for (who, at), rate in stats.by_skill.items() if at == target)
+        (low, _), (high, _) = ends = rates[0], rates[-1]
+        least, most = (f"{_share(stats, rate)} ({who})" for rate, who in ends)
+        if len(rates) > 1:
+            clear = "" if low.high < high.low else ", which these games cannot tell apart"
+            spread = f"from {least} to {most}{clear}"
+            yield f"Between equals playing to {target}, the first dealer wins {spread}."
+        else:
+            yield f"In games to {target}, the first dealer wins {least}."
+
+
+def _classes(stats: DealerStatistics) -> Iterator[str]:
+    if rates := stats.by_class:
+        off = max(abs(rate.value - published.BY_CLASS[a][b]) for (a, b), rate in rates.items())
+        (a, b), (c, d) = (pick(rates, key=rates.__getitem__) for pick in (min, max))
+        yield (
+            f"Between the grades of club, the first dealer wins from {_share(stats, rates[a, b])} "
+            f"({a} dealing to {b}) to {_share(stats, rates[c, d])} ({c} to {d}), and every figure "
+            f"is within {ceil(1000 * off) / 10:g} percentage points of that published for people."
+        )
+
+
+def class_rows(stats: DealerStatistics) -> TextTable:
+    rows = [["First dealer", *(f"Pone {grade}" for grade in published.CLASSES)]]
+    for a, known in published.BY_CLASS.items():
+        rows.append([f"club, grade {a}", *(percent(stats.by_class.get((a, b))) for b in known)])
+        rows.append([f"people, class {a}", *(f"{100 * rate:.1f}%" for rate in known.values())])
+    return rows
+
+
 def _map_verdict(stats: DealerStatistics) -> Iterator[str]:
     if checks := stats.checks:
         off = stats.failed_checks
@@ -221,8 +260,9 @@ def findings(stats: DealerStatistics) -> Iterator[str]:
 def findings_by_table(stats: DealerStatistics) -> dict[str, list[str]]:
     """What each side question found, by the name of its table."""
     said = {"board_checks": _map_verdict, "targets": _targets, "head_starts": _head_start}
-    said |= {"order": _order, "series": _series}
-    return {name: list(topic(stats)) for name, topic in said.items()}
+    said |= {"order": _order, "series": _series, "edge": _edge}
+    said |= {"skill_by_target": _skill, "classes": _classes}
+    return {"seats": [_answer(stats)]} | {name: list(topic(stats)) for name, topic in said.items()}
 
 
 def doubt(stats: DealerStatistics) -> str:
@@ -239,8 +279,9 @@ def doubt(stats: DealerStatistics) -> str:
 def notes(stats: DealerStatistics) -> Iterator[str]:
     if why := doubt(stats):
         yield sentences(
-            f"{why}, so the board map and the curves drawn from it are approximations, and the "
-            "findings quote games played out.",
+            f"{why}, so the board map and the curves drawn from it are approximations. Their "
+            "intervals are widened by the most that the map may be off at the sample positions, "
+            "and the findings quote games played out.",
             not stats.looks_at_score
             and f"Chance alone does this in {stats.level.error_rate} of studies at most.",
             not stats.design.grid and "To simulate from each position instead, add --grid 10.",
@@ -262,6 +303,8 @@ def _seats(stats: DealerStatistics) -> TextTable:
     places, rules = stats.main.sides, stats.rules
     rows = [["", *place_names(stats.main.setup)]]
     rows.append(["Games won", *(percent(stats.wins(place=place)) for place in places)])
+    if adjusted := stats.adjusted_first_dealer_win_rate:
+        rows.append(["  luck-adjusted", percent(adjusted), *[""] * (len(places) - 1)])
     for name, line, double in (
         ("skunk", rules.skunk_line, False),
         ("double skunk", rules.double_skunk_line, True),
@@ -293,10 +336,9 @@ def method(stats: DealerStatistics) -> list[str]:
     design, usual = stats.design, stats.parts[MAIN].notes
     other_rules = [part for part in stats.parts.values() if part.setup.rules != stats.rules]
     asides = dict.fromkeys(n for part in other_rules for n in part.notes if n not in usual)
-    paired = all(stats.winners_changed(rule) for rule in ORDERS if rule in stats.parts)
     return [
         f"The main match has {counted(stats.main.games, 'game')}, each with fresh cards. "
-        f"Each side question is {'planned as ' if not design.run.finished else ''}a match of "
+        f"Each side question is {'planned as ' if not design.run.finished else ''}a match of up to "
         f"{counted(design.games(BASELINE), 'game')} on the "
         "first of the same cards, so their errors are not independent."
         + "".join(f" In a side match on other rules, {note}" for note in asides),
@@ -310,6 +352,6 @@ def method(stats: DealerStatistics) -> list[str]:
             "only for players who ignore the score and remember nothing from earlier deals.",
         ),
         f"Intervals for points a deal{', the map' if design.mapped else ''} "
-        f"and series come from a jackknife over {FOLDS} folds of the games. "
-        + about_pairing(paired),
+        f"and series come from a jackknife over {FOLDS} folds of the games.",
+        PAIRING,
     ]

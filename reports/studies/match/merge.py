@@ -75,6 +75,8 @@ def _pooled(runs: Stored, level: float | None, with_rows: bool) -> Run:
     """The sum of the tallies that all the runs have, with the first's setup and records."""
     first, parts = runs[0][1], [run.parts["match"] for _, run in runs]
     settings = _shared_settings(runs)
+    if "luck" not in settings and any("luck" in run.settings for _, run in runs):
+        settings.pop("scale", None)  # Game points are tallied together with luck.
     measures = {measure_tally(one["name"]) for one in settings.get("measures", ())}
     shared = [
         name

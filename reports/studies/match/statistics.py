@@ -1,18 +1,20 @@
 """Every rate and mean of one set of games, from the tallies that a match keeps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ....sim.game.series import Scale
 from ....sim.observers.tallies import Moments
-from ....sim.observers.tally_names import DEAL_ITEMS
+from ....sim.observers.tally_names import BIG_HANDS, DEAL_ITEMS, SHOWS
 from ....sim.storage.runs import Part
 from ...stats.confidence import DEFAULT_LEVEL, Level
-from ...stats.control_variates import BY_PLACE
-from ...stats.estimates import Counts, Estimate, average, mean, rate
-from ..shared.luck.statistics import Adjusted
+from ...stats.control_variates import BY_PLACE, BY_SIDE
+from ...stats.estimates import Counts, Estimate, average, mean, rate, wilson
+from ..experiment.cells import Cell, Unit
 
 NEVER = Estimate(0.0, 0.0, 0.0)
 # No item of a deal comes to more, nor a whole deal to twice as much.
@@ -30,17 +32,26 @@ class MatchStatistics:
     A `side` or `place` of "*" means all of them together.
     """
 
-    def __init__(self, part: Part, level: Level = DEFAULT_LEVEL) -> None:
+    def __init__(
+        self, part: Part, level: Level = DEFAULT_LEVEL, scale: Scale | None = None
+    ) -> None:
         self.part, self.setup, self.rules = part, part.setup, part.setup.rules
         self.moments: Moments = part.tallies["games"]
         self.games = self.moments.total("games")
         self.sides, self.names, self.level = range(self.rules.sides), self.setup.side_names, level
         # Each is None unless the match measured luck for it.
         self.adjusted, self.adjusted_seats = (
-            Adjusted.of(part, level),
-            Adjusted.of(part, level, BY_PLACE),
+            Cell(part, level, tally=tally) if tally in part.tallies else None
+            for tally in (BY_SIDE, BY_PLACE)
         )
-        self.adjusted_series = self.setup.series and self.adjusted and self.adjusted.of_series
+        self.adjusted_series = (
+            self.setup.series
+            and self.adjusted
+            and replace(self.adjusted, counts=("series_won", "series"))
+        )
+        self.cells = [self.adjusted_headline] if self.adjusted_headline else []
+        self.observed, self.unit = {"match": ""}, Unit(scale)
+        self.net_game_points = scale and Cell(part, level, scale=scale).estimate
 
     @property
     def self_play(self) -> bool:
@@ -95,7 +106,7 @@ class MatchStatistics:
         return self.win_rate_at(place) if self.measures_seat(place) else None
 
     @property
-    def adjusted_headline(self) -> Adjusted | None:
+    def adjusted_headline(self) -> Cell | None:
         """The adjusted rates that answer the match's question."""
         seats = self.self_play and not self.setup.series
         return self.adjusted_seats if seats else self.adjusted_series or self.adjusted
@@ -235,3 +246,87 @@ class MatchStatistics:
             if self.seats_follow_skill:
                 first = self.win_rate_at(0) if games == self.games else None
             yield games, first, sides
+
+
+class BigHands(NamedTuple):
+    show: str  # "hand" or "crib"
+    least: int
+    player: int | None  # None for any of them
+    counted: int
+    games: Estimate  # the share with at least one
+
+
+def big_hands(stats: MatchStatistics) -> Iterator[BigHands]:
+    """Nothing, for a run that was stored without their tally."""
+    tallies = stats.part.tallies
+    if "big_hands" not in tallies:
+        return
+    for show, seen in zip(SHOWS, tallies["big_hand_counts"], strict=True):
+        for least in BIG_HANDS:
+            for player in (*range(stats.rules.players), None):
+                who, counts = ("any", seen) if player is None else (player, seen[player])
+                games = rate(tallies["big_hands"], f"{show}/{who}/{least}", level=stats.level)
+                assert games
+                yield BigHands(show, least, player, int(counts[..., least:].sum()), games)
+
+
+def at_the_table(stats: MatchStatistics) -> dict[tuple[str, int], BigHands]:
+    """By show and least points, those of all the players together."""
+    return {(one.show, one.least): one for one in big_hands(stats) if one.player is None}
+
+
+def size_name(show: str, least: int) -> str:
+    return f"{show} of {least}{'' if least == BIG_HANDS[-1] else ' or more'}"
+
+
+def one_game_in(share: Estimate) -> str:
+    """`1 in 14`, or `1 in 9,000 to 31,000` where the interval does not round to one figure."""
+    if not share.value:
+        return "none seen"
+    fewest, usual, most = (float(f"{1 / end:.2g}") for end in (share.high, share.value, share.low))
+    shown = [f"{games:,.{int(games < 10)}f}" for games in (fewest, usual, most)]
+    close = max(share.high - share.value, share.value - share.low) < 0.05 * share.value
+    return f"1 in {shown[1]}" if close else f"1 in {shown[0]} to {shown[2]}"
+
+
+# Leads are pooled in bands this wide, about 0, ±5, ±10 and so on; the outermost have no end.
+BAND, OUTERMOST = 5, 30
+BANDS = range(-OUTERMOST, OUTERMOST + 1, BAND)
+# A chance is shown only if its interval reaches no further than this.
+WIDEST_REACH = 0.1
+
+
+def band_of(leads: np.ndarray) -> np.ndarray:
+    return np.clip((leads + BAND // 2) // BAND * BAND, -OUTERMOST, OUTERMOST)
+
+
+def band_ends(middle: int) -> tuple[int | None, int | None]:
+    low, high = middle - BAND // 2, middle + BAND // 2
+    return None if middle == -OUTERMOST else low, None if middle == OUTERMOST else high
+
+
+def band_name(middle: int) -> str:
+    low, high = (end and f"{end:+}".replace("-", "−") for end in band_ends(middle))
+    return f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
+
+
+def chances_by_lead(stats: MatchStatistics) -> Iterator[tuple[int, int, int, Estimate]]:
+    """The deal, from 1; the middle of the band of leads; the games that came there; the chance."""
+    for deal, seen in enumerate(stats.part.tallies.get("leads", ()), 1):
+        leads = np.arange(len(seen)) - len(seen) // 2
+        middles = band_of(leads)
+        for middle in BANDS:
+            lost, won = map(int, seen[middles == middle].sum(axis=0))
+            if games := lost + won:
+                # As if each group were one game: the worst that shared cards can do to a variance.
+                chance = wilson(won / games, games / stats.setup.group, stats.level)
+                yield deal, middle, games, chance
+
+
+def precise_chances(stats: MatchStatistics) -> dict[tuple[int, int], Estimate]:
+    """By deal and lead, the chances whose intervals stay within `WIDEST_REACH` of them."""
+    return {
+        (deal, lead): chance
+        for deal, lead, _, chance in chances_by_lead(stats)
+        if max(chance.high - chance.value, chance.value - chance.low) <= WIDEST_REACH
+    }

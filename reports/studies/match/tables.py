@@ -9,9 +9,7 @@ import polars as pl
 from ....sim.game.series import SCALES, parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ...render.sections import estimate_table
-from .big_hands import big_hands
-from .leads import band_ends, chances_by_lead
-from .statistics import MatchStatistics
+from .statistics import MatchStatistics, band_ends, big_hands, chances_by_lead
 from .words import adjusted_rates, place_names
 
 POINT_ITEMS = [(role, phase) for role, phase in DEAL_ITEMS if phase != "deals"]

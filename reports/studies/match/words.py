@@ -10,7 +10,8 @@ from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
 from ...stats.estimates import Estimate
-from ..shared.luck.words import if_fitted, unfitted_notes
+from ..experiment.cells import Cell
+from ..shared.luck.words import luck_aside
 from ..shared.words import about_intervals, against_even, sampling
 from .statistics import MatchStatistics
 
@@ -45,6 +46,11 @@ def sides_of_scores(record: dict[str, Any], rules: Rules) -> list[int]:
     return [player % rules.sides for player in record["seating"][: rules.sides]]
 
 
+def _if_fitted(cell: Cell | None) -> str:
+    """A finding says that it is adjusted only if some luck was in fact taken out."""
+    return luck_aside(cell and cell.is_fitted)
+
+
 def _first_place(setup: Setup) -> int:
     """The place of the first score, counted from the dealer."""
     return -setup.first_dealer % setup.rules.sides
@@ -64,7 +70,7 @@ def _answer(stats: MatchStatistics) -> str:
         counted(stats.part.played, "series", "series")
         if setup.series
         else counted(stats.games, "game")
-    ) + if_fitted(stats.adjusted_series or stats.adjusted)
+    ) + _if_fitted(stats.adjusted_series or stats.adjusted)
     best = max(stats.sides, key=lambda side: rates[side].value)
     others = listed([name for side, name in enumerate(names) if side != best])
     share = rounded_percent(rates[best], 1 / len(names), interval=True)
@@ -90,7 +96,7 @@ def _position(stats: MatchStatistics) -> str:
     start, place = stats.setup.start, _first_place(stats.setup)
     who = place_names(stats.setup)[place]
     chance = rounded_percent(stats.best_seat_rate(place), interval=True)
-    played = counted(stats.games, "game") + if_fitted(stats.adjusted_seats)
+    played = counted(stats.games, "game") + _if_fitted(stats.adjusted_seats)
     return f"From {start}, the {who} wins {chance} of {played}."
 
 
@@ -100,10 +106,10 @@ def _first_deal(stats: MatchStatistics) -> str:
     share = rounded_percent(first, even, interval=stats.self_play)  # which is then the answer
     won = f"The {place_names(stats.setup)[0]} wins {share} of games"
     equally = " with each side dealing equally often" if stats.seats_follow_skill else ""
-    return f"{won}{equally}{if_fitted(stats.adjusted_seats)}, {against_even(first, even)}."
+    return f"{won}{equally}{_if_fitted(stats.adjusted_seats)}, {against_even(first, even)}."
 
 
-def _skunks(stats: MatchStatistics) -> str:
+def skunks(stats: MatchStatistics) -> str:
     said = f"The loser is skunked {rounded_percent(stats.skunk_rate())} of the time"
     if stats.rules.sides > 2:
         said = said.replace("The loser", "A loser")
@@ -118,6 +124,10 @@ def title(stats: MatchStatistics) -> str:
 
 def findings(stats: MatchStatistics) -> Iterator[str]:
     setup, self_play = stats.setup, stats.self_play
+    if net := stats.net_game_points:
+        who = f"the {place_names(setup)[0]}" if self_play else stats.names[0]
+        scale, aside = "/".join(map(str, stats.unit.scale or ())), _if_fitted(stats.adjusted)
+        yield f"On the scale {scale}, {who} {stats.unit.say(net, interval=True)}{aside}."
     if setup.start:
         yield _position(stats)
     elif self_play:
@@ -129,9 +139,13 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
     if setup.series:
         yield f"A series is {setup.series}, and averages {rounded(stats.games_per_series())} games."
     if stats.rules.skunk_line >= 0:
-        yield _skunks(stats)
+        yield skunks(stats)
     lasts = f"lasts {rounded(stats.deals_per_game())} {'more ' if setup.start else ''}deals"
     yield f"On average a game {lasts}, and is won by {rounded(stats.winning_margin())} points."
+    yield from points_a_deal(stats)
+
+
+def points_a_deal(stats: MatchStatistics) -> Iterator[str]:
     dealer, pone = stats.points_per_deal("dealer"), stats.points_per_deal("pone")
     if dealer and pone:
         other = "pone" if stats.rules.players == 2 else "each other player"
@@ -148,8 +162,6 @@ def notes(stats: MatchStatistics) -> Iterator[str]:
             "In a series, who deals first depends on who has been winning. So a seat's win rate is "
             "the mean of each side's own from that seat, as if they had taken it in turn."
         )
-    if headline := stats.adjusted_headline:
-        yield from unfitted_notes([headline])
     if starter := stats.setup.starter:
         yield f"The first starter was always {starter}."
     if played := stats.setup.played:
@@ -256,7 +268,3 @@ def adjusted_rows(stats: MatchStatistics) -> dict[str, tuple[Estimate, Estimate]
             prefix = {"series_win_rate": "Series: ", "win_rate": "Games: "}.get(statistic, "As ")
             rows[prefix + who] = played, adjusted
     return rows
-
-
-def about_dots(stats: MatchStatistics) -> str:
-    return f"A dot is an estimate and its line the {stats.level} interval"

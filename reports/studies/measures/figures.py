@@ -29,9 +29,9 @@ MOST_SERIES, MOST_TICKS, MOST_DOTS = 5, 16, 60
 def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None = None) -> Figure:
     """A measure of your own: dots with their intervals, or a heat map for two long groupings.
 
-    `of` is the measure, as `MatchResult.measure` takes it.
+    `of` is the measure, as `result.measure` takes it.
     """
-    stats = measured(result.run, result.level, of)
+    stats = measured(result.run, result.level, of, getattr(result, "_observed", {}))
     known = [cell for cell in stats.cells if cell.estimate]
     if not known:
         return style.nothing_to_draw(ax, f"No {stats.per} has a value.")

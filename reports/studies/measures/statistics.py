@@ -11,7 +11,7 @@ from ....sim.game.errors import InputError, unknown
 from ....sim.game.tokens import RANK_LETTERS
 from ....sim.observers.tallies import Cells
 from ....sim.observers.tally_names import measure_tally
-from ....sim.storage.row_files import checked_files
+from ....sim.storage.row_files import checked_files, rows_folder
 from ....sim.storage.runs import Run
 from ...stats.cells import cell_mean, cell_rate, is_rate
 from ...stats.confidence import Level
@@ -86,26 +86,49 @@ class MeasureStatistics:
         return sum(sums.missing for sums in self.tally.sums.values())
 
 
-def counted_in_play(run: Run, level: Level) -> dict[str, MeasureStatistics]:
-    """The measures that a match was played with, by name."""
-    tallies = run.parts["match"].tallies
+def _together(
+    about: Mapping[str, Any], each: Mapping[str, Cells], level: Level
+) -> MeasureStatistics:
+    """From a tally for each cell's label, which becomes the first key. A lone match has none."""
+    if "" in each:
+        return MeasureStatistics(about, each[""], level)
+    first, orders = next(iter(each.values())), zip(*(t.orders for t in each.values()), strict=True)
+    shared = [own[0] if len(set(own)) == 1 else None for own in orders]
+    pooled = Cells(first.name, first.kind, (tuple(each), *shared), sums := {})
+    # Filled afterwards, because the limit on the number of keys is for one match.
+    sums |= {(label, *key): one for label, own in each.items() for key, one in own.sums.items()}
+    by = {"match" if "cell" in about["by"] else "cell": "cell", **about["by"]}
+    return MeasureStatistics({**about, "by": by}, pooled, level)
+
+
+def counted_in_play(
+    run: Run, level: Level, cells: Mapping[str, str]
+) -> dict[str, MeasureStatistics]:
+    """The measures that a study was played with, by name. `cells` has each part's label."""
     return {
-        about["name"]: MeasureStatistics(about, tallies[measure_tally(about["name"])], level)
+        about["name"]: _together(
+            about,
+            {cells[name]: run.parts[name].tallies[measure_tally(about["name"])] for name in cells},
+            level,
+        )
         for about in run.settings.get("measures", ())
+        if cells
     }
 
 
-def measured(run: Run, level: Level, measure: Measure | str | None) -> MeasureStatistics:
-    """One that the match was played with, or else one counted now in its kept rows."""
+def measured(
+    run: Run, level: Level, measure: Measure | str | None, cells: Mapping[str, str]
+) -> MeasureStatistics:
+    """One that the study was played with, or else one counted now in its kept rows."""
     from .definition import measure_json, parse_measures
 
-    if run.kind not in ("match", "series"):
-        raise InputError(f"Measures are for a match, and this run is a {run.kind}.")
-    known = counted_in_play(run, level)
+    if not cells:
+        raise InputError(f"Measures are counted in matches, and this {run.kind} has played none.")
+    known = counted_in_play(run, level, cells)
     if measure is None or isinstance(measure, str):
         if not known:
             raise InputError(
-                "This match was played without measures. Give some to `match`, or give a Measure "
+                f"This {run.kind} was played without measures. Give it some, or give a Measure "
                 "here to count it in kept rows."
             )
         if measure is None and len(known) > 1:
@@ -114,14 +137,14 @@ def measured(run: Run, level: Level, measure: Measure | str | None) -> MeasureSt
             raise unknown("measure", measure, known)
         return known[measure or next(iter(known))]
     [measure] = parse_measures([measure])
-    about, kind, part = measure_json(measure), f"{measure.per}s", run.parts["match"]
+    about, kind = measure_json(measure), f"{measure.per}s"
     for one in known.values():
         if one.about["digest"] == about["digest"]:
-            return MeasureStatistics(about, one.tally, level)
-    if kind not in run.settings["keep"] or not run.folder:
+            return MeasureStatistics({**one.about, "name": measure.name}, one.tally, level)
+    if kind not in run.settings.get("keep", ()) or not run.folder:
         namesake = " The one of that name differs." if measure.name in known else ""
         raise InputError(
-            f"This match was not played with the measure {measure.name!r}, and has no rows of "
+            f"This {run.kind} was not played with the measure {measure.name!r}, and has no rows of "
             f"{kind} to count it in.{namesake} Play it again with measures=[...], or with "
             f"keep={kind!r} and `out`."
         )
@@ -129,7 +152,9 @@ def measured(run: Run, level: Level, measure: Measure | str | None) -> MeasureSt
 
     from .tallies import count_kept
 
-    files = (
-        pl.scan_parquet(one, glob=False) for one in checked_files(run.folder, kind, part.played)
-    )
-    return MeasureStatistics(about, count_kept(measure, part.setup, files), level)
+    each = {}
+    for name, label in cells.items():
+        files = checked_files(run.folder, rows_folder(kind, name), run.parts[name].played)
+        rows = (pl.scan_parquet(one, glob=False) for one in files)
+        each[label] = count_kept(measure, run.parts[name].setup, rows)
+    return _together(about, each, level)

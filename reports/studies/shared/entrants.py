@@ -10,7 +10,7 @@ from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
 from ....sim.plugins.loading import name_of
 from ....sim.plugins.players import Player
-from ....sim.running.commands import player_words, revision_words, rules_words
+from ....sim.running.commands import field_words
 from ....sim.storage.runs import Run
 
 
@@ -31,14 +31,24 @@ def pairing(rules: Rules, seed: int, first: Entrant, second: Entrant) -> Setup:
 
 def study_words(run: Run, players: Sequence[Entrant]) -> list[str]:
     """Some players, the seed and the rules, as on the command line."""
-    words = [*player_words(players), "--seed", str(run.seed), *rules_words(run.rules)]
-    words += revision_words(run.revision)
-    if any(player.name != player.spec for player in players if player.spec):
-        words += [word for player in players for word in ("--name", player.name)]
-    for rate, usual in ("overlook", 0), ("notice", 1):
-        if set(rates := [getattr(player, rate) for player in players]) - {usual}:
-            words += [f"--{rate}", ",".join(map(repr, rates))]
-    return words
+    return field_words(players, run.seed, run.rules, run.revision)
+
+
+def with_opponents(words: list[str], first: int, count: int) -> list[str]:
+    """`study_words` of `count` players, of whom those from `first` on are given by --against."""
+    pool = [word for player in words[first:count] for word in ("--against", player)]
+    return [*words[:first], *pool, *words[count:]]
+
+
+def pool_of(against: Any) -> list[Any]:
+    """One opponent, or a list of them. A tuple is one player: a discarder and a pegger."""
+    if isinstance(against, list) and not against:
+        raise InputError("The list of opponents is empty.")
+    return against if isinstance(against, list) else [against]
+
+
+def as_player(player: Any) -> Player:
+    return player if isinstance(player, Player) else Player(player)
 
 
 def name_given(player: Any) -> str:

@@ -19,14 +19,17 @@ RANGE = re.compile(rf"{_NUMBER}(?:\.\.|:){_NUMBER}(?::{_NUMBER})?")
 _ITEM = re.compile(r"""(?:\([^)]*\)|\[[^\]]*\]|'[^']*'|"[^"]*"|[^,])+""")
 
 
+def items_of(text: str) -> list[str]:
+    return [item.strip() for item in _ITEM.findall(text) if item.strip()]
+
+
 def parse_values(given: Iterable[Any] | str) -> list[Any]:
     """Values from a list, or from `0,0.5,1`, `bold,timid`, `1..5` or `0..1:0.25`.
 
     A range includes both ends. Nothing is read past the limit, so the values may be endless.
     """
     if isinstance(given, str):
-        items = [item.strip() for item in _ITEM.findall(given) if item.strip()]
-        given = chain.from_iterable(map(_read_item, items))
+        given = chain.from_iterable(map(_read_item, items_of(given)))
     values = list(islice(given, MOST_VALUES + 1))
     if not values:
         raise InputError("There are no values to try: give some, such as 0,0.5,1 or 0..1:0.25.")
@@ -62,13 +65,14 @@ def grid_players(strategy: Any, grid: Mapping[str, Iterable[Any] | str]) -> list
         axes[name] = parse_values(given)
     if not axes:
         raise InputError("The grid is empty: give each parameter some values.")
+    tell_overridden(strategy, axes)
+    return [with_parameters(strategy, **values) for values in combinations(axes)]
+
+
+def combinations(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     if (count := prod(map(len, axes.values()))) > MOST_VALUES:
         raise InputError(
             f"The grid has {count:,} combinations: {MOST_VALUES:,} at most. "
             "To search wide ranges, use `criblab tune`."
         )
-    tell_overridden(strategy, axes)
-    return [
-        with_parameters(strategy, **dict(zip(axes, values, strict=True)))
-        for values in product(*axes.values())
-    ]
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]

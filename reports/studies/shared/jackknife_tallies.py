@@ -21,16 +21,6 @@ class FoldTally(Observer):
         return np.bincount(bins, minlength=FOLDS * int(np.prod(shape))).reshape(FOLDS, *shape)
 
 
-class WinTally(FoldTally):
-    """`wins[fold, side]`."""
-
-    def games(self, outcome: Outcome) -> None:
-        self.wins = self._count((outcome.scores.argmax(axis=0),), (self.setup.rules.sides,))
-
-    def tallies(self) -> Tallies:
-        return {"wins": self.wins}
-
-
 class EndTally(FoldTally):
     """`ends[fold, winner, loser, skunks]`, by place from the first dealer.
 

@@ -63,9 +63,9 @@ class Result(ABC, Generic[S]):
     """
 
     _words: ClassVar[Words]
-    _counts_skunks: ClassVar[bool] = True
     _open_sections: ClassVar[int] = 3  # A page folds away those that follow.
-    _headline_name = "the headline"
+    _counts_skunks: Any = True
+    _headline_name: Any = "the headline"
 
     def __init_subclass__(cls) -> None:
         """A public attribute that a subclass declares, with no value, is its statistics' own."""
@@ -106,7 +106,10 @@ class Result(ABC, Generic[S]):
         return kind(self.run, self.level)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
-        return cast(Any, self.statistics).tables()
+        """From the statistics' own `tables`, or if they are many from the study's tables.py."""
+        if hasattr(self.statistics, "tables"):
+            return cast(Any, self.statistics).tables()
+        return import_module("..tables", type(self).__module__).tables(self.statistics)
 
     def _sections(self) -> Iterable[Section]:
         """From the study's report.py, which is imported only now because matplotlib is slow to."""
@@ -199,7 +202,8 @@ class Result(ABC, Generic[S]):
         """The games played."""
         parts = self.run.parts.values()
         return sum(
-            p.tallies["games"].total("games") if "games" in p.tallies else p.played for p in parts
+            p.tallies["games"].total("games") if p.setup.series and p.played else p.played
+            for p in parts
         )
 
     @property

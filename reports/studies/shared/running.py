@@ -20,7 +20,6 @@ from .precision import KEY, Forecast, Precision
 from .result import Result
 
 if TYPE_CHECKING:
-    from ....sim.running.chunks import MakeObserver
     from ....sim.running.runner import Job, Runner
 
 Unit = Literal["rate", "points"]
@@ -71,7 +70,7 @@ def has_games(run: Run) -> bool:
     return any(part.played for part in run.parts.values()) or bool(run.state.get("ledgers"))
 
 
-def backfill(runner: Runner, jobs: Sequence[Job], observer: MakeObserver, tally: str) -> None:
+def backfill(runner: Runner, jobs: Sequence[Job], observer: object, tally: str) -> None:
     """Where a job has `observer` but its part was stored without `tally`, play its games again.
 
     They go in a part of their own until all are played, so an interruption loses nothing.
@@ -79,11 +78,10 @@ def backfill(runner: Runner, jobs: Sequence[Job], observer: MakeObserver, tally:
     run = runner.run
     stored = [replace(j, games=run.parts[j.name].played) for j in jobs if j.name in run.parts]
     again = {
-        job.name: replace(job, name=f"again/{job.name}", observers=[observer], records=0)
+        job.name: replace(job, name=f"again/{job.name}", observers=own, records=0)
         for job in stored
-        if job.games
-        and observer in (job.observers or ())
-        and tally not in run.parts[job.name].tallies
+        if job.games and tally not in run.parts[job.name].tallies
+        if (own := [o for o in job.observers or () if observer in (o, getattr(o, "func", None))])
     }
     if again:
         runner.play(*stored, *again.values())  # the first have no games left, but check the players

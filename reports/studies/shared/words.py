@@ -6,7 +6,7 @@ from ....sim.storage.runs import Part
 from ...render.wording import first_few
 from ...stats.confidence import Level
 from ...stats.estimates import FEWEST_FOR_WILSON, Estimate
-from ...stats.jackknife import FOLDS
+from ...stats.paired import BLOCKS
 
 
 def sampling(parts: Iterable[Part]) -> str:
@@ -44,14 +44,10 @@ def about_intervals(level: Level) -> str:
     )
 
 
-def about_pairing(paired: bool) -> str:
-    """Where the interval of a difference in wins comes from."""
-    if paired:
-        return "The interval of a difference in wins is Student's, on the differences pack by pack."
-    return (
-        "This run did not keep who won each game, so the interval of a difference in wins comes "
-        f"from a jackknife over {FOLDS} folds, and its width is good only to about a third."
-    )
+PAIRING = (
+    "The matches were dealt the same cards, so a difference between two is known better than their "
+    f"own intervals suggest. Its interval is Student's, over {BLOCKS} blocks of packs."
+)
 
 
 def against_even(share: Estimate, even: float) -> str:

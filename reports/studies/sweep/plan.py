@@ -1,8 +1,8 @@
-"""A match at each value of one rule or parameter."""
+"""A match at each combination of some rules, parameters and strategies."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -14,252 +14,264 @@ from ....sim.engine.setup import Setup, check_player_count, choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.names import numbered
 from ....sim.game.no_effect import tell_no_effect
-from ....sim.game.notation import parse_count, parse_position, whole_number
+from ....sim.game.notation import parse_count, whole_number
+from ....sim.game.paths import without_paths
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import PRESETS, STANDARD, Rules
-from ....sim.plugins.loading import name_of, prepare
+from ....sim.plugins.loading import name_of
 from ....sim.plugins.players import Player, enter
 from ....sim.running.commands import rules_words
-from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.runs import Run
-from ....sim.storage.writing import options_json, rules_json
-from ...stats.paired import WINNERS
+from ....sim.storage.writing import rules_json
+from ..experiment.cells import WINNERS, as_written
+from ..experiment.options import ExperimentOptions
+from ..experiment.playing import Experiment, cell_setup, headline_unit, loading, run_experiment
 from ..shared.budgets import default_games
-from ..shared.grids import parse_values
-from ..shared.luck.references import check_measurable, luck_settings
+from ..shared.entrants import as_player, name_given
+from ..shared.grids import combinations, items_of, parse_values
 from ..shared.parameters import tell_overridden, with_parameters
-from ..shared.running import Study, backfill, run_study
+from ..shared.running import Study, backfill
 from .result import SweepResult
-from .statistics import SweepStatistics, part_name
-from .words import as_written
+from .statistics import grid_of, is_self_play
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
 
-MUGGINS_RATES = ("overlook", "notice")
-_MOST_GAMES_A_VALUE = 1_000_000
-_MOST_WINNERS_KEPT = 2**26  # of all the values together
+STRATEGY, MUGGINS_RATES = "strategy", ("overlook", "notice")
+_MOST_GAMES_A_CELL = 1_000_000
+_MOST_WINNERS_KEPT = 2**26  # of all the cells together
 
 
 def sweep(
     *players: Any,
-    over: str,
-    values: Iterable[Any] | str,
+    over: str | Mapping[str, Iterable[Any] | str],
+    values: Iterable[Any] | str | None = None,
     player: int | None = None,
     games: int | float | str | None = None,
     seed: int | None = None,
     rules: RulesLike = "standard",
-    duplicate: bool = True,
-    first_deal: str = "rotate",
-    start: str | None = None,
-    adjust: bool = False,
-    reference: str | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[ExperimentOptions],
 ) -> SweepResult:
-    """Play a match at each value of one rule or parameter, all on the same cards.
+    """Play a match at each combination of some values, all on the same cards.
 
     Args:
-        players: As for `match`, but one alone fills every seat.
-        over: A rule (`"target"`), a player's rate (`"overlook"`, `"notice"`), or a parameter of
-            a strategy.
-        values: A list, or text such as `"61,121"` or `"0..1:0.25"`.
-        player: Whose parameter it is, counting from 1; the first player's by default. With this,
-            `over` is never taken for a rule.
-        games: For each value. By default the values share a short wait, with 1M each at most.
-        seed: As for `match`.
-        rules: As for `match`.
-        duplicate: As for `match`.
-        first_deal: As for `match`.
-        start: As for `match`.
-        adjust: As for `match`: the rate followed and its changes are also given luck aside.
-        reference: As for `match`.
-        options: How it is played: see `RunOptions`.
+        players: As for `match`, but one alone fills every seat. In a sweep of the strategy, its
+            opponent; with none, the strategy fills every seat.
+        over: What to vary, each with its values: `{"strategy": ["random", "expert"], "target":
+            "31,61"}`. It is `"strategy"`, a rule, a player's rate (`"overlook"`, `"notice"`), or a
+            parameter of a strategy. Values are a list, or text such as `"61,121"` or `"0..1:0.25"`.
+        values: If `over` is one name, its values.
+        player: Whose parameters they are, counting from 1; the first player's by default. With
+            this, a lone name is never taken for a rule.
+        games: For each cell. By default the cells share a short wait, with 1M each at most.
+        seed: Decides every card. Without one, one is drawn, and the result has it.
+        rules: A preset's name, a TOML file or a `Rules`.
+        options: See `ExperimentOptions`.
 
     Returns:
         A `SweepResult`.
 
     Example:
         >>> from criblab.reports import sweep
-        >>> result = sweep("schell", over="target", values=[61, 121], games=200, seed=1)
-        >>> result.values, len(result.first_dealer_win_rate)
-        ([61, 121], 2)
+        >>> result = sweep(over={"strategy": "random,schell", "target": [31, 61]}, games=200)
+        >>> result.values[:2]
+        [('random', 31), ('random', 61)]
     """
-    if not players:
-        raise InputError("A sweep needs a player: one for every seat, or one a seat.")
-    base, seed, over = load_rules(rules), choose_seed(seed), str(over).strip()
+    base, seed, given = load_rules(rules), choose_seed(seed), list(map(as_player, players))
     wanted = None if games is None else parse_count(games)
-    given = [one if isinstance(one, Player) else Player(one) for one in players]
-    tried, rule = _read_values(values), over.lower().replace("-", "_")
-    if is_rule := player is None and rule in vars(STANDARD):
-        over, varied, forms = rule, 0, [base.replace(**{rule: value}) for value in tried]
-        tried = [getattr(form, rule) for form in forms]
-        seated = [_fill_seats(given, form) for form in forms]
-        base = _without_setting(base, rule)
-    else:
-        varied = whole_number(1 if player is None else player, "The player", 1, len(given)) - 1
-        forms = [base] * len(tried)
-        seated = [_seat(given, base, varied, _vary(given[varied], over, v)) for v in tried]
-        _tell_overridden(given, varied, over)
-    _refuse_repeats(over, tried)
+    axes, of_rules, swept = _read_axes(over, values, player)
+    of_player = [name for name in axes if name not in of_rules and not (swept and name == STRATEGY)]
+    if not (given or swept):
+        raise InputError("A sweep needs a player, or else some strategies to try: strategy=a,b.")
+    if player is not None and not of_player:
+        raise InputError("--player says whose parameter is varied, and none is.")
+    k = whole_number(1 if player is None else player, "The player", 1, len(given) + swept) - 1
+    for name in of_player if len(given) > 1 and not swept else ():
+        _tell_overridden(given, k, name)
+    base = _without_settings(base, of_rules)
 
-    with while_loading(options):
-        entered = iter(_enter([one for seats in seated for one in seats], over, is_rule))
-    position = None if start is None else parse_position(str(start))
-    setups = [
-        Setup(
-            form, tuple(next(entered) for _ in seats), seed, bool(duplicate), first_deal, position
-        )
-        for form, seats in zip(forms, seated, strict=True)
-    ]
-    entrants = list(dict.fromkeys(one for setup in setups for one in setup.players))
-    with while_loading(options):
-        for setup in setups:
-            for one in dict.fromkeys(setup.players):
-                prepare(one.name, one.strategy(), setup.rules)
-        luck = luck_settings(entrants, list(dict.fromkeys(forms)), adjust, reference)
+    rows, forms, seated = [], [], []
+    for point in combinations(axes):
+        forms.append(form := base.replace(**{name: point[name] for name in of_rules}))
+        field = [*([as_player(point[STRATEGY])] if swept else ()), *given]
+        varied = _vary(field[k], {name: point[name] for name in of_player})
+        seated.append(_seat(field, form, k, varied, swept))
+        point |= {name: getattr(form, name) for name in of_rules}
+        rows.append([_stored(one, swept and name == STRATEGY) for name, one in point.items()])
+    _refuse_repeats(list(axes), rows)
+    with loading(options):
+        entered = iter(_enter([one for seats in seated for one in seats], of_player))
+    tables = [[next(entered) for _ in seats] for seats in seated]
+    entrants = list(dict.fromkeys(one for table in tables for one in table))
+
+    field = [*([Player("the strategy")] if swept else ()), *given]
+    named = Player(f"{name_given(field[k])} ({', '.join(of_player)} varied)") if of_player else None
+    sides = _side_names(_seat(field, forms[0], k, named or field[k], swept), forms[0])
     settings = {
-        "over": over,
-        "values": [v if isinstance(v, bool | int | float | str) else repr(v) for v in tried],
-        "varied": None if is_rule else {"seat": varied, "sides": _sides(given, base, varied, over)},
+        "over": list(axes) if len(axes) > 1 else next(iter(axes)),
+        "values": rows if len(axes) > 1 else [value for [value] in rows],
+        "varied": {"seat": k, "sides": sides} if of_player or (swept and given) else None,
+        "varied_rules": of_rules,
         "matches": [
-            {"rules": rules_json(s.rules), "seats": [entrants.index(one) for one in s.players]}
-            for s in setups
+            {"rules": rules_json(form), "seats": list(map(entrants.index, table))}
+            for form, table in zip(forms, tables, strict=True)
         ],
-        "setup": options_json(setups[0]),
-        "words": _words(given, base, f"{over}={','.join(map(_written, tried))}", player),
+        "words": _words(given, base, list(axes), rows, swept, player),
     }
-    played = base if base in forms else forms[0]
-    run = Run("sweep", played, entrants, seed, wanted or _default_games(setups), settings | luck)
-    check_measurable(run, setups)
-    return run_study(SWEEP, run, options, cap=wanted)
+    planned = wanted or _default_games(forms, tables)
+    run = Run("sweep", base if base in forms else forms[0], entrants, seed, planned, settings)
+    return run_experiment(SWEEP, run, options, lambda run: _cells(run).values(), wanted)
 
 
-def _read_values(values: Iterable[Any] | str) -> list[Any]:
-    if not isinstance(values, Iterable):
-        raise InputError(f"A sweep takes a list of values, not {values!r}.")
-    return parse_values(values)
+def _read_axes(
+    over: Any, values: Any, player: int | None
+) -> tuple[dict[str, list[Any]], list[str], bool]:
+    """Each name's values, the names that are of rules, and whether the strategy is swept."""
+    if isinstance(over, Mapping) == (values is not None) or not over:
+        raise InputError("Say what to vary, and its values: over={'target': [61, 121]}.")
+    pairs = over.items() if isinstance(over, Mapping) else [(over, values)]
+    axes, of_rules, swept = {}, [], False
+    for written, given in pairs:
+        name, ours = str(written).strip(), player is None or len(pairs) > 1
+        if ours and (word := name.lower().replace("-", "_")) in (*vars(STANDARD), STRATEGY):
+            name, swept = word, swept or word == STRATEGY
+            of_rules += [] if word == STRATEGY else [word]
+            given = items_of(given) if word == STRATEGY and isinstance(given, str) else given
+        if not name.isidentifier():
+            raise InputError(
+                f"A sweep is over a rule or a parameter, such as target, not {name!r}."
+            )
+        if not isinstance(given, Iterable):
+            raise InputError(f"A sweep takes a list of values, not {given!r}.")
+        if name in axes:
+            raise InputError(f"Give {name} once, with all its values.")
+        axes[name] = parse_values(given)
+    return axes, of_rules, swept
 
 
-def _without_setting(rules: Rules, rule: str) -> Rules:
-    """Undo any change to the rule that is varied."""
+def _stored(value: Any, is_strategy: bool) -> Any:
+    if is_strategy:
+        return without_paths(name_given(value))
+    return value if isinstance(value, bool | int | float | str) else repr(value)
+
+
+def _without_settings(rules: Rules, varied: Sequence[str]) -> Rules:
+    """Undo any change to the rules that are varied."""
     preset, changes = rules.nearest_preset()
-    if rule in changes:
+    for rule in (rule for rule in varied if rule in changes):
         tell_no_effect(f"Setting {rule}={as_written(changes[rule])}", "the sweep varies that rule")
         with suppress(InputError):  # Another change may depend on it.
-            return rules.replace(**{rule: getattr(PRESETS[preset], rule)})
+            rules = rules.replace(**{rule: getattr(PRESETS[preset], rule)})
     return rules
 
 
-def _tell_overridden(given: Sequence[Player], varied: int, over: str) -> None:
-    """A lone player also fills the other seats, as it was given."""
-    if len(given) > 1 and over not in MUGGINS_RATES:
-        tell_overridden(given[varied], [over])
-    elif len(given) > 1:
-        rates = [getattr(one, over) for one in given]
-        if rates[varied] != getattr(Player, over) and len(set(rates)) > 1:
-            tell_no_effect(f"Player {varied + 1}'s rate in --{over}", "the sweep varies it")
+def _tell_overridden(given: Sequence[Player], varied: int, name: str) -> None:
+    if name not in MUGGINS_RATES:
+        return tell_overridden(given[varied], [name])
+    rates = [getattr(one, name) for one in given]
+    if rates[varied] != getattr(Player, name) and len(set(rates)) > 1:
+        tell_no_effect(f"Player {varied + 1}'s rate in --{name}", "the sweep varies it")
 
 
-def _refuse_repeats(over: str, values: list[Any]) -> None:
-    for k, value in enumerate(values):
-        if value != value or value in (float("inf"), float("-inf")):
-            raise InputError(f"The values of {over} must be finite, not {value}.")
-        if value in values[:k]:
-            raise InputError(f"The value {value!r} of {over} is given twice.")
+def _refuse_repeats(axes: list[str], rows: list[list[Any]]) -> None:
+    for k, row in enumerate(rows):
+        for name, value in zip(axes, row, strict=True):
+            if value != value or value in (float("inf"), float("-inf")):
+                raise InputError(f"The values of {name} must be finite, not {value}.")
+        if row in rows[:k]:
+            raise InputError(f"{', '.join(map('{}={!r}'.format, axes, row))} is given twice.")
 
 
-def _fill_seats(given: Sequence[Player], rules: Rules) -> list[Player]:
-    copies = rules.players // len(given) if len(given) in (1, rules.sides) else 1
-    check_player_count(len(given) * copies, rules)
-    return [*given] * copies
+def _vary(player: Player, values: dict[str, Any]) -> Player:
+    rates = {name: values.pop(name) for name in MUGGINS_RATES if name in values}
+    return replace(with_parameters(player, **values) if values else player, **rates)
 
 
-def _vary(player: Player, over: str, value: Any) -> Player:
-    if not over.isidentifier():
-        raise InputError(f"A sweep is over a rule or a parameter, such as target, not {over!r}.")
-    return (replace if over in MUGGINS_RATES else with_parameters)(player, **{over: value})
-
-
-def _seat(given: Sequence[Player], rules: Rules, varied: int, variant: Player) -> list[Player]:
-    """Where one name stands for a partnership, both partners vary."""
-    seats = _fill_seats(given, rules)
-    for seat in range(varied, rules.players, max(len(given), rules.sides)):
+def _seat(
+    field: list[Player], rules: Rules, varied: int, variant: Player, swept: bool
+) -> list[Player]:
+    """A lone player fills every seat, and where one name stands for a partnership both vary."""
+    if swept and len(field) == 2:
+        field = [field[0], *field[1:] * (rules.sides - 1)]
+    seats = field * (rules.players // len(field) if len(field) in (1, rules.sides) else 1)
+    check_player_count(len(seats), rules)
+    for seat in range(varied, rules.players, max(len(field), rules.sides)):
         seats[seat] = variant
     return seats
 
 
-def _sides(given: Sequence[Player], rules: Rules, varied: int, over: str) -> list[str]:
-    """Names that hold for every value."""
-    seats = _seat(given, rules, varied, Player(f"{_name(given[varied])} ({over} varied)"))
-    sides = (dict.fromkeys(map(_name, seats[side :: rules.sides])) for side in range(rules.sides))
-    return numbered([" & ".join(names) for names in sides])
+def _side_names(seats: Sequence[Player], rules: Rules) -> list[str]:
+    sides = (dict.fromkeys(map(name_given, seats[k :: rules.sides])) for k in range(rules.sides))
+    return numbered([without_paths(" & ".join(names)) for names in sides])
 
 
-def _enter(players: list[Player], over: str, is_rule: bool) -> list[Entrant]:
+def _enter(players: list[Player], parameters: list[str]) -> list[Entrant]:
     try:
         return enter(players)
     except InputError as error:
-        if not is_rule and (near := get_close_matches(over.lower(), vars(STANDARD), 1, 0.75)):
-            raise InputError(f"Did you mean the rule {near[0]!r}? {error}") from error
+        for name in parameters:
+            if near := get_close_matches(name.lower(), vars(STANDARD), 1, 0.75):
+                raise InputError(f"Did you mean the rule {near[0]!r}? {error}") from error
         raise
 
 
-def _default_games(setups: Sequence[Setup]) -> int:
+def _default_games(forms: Sequence[Rules], tables: Sequence[Sequence[Entrant]]) -> int:
     """Longer games and fuller tables count for more."""
     work = sum(
-        max(s.rules.target / STANDARD.target, 0.5)
-        * (s.rules.players - 1)
-        / default_games(s.players)
-        for s in setups
+        max(rules.target / STANDARD.target, 0.5) * (rules.players - 1) / default_games(players)
+        for rules, players in zip(forms, tables, strict=True)
     )
-    return min(_MOST_GAMES_A_VALUE, int(float(f"{2 / work:.1g}")))
+    return min(_MOST_GAMES_A_CELL, int(float(f"{2 / work:.1g}")))
 
 
-def _name(player: Player) -> str:
-    return player.name or name_of(player.strategy)
-
-
-def _written(value: Any) -> str:
-    """As `parse_values` reads it back."""
-    return value if isinstance(value, str) and value.isidentifier() else repr(value)
-
-
-def _words(given: Sequence[Player], rules: Rules, over: str, player: int | None) -> list[str]:
+def _words(
+    given: Sequence[Player],
+    rules: Rules,
+    axes: list[str],
+    rows: list[list[Any]],
+    swept: bool,
+    player: int | None,
+) -> list[str]:
     """The command line's players and what is varied, which the entrants no longer show."""
-    words = [*(name_of(one.strategy) for one in given), "--over", over, *rules_words(rules)]
-    words += [] if player is None else ["--player", str(player)]
+    words = [without_paths(name_of(one.strategy)) for one in given]
+    for name, values in zip(axes, zip(*rows, strict=True), strict=True):
+        bare = swept and name == STRATEGY
+        written = (
+            v if bare or (isinstance(v, str) and v.isidentifier()) else repr(v) for v in values
+        )
+        words += ["--over", f"{name}={','.join(dict.fromkeys(written))}"]
+    words += [*rules_words(rules), *([] if player is None else ["--player", str(player)])]
     if any(one.name for one in given):
-        words += [word for one in given for word in ("--name", _name(one))]
+        words += [word for one in given for word in ("--name", without_paths(name_given(one)))]
     for rate in MUGGINS_RATES:
-        rates = [float(getattr(one, rate)) for one in given]
-        if set(rates) != {getattr(Player, rate)}:
+        if set(rates := [float(getattr(one, rate)) for one in given]) - {getattr(Player, rate)}:
             words += [f"--{rate}", ",".join(map(repr, rates))]
     return words
 
 
-def play(runner: Runner) -> None:
+def _cells(run: Run) -> dict[str, Setup]:
+    names, read = grid_of(run.settings)[1], settings_reader(run)
+    return {
+        name: cell_setup(run, [run.players[k] for k in match["seats"]], read.rules(match["rules"]))
+        for name, match in zip(names, run.settings["matches"], strict=True)
+    }
+
+
+def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
     from ....sim.observers.match_tallies import GameTally
-    from ....sim.running.runner import Job
-    from ..shared.jackknife_tallies import EndTally, WinTally
-    from ..shared.luck.tallies import luck_observers
-    from ..shared.paired_tallies import MOST_KEPT, WinnerTally
+    from ..experiment.tallies import MOST_WINNERS, WinnerTally
 
-    run, read, jobs = runner.run, settings_reader(runner.run), []
-    most = min(MOST_KEPT, _MOST_WINNERS_KEPT // len(run.settings["matches"]))
-    stats = SweepStatistics(run)
-    winners = partial(WinnerTally, by_place=stats.self_play, most=most)
-    for k, match in enumerate(run.settings["matches"]):
-        seats, rules = (
-            [run.players[seat] for seat in match["seats"]],
-            read.rules(match["rules"]),
-        )
-        setup = read.setup(rules, seats, run.seed, run.settings["setup"])
-        luck = luck_observers(run, setup, [stats.luck_tally], blocks=True)
-        observers = GameTally, EndTally, WinTally, winners, *luck
-        jobs.append(Job(part_name(run.settings, k), setup, run.games, observers, 1))
+    run, experiment = runner.run, Experiment(runner, measures)
+    cells, by_place = _cells(run), is_self_play(run.settings)
+    most = min(MOST_WINNERS, _MOST_WINNERS_KEPT // len(cells))
+    winners = partial(WinnerTally, by_place=by_place, most=most)
+    jobs = [
+        experiment.cell(name, setup, run.games, GameTally, winners, by_place=by_place, records=1)
+        for name, setup in cells.items()
+    ]
     backfill(runner, jobs, winners, WINNERS)
-    runner.play(*jobs)
+    experiment.play(jobs)
 
 
-SWEEP = Study(play, SweepResult, "rate")
+SWEEP = Study(play, SweepResult, headline_unit)

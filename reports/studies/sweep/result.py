@@ -1,30 +1,23 @@
 """The result of a sweep."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....sim.running.commands import revision_words
-from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...stats.estimates import Estimate
-from ..shared.luck.references import luck_flags
-from ..shared.luck.words import references_in_words
-from ..shared.result import Result
+from ..experiment.result import ExperimentResult
 from . import words
 from .statistics import SweepStatistics
 
-if TYPE_CHECKING:
-    import polars as pl
 
+class SweepResult(ExperimentResult[SweepStatistics]):
+    """The result of `sweep`. A list has an entry for each cell that has been played, in order.
 
-class SweepResult(Result[SweepStatistics]):
-    """The result of `sweep`. A list has an entry for each value that has been played, in order.
+    The sweep follows the varied player, or else the first, or in self-play the first dealer.
+    `tables["cells"]` has a column for each thing varied, and a row for each figure of each cell.
 
     Attributes:
-        values: The values that were tried.
-        first_dealer_win_rate: The first dealer's win rate at each.
+        over: What was varied: a name, or a list of several.
+        values: The values that were tried; with several names, a tuple for each cell.
 
     Example:
         >>> from criblab.reports import sweep
@@ -34,90 +27,59 @@ class SweepResult(Result[SweepStatistics]):
     """
 
     _words = words
+    _headline_name = "every cell's result"
 
-    @property
-    def over(self) -> str:
-        """The rule or parameter that was varied."""
-        return self.statistics.over
+    over: str | list[str]
+    values: list[Any]
 
     @property
     def varied_rule(self) -> str | None:
-        return None if self.run.settings["varied"] else self.over
-
-    @property
-    def values(self) -> list[Any]:
-        return self.statistics.values
+        settings = self.run.settings
+        alone = [] if settings["varied"] else [self.over]  # in formats 1 and 2
+        return ", ".join(settings.get("varied_rules", alone)) or None
 
     @property
     def win_rate(self) -> list[list[Estimate]]:
-        """For each value, each side's."""
-        return self.statistics.as_played.win_rate
+        """For each cell, each side's."""
+        return [step.stats.win_rates for step in self.statistics.steps]
 
     @property
     def first_dealer_win_rate(self) -> list[Estimate]:
-        return self.statistics.as_played.first_dealer_win_rate
+        """The first dealer's win rate in each cell."""
+        return [rate for step in self.statistics.steps if (rate := step.stats.win_rate_at(0))]
 
     @property
     def adjusted_win_rate(self) -> list[Estimate] | None:
-        """The rate that the sweep follows at each value, luck aside; None without `adjust`.
-
-        It is the varied player's, or else the first's, or in self-play the first dealer's.
-        """
-        return self.headline if self.statistics.is_adjusted else None
+        """The win rate that the sweep follows, adjusted for luck; None without `adjust`."""
+        stats = self.statistics
+        return [cell.in_wins.estimate for cell in stats.cells] if stats.is_adjusted else None
 
     @property
     def adjusted_changes(self) -> list[Estimate | None] | None:
-        """That rate at each value less that at the first, for which the entry is None."""
+        """Each cell's headline less the first's, for which the entry is None."""
         return list(self.statistics.changes) if self.statistics.is_adjusted else None
 
     @property
     def headline(self) -> list[Estimate]:
-        """The rate that the sweep follows, at each value: with `adjust`, luck aside."""
-        return [step.rate for step in self.statistics.steps]
-
-    @property
-    def _headline_name(self) -> str:
-        return (
-            f"the {'luck-adjusted ' if self.statistics.is_adjusted else ''}win rate at every value"
-        )
+        """That win rate in each cell, or with `scale` the net game points; adjusted if measured."""
+        return [cell.estimate for cell in self.statistics.cells]
 
     @property
     def command(self) -> str:
-        run, setup = self.run, self.run.settings["setup"]
-        args = [*run.settings["words"], "--seed", str(run.seed), *self._control_words(run.games)]
-        args += ["--first-deal", setup["first_deal"]] if setup["first_deal"] != "rotate" else []
-        args += ["--start", setup["start"]] if setup["start"] else []
-        args += [] if setup["duplicate"] else ["--independent"]
-        args += luck_flags(run)
-        return command_line(["criblab", "sweep", *args, *revision_words(run.revision)])
+        run = self.run
+        args = [*run.settings["words"], "--seed", str(run.seed), *revision_words(run.revision)]
+        return self._command(*args, games=run.games)
 
     def _json(self) -> dict[str, Any]:
-        stats = self.statistics.as_played
-        matches = [
-            {"setting": step.value, "games": step.stats.games, "sides": step.sides}
-            | {"win_rate": rates, "change": change, "winners_changed": changed}
-            | step.overall()
-            for step, rates, change, changed in zip(
-                stats.steps, self.win_rate, stats.changes, stats.winners_changed, strict=True
-            )
+        stats = self.statistics
+        cells = [
+            {"values": dict(zip(stats.axes, step.values, strict=True))}
+            | {"games": step.stats.games, "sides": step.sides, **stats.figures_of(k)}
+            | {"win_rate": step.stats.win_rates}
+            | ({"variance_reduction": step.cell.worth()} if stats.is_adjusted else {})
+            for k, step in enumerate(stats.steps)
         ]
-        found = {"over": self.over, "values": self.values, "matches": matches}
-        if (adjusted := self.statistics).is_adjusted:
-            for match, step, change in zip(matches, adjusted.steps, adjusted.changes, strict=True):
-                match |= {"adjusted_win_rate": step.rate, "adjusted_change": change}
-                match["variance_reduction"] = step.adjusted and step.adjusted.worth()
-            found["references"] = references_in_words(self.run)
-        return found
-
-    def _statistics(self) -> SweepStatistics:
-        return SweepStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)
+        found = {"over": self.over, "values": self.values, "cells": cells}
+        settings = zip(self.values, cells, strict=True)
+        matches = [{"setting": value} | cell for value, cell in settings]
+        return found if stats.axes[1:] else found | {"matches": matches}

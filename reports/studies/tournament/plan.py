@@ -6,7 +6,6 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,20 +13,19 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import CriblabError, InputError
 from ....sim.game.names import numbered
-from ....sim.game.no_effect import tell, tell_no_effect
+from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
-from ....sim.game.series import Scale, parse_scale
 from ....sim.plugins.players import Player, enter
-from ....sim.running.idle_settings import idle_scale
-from ....sim.running.options import RunOptions, check_options, while_loading
 from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Json, Run
-from ..shared.entrants import name_given, pairing, two_sided
+from ..experiment.options import ExperimentOptions
+from ..experiment.playing import Experiment, cell_setup, loading, refuse_fixed_deal, run_experiment
+from ..shared.entrants import as_player, name_given, two_sided
 from ..shared.grids import grid_players
 from ..shared.luck.references import Seat, closest_references, luck_settings
-from ..shared.running import Study, run_study
+from ..shared.running import Study
 from .result import TournamentResult
 
 if TYPE_CHECKING:
@@ -47,12 +45,9 @@ def tournament(
     grid: Mapping[str, Iterable[Any] | str] | None = None,
     against: Any = None,
     keep_going: bool = False,
-    scale: Scale | str = "1/2/3",
     seed: int | None = None,
     rules: RulesLike = "standard",
-    adjust: bool = False,
-    reference: str | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[ExperimentOptions],
 ) -> TournamentResult:
     """Play everyone against everyone on the same cards, and rate them.
 
@@ -63,12 +58,10 @@ def tournament(
         against: Play each entrant against this one opponent only, whose rating is 0.
         keep_going: Drop an entrant that fails, and say why. Plugins then run only in other
             processes, with a time limit of 5 seconds unless another is given.
-        scale: Game points for a win, a skunk and a double skunk.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
-        adjust: As for `match`: the ratings and the win rates are also given with luck taken out.
-        reference: As for `match`.
-        options: How it is played: see `RunOptions`.
+        options: See `ExperimentOptions`. Ratings go by wins, and the `scale` of the game points
+            beside them is 1/2/3 by default.
 
     Returns:
         A `TournamentResult`.
@@ -79,34 +72,29 @@ def tournament(
         >>> list(result.ratings)[-1]
         'random'
     """
-    check_options(options)
-    rules, seed, scale = two_sided(rules, "tournament"), choose_seed(seed), parse_scale(scale)
+    rules, seed = two_sided(rules, "tournament"), choose_seed(seed)
+    refuse_fixed_deal(options, "tournament")
     wanted, field = None if games is None else parse_count(games), _field(players, grid, against)
-    refused: dict[str, str] = {}
+    with loading(options):
+        entrants, refused, luck = [] if keep_going else [enter([one])[0] for one in field], {}, {}
     if keep_going:
-        entrants, refused, luck = _screen(field, rules, seed, options, adjust, reference)
-        if against is not None and (why := refused.get(field[-1].name or "")):
-            raise InputError(f"The opponent cannot play: {why}")
-        if len(entrants) < 2:
-            raise CriblabError(too_few_left(refused))
-    else:
-        with while_loading(options):
-            entrants = [enter([player])[0] for player in field]
-            luck = luck_settings(entrants, [rules], adjust, reference)
+        entrants, refused, luck = _screen(field, rules, seed, options)
     entrants = [replace(entrant, original=k) for k, entrant in enumerate(entrants)]
+    if against is not None and (why := refused.get(field[-1].name or "")):
+        raise InputError(f"The opponent cannot play: {why}")
+    if len(entrants) < 2:
+        raise CriblabError(too_few_left(refused))
     if keep_going and not refused and all(entrant.built_in for entrant in entrants):
         tell_no_effect("--keep-going", "it drops only plugins, and every player is built in")
-    if scale[0] != scale[2] and scale != parse_scale("1/2/3"):
-        tell(idle_scale([rules]))
     settings = {
         "against": against is not None,
         "keep_going": bool(keep_going),
-        "scale": "/".join(map(str, scale)),
+        "scale": "1/2/3",
         "refused": refused,
     }
     planned = wanted or _default_games(entrants, against is not None)
     run = Run("tournament", rules, entrants, seed, planned, settings | luck)
-    return run_study(TOURNAMENT, run, options, cap=wanted)
+    return run_experiment(TOURNAMENT, run, options, lambda run: _cells(run).values(), wanted)
 
 
 def _identity(player: Player) -> tuple[Any, ...]:
@@ -121,7 +109,7 @@ def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any)
     if grid is not None and players:
         players = [*grid_players(players[0], grid), *players[1:]]
     given = [*players, *([] if against is None else [against])]
-    field = [one if isinstance(one, Player) else Player(one) for one in given]
+    field = list(map(as_player, given))
     if against is not None:  # `*.py --against model.py` names the opponent twice
         field = [*(one for one in field if _identity(one) != _identity(field[-1])), field[-1]]
     if not 2 <= len(field) <= MOST_ENTRANTS:
@@ -139,12 +127,7 @@ def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any)
 
 
 def _screen(
-    field: Sequence[Player],
-    rules: Rules,
-    seed: int,
-    options: RunOptions,
-    adjust: bool,
-    reference: str | None,
+    field: Sequence[Player], rules: Rules, seed: int, options: ExperimentOptions
 ) -> tuple[list[Entrant], dict[str, str], Json]:
     """Those who load and pass the preflight, why each of the others did not, and the references."""
     from ....sim.running.isolation import Isolation, PluginFailure
@@ -163,6 +146,7 @@ def _screen(
         def closest(player: Entrant, *how: Any) -> Seat:
             return apart.call(closest_references, [player], (player, *how))
 
+        adjust, reference = options.get("adjust", False), options.get("reference")
         return entrants, refused, luck_settings(entrants, [rules], adjust, reference, closest)
 
 
@@ -174,29 +158,36 @@ def _default_games(entrants: Sequence[Entrant], against: bool) -> int:
     return min(max(int(float(f"{each:.1g}")), FEWEST_A_PAIRING), MOST_A_PAIRING)
 
 
-def play(runner: Runner) -> None:
-    from ....sim.running.isolation import PluginFailure
-
-    run = runner.run
-    dropped = run.state.setdefault("dropped", {})
-    if run.settings["keep_going"]:
-        runner.isolate()
+def _cells(run: Run) -> dict[str, Setup]:
     last = len(run.players) - 1
-    pairs = combinations(range(last + 1), 2)
-    setups = {
-        f"{a}-{b}": pairing(run.rules, run.seed, run.players[a], run.players[b])
-        for a, b in pairs
+    return {
+        f"{a}-{b}": cell_setup(run, [run.players[a], run.players[b]])
+        for a, b in combinations(range(last + 1), 2)
         if b == last or not run.settings["against"]
     }
+
+
+def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+    from ....sim.running.isolation import PluginFailure
+
+    run, experiment = runner.run, Experiment(runner, measures)
+    dropped, setups = run.state.setdefault("dropped", {}), _cells(run)
+    if run.settings["keep_going"]:
+        runner.isolate()
     while True:
         left = {name: one for name, one in setups.items() if not _has(one, dropped)}
         run.parts = {name: part for name, part in run.parts.items() if name in left}
         if not left:
             raise CriblabError(too_few_left(run.settings["refused"] | dropped))
         runner.planned = sum(setup.whole_groups(run.games) for setup in left.values())
+        jobs, seen = [], set()
+        for name, setup in left.items():
+            # A game of each entrant's is kept whole, by which resuming sees that it is unchanged.
+            jobs.append(experiment.cell(name, setup, 0, records=int(not seen >= {*setup.players})))
+            seen.update(setup.players)
         try:
             for games in _rounds(run.games):
-                _play_round(runner, left, games)
+                experiment.play([replace(job, games=games) for job in jobs])
             return
         except PluginFailure as failure:
             if failure.original is None:
@@ -218,22 +209,6 @@ def _rounds(games: int) -> Iterator[int]:
         yield so_far
         so_far *= _GROWTH
     yield games
-
-
-def _play_round(runner: Runner, setups: dict[str, Setup], games: int) -> None:
-    """A game of each entrant's is kept whole, by which resuming sees that it plays as it did."""
-    from ....sim.running.runner import Job
-    from ..shared.luck.tallies import luck_observers
-    from .tallies import PairingTally
-
-    run, jobs = runner.run, []
-    observers, seen = [partial(PairingTally, scale=parse_scale(run.settings["scale"]))], set()
-    for name, setup in setups.items():
-        records = 0 if seen.issuperset(setup.players) else 1
-        luck = luck_observers(run, setup, blocks=True)
-        jobs.append(Job(name, setup, games, [*observers, *luck], records))
-        seen.update(setup.players)
-    runner.play(*jobs)
 
 
 TOURNAMENT = Study(play, TournamentResult, "rate")

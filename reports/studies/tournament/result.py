@@ -1,32 +1,22 @@
 """The result of a tournament."""
 
-from __future__ import annotations
+from typing import Any
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
-
-from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...stats.estimates import Estimate
-from ..shared.entrants import study_words
-from ..shared.luck.references import luck_flags
-from ..shared.luck.words import references_in_words
-from ..shared.result import Result
+from ..experiment.result import ExperimentResult
+from ..shared.entrants import study_words, with_opponents
 from . import words
 from .statistics import TournamentStatistics
 
-if TYPE_CHECKING:
-    import polars as pl
 
-
-class TournamentResult(Result[TournamentStatistics]):
+class TournamentResult(ExperimentResult[TournamentStatistics]):
     """The result of `tournament`. Entrants go by name, the best rated first.
 
     Attributes:
         ratings: Each entrant's Bradley-Terry rating.
         head_to_head: The win rate in each pairing, both ways round.
         cycles: Any entrants who beat one another in a ring.
-        dropped: Any entrants who failed, and why.
+        dropped: Any entrants who failed, and why. None of their games count.
 
     Example:
         >>> from criblab.reports import tournament
@@ -36,6 +26,9 @@ class TournamentResult(Result[TournamentStatistics]):
     """
 
     _words = words
+    _headline_name = "every pairing's win rate"
+
+    dropped: dict[str, str]
 
     @property
     def ratings(self) -> dict[str, Estimate]:
@@ -63,31 +56,15 @@ class TournamentResult(Result[TournamentStatistics]):
         return self.statistics.as_played.cycles
 
     @property
-    def dropped(self) -> dict[str, str]:
-        """Why each entrant that failed did so. None of its games count."""
-        return dict(self.statistics.dropped)
-
-    @property
     def headline(self) -> list[Estimate]:
         """Each pairing's win rate: with `adjust`, the luck-adjusted one."""
         return list(self.statistics.head_to_head.values())
 
     @property
-    def _headline_name(self) -> str:
-        return f"every pairing's {'luck-adjusted ' if self.statistics.adjusted else ''}win rate"
-
-    @property
     def command(self) -> str:
-        run = self.run
-        args = [*study_words(run, run.players), *self._control_words(run.games)]
-        args += [
-            "--scale",
-            run.settings["scale"],
-            *(["--keep-going"] if run.settings["keep_going"] else []),
-        ]
-        if run.settings["against"]:
-            args.insert(len(run.players) - 1, "--against")
-        return command_line(["criblab", "tournament", *args, *luck_flags(run)])
+        run, count = self.run, len(self.run.players)
+        args = with_opponents(study_words(run, run.players), count - run.settings["against"], count)
+        return self._command(*args, *["--keep-going"] * run.settings["keep_going"], games=run.games)
 
     def _json(self) -> dict[str, Any]:
         stats, names = self.statistics, list(self.ratings)
@@ -95,28 +72,13 @@ class TournamentResult(Result[TournamentStatistics]):
             "players": names,
             "against": stats.opponent,
             "games_per_pairing": min(part.played for part in self.run.parts.values()),
-            "scale": self.run.settings["scale"],
             "game_points_per_game": [stats.game_points(name) for name in names],
             **_standings(stats.as_played, names),
             "dropped": self.dropped,
         }
         if stats.adjusted:
             found |= {f"adjusted_{key}": one for key, one in _standings(stats, names).items()}
-            found["references"] = references_in_words(self.run)
         return found
-
-    def _statistics(self) -> TournamentStatistics:
-        return TournamentStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)
 
 
 def _standings(stats: TournamentStatistics, names: list[str]) -> dict[str, Any]:

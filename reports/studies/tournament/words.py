@@ -14,8 +14,9 @@ from ...render.wording import (
     rounded_percent,
     show,
 )
-from ...stats.ratings import BLOCKS, gap_of
-from ..shared.luck.words import about_luck, if_fitted, luck_aside, unfitted_notes
+from ...stats.paired import BLOCKS
+from ...stats.ratings import gap_of
+from ..shared.luck.words import luck_aside
 from ..shared.words import about_intervals, sampling
 from .statistics import TournamentStatistics
 
@@ -81,7 +82,6 @@ def notes(stats: TournamentStatistics) -> list[str]:
     waiting = [player.name for player in stats.run.players if player.name not in known]
     notes = [f"No games yet, so not rated: {first_few(waiting)}."] if waiting else []
     notes += [about_misfits(stats)] if stats.misfits else []
-    notes += unfitted_notes(list(stats.adjusted.values()))
     for name, why in stats.dropped.items():
         notes.append(f"Dropped {name}: {why.removeprefix(name).lstrip(': ')}")
     return notes
@@ -96,7 +96,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
     else:
         gap = rounded(stats.gaps[best, second][0], interval=True)
         found = [f"{best} is the best of {len(names)}: {gap} Elo points above {second}."]
-    found[0] = f"{found[0][:-1]}{if_fitted(*stats.adjusted.values())}."
+    found[0] = f"{found[0][:-1]}{luck_aside(any(cell.is_fitted for cell in stats.cells))}."
     if not tied and (own := stats.head_to_head.get((best, second))):
         found[0] += f" It won {rounded_percent(own, 0.5)} of their own games."
     if opponent := stats.opponent:
@@ -134,7 +134,7 @@ def summary(stats: TournamentStatistics) -> list[TextTable]:
         below = _spans([names.index(other) + 1 for other in stats.clear_of(name)])
         rows.append([str(place), name, show(rating, signed=True), *results, below])
     if stats.adjusted:
-        rows[0][2:4] = "Elo, luck aside", "Elo as played", "Games won, luck aside"
+        rows[0][2:4] = "Elo, adjusted", "Elo as played", "Games won, adjusted"
         for row, name in zip(rows[1:], names, strict=True):
             row.insert(3, show(stats.as_played.ratings[name], signed=True))
     tables = [rows]
@@ -162,8 +162,6 @@ def matrix_cell(stats: TournamentStatistics, name: str, other: str) -> str:
 
 
 def method(stats: TournamentStatistics) -> list[str]:
-    adjusted = stats.adjusted.values()
-    setups, gains = [one.part.setup for one in adjusted], (one.worth() for one in adjusted)
     return [
         sampling(stats.run.parts.values()),
         about_intervals(stats.level),
@@ -171,5 +169,4 @@ def method(stats: TournamentStatistics) -> list[str]:
         f"results are correlated: the packs are sorted into {BLOCKS} blocks, and the ratings' "
         "intervals come from how the blocks differ. Gaps, the wins that make a cycle, and each "
         "pairing's difference from the ratings are tested with Holm's correction.",
-        *([about_luck(stats.run, setups, gains)] if adjusted else []),
     ]

@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ....sim.engine.setup import choose_seed
+import numpy as np
+
+from ....sim.engine.entrants import Entrant
+from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
+from ....sim.game.names import numbered
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
-from ....sim.plugins.loading import prepare
-from ....sim.plugins.players import Player, enter
-from ....sim.running.options import RunOptions, while_loading
+from ....sim.game.rules import STANDARD
+from ....sim.plugins.players import Player, close_players, enter, enter_variant, recipe_of
+from ....sim.plugins.specs import Spec
+from ....sim.running.options import while_loading
 from ....sim.storage.runs import Run
 from ...stats.precision import FEWEST_GROUPS, games_needed, reach
 from ...stats.sequential import looks
-from ..shared.entrants import name_given
+from ..experiment.cells import Cell
+from ..experiment.options import ExperimentOptions
+from ..experiment.playing import Experiment, cell_setup, headline_unit, loading, run_experiment
+from ..shared.budgets import games_by_form
+from ..shared.entrants import name_given, pool_of
 from ..shared.parameters import Ambiguous, no_such_parameter, parameters_of, set_parameters
 from ..shared.precision import Forecast, Precision
-from ..shared.running import Study, run_study
+from ..shared.running import Study
 from .ranges import Range, read_range
 from .result import TuneResult
 from .search import Values, search
-from .statistics import START, TuneStatistics
+from .statistics import START, TuneStatistics, cells_of, parts_of
 
 if TYPE_CHECKING:
     from ....sim.running.runner import Runner
-    from .candidates import Candidates
 
 MOST_PARAMETERS = 20
 SEARCH_PERCENT, PROFILE_PERCENT, TEST_PERCENT = 60, 20, 20
@@ -44,7 +54,7 @@ def tune(
     games: int | float | str | None = None,
     seed: int | None = None,
     rules: RulesLike = "standard",
-    **options: Unpack[RunOptions],
+    **options: Unpack[ExperimentOptions],
 ) -> TuneResult:
     """Find the values of some parameters that win most often, and test them on fresh cards.
 
@@ -52,12 +62,13 @@ def tune(
         player: Any that `match` takes. It starts from the values that it has.
         over: Each parameter's range: `(0, 2)` or `"0..2"`; with a step, `(0, 1, 0.25)` or
             `"0..1:0.25"`. If these and its starting value are integers, it takes whole numbers.
-        against: The opponent, on every other side.
+        against: The opponent, on every other side; or a list, for a pool that shares the games.
         games: About how many in all. By default 3M for a worth plugin, and 200k for a plain one.
             With `within`, the search has that default at most, and the test plays the rest.
         seed: Decides every card, and the search. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`. Under `partners`, both partners are tuned.
-        options: How it is played: see `RunOptions`.
+        options: See `ExperimentOptions`. With `scale` it tunes for game points. Rows and measures
+            are of the test.
 
     Returns:
         A `TuneResult`.
@@ -76,16 +87,24 @@ def tune(
         raise InputError(
             f"Give from 1 to {MOST_PARAMETERS} parameters, each with its range: {{'risk': (0, 2)}}."
         )
-    with while_loading(options):
-        ranges = _read_ranges(player, over)
-        players = [replace(enter([one])[0], original=k) for k, one in enumerate((player, against))]
-        for one in players:
-            prepare(one.name, one.strategy(), rules)
-    from .budget import default_games
+    with loading(options):
+        ranges, field = _read_ranges(player, over), [player, *pool_of(against)]
+        players = [replace(enter([one])[0], original=k) for k, one in enumerate(field)]
+        names = numbered([one.name for one in players[1:]])
+        players[1:] = [replace(one, name=n) for one, n in zip(players[1:], names, strict=True)]
+        run = Run("tune", rules, players, seed, 0, {"ranges": [one._asdict() for one in ranges]})
+        run.games = wanted or _default_games(run)
 
-    settings = {"ranges": [one._asdict() for one in ranges]}
-    run = Run("tune", rules, players, seed, wanted or default_games(players, rules), settings)
-    return run_study(TUNE, run, options, cap=wanted)
+    def cells(run: Run) -> list[Setup]:
+        return [cell_setup(run, [players[0], opponent]) for opponent in players[1:]]
+
+    return run_experiment(TUNE, run, options, cells, wanted)
+
+
+def _default_games(run: Run) -> int:
+    """Longer games and fuller tables count for more."""
+    rules, games = run.rules, games_by_form(run.players, run.rules)
+    return games // (rules.players - 1) // -(-rules.target // STANDARD.target)
 
 
 def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
@@ -107,23 +126,18 @@ def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
     return ranges
 
 
-def play(runner: Runner) -> None:
+def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
     """Every step is worked out again from the tallies, and only missing games are played."""
-    from .budget import default_games
-    from .candidates import Candidates
-
-    run, candidates = runner.run, Candidates(runner)
+    run, candidates = runner.run, Candidates(Experiment(runner, measures))
     if (asked := Precision.of(run)) and asked.from_the_start:
-        run.games = min(default_games(run.players, run.rules), asked.most_games)
+        run.games = min(_default_games(run), asked.most_games)
     ranges, runner.planned = TuneStatistics(run).ranges, run.games
     # The first games of the test come first, because they show that the player is unchanged.
     candidates.play("test", {START: {}}, 1, records=2)
 
     def evaluate(generation: int, tried: list[Values], games: int) -> list[float]:
         names = candidates.play_each(f"search/{generation}", tried, games)
-        tallies = [run.parts[name].tallies["games"] for name in names]
-        # The lead only decides between equal wins: it is under 1,000 points a game.
-        return [one.total("won") + one.total("lead") / (2000 * games) for one in tallies]
+        return [_score(cells_of(run, name), games) for name in names]
 
     path: list[dict[str, Any]] = []
     for values in search(ranges, run.games * SEARCH_PERCENT // 100, run.seed, evaluate):
@@ -140,6 +154,13 @@ def play(runner: Runner) -> None:
     candidates.forget_others()
 
 
+def _score(cells: list[Cell], games: int) -> float:
+    """Rounding hides a machine's last digits. The lead only decides between equal results."""
+    lead = sum(cell.moments.total("lead") for cell in cells)
+    result = round(fmean(cell.estimate.value for cell in cells), 10)
+    return result + lead / (2000 * games**2)  # under 1,000 points a game
+
+
 def _move(run: Run, path: list[dict[str, Any]], best: Values) -> None:
     """New best values outdate all that was decided about the old."""
     asked, run.state = Precision.of(run), {"path": path, "best": best}
@@ -152,8 +173,9 @@ def _test_until_precise(candidates: Candidates, parts: dict[str, Values], asked:
     run, forecast = candidates.run, Forecast(candidates.runner, asked)
     before = candidates.games("search") + candidates.games("profile")
     most = max((asked.most_games - before) // len(parts), 1)
-    group = run.parts[START].setup.group
-    played = max(run.parts[name].played for name in parts if name in run.parts)
+    # A candidate's games are shared among the opponents.
+    group = run.parts[START].setup.group * (pool := len(run.players) - 1)
+    played = pool * max(run.parts[name].played for name in parts if name in run.parts)
     for groups in looks():
         if (games := min(groups * group, most)) < most and (
             games < played or groups < FEWEST_GROUPS
@@ -162,7 +184,8 @@ def _test_until_precise(candidates: Candidates, parts: dict[str, Values], asked:
         candidates.play("test", parts, games)
         reached = reach(TuneResult(run, asked.level).headline)
         needed = max(games_needed(games, reached, asked.within), games)
-        forecast.expect(before + len(parts) * needed, dict.fromkeys(parts, min(needed, most)))
+        each = {part: min(needed, most) / pool for name in parts for part in parts_of(run, name)}
+        forecast.expect(before + len(parts) * needed, each)
         if reached <= asked.within or games == most:
             return forecast.tell()
 
@@ -191,4 +214,62 @@ def _profile(candidates: Candidates, ranges: list[Range]) -> None:
         _move(run, run.state["path"], centre | {name: point.value})
 
 
-TUNE = Study(play, TuneResult, "rate", stops_itself=True)
+class Candidates:
+    """The candidates of a stage share their cards, and no two stages do."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.runner, self.run = experiment, experiment.runner, experiment.run
+        self._used: dict[str, Entrant] = {}
+
+    @staticmethod
+    def name(stage: str, values: Values) -> str:
+        return f"{stage}/" + ",".join(f"{name}={value}" for name, value in values.items())
+
+    def games(self, stage: str) -> int:
+        return sum(self.run.parts[name].played for name in self._used if name.startswith(stage))
+
+    def play_each(self, stage: str, tried: list[Values], games: int) -> list[str]:
+        """Candidates with the same values are played once. Returns the name of each one's part."""
+        names = [self.name(stage, values) for values in tried]
+        self.play(stage, dict(zip(names, tried, strict=True)), games)
+        return names
+
+    def play(self, stage: str, parts: Mapping[str, Values], games: int, records: int = 0) -> None:
+        run, jobs, games = self.run, [], max(games // (len(self.run.players) - 1), 1)
+        entropy = np.random.SeedSequence([run.seed, zlib.crc32(stage.encode())])
+        seed = int(entropy.generate_state(1, np.uint64)[0])
+        for name, values in parts.items():
+            self._used |= (matches := parts_of(run, name))
+            if records or any(k not in run.parts or run.parts[k].played < games for k in matches):
+                player = self._enter(values)
+                for part, opponent in matches.items():
+                    setup = cell_setup(run, [player, opponent], seed=seed)
+                    jobs.append(
+                        self.experiment.cell(
+                            part, setup, games, observed=stage == "test", records=records
+                        )
+                    )
+        tried = [job.setup.players[0] for job in jobs]
+        if stage != "test":
+            self.runner.treat_alike(tried, run.players[0])
+        self.experiment.play(jobs)
+        close_players(one for one in tried if recipe_of(one).is_variant)
+
+    def _enter(self, values: Values) -> Entrant:
+        player = self.run.players[0]
+        if not values:
+            return player
+        recipe = recipe_of(player)
+        with while_loading(self.runner.options):
+            strategy = set_parameters(recipe.spec or recipe.source, values, Path(recipe.folder))
+            made = enter_variant(player, strategy)
+        named = player.name != player.spec
+        name = str(Spec(player.name, parameters=values)) if named else made.name
+        return replace(made, name=name, overlook=player.overlook, notice=player.notice)
+
+    def forget_others(self) -> None:
+        """A run that was extended has the parts that tested its earlier answer."""
+        self.run.parts = {name: self.run.parts[name] for name in self._used}
+
+
+TUNE = Study(play, TuneResult, headline_unit, stops_itself=True)

@@ -1,31 +1,27 @@
 """The result of a tuning."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....sim.running.shells import command_line
-from ...render.sections import Section
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
-from ..shared.entrants import study_words
+from ..experiment.result import ExperimentResult
+from ..shared.entrants import study_words, with_opponents
 from ..shared.precision import Precision
-from ..shared.result import Result
 from . import words
 from .statistics import TuneStatistics
 
-if TYPE_CHECKING:
-    import polars as pl
 
-
-class TuneResult(Result[TuneStatistics]):
+class TuneResult(ExperimentResult[TuneStatistics]):
     """The result of `tune`. Its estimates are None if the run stopped before the test.
+
+    With `adjust` they have luck taken out, and with a pool they are means over its opponents.
 
     Attributes:
         best: Each parameter's tuned value.
         start: Each parameter's starting value.
-        gain: The tuned win rate less the starting one, on cards that the search never saw.
+        gain: The tuned win rate less the starting one, on cards that the search never saw. With
+            `scale`, it is in net game points a game.
         win_rate: The win rate at the tuned values, on those cards.
         start_win_rate: The win rate at the starting values, on those cards.
 
@@ -38,27 +34,13 @@ class TuneResult(Result[TuneStatistics]):
     """
 
     _words = words
-    _counts_skunks = False
+    _headline_name = "the gain"
 
-    @property
-    def best(self) -> dict[str, int | float]:
-        return dict(self.statistics.best)
-
-    @property
-    def start(self) -> dict[str, int | float | None]:
-        return dict(self.statistics.start)
-
-    @property
-    def gain(self) -> Estimate | None:
-        return self.statistics.gain
-
-    @property
-    def win_rate(self) -> Estimate | None:
-        return self.statistics.win_rate
-
-    @property
-    def start_win_rate(self) -> Estimate | None:
-        return self.statistics.start_win_rate
+    best: dict[str, int | float]
+    start: dict[str, int | float | None]
+    gain: Estimate | None
+    win_rate: Estimate | None
+    start_win_rate: Estimate | None
 
     @property
     def headline(self) -> list[Estimate]:
@@ -66,19 +48,18 @@ class TuneResult(Result[TuneStatistics]):
         return [self.gain] if self.gain else []
 
     @property
-    def _headline_name(self) -> str:
-        return "the gain"
+    def _counts_skunks(self) -> bool:
+        return bool(self.statistics.unit.scale)
 
     @property
     def command(self) -> str:
-        player, *others = study_words(self.run, self.run.players)
-        over = [word for one in self.statistics.ranges for word in ("--over", str(one))]
-        games = self._control_words(self.run.games)
-        words = ["criblab", "tune", player, *over, "--against", *others, *games]
-        if not (asked := Precision.of(self.run)) or asked.from_the_start:
-            return command_line(words)
+        run = self.run
+        args = with_opponents(study_words(run, run.players), 1, len(run.players))
+        args += [word for one in self.statistics.ranges for word in ("--over", str(one))]
+        if not (asked := Precision.of(run)) or asked.from_the_start:
+            return self._command(*args, games=run.games)
         further = ["criblab", "resume", "tuned", *asked.flags(), "--level", str(Level(asked.level))]
-        return f"{command_line([*words, '--out', 'tuned'])}\n{command_line(further)}"
+        return f"{self._command(*args, '--out', 'tuned', games=run.games)}\n{command_line(further)}"
 
     @property
     def _level_to_play_at(self) -> Level:
@@ -105,16 +86,3 @@ class TuneResult(Result[TuneStatistics]):
                 for name, points in stats.profiles.items()
             },
         }
-
-    def _statistics(self) -> TuneStatistics:
-        return TuneStatistics(self.run, self.level)
-
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        from .tables import tables
-
-        return tables(self.statistics)
-
-    def _sections(self) -> Iterable[Section]:
-        from .sections import sections
-
-        return sections(self)

@@ -1,18 +1,38 @@
 """Every figure of a tuning, from the tallies of its profiles and its test."""
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ....sim.storage.runs import Part, Run
-from ...stats import estimates
+from ....sim.engine.entrants import Entrant
+from ....sim.storage.runs import Run
+from ...render.sections import estimate_table
+from ...render.wording import listed
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate
-from ...stats.paired import Wins
+from ..experiment.cells import Cell, Unit, pooled
+from ..experiment.playing import scale_of
 from .ranges import Number, Range
 
+if TYPE_CHECKING:
+    import polars as pl
+
 START = "test/start"
+
+
+def parts_of(run: Run, candidate: str) -> dict[str, Entrant]:
+    """The name of a candidate's match with each opponent."""
+    return {f"{candidate}|{k}" if k else candidate: one for k, one in enumerate(run.players[1:])}
+
+
+def cells_of(run: Run, candidate: str, level: Level = DEFAULT_LEVEL) -> list[Cell]:
+    """Empty until it has met every opponent."""
+    parts = [run.parts.get(name) for name in parts_of(run, candidate)]
+    cells = [Cell(part, level, scale=scale_of(run)) for part in parts if part and part.played]
+    return cells if len(cells) == len(parts) else []
 
 
 class Point(NamedTuple):
@@ -21,7 +41,7 @@ class Point(NamedTuple):
     value: Number
     win_rate: Estimate
     change: Estimate | None  # from the tuned value; None at it
-    part: Part
+    cells: list[Cell]
 
 
 class TuneStatistics:
@@ -29,50 +49,42 @@ class TuneStatistics:
 
     def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
         self.run, self.level = run, level
-        self.player, self.opponent = (player.name for player in run.players)
+        self.player, *pool = (player.name for player in run.players)
+        self.opponent = listed(pool)
         self.ranges = [Range(**one) for one in run.settings["ranges"]]
         self.start = {one.name: one.start for one in self.ranges}
         self.best: dict[str, Number] = run.state.get("best", self.start)
         self.path = [(step["games"], step["values"]) for step in run.state.get("path", [])]
         self._centre = run.state.get("centre", {})
-        tuned = self._played(run.state.get("tuned"))
-        self._test = tuned and (tuned, run.parts[START])
-
-    def _played(self, name: str | None) -> Part | None:
-        part = self.run.parts.get(name or "")
-        return part if part and part.played else None
+        self.unit, tuned = Unit(scale_of(run)), run.state.get("tuned", "")
+        self.cells, at_best = cells_of(run, START, level), cells_of(run, tuned, level)
+        self.win_rate = self._rate(at_best) if at_best else None
+        self.start_win_rate = self._rate(self.cells) if at_best else None
+        self.gain = self._gap(at_best, self.cells) if at_best else None
+        self.observed = {
+            part: label + f" against {opponent.name}" * (len(run.players) > 2)
+            for label, name in (("start", START), ("tuned", tuned))
+            for part, opponent in parts_of(run, name).items()
+        }
 
     def games(self, stage: str) -> int:
         """Those of the `search`, the `profile` or the `test`."""
         return sum(part.played for name, part in self.run.parts.items() if name.startswith(stage))
 
-    def _rate(self, part: Part) -> Estimate:
-        rate = estimates.rate(part.tallies["games"], "won", level=self.level)
-        assert rate
-        return rate
+    def _rate(self, cells: list[Cell]) -> Estimate:
+        wins = [cell.in_wins for cell in cells]
+        return pooled(wins).estimate(self.level) if wins[1:] else wins[0].estimate
 
-    def _gap(self, part: Part, other: Part, comparisons: int = 1) -> Estimate:
-        first, second = Wins.of(part, 0), Wins.of(other, 0)
-        assert first and second
-        return first.gap(second, self.level, comparisons)
-
-    @property
-    def win_rate(self) -> Estimate | None:
-        return self._rate(self._test[0]) if self._test else None
-
-    @property
-    def start_win_rate(self) -> Estimate | None:
-        return self._rate(self._test[1]) if self._test else None
-
-    @cached_property
-    def gain(self) -> Estimate | None:
-        return self._gap(*self._test) if self._test else None
+    def _gap(self, cells: list[Cell], others: list[Cell], comparisons: int = 1) -> Estimate:
+        return pooled(cells).less(pooled(others)).estimate(self.level, comparisons)
 
     @cached_property
     def profiles(self) -> dict[str, list[Point]]:
         profiles = {}
         for name, line in self.run.state.get("profiles", {}).items():
-            parts = {value: part for value, key in line if (part := self._played(key))}
+            parts = {
+                at: cells for at, key in line if (cells := cells_of(self.run, key, self.level))
+            }
             if centre := parts.get(self._centre[name]):
                 profiles[name] = [
                     Point(
@@ -85,8 +97,8 @@ class TuneStatistics:
     def _sure_changes(self, name: str) -> list[tuple[Estimate, Point]]:
         """Changes from the tuned value, whose intervals hold for the whole profile at once."""
         points, count = self.profiles[name], len(self.profiles[name]) - 1
-        [centre] = [point.part for point in points if not point.change]
-        return [(self._gap(one.part, centre, count), one) for one in points if one.change]
+        [centre] = [point.cells for point in points if not point.change]
+        return [(self._gap(one.cells, centre, count), one) for one in points if one.change]
 
     @cached_property
     def better(self) -> tuple[str, Point] | None:
@@ -104,7 +116,7 @@ class TuneStatistics:
         """The parameters at whose every value the games had the same results."""
 
         def results(point: Point) -> np.ndarray:
-            return point.part.tallies["games"].products
+            return np.array([[c.moments.total(n) for n in ("won", "lead")] for c in point.cells])
 
         return [
             name
@@ -115,7 +127,7 @@ class TuneStatistics:
 
     @cached_property
     def flat(self) -> list[str]:
-        """The parameters that change games, but not clearly the win rate."""
+        """The parameters that change games, but not clearly the result."""
         return [
             name
             for name in self.profiles
@@ -131,3 +143,24 @@ class TuneStatistics:
             for one in self.ranges
             if self.path and one.name not in self.idle and one.is_at_edge(self.best[one.name])
         ]
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        import polars as pl
+
+        numbers = dict.fromkeys(("least", "most", "step", "start", "best"), pl.Float64)
+        parameters = [(*one, self.best[one.name]) for one in self.ranges]
+        test = {"start": self.start_win_rate, "tuned": self.win_rate, "gain": self.gain}
+        profiles = [
+            (name, float(point.value), statistic, getattr(point, statistic))
+            for name, points in self.profiles.items()
+            for point in points
+            for statistic in ("win_rate", "change")
+        ]
+        path = [(k, n, *item) for k, (n, best) in enumerate(self.path, 1) for item in best.items()]
+        steps = {"generation": int, "games": int, "parameter": str, "best": float}
+        return {
+            "parameters": pl.DataFrame(parameters, {"parameter": str, **numbers}, orient="row"),
+            "test": estimate_table(["statistic"], test.items()),
+            "profiles": estimate_table(["parameter", "setting", "statistic"], profiles),
+            "path": pl.DataFrame(path, steps, orient="row"),
+        }

@@ -1,13 +1,13 @@
 """A tuning in sentences and in short tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ....sim.game.no_effect import no_effect
 from ...render.sections import TextTable
-from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
+from ...render.wording import counted, listed, percent, rounded, rounded_percent
 from ...stats.confidence import DEFAULT_LEVEL
-from ...stats.estimates import percentage_points
-from ..shared.words import about_intervals, sampling
+from ..shared.luck.words import luck_aside
+from ..shared.words import PAIRING, about_intervals, sampling
 from .ranges import Range
 from .search import population
 from .statistics import TuneStatistics
@@ -17,29 +17,30 @@ def title(stats: TuneStatistics) -> str:
     return f"Tuning {stats.player} against {stats.opponent}"
 
 
-def _values(stats: TuneStatistics) -> str:
-    return ", ".join(f"{name}={value}" for name, value in stats.best.items())
+def written(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
-def _answer(stats: TuneStatistics) -> str:
+def answer(stats: TuneStatistics) -> str:
     if not stats.gain:
-        so_far = f"The values so far are {_values(stats)}, and" if stats.path else "So far,"
+        so_far = f"The values so far are {written(stats.best)}, and" if stats.path else "So far,"
         return f"{so_far} no gain has been measured."
     if stats.best == stats.start:
-        return f"No gain: the search kept the starting values, {_values(stats)}."
-    change = rounded(percentage_points(stats.gain), signed=True, interval=True)
-    gain = f"{change} percentage points"
+        return f"No gain: the search kept the starting values, {written(stats.best)}."
+    unit, aside = stats.unit, luck_aside(stats.cells[0].is_fitted)
+    gain = f"{rounded(unit.change(stats.gain), signed=True, interval=True)} {unit.of_change}"
     if stats.gain.low > 0:
-        return f"Tuning gains {gain} of wins on fresh cards, with {_values(stats)}."
+        gain += "" if unit.scale else " of wins"
+        return f"Tuning gains {gain} on fresh cards{aside}, with {written(stats.best)}."
     verdict = "No gain" if stats.gain.high < 0 else "No gain is shown"
     return (
-        f"{verdict}: on fresh cards, {_values(stats)} changes the win rate by {gain}. "
-        "Keep the starting values."
+        f"{verdict}: on fresh cards, {written(stats.best)} changes the {unit.name} by "
+        f"{gain}{aside}. Keep the starting values."
     )
 
 
 def findings(stats: TuneStatistics) -> Iterator[str]:
-    yield _answer(stats)
+    yield answer(stats)
     if stats.gain and stats.best != stats.start:
         tuned, starting = (
             rounded_percent(one, 0.5) for one in (stats.win_rate, stats.start_win_rate)
@@ -69,7 +70,7 @@ def _about_the_values(stats: TuneStatistics) -> Iterator[str]:
         yield f"{edge}." if name in stats.flat else f"{edge}: a wider range may do better."
     if stats.flat:
         yield (
-            f"These games show no clear effect of {listed(stats.flat)} on the win rate, so other "
+            f"These games show no clear effect of {listed(stats.flat)}, so other "
             f"values of {'them' if stats.flat[1:] else 'it'} may do as well."
         )
     if stats.better:
@@ -92,7 +93,7 @@ def summary(stats: TuneStatistics) -> list[TextTable]:
     ]
     if stats.gain:
         rows.append(["Games won", "", percent(stats.start_win_rate), percent(stats.win_rate)])
-        rows.append(["Gain (% points)", "", "", show(percentage_points(stats.gain), signed=True)])
+        rows.append([f"Gain ({stats.unit.of_change})", "", "", stats.unit.show_change(stats.gain)])
     return [rows]
 
 
@@ -109,8 +110,9 @@ def method(stats: TuneStatistics) -> list[str]:
         "search's, and the profiles were played again.",
         f"The gain rests on {counted(stats.games('test'), 'game')}, half at the tuned values and "
         "half at the starting ones, on the same cards. Those cards had no part in choosing the "
-        "values, so the winner's luck is not in the gain. Its interval is that of the paired "
-        f"difference. It holds against {stats.opponent}, and says nothing of other opponents.",
+        "values, so the winner's luck is not in the gain. "
+        f"It holds against {stats.opponent}, and says nothing of other opponents.",
         sampling(stats.run.parts.values()),
         about_intervals(stats.level),
+        PAIRING,
     ]

@@ -9,8 +9,9 @@ import pytest
 from scipy import stats
 
 from criblab.reports import Interrupted, dealer, open_run, resume, sweep
-from criblab.reports.stats.paired import Wins
-from criblab.reports.studies.shared.paired_tallies import WinnerTally
+from criblab.reports.stats.paired import BLOCKS, Blocks
+from criblab.reports.studies.experiment.cells import CELL, winners
+from criblab.reports.studies.experiment.tallies import CellTally, WinnerTally
 from criblab.sim import load_rules
 from criblab.sim.engine.batches import Observer, play_batch
 from criblab.sim.observers.paired import half_width
@@ -34,22 +35,24 @@ def ends(part):
 
 
 def assert_is_students(estimate, differences):
-    low, high = stats.ttest_1samp(differences, 0).confidence_interval()
+    low, high = stats.ttest_1samp(
+        differences.reshape(-1, BLOCKS).mean(axis=0), 0
+    ).confidence_interval()
     hidden = (1 + abs(differences.mean())) * (1 - 0.025 ** (1 / len(differences)))
     assert estimate.value == pytest.approx(differences.mean())
     assert estimate.high - estimate.value == pytest.approx(np.hypot((high - low) / 2, hidden))
 
 
-def test_a_sweeps_change_has_the_variance_of_its_pairs():
-    swept = sweep("schell", "greedy", over="heels", values=[0, 4], games=3000, **QUICK)
+def test_a_sweeps_change_has_the_variance_of_its_blocks():
+    swept = sweep("schell", "greedy", over="heels", values=[0, 4], games=2 * 12 * BLOCKS, **QUICK)
     first, second = (ends(part).sides == 0 for part in swept.run.parts.values())
     assert_is_students(swept.statistics.changes[1], (1.0 * second - first).reshape(-1, 2).mean(1))
     assert swept.to_json()["matches"][1]["winners_changed"]["value"] == np.mean(first != second)
 
 
 @pytest.mark.parametrize("rules", ["standard", "three"])
-def test_the_order_of_play_has_the_variance_of_its_pairs(rules):
-    study = dealer(games=500, ladder=[], rules=rules, **QUICK)
+def test_the_order_of_play_has_the_variance_of_its_blocks(rules):
+    study = dealer(games=3 * BLOCKS, ladder=[], rules=rules, **QUICK)
     usual, other = (ends(study.run.parts[name]).places for name in ("baseline", "shows_first"))
     gained = 1.0 * (usual == 1) - (other == 1)
     assert_is_students(study.statistics.worth_to_pone("shows_first"), gained)
@@ -67,36 +70,41 @@ def test_showing_first_changes_the_winner_of_one_game_in_seven_and_pays_under_sc
     assert 0 < standard.changes[1].low < 0.012 < standard.changes[1].high < short.changes[1].low
 
 
-def test_any_split_keeps_the_same_winners_and_no_more_than_asked():
-    [part] = sweep("schell", over="heels", values=[2], games=201, **QUICK).run.parts.values()
-    observers, split = [partial(WinnerTally, most=150)], {}
-    for first, count in (0, 7), (7, 64), (71, 100), (171, 30):
+def test_any_split_keeps_the_same_blocks_and_winners_and_no_more_than_asked():
+    swept = sweep("schell", "folk", over="heels", values=[2], games=402, **QUICK)
+    [part], split = swept.run.parts.values(), {}
+    observers = [partial(WinnerTally, by_place=False, most=150)]
+    observers += [partial(CellTally, references=None, names={CELL: False})]
+    for first, count in (0, 6), (6, 64), (70, 300), (370, 32):
         split = add(split, play_chunk(Chunk(part.setup, first, count, observers)).tallies)
-    wins, winners = Wins.of(Part(part.setup, 201, split), 1), ends(part).sides
-    assert wins.winners.tolist() == winners[:150].tolist()
-    assert (wins.won, wins.games) == (winners.sum(), 201)
+    assert winners(Part(part.setup, 402, split)).tolist() == ends(part).sides[:150].tolist()
+    assert np.array_equal(split["cell_blocks"], part.tallies["cell_blocks"])
 
 
-@pytest.mark.parametrize(("games", "group", "kept"), [(400, 1, 400), (400, 2, 400), (400, 1, 200)])
-def test_the_interval_covers_whatever_the_groups_and_the_games_kept(games, group, kept):
+def blocks(won, group=1):
+    block = np.arange(len(won)) // group % BLOCKS
+    sums = (np.bincount(block, weights, BLOCKS) for weights in (None, won))
+    return Blocks.of(*sums, len(won) // group)
+
+
+@pytest.mark.parametrize(
+    ("games", "group", "others"), [(400, 1, 400), (400, 2, 400), (400, 1, 200)]
+)
+def test_the_interval_covers_whatever_the_groups_and_the_games_played(games, group, others):
     random, covered = np.random.default_rng(1), []
     for _ in range(1000):
         cards = random.random(games)
-        luck = [
-            np.repeat(cards, size)[:games] + random.normal(0, 0.1, games) for size in (1, group)
-        ]
         a, b = (
-            Wins((one[:kept] < 0.5).astype(np.uint8), 1, size, games, int((one < 0.5).sum()))
-            for one, size in zip(luck, (1, group), strict=True)
+            np.repeat(cards, size)[:games] + random.normal(0, 0.1, games) < 0.5
+            for size in (1, group)
         )
-        covered.append(not a.gap(b).excludes(0))
+        covered.append(not blocks(a).less(blocks(b[:others], group)).estimate().excludes(0))
     assert 0.935 < np.mean(covered) < 0.985
 
 
 def test_a_change_needs_six_games_that_all_go_one_way_as_a_sign_test_does():
     def clear(games):
-        always, never = (Wins(np.full(games, k), 1, 1, games, k * games) for k in (1, 0))
-        return always.gap(never).excludes(0)
+        return blocks(np.ones(games)).less(blocks(np.zeros(games))).estimate().excludes(0)
 
     assert [games for games in range(1, 8) if clear(games)] == [6, 7]
 
@@ -112,10 +120,10 @@ def test_an_old_run_says_what_it_lacks_until_it_is_extended(here):
 
     shutil.copytree(KEPT / "sweep", "run")
     old = open_run("run")
-    assert "jackknife" in old.method()[-1] and old.tables["winners_changed"].is_empty()
+    assert len(old.tables["changes"]) == 1 and old.tables["winners_changed"].is_empty()
     with pytest.raises(Interrupted):
         resume("run", 40, workers=1, progress=stop)
     assert open_run("run").win_rate == old.win_rate
     new = resume("run", workers=1)
-    assert "jackknife" not in new.method()[-1] and len(new.tables["winners_changed"]) == 1
+    assert len(new.tables["winners_changed"]) == 1
     assert new.games == 80

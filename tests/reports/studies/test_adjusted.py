@@ -45,10 +45,10 @@ def test_it_adds_keys_and_its_run_resumes_to_what_its_command_gives(criblab, stu
     assert "adjusted_" in str(found)
     assert "adjusted_" not in str(plain)
     result = open_run("run")
-    assert "luck aside" in result.findings[0]
+    assert "adjusted for luck" in result.findings[0]
     assert "exactly zero" in " ".join(result.method())
     assert any(name.startswith("adjusted_") for name in result.tables)
-    assert any("luck aside" in one.title for one in result.sections())
+    assert any("adjusted for luck" in one.title for one in result.sections())
 
 
 def test_a_strategy_against_a_small_change_of_itself_gains_over_ten_times():
@@ -111,7 +111,7 @@ def test_too_few_games_are_left_as_played_with_a_note():
     result = match("schell", "greedy", games=100, adjust=True, **ALONE)
     assert result.adjusted_win_rate[0] == result.win_rate[0]
     assert "No luck was taken out" in " ".join(result.notes)
-    assert "luck aside" not in result.findings[0]
+    assert "adjusted for luck" not in result.findings[0]
 
 
 def test_without_the_option_nothing_is_measured():

@@ -123,7 +123,7 @@ def test_an_early_verdict_gives_its_range_and_says_that_it_is_rough():
 
 def test_luck_is_not_said_to_be_taken_out_before_it_is():
     result = compare("schell", "greedy", games=10, split=False, **QUICK)
-    assert "luck aside" not in result.findings[0]
+    assert "adjusted for luck" not in result.findings[0]
     assert "no adjustment for luck, before 200 games" in result.notes[0]
 
 

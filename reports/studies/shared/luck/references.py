@@ -70,6 +70,10 @@ class References(NamedTuple):
                 return f"{player.name} might look at the score (see --reference {SELF})"
         return None
 
+    def why_not_measured(self, setup: Setup) -> str | None:
+        """The board is valued for two sides, so with more only reordering can measure luck."""
+        return self.why_not_reordered(setup) if setup.rules.sides > 2 else None
+
     def strategies(self, setup: Setup) -> list[BatchStrategy]:
         """The stand-in for each player."""
         if self.named:
@@ -187,35 +191,39 @@ def luck_settings(
     return {"luck": {"reference": given, "seats": seats}}
 
 
-def stored_references(run: Run, players: Sequence[Entrant]) -> References | None:
-    """The references for some of a run's players, or None if the run is not adjusted."""
+def stored_references(run: Run, setup: Setup) -> References | None:
+    """None if the run is not adjusted. A player that the study itself made is looked at now."""
     if not (luck := stored_luck(run)):
         return None
     if not luck["seats"]:
         return References(luck["reference"])
-    return References(None, tuple(tuple(luck["seats"][run.players.index(p)]) for p in players))
+
+    def seat(player: Entrant) -> Seat:
+        if player in run.players:
+            return tuple(luck["seats"][run.players.index(player)])
+        return closest_references(player, [setup.rules], luck["reference"] == SELF)
+
+    return References(None, tuple(map(seat, setup.players)))
 
 
 def stored_luck(run: Run) -> Json | None:
-    """Comparisons were once stored without these settings, and all were rehearsed by schell."""
-    before = {"reference": LAST_RESORT, "seats": []} if run.kind == "compare" else None
+    """Two studies always measure luck. Where they were stored without references, schell is it."""
+    before = {"reference": LAST_RESORT, "seats": []} if run.kind in ("compare", "dealer") else None
     return run.settings.get("luck", before)
 
 
-def check_measurable(run: Run, setups: Sequence[Setup]) -> None:
-    """The board is valued for two sides, so with more only reordering can measure luck."""
-    for setup in setups:
-        references = setup.rules.sides > 2 and stored_references(run, setup.players)
-        if references and (why := references.why_not_reordered(setup)):
-            raise InputError(
-                f"With {setup.rules.sides} sides, luck is measured only by putting the deals in "
-                f"other orders, and that cannot be done here: {why}. Leave out --adjust."
-            )
+def check_measurable(run: Run, setup: Setup) -> None:
+    if (found := stored_references(run, setup)) and (why := found.why_not_measured(setup)):
+        raise InputError(
+            f"With {setup.rules.sides} sides, luck is measured only by putting the deals in "
+            f"other orders, and that cannot be done here: {why}. Leave out --adjust."
+        )
 
 
 def luck_flags(run: Run) -> list[str]:
     """The run's adjustment, as on the command line."""
-    if not (luck := stored_luck(run)):
+    luck = stored_luck(run)
+    if not luck or (run.kind == "dealer" and not run.settings.get("adjust")):
         return []
     words = [] if run.kind == "compare" else ["--adjust"]
     return [*words, "--reference", luck["reference"]] if luck["reference"] else words

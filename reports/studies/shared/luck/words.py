@@ -1,14 +1,12 @@
 """What a result says of its adjustment for luck."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from statistics import median
 
 from .....sim.engine.setup import Setup
 from .....sim.storage.runs import Run
 from ....render.wording import listed
-from ....stats.control_variates import FEWEST_EVENTS, FEWEST_GROUPS
 from .references import BASE, EXPERT, LAST_RESORT, OPPONENT, SELF, stored_luck, stored_references
-from .statistics import Adjusted
 
 _WHO = {
     BASE: "its base",
@@ -17,14 +15,9 @@ _WHO = {
 }
 
 
-def luck_aside(adjusted: object) -> str:
+def luck_aside(adjusted: object, space: str = " ") -> str:
     """What follows a figure in a sentence, if it is adjusted."""
-    return ", luck aside" if adjusted else ""
-
-
-def if_fitted(*matches: Adjusted | None) -> str:
-    """The same for a finding, which claims it only if some luck was in fact taken out."""
-    return luck_aside(any(one and one.is_fitted for one in matches))
+    return f",{space}adjusted for luck" if adjusted else ""
 
 
 def references_in_words(run: Run) -> dict[str, str]:
@@ -38,9 +31,9 @@ def references_in_words(run: Run) -> dict[str, str]:
     return found
 
 
-def about_luck(run: Run, setups: Iterable[Setup], gains: Iterable[float | None]) -> str:
+def about_luck(run: Run, setups: Iterable[Setup], gains: Iterable[float | None]) -> list[str]:
     """The method, and how many independent games each game was worth in each match."""
-    each = [(stored_references(run, setup.players), setup) for setup in setups]
+    each = [(stored_references(run, setup), setup) for setup in setups]
     on_board = {bool(found.why_not_reordered(setup)) for found, setup in each if found}
     said = []
     if False in on_board:
@@ -60,19 +53,9 @@ def about_luck(run: Run, setups: Iterable[Setup], gains: Iterable[float | None])
         "Luck so measured averages exactly zero whatever the players do, and what it explains is "
         "taken out by least squares."
     )
-    if known := [gain for gain in gains if gain]:
-        where = "In the median match" if len(known) > 1 else "Here"
-        said.append(f"{where} each game was worth about {median(known):.1f} independent ones.")
     if any(found and found.kinds & _WHO.keys() for found, _ in each):
         said.append(f"With --reference {SELF} every player rehearses itself, which may gain more.")
-    return " ".join(said)
-
-
-def unfitted_notes(matches: Sequence[Adjusted]) -> Iterator[str]:
-    if short := sum(not one.is_fitted for one in matches):
-        where = f" in {short:,} of {len(matches):,} matches" if len(matches) > 1 else ""
-        yield (
-            f"No luck was taken out{where}: that needs {FEWEST_GROUPS} different packs, "
-            f"{FEWEST_EVENTS} wins and {FEWEST_EVENTS} losses, and results that vary from pack "
-            "to pack. The adjusted rate is then the rate as played."
-        )
+    known = [gain for gain in gains if gain]
+    where = "In the median match" if len(known) > 1 else "Here"
+    worth = known and [f"{where} each game was worth about {median(known):.1f} independent ones."]
+    return [" ".join(said), *map(str, worth)]

@@ -86,6 +86,27 @@ def test_the_ladder_runs_from_weak_to_strong(study):
     assert rungs[0]["win_rate_against"]["high"] < 0.1 < rungs[1]["win_rate_against"]["low"]
 
 
+def test_skill_decides_what_the_deal_is_worth_in_a_short_game(study):
+    rates = study.statistics.by_skill
+    assert rates["random", 31].low > 0.6 > 0.55 > rates["schell", 31].high
+    played = {rung.player: rung.first_dealer_win_rate for rung in study.statistics.ladder()}
+    for name in "random", "greedy":
+        adjusted, raw = rates[name, 121], played[name]
+        assert adjusted.high - adjusted.low < (raw.high - raw.low) / 2
+        assert abs(adjusted.value - raw.value) < raw.high - raw.low
+    assert study.tables["first_starter"]["games"].sum() == 400_000
+
+
+@pytest.mark.slow
+def test_the_grades_of_club_stand_beside_the_published_table():
+    study = dealer(games=500, **QUICK | {"ladder": ["club"]})
+    table = study.tables["classes"]
+    assert len(table) == 16 and table.filter(dealer="A", pone="D")["published"].item() == 0.668
+    same = match("club(grade='A')", "club(grade='D')", games=500, seed=1, workers=1)
+    assert estimate(table, dealer="D", pone="A") == same.statistics.win_rate_at(0, 1)
+    assert "Aaron Harsh" in study.section("classes").caption
+
+
 def test_only_skunks_make_the_passing_of_the_deal_matter(study):
     wide = study.tables["series"].pivot("next_deal", index=["first_to", "scale"], values="value")
     gap = wide.with_columns(gap=pl.col("loser") - pl.col("alternate")).filter(
@@ -118,6 +139,8 @@ def test_a_player_who_looks_at_the_score_is_noticed_and_the_map_is_not_trusted()
     assert "differs from direct simulation" in study.findings[-1]
     assert not any("by the board map" in finding for finding in study.findings)
     assert study.fair_head_start.high - study.fair_head_start.low > 0.5
+    for check in study.statistics.checks:
+        assert not study.chance(str(check.position)).excludes(check.simulation.value)
 
 
 class LateNerves(Nervous):
@@ -160,7 +183,7 @@ def test_a_failed_check_overrules_the_map_though_no_adapting_was_seen():
 
 def test_each_figure_says_what_it_rests_on():
     study = dealer(games=4000, **QUICK)
-    assert "4,000 games, and 11,500 more in side matches;" in str(study)
+    assert "4,000 games, and 13,000 more in side matches;" in str(study)
     assert "of 4,000 games" in study.findings[0]
     assert "is about 3 points" in study.findings[3] and "by the board map" in study.findings[3]
     assert all(re.search(r"(4,000|500) games", one.caption) for one in study.sections())
@@ -222,11 +245,19 @@ def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
 
 @pytest.mark.slow
 def test_the_report_has_every_part_and_its_figures(study, here):
-    names = ["seats", "edge", "first_starter", "first_hands", "first_lead", "board", "club_chart"]
-    names += ["board_checks", "grid", "targets", "head_starts", "order", "skill", "series"]
+    names = [
+        "seats",
+        "edge",
+        "skill_by_target",
+        "first_starter",
+        "first_hands",
+        "first_lead",
+        "board",
+    ]
+    names += ["club_chart", "board_checks", "grid", "targets", "head_starts", "order", "series"]
     assert list(study.figures()) == names
     page = study.report("report.html").read_text(encoding="utf-8")
-    assert "John Chambers" in page and "Aaron Harsh" in page
+    assert "John Chambers" in page
     assert len(page.encode()) < 3_000_000
 
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from criblab.reports import Estimate, match, open_run, resume
-from criblab.reports.studies.match.big_hands import one_game_in
+from criblab.reports.studies.match.statistics import one_game_in
 from criblab.sim import Player, Series
 from criblab.sim.observers.rows import ROLE_COLUMNS
 

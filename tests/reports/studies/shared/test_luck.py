@@ -8,9 +8,9 @@ import pytest
 from criblab.reports import compare
 from criblab.reports.stats.control_variates import BY_PLACE, BY_SIDE, fit
 from criblab.reports.stats.estimates import mean
+from criblab.reports.studies.experiment.tallies import CellTally
 from criblab.reports.studies.shared.luck import board, reordering
 from criblab.reports.studies.shared.luck.references import References, closest_references
-from criblab.reports.studies.shared.luck.tallies import LuckTally
 from criblab.sim import BatchStrategy, Player, Rules, Series
 from criblab.sim.engine.batches import Observer
 from criblab.sim.plugins.players import enter
@@ -27,8 +27,8 @@ def references(setup, reference=None):
 
 
 def tallied(setup, games, reference=None, first=0, **how):
-    both = {"names": (BY_SIDE, BY_PLACE), "blocks": True}
-    tally = partial(LuckTally, references=references(setup, reference), **both)
+    both = {"names": {BY_SIDE: False, BY_PLACE: True, "cell": False}}
+    tally = partial(CellTally, references=references(setup, reference), **both)
     played = play_chunk(Chunk(setup, first, setup.whole_groups(games), [tally], **how))
     assert not played.error, played.error
     return played.tallies

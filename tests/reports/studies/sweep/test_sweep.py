@@ -3,7 +3,7 @@ import shlex
 import numpy as np
 import pytest
 
-from criblab.reports import Interrupted, match, open_run, resume, sweep
+from criblab.reports import Interrupted, figures, match, open_run, resume, sweep
 from criblab.sim import BatchStrategy, load_rules, load_strategy
 
 MIXED = """
@@ -35,6 +35,37 @@ def test_each_value_is_the_match_that_it_stands_for():
         assert rates == match("schell", "greedy", games=2000, seed=4, rules=rules).win_rate
     change = swept.tables["changes"].row(0, named=True)
     assert change["value"] == pytest.approx(swept.win_rate[1][0].value - swept.win_rate[0][0].value)
+
+
+def test_a_grid_of_strategies_and_targets_is_tidy_and_each_cell_is_its_match(criblab):
+    words = "sweep --over strategy=random,schell --over target=31,61 -n 400 --seed 1 --workers 1"
+    cells = criblab(*words.split(), "--out", "run", "--json").json["cells"]
+    assert cells[1]["values"] == {"strategy": "random", "target": 61}
+    same = match("random", "random", games=400, seed=1, rules="short", workers=1)
+    assert cells[1]["first_dealer_win_rate"] == same.first_dealer_win_rate._asdict()
+    swept = open_run("run")
+    tidy = swept.tables["cells"].filter(statistic="first_dealer_win_rate")
+    assert tidy.select("strategy", "target").rows() == swept.values
+    assert tidy["value"][1] == same.first_dealer_win_rate.value
+    key = figures.sweep_win_rates(swept).axes[0].get_legend().get_texts()
+    assert [text.get_text() for text in key] == ["random", "schell"]
+    assert figures.sweep_heat_map(swept).axes[0].images[0].get_array()[0, 1] == tidy["value"][1]
+
+
+def test_a_swept_strategy_meets_the_player_named_in_every_other_seat():
+    how = {"games": 60, "seed": 1, "workers": 1, "rules": "three"}
+    swept = sweep("greedy", over="strategy", values=["schell", "folk"], **how)
+    assert swept.win_rate[1] == match("folk", "greedy", "greedy", **how).win_rate
+
+
+def test_several_sweeps_share_axes_under_their_labels():
+    how = {"over": "target", "values": [31, 61], "games": 20, "workers": 1}
+    [ax] = figures.sweep_win_rates(sweep("schell", **how), label="first").axes
+    figures.sweep_win_rates(sweep("greedy", **how), ax, label="second")
+    figures.sweep_win_rates(sweep("folk", **how), ax, label="third", color="red")
+    lines, labels = ax.get_legend_handles_labels()
+    assert labels == ["first", "second", "third"] and lines[2].get_color() == "red"
+    assert len({line.get_color() for line in lines}) == 3
 
 
 @pytest.mark.slow
@@ -106,8 +137,14 @@ def test_an_interrupted_sweep_reads_and_resumes_exactly(here):
     [
         ("schell --over target=", "no values"),
         ("schell --over target", "NAME=VALUES"),
-        ("schell --over target=61 --over heels=1", "once"),
+        ("schell --over target=61 --over target=31", "once"),
         ("schell --over target=61,61", "twice"),
+        ("schell --over Target=61 --over target=31", "once"),
+        ("--over target=61", "needs a player"),
+        ("--over strategy=folk,folk", "twice"),
+        ("--over strategy=folk --overlook 0.1", "there are none"),
+        ("schell folk --over strategy=greedy", "not 3"),
+        ("schell --over target=1..100 --over heels=0..20", "2,100 combinations"),
         ("schell --over muggins=on,true", "twice"),
         ("schell --over target=0,61", "'target'"),
         ("schell --over targt=61", "rule 'target'"),

@@ -256,10 +256,10 @@ def test_a_worth_plugin_is_compiled_once_for_all_its_values(plugin, monkeypatch)
 
 @pytest.mark.slow
 def test_the_default_games_go_by_the_slowest_form(plugin):
-    from criblab.reports.studies.tune.budget import default_games
+    from criblab.reports.studies.shared.budgets import games_by_form
     from criblab.sim import Rules
     from criblab.sim.plugins.players import enter
 
     fast, slow = plugin(WORTH), plugin(PLAIN, "plain.py")
     pairs = (fast, "schell"), (fast, "folk"), (Aiming, "schell"), (f"{fast}+{slow}", "schell")
-    assert [default_games(enter(pair), Rules()) for pair in pairs] == [3e6, 1e6, 1e6, 2e5]
+    assert [games_by_form(enter(pair), Rules()) for pair in pairs] == [3e6, 1e6, 1e6, 2e5]

@@ -1,20 +1,23 @@
-"""A tournament: its ratings, and who beats whom."""
+"""A tournament's report: its ratings, and who beats whom."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
+import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...render import style
-from ...render.wording import hundredths
+from ...render.cells import text_table
+from ...render.sections import Section, TextTable, figure_section
+from ...render.wording import hundredths, show
 from ...stats.estimates import Estimate
 from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from .statistics import TournamentStatistics
-from .words import matrix_cell
+from .words import WIDEST_MATRIX, about_misfits, findings, fit_rows, matrix_cell
 
 # Up to this many entrants have a colour each, and room for a figure in each cell.
 _FEW = 12
@@ -103,3 +106,74 @@ def _mark_cells(
     if dots:
         x, y, inks = zip(*dots, strict=True)
         ax.scatter(x, y, s=100 / count, c=inks, lw=0)
+
+
+# With more entrants, a report lists only the gaps between neighbours.
+_ALL_GAPS = 5
+
+
+def _gap_rows(stats: TournamentStatistics, pairs: Iterable[tuple[str, str]]) -> TextTable:
+    rows = [["Higher", "Lower", "Gap", "Clear"]]
+    for pair in pairs:
+        gap, holds = stats.gaps[pair]
+        rows.append([*pair, show(gap), "yes" if holds else "no"])
+    return rows
+
+
+def sections(result: Result[TournamentStatistics]) -> list[Section]:
+    stats = result.statistics
+    names, opponent = list(stats.ratings), stats.opponent
+    tables = {k: result.tables.get(f"adjusted_{k}", table) for k, table in result.tables.items()}
+    aside = luck_aside(stats.adjusted)
+    rates, many = tables["head_to_head"], len(names) > _ALL_GAPS
+    place = {name: k for k, name in enumerate(names)}
+    once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
+    zero = f"{opponent}'s is 0" if opponent else "They average 0"
+    marks = "Dots" if len(names) > WIDEST_MATRIX else "Bold figures"
+    shown = rates.filter(pl.col("opponent") == opponent if opponent else once)
+    answer, *others = findings(stats)
+    found = [
+        figure_section(
+            result,
+            ratings,
+            f"Ratings{aside}",
+            f"{answer} On the Elo scale, 7 points are worth about one more win in a hundred. "
+            f"{zero}. Judge a gap by the table of gaps, not by whether two intervals overlap.",
+            tables["ratings"],
+        ),
+        figure_section(
+            result,
+            head_to_head,
+            f"Head to head{aside}",
+            f"{others[0]} Every entrant played the same cards."
+            if opponent
+            else f"{len(stats.beats):,} of {len(stats.head_to_head) // 2:,} pairings have a clear "
+            "winner, allowing for how many there are. Each cell is how often the row beats the "
+            f"column, and {marks.lower()} mark the clear ones.",
+            shown,
+            text_table(shown.drop("fitted", "misfit"), percent=True),
+            percent=True,
+        ),
+        Section(
+            "fit",
+            "Do the ratings fit?",
+            about_misfits(stats) or "No pairing's own result clearly differs from the ratings'.",
+            # Against one opponent, or between two, the ratings are the results.
+            shown.clear() if opponent or len(names) < 3 else shown,
+            rows=fit_rows(
+                stats, shown.select("entrant", "opponent").rows() if not opponent else ()
+            ),
+        ),
+        Section(
+            "gaps",
+            "Which gaps are clear",
+            f"{sum(holds for _, holds in stats.gaps.values()):,} of {len(stats.gaps):,} gaps in "
+            "Elo points are clear. A gap counts only after allowing for the number of "
+            "comparisons, so the chance that any is wrongly called clear is at most "
+            f"{stats.level.error_rate}." + " The table has those between neighbours." * many,
+            tables["gaps"],
+            rows=_gap_rows(stats, pairwise(names) if many else combinations(names, 2)),
+        ),
+        Section("dropped", "Dropped", "None of their games count.", tables["dropped"]),
+    ]
+    return [section for section in found if not section.table.is_empty()]
