@@ -1,4 +1,4 @@
-"""Putting the engine's turns to strategies."""
+"""Asking strategies for their choices, and checking their answers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -83,7 +83,7 @@ def _peggers(
 
 
 def _answer(turn: Turn, strategy: BatchStrategy, active: np.ndarray) -> np.ndarray:
-    """With the game last, and laid out so that one compiled kernel takes any answer."""
+    """A strategy's slots, contiguous and with the game last, as the kernels expect them."""
     view = turn.view(active)
     try:
         slots = consult(strategy, turn.decision, view).T
@@ -99,7 +99,7 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
     view._owner = id(source_of(strategy))
     # An adapter copies the deal, and times its calls of the user's functions, for itself.
     if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
-        view._keep_moment()
+        view._freeze()
     try:
         with own_folder(strategy), strategy_call(trusted=trusted):
             answer = getattr(strategy, decision)(view)

@@ -1,4 +1,4 @@
-"""From game numbers to batches for the engine, and series of games on top of it."""
+"""Making batches of games from their numbers, and playing them as single games or as series."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -52,11 +52,11 @@ def make_batch(setup: Setup, first: int, count: int) -> Batch:
         dealer, cuts = cut_for_deal(setup.seed, packs, rules)
     batch = Batch(games, packs, seating, dealer, _starting_scores(setup, dealer), cuts)
     if setup.fixes_cards:
-        _lay_down(setup, batch)
+        _script_first_deal(setup, batch)
     return batch
 
 
-def _lay_down(setup: Setup, batch: Batch) -> None:
+def _script_first_deal(setup: Setup, batch: Batch) -> None:
     """Give a batch the first deal of the setup's starting point."""
     points, which = Points([setup.starting_point], setup.rules), np.zeros(len(batch), np.intp)
     players = np.roll(batch.seating, -setup.first_dealer, axis=0)

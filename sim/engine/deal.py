@@ -5,19 +5,42 @@ axis. Position `p` scores on row `p % sides` of `scores`.
 """
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ..game.rules import Rules
 from ..kernels.compiled import int8, int16, kernel
 from ..kernels.gather import pick
 from .script import Script
-from .setup import Setup
 
 DEALER, PONE = 0, 1
 PLAYING = -1
+
+
+class Seated(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def overlook(self) -> float: ...
+    @property
+    def notice(self) -> float: ...
+
+
+class Conditions(Protocol):
+    """What a deal needs of a `Setup`. It knows nothing of strategies, which read views of it."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def players(self) -> Sequence[Seated]: ...
+    @property
+    def overlooks(self) -> bool: ...
 
 
 class Phase(IntEnum):
@@ -59,8 +82,8 @@ class Batch:
     scores: np.ndarray  # [side, row] at the start, seat 0's side first
     cuts: np.ndarray | None = None  # [seat, row], if the first deal was cut for
     memories: dict[int | str, Any] = field(default_factory=dict)  # by the strategy that keeps them
-    script: Script | None = None  # what is laid down for the first deal
-    deals_before: np.ndarray | None = None  # for games that are taken up part of the way through
+    script: Script | None = None  # what is fixed of the first deal
+    deals_before: np.ndarray | None = None  # if the games start part of the way through
 
     def __len__(self) -> int:
         return len(self.games)
@@ -108,7 +131,7 @@ def _advance(
 
 
 class Deal:
-    """One deal. A game that is won part of the way through runs on, unasked and unscored."""
+    """One deal. A game that is won during it plays on, with no strategy asked and no score."""
 
     hands: np.ndarray  # [position, slot, game], as dealt and sorted
     discards: np.ndarray  # [position, card, game]
@@ -127,7 +150,7 @@ class Deal:
 
     def __init__(
         self,
-        setup: Setup,
+        setup: Conditions,
         batch: Batch,
         number: int,
         rows: np.ndarray,

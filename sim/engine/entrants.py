@@ -62,7 +62,7 @@ class Entrant:
 
     @property
     def may_close(self) -> bool:
-        """Whether it may have a `close` to call, so that its workers should not just be killed."""
+        """Whether it may have a `close` hook, in which case its workers must stop cleanly."""
         return not self.built_in and self.recipe is not None and self.recipe.may_close()
 
     def strategy(self) -> BatchStrategy:

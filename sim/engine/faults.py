@@ -11,6 +11,7 @@ import numpy as np
 from ..game.cards import card_names
 from ..game.errors import PluginError
 from ..game.notation import Position
+from .setup import LEG_SHIFT
 from .strategy import BatchStrategy, Decision
 from .time_limits import OutOfTime
 
@@ -91,7 +92,7 @@ def describe_view(view: Any, decision: Decision, row: int) -> str:
 def plugin_error(
     fault: Fault, strategy: BatchStrategy, decision: Decision, view: Any
 ) -> PluginError:
-    """The whole message. It names a game if the fault has a row, or the batch has only one."""
+    """The error to report. It names a game if the fault has a row, or the batch has only one."""
     row = 0 if len(view) == 1 else fault.row
     player = int(view._players[int(view.active.argmax()) if row is None else row])
     name = fault.function or decision
@@ -101,7 +102,7 @@ def plugin_error(
         lines.append(f"  at {where}")
     if row is None:
         return PluginError("\n".join(lines), player)
-    game = view._deal.setup.game_number(int(view.game[row]))
+    game = int(view.game[row]) % (1 << LEG_SHIFT)
     number = np.broadcast_to(view._deal.numbers, len(view))[row]
     lines.append(f"  in game {game}, deal {number + 1}: {describe_view(view, decision, row)}")
     return PluginError("\n".join(lines), player, game)

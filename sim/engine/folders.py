@@ -1,4 +1,4 @@
-"""Giving each plugin a current folder of its own, so that its `os.chdir` moves nothing else."""
+"""Giving each plugin its own working directory, so that its `os.chdir` affects nothing else."""
 
 import os
 import threading

@@ -1,7 +1,7 @@
 """The revision of the built-in players' behaviour, which a run keeps for as long as it is stored.
 
-It rises in any release that changes a choice of theirs, and every earlier one stays playable. A
-built-in asks for the revision in play, so it is the same however a plugin has reached that player.
+It rises in any release that changes a choice of theirs, and every earlier one stays playable. It is
+a context variable, so that it also applies to a built-in that a plugin asks or has as its base.
 """
 
 from collections.abc import Iterator

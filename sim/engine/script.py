@@ -1,6 +1,7 @@
-"""A first deal that is partly laid down, and the overruling of the choices that depart from it.
+"""A script fixes the cards of a game's first deal, and some of its choices.
 
-Strategies are asked as usual, so that one with a memory sees the whole deal.
+Strategies are asked as usual, so that one with a memory sees the whole deal, and are overruled
+where the script has fixed the choice.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,7 @@ KEEP, OPEN, THROW = 0, 1, 2
 
 
 class Script(NamedTuple):
-    """What is laid down for each row of a batch."""
+    """What is fixed for each row of a batch."""
 
     cards: np.ndarray  # [place, row], from the top of the pack: pone's hand first, the starter last
     fates: np.ndarray  # [place, row]
@@ -36,7 +37,7 @@ def hand_places(position: int, players: int, dealt: int) -> slice:
 def scripted_throw(cards: np.ndarray, fates: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The slots to throw from `cards`, once sorted: as many of those `wanted` as the fates allow.
 
-    What else has to go is the last dealt, and so a card at random.
+    If more must be thrown, they are the last dealt, which is a random choice.
     """
     is_wanted = (cards[:, None] == wanted).any(axis=1)
     keys = (2 * fates + is_wanted) * 8 + np.arange(len(cards), dtype=np.int8)[:, None]

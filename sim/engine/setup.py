@@ -19,7 +19,7 @@ from .revisions import LATEST_REVISION
 
 # A game's key is its number, with its place in a series above these bits.
 LEG_SHIFT = 48
-# Unless this share of some player's points reaches the board, a game could last for ever.
+# Some player must score at least this share of its points, or a game could last for ever.
 LEAST_SCORED = 0.05
 
 
@@ -135,10 +135,6 @@ class Setup:
 
     def whole_groups(self, games: int) -> int:
         return -(-games // self.group) * self.group
-
-    @staticmethod
-    def game_number(key: int) -> int:
-        return key & (1 << LEG_SHIFT) - 1
 
     @cached_property
     def player_names(self) -> list[str]:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from .folders import own_folder
 
-# This circle is the game's own: a strategy reads a view of a deal, and a deal has its players.
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Importing the views loads numba, which naming a player does not need.
     import numpy as np
 
     from ..game.rules import Rules
@@ -61,7 +60,7 @@ class BatchStrategy:
 
 
 class Adapter(BatchStrategy):
-    """A user's `functions`, found in `source`, as a batch strategy."""
+    """Wraps a user's `functions`, from the module or object `source`, as a batch strategy."""
 
     source: Any
     functions: dict[str, Callable[..., Any]]
@@ -104,17 +103,17 @@ def decider(strategy: BatchStrategy, decision: Decision) -> BatchStrategy:
 
 
 def source_of(strategy: Any) -> Any:
-    """What the user wrote, where `strategy` is our adapter round it."""
+    """The user's own module or object, if `strategy` is an adapter for one."""
     return strategy.source if isinstance(strategy, Adapter) else strategy
 
 
 def is_pure(strategy: BatchStrategy, decision: Decision, rules: Rules) -> bool:
-    """Whether it can make a decision that nobody has asked for, and no user's code will notice."""
+    """Whether a decision has no side effects, so that it can be worked out in advance."""
     part = decider(strategy, decision)
     return part.is_pure(decision, rules) if isinstance(part, Adapter) else is_built_in(part)
 
 
 def is_built_in(strategy: BatchStrategy) -> bool:
-    """Whether it is one of ours, which keep no state and need no checking."""
+    """Whether it is a built-in player. These keep no state and need no checking."""
     parts = [decider(strategy, decision) for decision in DECISIONS]
     return all(type(part).__module__.startswith("criblab.strategies.") for part in parts)

@@ -1,8 +1,7 @@
 """Stopping a plugin that loops for ever or waits for input.
 
-Whatever calls a strategy says so with `strategy_call`. A watchdog looks a few times a second, and
-on finding the same decision under way for too long, raises inside it. So decisions that end in
-time pay nothing for the limit.
+Every call of a strategy is wrapped in `strategy_call`. A watchdog polls a few times a second, and
+raises inside a decision that has run for too long. So the limit does not slow the others.
 """
 
 import threading
@@ -16,10 +15,10 @@ from ..game.errors import PluginError
 from ..game.text_files import decode
 from .watchdog import watchdog
 
-# Importing a neural network's libraries honestly takes longer than any one decision.
+# Importing a neural network's libraries can take far longer than a decision, so add these seconds.
 LOADING_ALLOWANCE = 10
 
-# These are told at each look how long the plugin may yet take, for a watcher in another process.
+# Called at each poll with the seconds that the plugin has left, for a watchdog in another process.
 listeners: list[Callable[[float], None]] = []
 
 
@@ -65,14 +64,14 @@ class _Stopwatch:
         self._decision: tuple[strategy_call, int] | None = None
         self._spent, self._clocks = 0.0, (time.monotonic(), time.process_time())
 
-    def _since_last_look(self) -> float:
-        """A long gap without any work done means that the process was suspended."""
+    def _since_last_poll(self) -> float:
+        """The seconds that count: a long gap that used no CPU means the process was suspended."""
         (wall, cpu), self._clocks = self._clocks, (time.monotonic(), time.process_time())
         return min(self._clocks[0] - wall, max(2 * self.tick, self._clocks[1] - cpu))
 
-    def look(self) -> OutOfTime | None:
+    def poll(self) -> OutOfTime | None:
         """The error to raise in the plugin, if its time is up."""
-        calls, elapsed = self._under_way.copy(), self._since_last_look()
+        calls, elapsed = self._under_way.copy(), self._since_last_poll()
         plugins = [call for call in calls if not call.trusted]
         call = next((call for call in plugins if call.loading), plugins[0] if plugins else None)
         decision = call and (call, len(call.answers))
@@ -100,7 +99,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     decode(b" ")  # Its library can be slow to import, which is no plugin's fault.
     watch, outer, _calls.limit = _Stopwatch(seconds, is_compiling), _calls.limit, seconds
     try:
-        with watchdog(watch.look, watch.tick):
+        with watchdog(watch.poll, watch.tick):
             yield
     except OutOfTime as error:  # Another thread's error can arrive just after the call has ended.
         raise PluginError(f"A plugin {error}.") from None

@@ -1,7 +1,7 @@
 """What a seat may know, for a batch of games: read-only arrays with the game first.
 
 A field is computed when it is first read. Numbers are 16-bit, and `field.T` is contiguous. Rows
-that are not `active` show an opening lead that is the same in every game, and give nothing away.
+that are not `active` all show the same made-up opening lead, so that no hidden card leaks.
 """
 
 from collections.abc import Callable
@@ -118,7 +118,7 @@ class BatchView:
         """The slots of each row's first legal choice."""
         raise NotImplementedError
 
-    def _keep_moment(self) -> None:
+    def _freeze(self) -> None:
         """Copy the deal, since a plugin may keep this view and read a field of it later."""
         self._deal = self._deal.snapshot()
 

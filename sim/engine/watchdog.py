@@ -13,22 +13,22 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
-Look = Callable[[], BaseException | None]
+Poll = Callable[[], BaseException | None]
 
 
-def watchdog(look: Look, seconds: float) -> AbstractContextManager[None]:
-    """Call `look` every so many seconds, and raise in this thread any error that it returns."""
+def watchdog(poll: Poll, seconds: float) -> AbstractContextManager[None]:
+    """Call `poll` every so many seconds, and raise in this thread any error that it returns."""
     if threading.current_thread() is not threading.main_thread():
-        return _watching_thread(look, seconds, partial(_raise_in, threading.get_ident()))
-    return _timer(look, seconds) if hasattr(signal, "setitimer") else _like_ctrl_c(look, seconds)
+        return _watching_thread(poll, seconds, partial(_raise_in, threading.get_ident()))
+    return _timer(poll, seconds) if hasattr(signal, "setitimer") else _like_ctrl_c(poll, seconds)
 
 
 @contextmanager
-def _timer(look: Look, seconds: float) -> Iterator[None]:
+def _timer(poll: Poll, seconds: float) -> Iterator[None]:
     assert sys.platform != "win32"
 
     def handle(*_: Any) -> None:
-        if error := look():
+        if error := poll():
             raise error
 
     handler = signal.signal(signal.SIGALRM, handle)
@@ -41,7 +41,7 @@ def _timer(look: Look, seconds: float) -> Iterator[None]:
 
 
 @contextmanager
-def _like_ctrl_c(look: Look, seconds: float) -> Iterator[None]:
+def _like_ctrl_c(poll: Poll, seconds: float) -> Iterator[None]:
     """On Windows only the signal of Ctrl-C ends a sleep. A real Ctrl-C is passed on."""
     errors: list[BaseException] = []
 
@@ -58,7 +58,7 @@ def _like_ctrl_c(look: Look, seconds: float) -> Iterator[None]:
 
     handler = signal.signal(signal.SIGINT, handle)
     try:
-        with _watching_thread(look, seconds, send):
+        with _watching_thread(poll, seconds, send):
             yield
     finally:
         signal.signal(signal.SIGINT, handler)
@@ -72,13 +72,13 @@ def _raise_in(thread: int, error: BaseException) -> None:
 
 @contextmanager
 def _watching_thread(
-    look: Look, seconds: float, send: Callable[[BaseException], None]
+    poll: Poll, seconds: float, send: Callable[[BaseException], None]
 ) -> Iterator[None]:
     ended = threading.Event()
 
     def watch() -> None:
         while not ended.wait(seconds):
-            if error := look():
+            if error := poll():
                 send(error)
 
     (watcher := threading.Thread(target=watch, daemon=True)).start()

@@ -10,6 +10,7 @@ from .notation import choice, whole_number
 LONGEST_TARGET = 1000
 KEPT = 4  # the cards that a player keeps, to play and to show
 CRIB_SIZE = 4
+SHOWN = 4  # the cards that are counted with the starter, whether a hand or a crib
 MOST_COUNT = 31
 
 _YES_NO = {"true": True, "yes": True, "on": True, "1": True}

@@ -10,7 +10,7 @@ from .cards import JACK, PACK, SUIT_BITS, Card, rank_value
 from .errors import InputError
 from .notation import Cards, read_cards
 from .rule_files import RulesLike, load_rules
-from .rules import KEPT, MOST_COUNT, STANDARD, Rules
+from .rules import KEPT, MOST_COUNT, SHOWN, STANDARD, Rules
 
 PAIR_NAMES = {2: "pair", 3: "pair royal", 4: "double pair royal"}
 
@@ -95,7 +95,7 @@ def _read(cards: Sequence[Card | str]) -> tuple[Sequence[Card], bool]:
 
 def _hand_and_starter(hand: Cards, starter: Card | str | None) -> tuple[Sequence[Card], bool]:
     cards, suited = _read(_listed(hand) + ([] if starter is None else [starter]))
-    if len(cards) != KEPT + 1 and (len(cards) != KEPT or starter is not None):
+    if len(cards) != SHOWN + 1 and (len(cards) != SHOWN or starter is not None):
         raise InputError(
             f"A show is four cards and the starter, five in all, not {len(cards)}: write them as "
             "in 5H 5D 6C 7S cut 4S."
@@ -129,8 +129,8 @@ def hand_items(
     (cards, suited), rules = _hand_and_starter(hand, starter), load_rules(rules)
     in_order = sorted(cards)
     items = _items(show_combinations([card.rank for card in in_order]), in_order)
-    cut = cards[KEPT] if len(cards) > KEPT else None
-    return [*items, *_suit_items(sorted(cards[:KEPT]), cut, crib, rules)] if suited else items
+    cut = cards[SHOWN] if len(cards) > SHOWN else None
+    return [*items, *_suit_items(sorted(cards[:SHOWN]), cut, crib, rules)] if suited else items
 
 
 @cache
@@ -164,7 +164,7 @@ def _entries(hand: Any, crib: bool, rules: Any) -> tuple[_Entry, _Entry, int]:
     """A hand's two entries, and a bit for each of its cards."""
     a, b, c, d = hand
     shape = a._shape + b._shape + c._shape + d._shape
-    if (bits := a._bit | b._bit | c._bit | d._bit).bit_count() != KEPT:
+    if (bits := a._bit | b._bit | c._bit | d._bit).bit_count() != SHOWN:
         raise ValueError("a card is repeated")
     ranks, suits = shape >> SUIT_BITS, (shape & _SUITS, rules.flush, crib)
     if ranks not in _BY_RANKS:
@@ -203,14 +203,14 @@ def hand_score(
     cards: Any = hand
     cut: Any = starter
     try:
-        if len(cards) == KEPT:
+        if len(cards) == SHOWN:
             (by_rank, _), (by_suit, _), held = _entries(cards, crib, rules)
             if not held & cut._bit:
                 return by_rank[cut.rank] + by_suit[cut.suit]
     except _NOT_CARDS:
         pass
     cards, suited = _hand_and_starter(hand, starter)
-    if len(cards) == KEPT:
+    if len(cards) == SHOWN:
         names = cards if suited else [str(card)[0] for card in cards]
         return sum(item.points for item in hand_items(names, crib=crib, rules=rules))
     *cards, cut = cards

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..game.errors import InputError
 from ..game.rule_files import RulesLike, load_rules
-from ..game.rules import KEPT, STANDARD
+from ..game.rules import SHOWN, STANDARD
 from .dealing import sort_cards
 from .showing import show_points
 
@@ -65,13 +65,13 @@ def hand_scores(
         [29]
     """
     hands, starters = np.asarray(hands), np.asarray(starters)
-    if hands.shape[-1:] != (KEPT,):
-        raise InputError(f"Hands must be shaped (..., {KEPT}), not {hands.shape}.")
+    if hands.shape[-1:] != (SHOWN,):
+        raise InputError(f"Hands must be shaped (..., {SHOWN}), not {hands.shape}.")
     for cards in hands, starters:
         if cards.size and not (cards.dtype.kind in "iu" and 0 <= cards.min() <= cards.max() < 52):
             raise InputError("Cards must be whole numbers from 0 to 51, with no empty slots.")
     array = np.array(np.broadcast_arrays(*np.moveaxis(hands, -1, 0), starters), np.int8, order="C")
-    flat = array.reshape(KEPT + 1, -1)
-    sort_cards(flat[:KEPT])
-    points = show_points(flat[:KEPT], flat[KEPT], crib, load_rules(rules))
+    flat = array.reshape(SHOWN + 1, -1)
+    sort_cards(flat[:SHOWN])
+    points = show_points(flat[:SHOWN], flat[SHOWN], crib, load_rules(rules))
     return points.reshape(array.shape[1:]).astype(np.int16)

@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from ..game.rules import KEPT
+from ..game.rules import SHOWN
 from ..game.scoring import show_combinations
 from .cache import cached_array
 
@@ -29,12 +29,12 @@ def rank_sets(size: int) -> np.ndarray:
 
 
 def _build_combinations() -> np.ndarray:
-    fives = np.zeros((len(rank_sets(KEPT + 1)), MOST_COMBINATIONS), np.uint8)
-    for row, ranks in zip(fives, (rank_sets(KEPT + 1) + 1).tolist(), strict=True):
+    fives = np.zeros((len(rank_sets(SHOWN + 1)), MOST_COMBINATIONS), np.uint8)
+    for row, ranks in zip(fives, (rank_sets(SHOWN + 1) + 1).tolist(), strict=True):
         if ranks[0] != ranks[-1]:
             points = [points for _, points, _ in show_combinations(ranks)]
             row[: len(points)] = points
-    hands = rank_sets(KEPT)
+    hands = rank_sets(SHOWN)
     cut = [np.sort(np.insert(hands, 0, starter, axis=1)) for starter in range(13)]
     return fives[number(np.stack(cut, axis=1))]
 

@@ -16,7 +16,7 @@ from .tally_names import BIG_HANDS, SHOWS
 
 
 @kernel
-def _note(
+def _count_big(
     big: np.ndarray,
     points: np.ndarray,
     players: np.ndarray,
@@ -25,7 +25,7 @@ def _note(
     games: np.ndarray,
     seen: np.ndarray,
 ) -> None:
-    """Count some shows, and each game in which one is the first of its size."""
+    """Count the `big` shows, and count a game once for each size that a player first reaches."""
     for i in big:
         player, row, score = np.int64(players[i]), uint32(rows[i]), points[i]
         seen[player, uint32(score)] += 1
@@ -37,7 +37,7 @@ def _note(
 
 
 class BigHandTally(Observer):
-    """The hands and cribs that were counted, each worth what it holds, whatever was overlooked.
+    """The hands and cribs that were shown, at their full value even if points were overlooked.
 
     `big_hands` is the moments of the games in which each player, and "any", had one of at least so
     many points. `big_hand_counts[show, player, points]` is how many there were.
@@ -62,7 +62,7 @@ class BigHandTally(Observer):
                 won_at, show = deal.won_at.take(big), claim.phase - Phase.HAND
                 big = big[(won_at == PLAYING) | (won_at >= moment)]
                 into = self.best[show], self.with_one[show], self.seen[show]
-                _note(big, points, deal.players[claim.position[0]], deal.rows, *into)
+                _count_big(big, points, deal.players[claim.position[0]], deal.rows, *into)
 
     def games(self, outcome: Outcome) -> None:
         self.counts[0] += outcome.phase >= 0

@@ -16,7 +16,7 @@ WIDEST_LEAD, LAST_DEAL = 127, 200
 
 @kernel
 def _leads(scores: np.ndarray) -> np.ndarray:
-    """The dealer's lead over the best of the others, counted from the widest deficit."""
+    """The dealer's lead over the best of the others, plus WIDEST_LEAD to make it unsigned."""
     own, best = scores[0], scores[1]
     for k in range(2, len(scores)):
         best = np.maximum(best, scores[k])

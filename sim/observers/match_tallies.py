@@ -19,7 +19,7 @@ from .tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES, snapshot_counts, s
 
 
 def _sum_type(setup: Setup) -> type:
-    """16 bits hold one ordinary game's counts, but not a long series or a forgetful game."""
+    """16 bits hold one ordinary game's counts, but not a series or a game with missed points."""
     return np.int32 if setup.series or setup.overlooks else np.int16
 
 
@@ -130,14 +130,14 @@ def _count_points(
         bins = np.empty(len(points), np.uint16)
         for i in range(len(points)):
             bins[i] = ((int16(players[i]) * 2 + wanted[i]) * 128 + points[i]) * 4
-        # Neighbours count in copies of their own, so that equal scores need not queue.
+        # Four copies of each bin, so that a run of equal scores does not wait on one counter.
         for i in range(len(points)):
             seen[uint32(bins[i] + (i & 3))] += 1
 
 
 @kernel
 def _add_at(array: np.ndarray, games: np.ndarray, values: np.ndarray) -> None:
-    """`array[:, games] += values`, for rising `games`, a stretch of neighbours at a time."""
+    """`array[:, games] += values`, for rising `games`, a run of consecutive games at a time."""
     start = 0
     for end in range(1, len(games) + 1):
         if end == len(games) or games[end] != games[end - 1] + 1:

@@ -1,9 +1,9 @@
-"""The layout of a match's tallies, for those who write them and those who read them."""
+"""The names and axes of a match's tallies, shared by the observers and the statistics."""
 
 from functools import cache
 from math import ceil
 
-# A deal counts toward the per-deal figures if every side starts it at least this far from home.
+# A deal counts toward the per-deal figures if every side starts it needing this many points.
 FAR_FROM_TARGET = 45
 
 PHASES = ("heels", "pegging", "hand", "crib")

@@ -25,7 +25,7 @@ from .plain_views import CARDS, Columns, PlainDiscardView, View
 
 Load = Callable[[Any, Decision], BatchStrategy]
 
-# A mask of throws is common from its second time, if at least one row in so many has asked it.
+# A mask of throws is answered in advance once it has come twice, and in one row in this many.
 RAREST = 100
 
 # Random numbers set aside for an adviser, so that it never draws the same as the batch that asks.

@@ -24,7 +24,7 @@ class Batched(Plain):
         return self._decide("play", view)
 
     def _decide(self, decision: Decision, view: BatchView) -> Any:
-        view._keep_moment()
+        view._freeze()
         view._ask = self._advisers.ask_batch
         with strategy_call():
             return self.functions[decision](view)

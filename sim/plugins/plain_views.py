@@ -35,7 +35,7 @@ class Columns(dict[str, Any]):
 
     def __init__(self, view: Any, rows: np.ndarray | None = None) -> None:
         super().__init__(rngs={}, advice={})
-        view._keep_moment()
+        view._freeze()
         self.view, self.rows = view, np.flatnonzero(view.active) if rows is None else rows
         self.rules, self.to_discard = view.rules, view.rules.to_discard
         self.answers: dict[str, list[Any]] = {}  # what advisers, by name, choose in each row

@@ -86,10 +86,10 @@ def test_a_suspension_does_not_count(monkeypatch):
     monkeypatch.setattr(time_limits.time, "monotonic", lambda: now[0])
     watch = time_limits._Stopwatch(2, lambda: False)
 
-    def look_after(seconds):
+    def poll_after(seconds):
         now[0] += seconds
-        return watch.look()
+        return watch.poll()
 
     with strategy_call():
-        assert [look_after(gap) for gap in (0, 3600, *[0.25] * 6)] == [None] * 8
-        assert isinstance(look_after(0.25), OutOfTime)
+        assert [poll_after(gap) for gap in (0, 3600, *[0.25] * 6)] == [None] * 8
+        assert isinstance(poll_after(0.25), OutOfTime)
