@@ -1,7 +1,10 @@
 """How fast criblab plays on this machine."""
 
+import os
 import random
 import secrets
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
@@ -25,6 +28,7 @@ PLUGINS = {
     "plain_ask": "never_pair_the_lead.py",
     "plain_veto": "champion_veto_plain.py",
 }
+FIRST_MATCHES = {"first_schell": ("schell", "greedy"), "first_champion": ("champion", "schell")}
 EDITED_GAMES = 100_000
 ENVIRONMENT_GAMES = 4096
 # The cases that need a library which criblab does not: its module, and how to get it.
@@ -168,7 +172,7 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) 
     if not 0 < seconds <= 3600 or rounds < 1:
         raise InputError("A benchmark needs at least one round, of up to 3,600 seconds.")
     for case in set(cases) - known.keys():
-        raise unknown("benchmark case", case, known)
+        raise unknown("benchmark case", case, [*known, *FIRST_MATCHES])
     for case in missing.keys() & cases:
         raise InputError(f"The case {case} needs another library: pip install {missing[case]}")
     for case in cases or [case for case in known if case not in missing]:
@@ -176,6 +180,15 @@ def benchmark(cases: Sequence[str] = (), seconds: float = 2.0, rounds: int = 3) 
         play(2000 if case != "open_spiel" else 4)  # compiles, and loads tables
         games = EDITED_GAMES if case == "worth_edited" else _round_of(play, seconds)
         yield Speed(case, games / min(_cpu_seconds(play, games) for _ in range(rounds)))
+
+
+def first_match(case: str) -> float:
+    """The elapsed seconds of `criblab match` with an empty cache, for one of `FIRST_MATCHES`."""
+    command = [sys.executable, "-m", "criblab.scripts", "match", *FIRST_MATCHES[case]]
+    with TemporaryDirectory() as empty:
+        started, environment = time.perf_counter(), os.environ | {"CRIBLAB_CACHE": empty}
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return time.perf_counter() - started
 
 
 def ratios(speeds: dict[str, float]) -> dict[str, float]:

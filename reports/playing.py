@@ -24,6 +24,7 @@ from ..sim.engine.setup import Setup
 from ..sim.engine.turns import Turn
 from ..sim.game.cards import JACK, PACK, Card, card_names
 from ..sim.game.errors import InputError
+from ..sim.game.files import write_atomically
 from ..sim.game.notation import Position, parse_count
 from ..sim.game.play_lines import Noted
 from ..sim.game.rule_files import RulesLike, load_rules
@@ -36,7 +37,6 @@ from ..sim.plugins.players import Player, closing_players
 from ..sim.plugins.setups import make_setup
 from ..sim.running.commands import rules_words
 from ..sim.running.shells import command_line
-from ..sim.storage.files import write_atomically
 from .render.wording import counted, listed
 
 if TYPE_CHECKING:

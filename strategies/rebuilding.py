@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sim.game.errors import InputError
+from ..sim.game.files import write_atomically
 from ..sim.storage import ownership
-from ..sim.storage.files import write_atomically
 from .champion.multiplayer.tables import MULTIPLAYER_FILE
 from .champion.residuals.tables import RESIDUALS_FILE
 from .champion.tables import CHAMPION_FILE

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..sim.storage.files import write_atomically
+from ..sim.game.files import write_atomically
 
 DATA_FOLDER = files("criblab.strategies") / "data"
 # The arrays whose name in a file differs from their name in the code.

@@ -7,8 +7,9 @@ written costs time and nothing else.
 import getpass
 import io
 import os
+import re
 import tempfile
-import uuid
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -19,11 +20,14 @@ import numpy as np
 import platformdirs
 import xxhash
 
+from ..game.errors import RunFailure
+from ..game.files import write_atomically
 from . import allocator
-from .claims import record_use
 from .fingerprints import fingerprint
-from .pruning import prune_if_due
 
+DAY = 24 * 3600
+UNUSED_DAYS = 30  # An entry is evicted after so long without use.
+_FOLDER, _DRAFT = re.compile(r"\w+-[0-9a-f]{16}"), re.compile(r"\..+\.[0-9a-f]{8}\.draft")
 _CHECKSUM_BYTES, _BLOCK_BYTES = 8, 1 << 18
 
 
@@ -56,20 +60,13 @@ def folder_for(function: Callable[..., Any]) -> Path:
     return cache_root() / f"{function.__module__.rpartition('.')[2]}-{fingerprint(function)}"
 
 
-def write_entry(path: Path, content: bytes | memoryview) -> None:
-    """Replace an entry at a stroke, if the cache can be written."""
+def write_entry(path: Path, content: bytes) -> None:
+    """Replace an entry, if the cache can be written."""
     checksum = xxhash.xxh3_64(path.name.encode())
     checksum.update(content)
-    draft = path.with_name(f"{uuid.uuid4().hex}.draft")
-    with suppress(OSError):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.writelines([content, checksum.digest()])
-            draft.replace(path)
-            record_use(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with suppress(OSError, RunFailure):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content + checksum.digest(), wait=False, sync=False)
 
 
 def is_intact(path: Path) -> bool:
@@ -84,16 +81,31 @@ def is_intact(path: Path) -> bool:
 
 
 def _is_ready(path: Path) -> bool:
-    """Whether an entry is intact. If so, it is kept from pruning."""
-    if intact := is_intact(path):
-        record_use(path)
-    _prune_once(path.parent.parent)
-    return intact
+    """Whether an entry is intact. Its modification time then records this use, to the day."""
+    with suppress(OSError):
+        if _age(path) > DAY:
+            os.utime(path)
+    _evict_unused(path.parent.parent)
+    return is_intact(path)
+
+
+def _age(path: Path) -> float:
+    return abs(time.time() - path.stat().st_mtime)
 
 
 @cache
-def _prune_once(root: Path) -> None:
-    prune_if_due(root, is_intact)
+def _evict_unused(root: Path) -> None:
+    """At most once a day. The folder may hold a user's files too, and those have no checksum."""
+    with suppress(OSError):
+        if (last := root / ".evicted").exists() and _age(last) < DAY:
+            return
+        last.touch()
+        for path in list(root.glob("*/*")):
+            with suppress(OSError):  # Windows keeps a file that is in use.
+                unused = _FOLDER.fullmatch(path.parent.name) and _age(path) > UNUSED_DAYS * DAY
+                if unused and (_DRAFT.fullmatch(path.name) or is_intact(path)):
+                    path.unlink()
+                    path.parent.rmdir()  # if it is now empty
 
 
 def read_entry(path: Path) -> bytes | None:

@@ -13,8 +13,9 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 
-from .private_apis import use_our_cache
+from .private_apis import compile_lazily, use_our_cache
 
 # Typed loosely, because a type checker cannot follow numba's arithmetic.
 int8: Any = np.int8
@@ -37,8 +38,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A piece of a kernel, compiled into its caller."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    """A piece of a kernel, compiled into its caller. Called from Python, it is not compiled."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 class _Compilations(event.Listener):
@@ -48,12 +49,16 @@ class _Compilations(event.Listener):
 
     def on_start(self, event: Any) -> None:
         self.under_way += 1
-        if not self.announced and event.data["dispatcher"].__module__.startswith("criblab."):
-            self.announced = True
-            logging.getLogger("criblab").info("Compiling, once for each kind of run.")
+        if self.under_way == 1 and event.data["dispatcher"].__module__.startswith("criblab."):
+            compile_lazily(True)
+            if not self.announced:
+                self.announced = True
+                logging.getLogger("criblab").info("Compiling, once for each kind of run.")
 
     def on_end(self, event: Any) -> None:
         self.under_way -= 1
+        if not self.under_way:
+            compile_lazily(False)
 
 
 event.register("numba:compile", _compilations := _Compilations())

@@ -12,7 +12,6 @@ from functools import cache, cached_property, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
 import numpy as np
 import xxhash
 
@@ -67,8 +66,8 @@ def _parts(value: Any, package: str) -> list[Any]:
     if isinstance(value, type):
         members = vars(value).items()
         return [name, value.__bases__, [one for one in members if one[0] not in _COSMETIC]]
-    if isinstance(value, numba.types.Type):
-        # Its operators are registered with numba, and no function refers to them by name.
+    if any(base.__module__.startswith("numba.") for base in named.__mro__):
+        # A numba type. Its operators are registered, so no function refers to them by name.
         return [inspect.getsource(sys.modules[named.__module__])]
     return [named, getattr(value, "__dict__", None)]
 

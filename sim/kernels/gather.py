@@ -51,7 +51,7 @@ def take(array: np.ndarray, games: np.ndarray) -> np.ndarray:
 @kernel
 def split(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The games that are chosen, and the others."""
-    flags, found = chosen.view(np.uint8), 0
+    flags, found = chosen.view(np.int8), 0
     some, others = np.empty(len(flags) + 1, np.int64), np.empty(len(flags) + 1, np.int64)
     for i in range(len(flags)):  # Both are written each time, since a branch would be a toss-up.
         some[uint32(found)] = others[uint32(i - found)] = i

@@ -14,13 +14,13 @@ from ..engine.records import Record, first_to_differ, record_games
 from ..engine.revisions import parse_revision
 from ..engine.setup import Setup
 from ..game.errors import InputError
+from ..game.files import FileInUse
 from ..game.no_effect import tell_no_effect
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
 from ..plugins.identity import confirm, refuse_if_changed
 from ..plugins.players import closing_players
 from ..storage import ownership, store
-from ..storage.files import FileInUse
 from ..storage.row_files import renumbered, write_rows
 from ..storage.runs import Part, Run
 from ..storage.seeds import SeedStart, by_seed
@@ -38,8 +38,9 @@ from .chunks import (
 from .cluster import Cluster
 from .isolation import Isolation
 from .options import RunOptions, check_options
+from .precompiling import precompiling
 from .preflight import preflight
-from .workers import Workers, local_workers
+from .workers import Workers, local_workers, usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -114,6 +115,7 @@ class Runner:
             if self.folder and not self._stored:
                 stack.enter_context(store.locked(self.folder))
                 ownership.refuse_to_store(self.folder, bool(self.options.get("overwrite")))
+            stack.enter_context(precompiling(min(self._workers.count, usable_cores())))
             if address := self.options.get("scheduler"):
                 self._workers = Cluster(address)
             stack.callback(self._workers.close)

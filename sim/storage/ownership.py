@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..game import files
 from ..game.errors import InputError, RunFailure
-from . import files
 
 MANIFEST, TALLIES, ROWS = "manifest.json", "tallies.json", "rows"
 ROW_FILE = re.compile(r"(\d{13})-(\d{13})-([0-9a-f]{8})\.parquet")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..game.errors import InputError, RunFailure
+from ..game.files import read, remove, write_atomically
 from ..game.notation import choice
 from ..game.text_files import encodable
-from .files import read, remove, write_atomically
 from .ownership import ROW_FILE
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..game.errors import InputError
+from ..game.files import read, remove, write_atomically
 from ..plugins.identity import remember_places
-from .files import read, remove, write_atomically
 from .ownership import MANIFEST, TALLIES, in_the_way
 from .reading import READERS, reader_for
 from .runs import Json, Run

@@ -306,6 +306,7 @@ class ThrowSearch:
         self._inputs = [np.require(a, requirements=["C", "W"]) for a in (cards, own_crib, needs)]
         self._allowed, self._rules = allowed, (rules.heels, *rules.flush_points())
         by_ranks = expert.throw_values(True)
+        cards, own_crib, _ = self._inputs  # A read-only array would need the kernel compiled again.
         self.points, self.best = throw_points(cards, own_crib, allowed, by_ranks, rules)
 
     def _value(self, values: ThrowValues, games: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -26,6 +26,18 @@ def test_the_cases_for_learners_tell_steps_from_games(criblab):
     assert list(found["games_per_cpu_second"]) == ["decision_arrays", "kept_decisions"]
 
 
+def test_a_first_match_is_timed_with_an_empty_cache(criblab, monkeypatch):
+    seen = []
+
+    def run(command, env, **_):
+        seen.append((command[-3:], list(Path(env["CRIBLAB_CACHE"]).iterdir())))
+
+    monkeypatch.setattr(benchmark.subprocess, "run", run)
+    found = criblab("benchmark", "first_schell", "--json").json
+    assert seen == [(["match", "schell", "greedy"], [])]
+    assert (list(found["first_match_seconds"]), found["ratios"]) == (["first_schell"], {})
+
+
 def test_each_plugin_is_an_example_and_is_measured_against_what_it_builds_on():
     examples = Path(__file__).parents[2] / "examples"
     assert all((benchmark.EXAMPLES / f).samefile(examples / f) for f in benchmark.PLUGINS.values())

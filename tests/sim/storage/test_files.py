@@ -9,8 +9,8 @@ import pytest
 
 from criblab.reports import match, open_run, resume
 from criblab.sim import CriblabError
+from criblab.sim.game import files
 from criblab.sim.running import runner
-from criblab.sim.storage import files
 
 PLAY = {"games": 3000, "seed": 1, "workers": 1, "keep": "games"}
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ..game.errors import RunFailure
+from .errors import RunFailure
 
 T = TypeVar("T")
 
@@ -52,17 +52,21 @@ def as_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-def write_atomically(path: Path, content: str | bytes, wait: bool = True) -> None:
+def write_atomically(
+    path: Path, content: str | bytes, wait: bool = True, sync: bool = True
+) -> None:
     """Replace a file so that, whatever happens, it is either the old one or the new.
 
-    Without `wait`, a file that is in use is soon given up on.
+    Without `wait`, a file that is in use is soon given up on. Without `sync`, a power cut may
+    leave it damaged.
     """
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
     try:
         with draft.open("wb") as file:
             file.write(as_bytes(content))
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         try:
             _retry(partial(draft.replace, path), LONG_WAIT if wait else SHORT_WAIT)
         except PermissionError:
