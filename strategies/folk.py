@@ -1,7 +1,7 @@
 """The club player's rules of thumb, and the model of a batch strategy.
 
 Two plain functions say what one throw or one card is worth, and two loops take the best legal one
-in every game. `kernel` and `inline` are numba's `njit`, with criblab's cache.
+in every game. `kernel` is numba's `njit` with criblab's cache, and `inline` marks its helpers.
 """
 
 from functools import cache
