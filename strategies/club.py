@@ -149,7 +149,7 @@ def _heed_the_board(
 
 
 def _throws_in_the_endgame(
-    hands: np.ndarray, own_crib: np.ndarray, scores: np.ndarray, allowed: np.ndarray, rules: Rules
+    rules: Rules, hands: np.ndarray, own_crib: np.ndarray, scores: np.ndarray, allowed: np.ndarray
 ) -> np.ndarray:
     """`[throw, game]`. Only the throws in `champion`'s beam are valued on the board."""
     lookups, search = (
@@ -180,10 +180,10 @@ def _parse_noise(grade: object, noise: object) -> float:
         return GRADES[named]
     if grade is not None:
         raise InputError("A grade sets the noise, so give one or the other.")
-    is_number = isinstance(noise, Real) and not isinstance(noise, bool)
-    if not is_number or not LEAST_NOISE <= float(noise) <= MOST_NOISE:
-        raise InputError(f"The noise is from {LEAST_NOISE} to {MOST_NOISE} points, not {noise!r}.")
-    return float(noise)
+    points = float(noise) if isinstance(noise, Real) and not isinstance(noise, bool) else 0
+    if LEAST_NOISE <= points <= MOST_NOISE:
+        return points
+    raise InputError(f"The noise is from {LEAST_NOISE} to {MOST_NOISE} points, not {noise!r}.")
 
 
 class Club(MixedStrategy):
@@ -251,7 +251,7 @@ class Club(MixedStrategy):
             worths = points * float32(1 / POINT_UNITS)
             if len(late := _in_the_endgame(view, np.arange(len(view), dtype=np.uint32))):
                 some = (array.take(late, -1) for array in (hands, own_crib, view.scores.T, allowed))
-                worths[:, late] = _throws_in_the_endgame(*some, rules)
+                worths[:, late] = _throws_in_the_endgame(rules, *some)
         if view.narrowed:
             worths[~view.legal_throws.T] = RULED_OUT
         return worths

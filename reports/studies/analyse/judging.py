@@ -4,7 +4,7 @@ The best choice is picked on one set of deals and priced on another. Taking the 
 noisy means and pricing it on the same deals would charge even a perfect player for the noise.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from random import Random
@@ -142,6 +142,20 @@ def _draws(deal: RecordedDeal, seats: Sequence[int], random: Random) -> list[Sta
     return [*before, _point(deal, thrown, starter=resuited(deal.starter)[0])]
 
 
+def _written(game: RecordedGame, seat: int) -> list[bool]:
+    """For each deal, whether all of a seat's cards are known."""
+    return [len(deal.kept[seat] + deal.thrown[seat]) == game.rules.dealt for deal in game.deals]
+
+
+def cut_short(games: Iterable[RecordedGame]) -> frozenset[str]:
+    """The players whose cards are known but for some game's last deal, as when the crib shows them.
+
+    Their whole games would be those that ended in one way, and so not a fair sample of their luck.
+    """
+    known = ((name, _written(g, seat)) for g in games for seat, name in enumerate(g.players))
+    return frozenset(name for name, (*most, last) in known if most and all(most) and not last)
+
+
 @dataclass(frozen=True)
 class Judging:
     """A game's findings depend on the seed and its number, and not on the others in its batch."""
@@ -151,6 +165,7 @@ class Judging:
     deals: int
     revision: int
     against: str
+    cut_short: frozenset[str]  # from `cut_short`
 
     def _roll_out(
         self, turns: Sequence[_Turn], pairs: Sequence[list[Choice]] | None = None
@@ -285,15 +300,12 @@ class Judging:
             found[key[0]].extend([self._chance(deal.after, 1 - deal.dealer)] * deal.settled)
         return found
 
-    def _unknown_throws(self, game: RecordedGame) -> list[int]:
-        sizes = [[len(d.kept[seat] + d.thrown[seat]) for d in game.deals] for seat in (0, 1)]
-        return [sum(size < self.rules.dealt for size in own) for own in sizes]
-
     def _luck_removed(self, games: dict[int, RecordedGame]) -> dict[int, float]:
         """Seat 0's. Only a seat whose hands are all written counts, lest the odd one be notable."""
         moments, luck = {}, dict.fromkeys(games, 0.0)
         for k, game in games.items():
-            seats = [seat for seat, unknown in enumerate(self._unknown_throws(game)) if not unknown]
+            known = (s for s in (0, 1) if all(_written(game, s)))
+            seats = [seat for seat in known if game.players[seat] not in self.cut_short]
             for n, deal in enumerate(game.deals if seats else ()):
                 moments[k, n] = _draws(deal, seats, Random(f"{self.seed} {k} {n}"))
         for (k, n), (start, dealt, thrown, cut) in self._values(moments, _LUCK_DEALS, 1).items():
@@ -324,7 +336,7 @@ class Judging:
                 chances=list(map(float, chances[k])),
                 miscounted=sum(map(self._miscounted, game.deals)),
                 miscounts=list(game.miscounts),
-                unknown_throws=self._unknown_throws(game),
+                unknown_throws=[_written(game, seat).count(False) for seat in (0, 1)],
                 unsuited=any(deal.unsuited for deal in game.deals),
                 decisions=decisions[k],
                 luck_removed=luck[k],

@@ -87,7 +87,6 @@ def analyse(
         deals = whole_number(
             parse_count(deals, "deals"), "The deals", _FEWEST_DEALS, MOST_ROLLOUT_DEALS
         )
-    from ....sim.plugins.players import enter
     from ....sim.running.replaying import parse_games
 
     if not isinstance(against, str) or against.partition("(")[0].strip().lower() not in _OPPONENTS:
@@ -95,7 +94,6 @@ def analyse(
             f"An analysis is against one of {', '.join(_OPPONENTS)}, not {against!r}. To price a "
             "choice against any player, use discard or peg."
         )
-    judge, opponent = enter(["champion", against])
     chosen, in_all, remarks = choose_games(
         sources, rules, None if game is None else parse_games(game)
     )
@@ -105,6 +103,9 @@ def analyse(
         tell_no_effect("--game", "the record has no other games")
     if rules_given:
         tell_unread_rules(rules, vars(rules).keys() - _UNREAD_RULES, "no chance depends on it")
+    from ....sim.plugins.players import enter
+
+    judge, opponent = enter(["champion", against])
     judge = replace(judge, about="The judge, which played out every choice.")
     with at_revision(revision):
         note = judge.strategy().prepare(rules)
@@ -171,18 +172,18 @@ def _restored(stored: list[Any], rules: Rules) -> tuple[int, RecordedGame]:
 
 
 def _judge(runner: Runner) -> None:
-    from .judging import Judging
+    from .judging import Judging, cut_short
 
     run, ledgers = runner.run, runner.run.state["ledgers"]
     if len(stored := run.state.get("games", [])) != run.games:
         raise InputError(
             "An analysis has only the games of its record: add to that, and analyse it."
         )
-    games = [_restored(one, run.rules) for one in stored[len(ledgers) :]]
-    settings = run.settings
-    judging = Judging(run.rules, run.seed, settings["deals"], run.revision, settings["against"])
+    games, settings = [_restored(one, run.rules) for one in stored], run.settings
+    how = settings["deals"], run.revision, settings["against"], cut_short(dict(games).values())
+    judging = Judging(run.rules, run.seed, *how)
     at_once = min(max(_DEALS_AT_ONCE // judging.deals, 1), _GAMES_AT_ONCE)
-    batches = [dict(games[first : first + at_once]) for first in range(0, len(games), at_once)]
+    batches = [dict(games[at : at + at_once]) for at in range(len(ledgers), len(games), at_once)]
     if len(batches) == 1 and (runner.options.get("workers") or 1) > 1:
         tell_no_effect("--workers", "so few games are judged together in one process")
     with closing(runner.map(judging.ledgers, batches)) as results:

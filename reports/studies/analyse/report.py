@@ -152,7 +152,7 @@ def _game(result: Result[AnalyseStatistics], game: int) -> Section:
     title, players = stats.ledgers[game].title, stats.ledgers[game].players
     caption = sentences(
         words.outcome(stats, game),
-        f"{players[seat]}'s chance moved {words.cards_and_play(stats, game, seat)}.",
+        f"{words.whose(players[seat])} chance moved {words.cards_and_play(stats, game, seat)}.",
         not game
         and "From the dot that begins a deal, the line steps through the hands dealt, the throws, "
         "the starter, and the play with the show. It is the chance with both hands face up. The "
@@ -176,7 +176,7 @@ def _luck_and_play(result: Result[AnalyseStatistics]) -> Section:
     most = max(terms.keys() - {"start", "result"}, key=lambda term: (abs(terms[term].value), term))
     label, sign = TERMS[most]
     caption = (
-        f"{label} moved {name}'s chance most, by {sign * terms[most].value:+z.0%}"
+        f"{label} moved the chance for {name} most, by {sign * terms[most].value:+z.0%}"
         f"{'' if stats.single else ' a game'}. Grey is luck, and the rest is what each side's "
         "choices gave up compared with the best."
     )

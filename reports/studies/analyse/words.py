@@ -44,6 +44,11 @@ def title(stats: AnalyseStatistics) -> str:
     return f"Luck and play in {counted(len(stats.ledgers), 'game')}"
 
 
+def whose(name: str) -> str:
+    """To begin a sentence. A record with no names is between Me and an opponent."""
+    return {"me": "My", "you": "Your"}.get(name.lower(), f"{name}'s")
+
+
 def outcome(stats: AnalyseStatistics, game: int) -> str:
     one = stats.ledgers[game]
     if one.winner is None:
@@ -71,18 +76,18 @@ def cards_and_play(stats: AnalyseStatistics, game: int, seat: int) -> str:
 def _one_game(stats: AnalyseStatistics) -> Iterator[str]:
     ledger, terms, errors = stats.ledgers[0], stats.account(0, 0), stats.errors(0)
     yield (
-        f"{outcome(stats, 0)} {ledger.players[0]}'s chance went from {terms['start']:.0%} to "
+        f"{outcome(stats, 0)} {whose(ledger.players[0])} chance went from {terms['start']:.0%} to "
         f"{terms['result']:.0%}: {cards_and_play(stats, 0, 0)}."
     )
     for seat in dict.fromkeys([*(one.seat for one in errors), 0, 1]):
         name, own = ledger.players[seat], [one for one in errors if one.seat == seat]
         if not own:
-            yield f"Of {name}'s choices that could be judged, none was clearly a mistake."
+            yield f"{whose(name)} choices, as far as they are known, had no clear error."
             continue
         grades = Counter(map(stats.grade_of, own))
         made = [f"{n} {word if n == 1 else _PLURALS[str(word)]}" for word, n in grades.items()]
         yield (
-            f"{name} made {listed(made)}. {name}'s costliest choice gave up "
+            f"{whose(name)} choices had {listed(made)}. The costliest gave up "
             f"{_roughly(stats.cost_of(own[0]), clear_of=0)} in deal {own[0].deal}: "
             f"{own[0].in_words()}."
         )
@@ -97,8 +102,8 @@ def _season(stats: AnalyseStatistics) -> Iterator[str]:
         yield f"{won} With the luck of the cards taken out, the win rate is {adjusted}."
         verdict = "more than" if luck and luck.excludes(0) else "no more than"
         yield (
-            f"{name}'s cards were worth {_roughly(luck, signed=True)} a game, which is {verdict} "
-            "chance usually brings."
+            f"{whose(name)} cards were worth {_roughly(luck, signed=True)} a game, which is "
+            f"{verdict} chance usually brings."
         )
     else:
         yield won
@@ -132,8 +137,8 @@ def notes(stats: AnalyseStatistics) -> Iterator[str]:
         )
     if throws := sum(sum(one.unknown_throws) for one in stats.ledgers):
         yield (
-            f"The record leaves out {counted(throws, 'throw')}. What those cost is not known, so a "
-            "game's account has it under luck."
+            f"The record leaves out {counted(throws, 'throw')}. Any cost there is not known, so "
+            "a game's account has it under luck."
         )
     if any(one.unsuited for one in stats.ledgers):
         yield "Where suits are left out, the hands are taken to hold no flush and no nobs."

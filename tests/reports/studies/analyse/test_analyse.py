@@ -67,7 +67,7 @@ def test_it_leads_with_the_few_choices_that_mattered():
     assert len(errors) <= 6
     graded = result.decisions.drop_nulls("grade")
     assert (graded["low"] > 0).all() and (graded["value"] >= 0.02).all()
-    assert result.findings[1].startswith("North made 1 blunder")
+    assert result.findings[1].startswith("North's choices had 1 blunder")
     assert "(8 of 10 not known)" in {row[0]: row[2] for row in account}["Own throws"]
 
 
@@ -106,6 +106,13 @@ def test_the_luck_that_is_removed_owes_nothing_to_suits_or_to_what_the_play_show
     assert flush == pytest.approx(removed("2 4 8 Q (6 K) cut 9: 2 K 4 5 8"), abs=0.03)
     assert flush < 0 < removed("5 5 J Q (2 9) cut 5")
     assert removed("5 5 J Q cut 5") == 0
+
+
+def test_hands_that_are_known_only_when_a_game_ends_on_the_crib_remove_no_luck():
+    first = "N v S\n90*-90 5 5 J Q (2 9) cut 3"
+    whole, cut_off = f"{first}\n110-110* 2 4 8 Q (6 K) cut 9\n", f"{first}\n110-110* cut 8\n"
+    assert analyse(whole, deals=8).players["N"]["luck_removed"].value != 0
+    assert analyse([whole, cut_off], deals=8).players["N"]["luck_removed"].value == 0
 
 
 @pytest.mark.slow
