@@ -20,6 +20,7 @@ from .transcripts.written import line_of, located, played_to
 MOST_SHEET_BYTES, MOST_SHEET_ROWS, MOST_NAMES = 10_000_000, 100_000, 20
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xls", ".ods", ".numbers")
 _MOST_TITLE_ROWS, _MOST_AT_A_TABLE, _BEST_HAND = 30, 4, 29
+_MOST_GAME_POINTS = 4
 _HOW_TO_NAME = (
     "Head each player's column as in 'Ann score', or have the columns 'Winner' and 'Loser's score'."
 )
@@ -29,20 +30,20 @@ _KINDS = {
     "dealer": r"(who )?(had |has |got )?(the )?(first |1st |starting |opening )?"
     r"(crib|box|deal|dealer|dealt|deals)( first| 1st)?( by)?|(first|1st) to deal",
     "first": r"(who )?(went |goes |played )?(first|1st)( player)?|start(s|er|ed)|(first )?lead",
-    "winner": r"winners?|winner name|won by|who won|victor|won|win",
+    "winner": r"winners?|winner name|won by|who won|won|win",
     "loser": r"losers?|loser name|lost by|who lost|lost",
     "margin": r"(win |winning |point |score )?(margin|spread|diff|difference)",
     "skunk": r"skunk(s|ed)?",
-    "other": r".*\b(hands?|crib|box|deals?|dealer|dealt|peg\w*|high\w*|best|low\w*|av(era)?g\w*"
-    r"|running|cumulative|streak|skunk\w*|margin|spread|diff\w*|lead|rate|pct|percent|date|day"
-    r"|time|week|month|year|season|round|match|games?|no|number|id|index|row|notes?|comments?"
-    r"|remarks?|where|place|location|venue|minutes|duration|unnamed|column)\b.*|",
+    "other": r".*\b(hands?|crib|box|deals?|dealer|dealt|peg(s|ged|ging)?|high(est)?|low(est)?|best"
+    r"|avg|average|running|cumulative|streak|skunk(s|ed)?|margin|spread|diff(erence)?|lead|rate|pct"
+    r"|percent|date|day|time|week|month|year|season|round|match|games?|no|number|id|index|row"
+    r"|notes?|comments?|remarks?|where|place|location|venue|minutes|duration|unnamed|column)\b.*|",
     "tally": r".*\b(totals?|wins?|won)\b.*",
     "score": r".*\b(scores?|points|pts|final|result)\b.*",
 }
 _ROLES = {"winning": "winner", "winners": "winner", "losing": "loser", "losers": "loser"}
 _PRONOUNS = {"my": "Me", "our": "Us", "their": "Opponent", "opp": "Opponent"}
-_BLANK = re.compile(r"[-?.]*|n/?a|#n/a|nan|null|none|unknown|not known", re.I)
+_BLANK = re.compile(r"[-?.]*|n/?a|#n/a|(?-i:nan|NaN)|null|none|unknown|not known", re.I)
 _WON, _LOST = {"x", "w", "win", "won", "y", "yes", "true", "✓", "✔"}, {"l", "n", "no", "false"}
 _NUMBER = re.compile(r"'?([-+]?\d{1,9}(?:[.,]\d{0,20})?(?:e[-+]?\d\d?)?)", re.I)
 _TWO_SCORES = re.compile(r"(\d{1,3}) ?(?:[-:/]|to) ?(\d{1,3})")
@@ -121,9 +122,10 @@ def _column(heading: str, at: int, rows: Sequence[_Row]) -> _Column:
     who = _ROLES.get(who.lower()) or _PRONOUNS.get(who.lower(), who)
     column = _Column(heading, kind, who, at, [])
     column.filled = [cell for row in rows if (cell := column.of(row))]
+    has_digits = any(map(_NUMBER.fullmatch, column.filled))  # Under "Winner", W and L are initials.
     if kind == "winner" and words == "won by" and column.is_numbers:
         column.kind = "margin"
-    elif kind in ("winner", "loser") and column.is_numbers:
+    elif kind in ("winner", "loser") and column.is_numbers and (has_digits or "er" not in words):
         column.kind, column.who = "score", kind
     elif kind == "dealer" and words in ("crib", "box", "deal", "deals") and column.is_numbers:
         column.kind = "other"
@@ -180,6 +182,9 @@ class _Layout:
         bare = [one for one in bare if not (len(bare) > 2 and _counts_rows(one))]
         tallies = [one for one in self.columns if one.kind == "tally" and one.who]
         scores = [one for one in scores if one.who and one.is_numbers]
+        if any(median(one.numbers) > _BEST_HAND for one in (*scores, *bare)):
+            # Beside final scores, small "points" are game points.
+            scores = [one for one in scores if median(one.numbers) > _MOST_GAME_POINTS]
         if (
             self.winner and len(scores) < 2
         ):  # Beside a winner's name, other numbers may be anything.
@@ -206,10 +211,10 @@ class _Layout:
     def _refuse_other_numbers(self, target: int) -> None:
         for seat in self.seats:
             numbers = seat.numbers
-            if not seat.kind and not target / 3 <= median(numbers) <= target + _BEST_HAND:
+            if not target / 3 <= median(numbers) <= target + _BEST_HAND:
                 raise InputError(
                     f"The column {seat.heading!r} could be a player's scores, or something else. "
-                    "Head each player's column as in 'Ann score', and other columns are left alone."
+                    "Head the players' columns, and no others, as in 'Ann score'."
                 )
 
     @property
@@ -326,7 +331,8 @@ class _Reader:
         """None if the row has no result."""
         layout, target = self.layout, self.rules.target
         cells = [column.of(row) for column in layout.results]
-        if not any(cell and _number(cell) != 0 for cell in cells):
+        named = layout.winner and layout.winner.of(row)
+        if not (named or any(cell and _number(cell) != 0 for cell in cells)):
             for column in layout.columns if layout.tallied else ():
                 if not column.kind:  # It may be a player's, with a mark that is not understood.
                     self._score(column, row)

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..play_lines import read_play
 from ..text_files import table_rows
 from .deals import OPPONENT_WORDS, OWN_WORDS
 from .text import names_line
-from .written import UNNAMED, line_of
+from .written import UNNAMED, line_of, noted
 
 # What a column holds, by the end of its heading. A row is read in this order.
 _KINDS = {
@@ -77,11 +79,24 @@ def is_table(text: str) -> bool:
     return _header(list(islice(table_rows(text[:20_000]), _MOST_TITLE_ROWS))) is not None
 
 
+def _hand_owner(columns: list[_Column]) -> str | None:
+    """Whose a plain "Hand" is: the dealer's, if it has the second card played and not the first."""
+    plain = {column.kind: column.cells for column in columns if not column.who}
+    rows = zip(*(plain.get(kind, ()) for kind in ("dealer", "hand", "play")), strict=False)
+    for dealer, hand, play in rows:
+        with suppress(ValueError):  # A row that cannot be read is refused later, with its line.
+            held = {card.rank for card in noted(hand)}
+            first, second, *_ = (card.rank or 0 for card in read_play(play))
+            if dealer and first and first not in held and second in held:
+                return dealer
+    return None
+
+
 def _names(columns: list[_Column], where: str) -> list[str] | None:
     """The two players, with the owner of a plain "Hand" first; None if no column names anyone."""
     pronouns: dict[str, str] = dict.fromkeys(OWN_WORDS, UNNAMED[0])
     pronouns |= dict.fromkeys(OPPONENT_WORDS, UNNAMED[1])
-    owners = [c.who for c in columns if c.kind == "hand"]
+    owners = [c.who or _hand_owner(columns) or "" for c in columns if c.kind == "hand"]
     owners += [c.who for c in columns if c.kind in ("throw", "score")]
     dealers = [cell for c in columns if c.kind == "dealer" and not c.who for cell in c.cells]
     roles, found = ("", "dealer", "pone", *_YES, *_NO), dict[str, str]()
@@ -152,11 +167,12 @@ def _row(columns: Sequence[_Column], at: int) -> Iterator[str]:
 
 def table_lines(text: str, file: str) -> Iterator[tuple[int, str]]:
     """The table as a transcript, each line with the number of its row."""
-    rows = [row for row in table_rows(text) if any(row[1]) and not row[1][0].startswith("#")]
+    rows = [row for row in table_rows(text) if any(row[1]) and not row[1][0].startswith("# ")]
     top = _header(rows) or 0
     above = [(number, ", ".join(filter(None, row))) for number, row in rows[:top]]
     (heading_line, headings), *rows = rows[top:]
-    rows = [(number, row) for number, row in rows if row != headings]
+    # A data frame may save 7 as 7.0.
+    rows = [(n, [c.removesuffix(".0") for c in row]) for n, row in rows if row != headings]
     for number, row in rows:
         if any(row[len(headings) :]):
             raise InputError(

@@ -36,6 +36,7 @@ def outline(sheet):
         "Ann,Pat,Dealer/121,104,Ann/90,121,/Ann,Pat,Dealer/On holiday,,/121,91,Pat/332,316,",
         "Ann,Pat,Dealer,,Ann total,Pat total/121,104,Ann,,121,104/90,121,,,211,225/121,91,Pat,,,",
         "Winner,Loser,Score,First box/Ann,Pat,121-104,Ann/Pat,Ann,90-121,/Ann,Pat,121-91,Pat",
+        "Ann,Pat,Dealer,Ann points,Pat points/121,104,Ann,1,0/90,121,,0,2/121,91,Pat,1,0",
         "Winner,Margin,Dealer/Ann,17,Ann/Pat,31,/Ann,30,Pat/Ann wins,,2",
         "Player 1,Player 2,Score 1,Score 2,Dealer"
         "/Ann,Pat,121,104,Ann/Pat,Ann,121,90,/Pat,Ann,91,121,Pat",
@@ -50,6 +51,13 @@ def test_every_shape_gives_the_same_games(text, here):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_name_is_kept_as_written(encoding, here):
     assert read(CLEAN.replace("Pat", "José B."), encoding=encoding).names == ["Ann", "José B."]
+
+
+@pytest.mark.parametrize("name", ["Peggy", "Victor", "Nan", "Lowell", "Ernest", "L", "Max"])
+def test_a_name_may_look_like_another_word(name, here):
+    games = [(name, name, 104), ("Pat", None, 90)]
+    assert outline(read(f"{name},Pat,Dealer/121,104,{name}/90,121,")) == games
+    assert outline(read(f"Winner,Loser's score,Dealer/{name},104,{name}/Pat,90,")) == games
 
 
 def test_a_frame_is_read_as_its_file(here):

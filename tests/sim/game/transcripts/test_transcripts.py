@@ -354,6 +354,12 @@ def test_a_deal_in_words_or_in_a_table(text):
     assert outline(game) == outline(one(f"0-0* {DEAL}", PLAY))
 
 
+def test_the_play_shows_whose_hand_a_table_has():
+    rows = f"1,Pat,4 4 7 9,3,{PLAY},16.0,10.0\n2,Ann,7 J 5 8,3,{PLAY},26.0,26.0"
+    [game] = read_games(f"#,Dealer,Hand,Cut,Play,Pat,Ann\n{rows}")
+    assert (game.players, game.deals[0].after, game.miscounts) == (("Ann", "Pat"), (10, 16), ())
+
+
 def test_a_single_deal_needs_no_score_after_it():
     [game] = read_games(f"my crib\nHand: 7 J 5 8 A 2\nThrow: A 2\nCut: 3\n{PLAY}")
     assert (game.deals[0].dealer, game.deals[0].settled, game.winner) == (0, False, None)
