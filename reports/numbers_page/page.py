@@ -178,6 +178,8 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
     )
     tables = {
         "first_dealer": _first_dealer(runs),
+        "by_skill": words.skill_rows(runs.deal.statistics),
+        "classes": words.class_rows(runs.deal.statistics),
         "seats": _seats(runs),
         "points": _points(runs),
         "order": _order(runs),
@@ -189,7 +191,6 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         "variants": _variants(runs),
         "ladder": _ladder(runs, speeds),
     }
-    classes = [f"{100 * rates[name]:.1f}% ({name})" for name, rates in published.BY_CLASS.items()]
     return templates.get_template("numbers.md").render(
         runs=runs,
         tables={name: _markdown(list(rows)) for name, rows in tables.items()},
@@ -202,7 +203,6 @@ def page(runs: Runs, speeds: Mapping[str, float]) -> str:
         why=_why(runs),
         top_two=_top_two(runs),
         deal=words.findings_by_table(runs.deal.statistics),
-        classes=listed(classes),
         published=published,
         rules=STANDARD,
         far=FAR_FROM_TARGET,

@@ -127,7 +127,7 @@ def plan(games: int) -> dict[str, Planned]:
     planned = {
         "match": playing(match, [REFERENCE, "greedy"], 10),
         "ladder": playing(tournament, everyone, 100),
-        "deal": playing(dealer, [SOLVED], 25, ladder=[]),
+        "deal": Planned(partial(dealer, SOLVED), sorted(everyone, key=SOLVED.__ne__), share(25)),
         "review": playing(review, [STRONGEST], 200, against=SOLVED),
     }
     for (rule, target), parts in ORDER_SHARES.items():

@@ -37,7 +37,6 @@ _ACROSS |= dict.fromkeys(("board", "grid"), "pone_score")
 _ACROSS |= {
     "seats": "seat",
     "skill": "statistic",
-    "skill_by_target": "target",
     "series": "next_deal",
 }
 _HEADINGS = {"loser": "Loser deals", "alternate": "Deal alternates", "recursion": "Board map"}
@@ -58,7 +57,7 @@ def _wide(table: pl.DataFrame, across: str) -> TextTable:
 
     def heading(ours: Any) -> str:
         if isinstance(ours, int):
-            return f"Pone on {ours}" if of_board else f"To {ours}"
+            return f"Pone on {ours}"
         return _HEADINGS.get(ours, str(ours).replace("_", " ").capitalize())
 
     def cell(rate: Estimate | None) -> str:
@@ -132,6 +131,7 @@ class _Report:
             figures.advantage_by_skill,
             f"Each is up to {each} of a player against itself, adjusted for luck where that can be "
             "measured.",
+            rows=words.skill_rows(stats),
         )
         yield from self.section(
             "classes",

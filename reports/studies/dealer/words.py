@@ -6,7 +6,7 @@ from math import ceil, floor
 from ....sim.game.rules import STANDARD, Rules
 from ....sim.game.series import Series
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
-from ...render.sections import TextTable
+from ...render.sections import TextTable, grid
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, sentences, show
 from ...stats.estimates import Estimate, negated, percentage_points
 from ...stats.jackknife import FOLDS
@@ -225,6 +225,16 @@ def _classes(stats: DealerStatistics) -> Iterator[str]:
             f"({a} dealing to {b}) to {_share(stats, rates[c, d])} ({c} to {d}), and every figure "
             f"is within {ceil(1000 * off) / 10:g} percentage points of that published for people."
         )
+
+
+def skill_rows(stats: DealerStatistics) -> TextTable:
+    """From the weakest up."""
+    targets = sorted({target for _, target in stats.by_skill})
+    rows = [
+        (one.player, [percent(stats.by_skill.get((one.player, t))) for t in targets])
+        for one in stats.ladder()
+    ]
+    return grid("First dealer", [f"To {target}" for target in targets], rows)
 
 
 def class_rows(stats: DealerStatistics) -> TextTable:
