@@ -46,7 +46,7 @@ from .studies.match.figures import series_win_rates as series_win_rates
 from .studies.match.figures import skunk_rates as skunk_rates
 from .studies.match.figures import win_rates as win_rates
 from .studies.match.figures import winning_phases as winning_phases
-from .studies.measures.figures import measure as measure
+from .studies.measures.report import measure as measure
 from .studies.review.report import costliest_habits as costliest_habits
 from .studies.review.report import costliest_plays as costliest_plays
 from .studies.review.report import costliest_throws as costliest_throws

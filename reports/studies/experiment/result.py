@@ -14,7 +14,6 @@ from ...render.sections import Section, TextTable
 from ...stats.control_variates import FEWEST_EVENTS, FEWEST_GROUPS
 from ..measures import words as measure_words
 from ..measures.statistics import MeasureStatistics, counted_in_play, measured
-from ..measures.tables import as_json, table
 from ..shared.luck.references import luck_flags
 from ..shared.luck.words import about_luck, references_in_words
 from ..shared.result import Result
@@ -98,7 +97,7 @@ class ExperimentResult(Result[S]):
             >>> result.measure(length)["winner"].to_list()
             ['schell', 'greedy']
         """
-        return self._labelled(table(measured(self.run, self.level, measure, self._observed)))
+        return self._labelled(measured(self.run, self.level, measure, self._observed).table())
 
     @property
     def _observed(self) -> dict[str, str]:
@@ -165,15 +164,15 @@ class ExperimentResult(Result[S]):
         if self._adjusted:
             found["references"] = references_in_words(self.run)
         if self._measures:
-            found["measures"] = {one.name: as_json(one) for one in self._measures}
+            found["measures"] = {one.name: one.as_json() for one in self._measures}
         return found
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         from ..measures.definition import table_name
 
-        return super()._tables() | {table_name(one.name): table(one) for one in self._measures}
+        return super()._tables() | {table_name(one.name): one.table() for one in self._measures}
 
     def _sections(self) -> Iterable[Section]:
-        from ..measures.sections import sections
+        from ..measures.report import sections
 
         return [*sections(self, self._measures), *super()._sections()]

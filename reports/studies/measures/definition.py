@@ -10,7 +10,16 @@ import polars as pl
 
 from ....sim.game.errors import InputError
 from ....sim.game.notation import choice
-from .expressions import deserialized, holds_code, in_words, is_random, serialized, without_caches
+from .expressions import (
+    deserialized,
+    holds_code,
+    in_words,
+    is_random,
+    reads_category_codes,
+    serialized,
+    unordered_operation,
+    without_caches,
+)
 
 Column = str | pl.Expr
 
@@ -75,6 +84,17 @@ class Measure:
             raise InputError(
                 f"The {what} of the measure {self.name!r} is random, so the seed would not decide "
                 "it. For a sample, use a condition such as pl.col('group') % 10 == 0."
+            )
+        if reads_category_codes(expression):
+            raise InputError(
+                f"The {what} of the measure {self.name!r} reads the codes of a Categorical, which "
+                "depend on the order in which values were met. Cast to an Enum instead."
+            )
+        if unordered := unordered_operation(expression):
+            raise InputError(
+                f"The {what} of the measure {self.name!r} uses {unordered}, whose values "
+                "come in no fixed order, so the seed would not decide it. Follow it directly with "
+                "min, max, len or sort."
             )
         return expression
 

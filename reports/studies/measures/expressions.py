@@ -12,6 +12,9 @@ import polars as pl
 _SHORTEST_PICKLE, _ARROW = 24, [255] * 4
 # The bytes from polars' mark for a Python function, "PLPY", to the start of its pickle.
 _BEFORE_A_PICKLE = re.compile(r"(?<=\[)80,76,80,89,(?:\d+,)*?(?=128,[45],149,)")
+# These go by a hash table with a random seed. The keys are their names when serialized.
+_UNORDERED = {"Mode": "mode", "Unique": "unique", "ValueCounts": "value_counts"}
+_ANY_ORDER = ("Min", "Max", "Sum", "Mean", "Median", "Count", "Length", "NUnique", "Sort")
 
 
 def serialized(expression: pl.Expr) -> str:
@@ -71,7 +74,50 @@ def columns_read(expression: pl.Expr) -> set[str] | None:
 
 
 def is_random(expression: pl.Expr) -> bool:
-    return _has(expression, "Random")
+    return _has(expression, "Random", "Sample")
+
+
+def reads_category_codes(expression: pl.Expr) -> bool:
+    text = serialized(expression)
+    return '{"Categorical":' in text and _has(expression, "ToPhysical", "Hash")
+
+
+def _operation(node: Any) -> tuple[str, Any]:
+    """The name and the options of what a node of a serialized expression does."""
+    name, options = (node, None) if isinstance(node, str) else next(iter(node.items()))
+    if name in ("Function", "Agg", "ListExpr", "ArrayExpr"):
+        return _operation(options["function"] if name == "Function" else options)
+    return name, options
+
+
+def _unordered(tree: Any, consumer: str = "") -> Iterator[str]:
+    if isinstance(tree, dict) and len(tree) == 1 and next(iter(tree))[0].isupper():
+        name, options = _operation(tree)
+        if name == "Literal":
+            return
+        own = options if isinstance(options, dict) else {}
+        ordered = options is True or own.get("maintain_order") or consumer in _ANY_ORDER
+        if name in _UNORDERED and not ordered:
+            yield _UNORDERED[name]
+        # Eval applies an operation to each list, which then goes to Eval's own consumer.
+        consumer, [tree] = consumer if name == "Eval" else name, tree.values()
+        tree = tree["input"] if isinstance(tree, dict) and "input" in tree else tree
+    if isinstance(tree, dict | list):
+        for part in tree.values() if isinstance(tree, dict) else tree:
+            yield from _unordered(part, consumer)
+
+
+def unordered_operation(expression: pl.Expr) -> str | None:
+    """An operation that gives its values in no fixed order, if the order could matter."""
+    return next(_unordered(json.loads(serialized(expression))), None)
+
+
+def window_keys(expression: pl.Expr) -> Iterator[pl.Expr]:
+    """What its windows are split and ordered by, which polars works out over all the rows."""
+    for node in _nodes(json.loads(serialized(expression))):
+        if isinstance(node, dict) and "partition_by" in node:
+            for key in (*node["partition_by"], *(node["order_by"] or ())[:1]):
+                yield pl.Expr.deserialize(io.StringIO(json.dumps(key)), format="json")
 
 
 def stays_within(expression: pl.Expr, rows: pl.DataFrame, key: str | None) -> bool:

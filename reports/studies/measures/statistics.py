@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ....sim.game.errors import InputError, unknown
@@ -18,8 +19,11 @@ from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from .definition import Measure
 
+_FIGURES = ("value", "low", "high", "count", "missing", "groups")
 _CARDS = re.compile(f"(?:[{RANK_LETTERS}][CDHS]?[ -]?)+")
 _NUMBER = re.compile(r"[([]?(-?(?:\d+(?:\.\d+)?|inf))\b")
 
@@ -30,6 +34,9 @@ class Cell(NamedTuple):
     rows: int
     missing: int
     groups: int
+
+    def figures(self) -> tuple[Any, ...]:
+        return *(self.estimate or [None] * 3), self.rows, self.missing, self.groups
 
 
 def _ranks(text: str) -> list[int] | None:
@@ -84,6 +91,28 @@ class MeasureStatistics:
     @property
     def missing(self) -> int:
         return sum(sums.missing for sums in self.tally.sums.values())
+
+    def table(self) -> pl.DataFrame:
+        import polars as pl
+
+        keys = [
+            pl.Series(name, [cell.key[k] for cell in self.cells], pl.Enum(order) if order else None)
+            for k, (name, order) in enumerate(zip(self.by, self.tally.orders, strict=True))
+        ]
+        schema = dict(zip(_FIGURES, [pl.Float64] * 3 + [pl.Int64] * 3, strict=True))
+        figures = pl.DataFrame([cell.figures() for cell in self.cells], schema, orient="row")
+        return pl.DataFrame([*keys, *figures])
+
+    def as_json(self) -> dict[str, Any]:
+        """JSON has no infinity, so an interval without ends has nulls."""
+        rows = (
+            (*cell.key, *(None if one in (-inf, inf) else one for one in cell.figures()))
+            for cell in self.cells
+        )
+        cells = [dict(zip((*self.by, *_FIGURES), row, strict=True)) for row in rows]
+        return {name: self.about[name] for name in ("per", "value", "where", "by")} | {
+            "cells": cells
+        }
 
 
 def _together(

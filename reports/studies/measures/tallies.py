@@ -6,6 +6,7 @@ from operator import add
 
 import numpy as np
 import polars as pl
+from polars.testing import assert_frame_equal
 
 from ....sim.engine.batches import Observer
 from ....sim.engine.deal import Deal
@@ -17,11 +18,12 @@ from ....sim.observers.rows import ROLE_COLUMNS, DealRows, GameRows
 from ....sim.observers.tallies import UNITS, Cells, Tallies, refuse_too_many_cells
 from ....sim.observers.tally_names import measure_tally
 from .definition import Measure, expressions_of
-from .expressions import columns_read, in_words, stays_within
+from .expressions import columns_read, holds_code, in_words, serialized, stays_within, window_keys
 from .sums import cell_sums, factorize
 
 # So that a group's sum fits in 64 bits, and a subtraction that wrapped below zero is noticed.
 LARGEST_VALUE = 10**9
+TRIED_ALONE = 32  # duplicate groups of each batch
 
 
 def _won_columns(setup: Setup, per: str) -> dict[str, pl.Expr]:
@@ -81,7 +83,7 @@ def _check_columns(measure: Measure, known: Sequence[str]) -> None:
 def _has_windows(measure: Measure, rows: pl.DataFrame) -> bool:
     """An expression that looks further than its group would depend on how the run is split."""
     windows = [part for part in expressions_of(measure) if not stays_within(part, rows, None)]
-    for part in windows:
+    for part in (*windows, *(key for window in windows for key in window_keys(window))):
         if not (stays_within(part, rows, "game") or stays_within(part, rows, "group")):
             raise InputError(
                 f"In the measure {measure.name!r}, {in_words(part)} looks at the rows of other "
@@ -123,12 +125,28 @@ def _evaluated(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
     _check_types(measure, rows)
     value, where, *keys = expressions_of(measure)
     columns = {"value": value} | {str(k): key for k, key in enumerate(keys)}
-    if _has_windows(measure, rows):  # They see whole games, in the order in which rows are kept.
-        in_order = rows.sort("game", maintain_order=True)
-        return _select(in_order, where=where, **columns).filter("where")
-    if measure.where is not None:
-        rows = rows.filter(_select(rows, where=where)["where"])
-    return _select(rows, **columns)
+
+    def evaluate(rows: pl.DataFrame) -> pl.DataFrame:
+        if has_windows:  # They see whole games, in the order in which rows are kept.
+            in_order = rows.sort("game", maintain_order=True)
+            return _select(in_order, where=where, **columns).filter("where")
+        if measure.where is not None:
+            rows = rows.filter(_select(rows, where=where)["where"])
+        return _select(rows, **columns)
+
+    has_windows = _has_windows(measure, rows)
+    found = evaluate(rows)
+    if len(rows) and (has_windows or any(holds_code(serialized(e)) for e in (value, where, *keys))):
+        # Reading an expression cannot show all that it does, so some groups are also tried alone.
+        tried = pl.col("group") > rows.select(pl.max("group")).item() - TRIED_ALONE
+        try:
+            assert_frame_equal(evaluate(rows.filter(tried)), found.filter(tried))
+        except AssertionError:
+            raise InputError(
+                f"The measure {measure.name!r} gave other values when the same games were counted "
+                "again alone. It must depend on neither chance nor the rows of other games."
+            ) from None
+    return found
 
 
 def _key(measure: Measure, name: str, column: pl.Series) -> pl.Series:

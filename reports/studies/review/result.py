@@ -103,7 +103,6 @@ class ReviewResult(Result[ReviewStatistics]):
         """
         from ..measures.definition import measure_json, parse_measures
         from ..measures.statistics import MeasureStatistics
-        from ..measures.tables import table
         from ..measures.tallies import count_kept
 
         [measure] = parse_measures([measure])
@@ -112,7 +111,7 @@ class ReviewResult(Result[ReviewStatistics]):
                 f"A review's rows are decisions, so {measure.name!r} needs per='decision'."
             )
         cells = count_kept(measure, self.statistics.setup, [self.disagreements.lazy()])
-        return self._labelled(table(MeasureStatistics(measure_json(measure), cells, self.level)))
+        return self._labelled(MeasureStatistics(measure_json(measure), cells, self.level).table())
 
     @property
     def headline(self) -> list[Estimate]:

@@ -1,5 +1,6 @@
 """A measure's figures, by both routes and however the run is split."""
 
+import itertools
 import json
 from fractions import Fraction
 from functools import partial
@@ -21,6 +22,7 @@ from criblab.sim.running.chunks import Chunk, play_chunk
 
 RUNS = Path(__file__).parents[3] / "data/runs"
 RANK = col("starter").cast(pl.String).str.head(1)
+FROM_MEAN, CALLS = (col("crib") - col("crib").mean()).abs(), itertools.count()
 MEASURES = [
     Measure("Crib", "crib", where=col("dealer_start") < 60, by="dealer"),
     Measure("Wins", "dealer_won", where=col("deal") == 0, by={"rank": RANK}),
@@ -29,6 +31,15 @@ MEASURES = [
     Measure("Before", col("crib") - col("pone_hand").shift().over("game"), by=["dealer", "heels"]),
     Measure("Order", col("crib").cum_sum().over("group"), by="dealer_throw"),
     Measure("Pattern", pl.sum_horizontal(col("^.*_hand$")), by="pone_won"),
+    Measure("Mode", col("crib").mode().min().over("game"), by=col("crib_cards").arr.n_unique()),
+    Measure(
+        "Kinds",
+        col("crib").unique().len().over("game") + RANK.str.split("").list.unique().list.len(),
+    ),
+    Measure(
+        "Best",
+        col("deal").last().over("game", order_by=col("crib") - col("crib").mean().over("game")),
+    ),
     Measure("Length", "deals", per="game", by=["winner", "won_in"]),
     Measure("First", "dealer_won", per="game"),
 ]
@@ -238,10 +249,18 @@ def test_a_condition_that_nothing_meets_gives_no_rows():
         ({"by": col("crib").rank()}, "looks at the rows of other games"),
         ({"value": col("crib").map_batches(lambda s: s, pl.Int64)}, "rows of other games"),
         ({"value": col("crib").shuffle().over("game")}, "is random"),
+        ({"value": col("crib_cards").arr.to_list().list.sample(1).list.len()}, "is random"),
+        ({"value": col("crib").mode().first().over("game")}, "uses mode, whose values come in no"),
+        ({"value": col("crib").unique().head(2).sum().over("game")}, "uses unique"),
+        ({"by": col("crib_cards").arr.unique().list.first()}, "uses unique"),
+        ({"by": col("dealer").cast(pl.Categorical).to_physical()}, "codes of a Categorical"),
+        ({"value": col("crib").first().over("game", order_by=FROM_MEAN)}, "rows of other games"),
+        ({"value": col("crib").sum().over("game", FROM_MEAN > 2)}, "rows of other games"),
+        ({"value": col("deal").map_elements(lambda _: next(CALLS), pl.Int64)}, "other values when"),
         ({"value": "cribb"}, "Unknown column of a deal 'cribb'. Did you mean 'crib'"),
         ({"where": "crib > 3"}, "'crib > 3' is no column's name. Write a formula as in pl.col"),
         ({"per": "game"}, "Unknown column of a game 'crib'"),
-        ({"per": "hand"}, "must be deal or game"),
+        ({"per": "hand"}, "must be deal, game or decision"),
         ({"value": "starter"}, "must be a number or a truth value, and starter is text\\."),
         ({"where": "crib_cards"}, "and crib_cards is Array\\."),
         ({"value": 3}, "must be a column's name or a polars expression"),

@@ -181,6 +181,18 @@ def test_every_starter_is_drawn_and_cells_without_room_are_not_called_rare(kept)
     assert ax.texts[-1].get_text() == f"Drawn: the 52 commonest of {len(whole)} cells"
 
 
+def test_a_player_and_two_scores_make_a_heat_map_each_on_one_scale(kept):
+    scores = [col(name) // 30 * 30 for name in ("dealer_start", "pone_start")]
+    measure = Measure("Dealer wins", "dealer_won", by=["dealer", *scores])
+    first, second, _ = figures.measure(kept, of=measure).axes
+    cells = kept.measure(measure).filter(col("groups") >= 20)
+    assert first.collections[0].norm is second.collections[0].norm
+    for ax, player in (first, "schell"), (second, "greedy"):
+        assert player in "".join(ax.get_title(side) for side in ("left", "center"))
+        own = cells.filter(dealer=player).sort("pone_start", "dealer_start")["value"]
+        assert ax.collections[0].get_array().compressed().tolist() == own.to_list()
+
+
 def test_two_long_groupings_make_a_heat_map(kept):
     tens = {role: col(f"{role}_start") // 10 for role in ("dealer", "pone")}
     measure = Measure("Wins", "dealer_won", by=tens)

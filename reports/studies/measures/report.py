@@ -1,6 +1,7 @@
-"""The figure of a measure, in the form that its groupings call for."""
+"""A measure's section of a report, with the figure that its groupings call for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -8,26 +9,37 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from ...render import style
 from ...render.labels import families
+from ...render.sections import Section
 from ...render.wording import counted
 from ...stats.estimates import Estimate
 from ..shared.result import Result
-from .definition import Measure
+from .definition import Measure, table_name
 from .statistics import Cell, MeasureStatistics, measured
-from .words import key_name
+from .words import caption, key_name, text_rows
 
 # The interval of a cell with fewer groups is so wide that it would squeeze the others flat.
 FEWEST_GROUPS = 20
 MOST_ROWS = 52  # A row for every card of the pack.
-MOST_SERIES, MOST_TICKS, MOST_DOTS = 5, 16, 60
+MOST_SERIES, MOST_TICKS, MOST_DOTS, MOST_MAPS = 5, 16, 60, 12
+
+
+def sections(result: Result, measures: Iterable[MeasureStatistics]) -> Iterator[Section]:
+    for one in measures:
+        name, draw = table_name(one.name), partial(measure, result, of=one.name)
+        yield Section(
+            name, one.name, caption(one), result.tables[name], draw, one.is_rate, text_rows(one)
+        )
 
 
 @style.styled
 def measure(result: Result, ax: Axes | None = None, *, of: Measure | str | None = None) -> Figure:
-    """A measure of your own: dots with their intervals, or a heat map for two long groupings.
+    """A measure of your own: dots with their intervals, or heat maps for two long groupings.
 
     `of` is the measure, as `result.measure` takes it.
     """
@@ -64,8 +76,16 @@ def _draw(ax: Axes | None, stats: MeasureStatistics, cells: list[Cell]) -> tuple
     """The axes, and how many of the cells they have room for."""
     seen = [{cell.key[k] for cell in cells} for k in range(len(stats.by))]
     keys = [[key for key in each if key in seen[k]] for k, each in enumerate(stats.keys)]
-    if len(keys) == 2 and min(map(len, keys)) > MOST_SERIES:
-        return _heat_map(ax, stats, cells, keys), len(cells)
+    longest = sorted(sorted(range(len(keys)), key=lambda k: len(keys[k]))[-2:])
+    maps: dict[tuple[Any, ...], list[Cell]] = {}
+    for cell in cells:
+        maps.setdefault(tuple(v for k, v in enumerate(cell.key) if k not in longest), []).append(
+            cell
+        )
+    # Beyond two groupings there are no dots to fall back on, so shorter axes will do.
+    fewest = MOST_SERIES if len(keys) == 2 else 2
+    if keys[1:] and all(len(keys[k]) > fewest for k in longest) and len(maps) <= MOST_MAPS:
+        return _heat_maps(ax, stats, maps, {k: keys[k] for k in longest}), len(cells)
     along = int(len(keys) == 2 and len(keys[1]) > len(keys[0]))
     if len(keys) in (1, 2) and _is_along_an_axis(keys[along]):
         return _dots(ax, stats, cells, keys, along), len(cells)
@@ -83,16 +103,18 @@ def _is_along_an_axis(keys: Sequence[Any]) -> bool:
     return (len(keys) > 3 and _is_numeric(keys)) or (short and len(keys) <= MOST_TICKS)
 
 
-def _places(axis: Axis, name: str, keys: Sequence[Any], to_scale: bool) -> dict[Any, float]:
+def _places(
+    axis: Axis, name: str, keys: Sequence[Any], to_scale: bool, columns: int = 1
+) -> dict[Any, float]:
     """Label an axis, and return where each key lies on it."""
-    axis.set_label_text(style.label(name, 40, 1))
+    axis.set_label_text(style.label(name, 40 // columns, 1))
     if to_scale:
         if all(key == int(key) for key in keys):
-            style.whole_axis(axis)
+            style.whole_axis(axis, 7 if columns == 1 else 4)
         return {key: key for key in keys}
     names = style.labels(list(map(key_name, keys)), 12, 1)
     room = MOST_TICKS * 2 // max(2, *map(len, names)) if isinstance(axis, XAxis) else MOST_TICKS
-    step = -(-len(keys) // max(room, 1))
+    step = -(-len(keys) // max(room // columns, 1))
     axis.set_ticks(range(0, len(keys), step), names[::step])
     return {key: k for k, key in enumerate(keys)}
 
@@ -141,22 +163,41 @@ def _dots(
     return ax
 
 
-def _heat_map(
-    ax: Axes | None, stats: MeasureStatistics, cells: Sequence[Cell], keys: Sequence[Sequence[Any]]
+def _heat_maps(
+    ax: Axes | None,
+    stats: MeasureStatistics,
+    maps: Mapping[tuple[Any, ...], Sequence[Cell]],
+    keys: Mapping[int, Sequence[Any]],
 ) -> Axes:
-    ax, places = style.axes(ax, 4.2), []
-    for axis, name, each in zip((ax.xaxis, ax.yaxis), stats.by, keys, strict=True):
-        places.append(_places(axis, name, each, _is_numeric(each)))
-    across, up = ({key: k for k, key in enumerate(each)} for each in keys)
-    values = np.full((len(up), len(across)), np.nan)
-    for cell in cells:
-        values[up[cell.key[1]], across[cell.key[0]]] = _estimate(cell).value
-    x, y = (list(each.values()) for each in places)
-    mesh = ax.pcolormesh(x, y, values, shading="nearest", rasterized=True)
-    ax.grid(False)
-    bar = ax.figure.colorbar(mesh, ax=ax, label=style.label(stats.name, 40))
+    """`keys` has the groupings on the axes. Each value of the others has a map, on one scale."""
+    (across, up), several = keys, len(maps) > 1
+    rows = -(-len(maps) // 2)
+    panels = style.panels(ax, rows, 2, 0.7 + 2.3 * rows) if several else [style.axes(ax, 4.2)]
+    scale = Normalize()
+    scale.autoscale([_estimate(cell).value for cells in maps.values() for cell in cells])
+    names = [name for k, name in enumerate(stats.by) if k not in keys]
+    for panel, (others, cells) in zip(panels, maps.items(), strict=False):
+        x, y = (
+            _places(axis, stats.by[k], keys[k], _is_numeric(keys[k]), 1 + several)
+            for axis, k in ((panel.xaxis, across), (panel.yaxis, up))
+        )
+        found = {(cell.key[across], cell.key[up]): _estimate(cell).value for cell in cells}
+        values = [[found.get((i, j), np.nan) for i in x] for j in y]
+        places = list(x.values()), list(y.values())
+        panel.pcolormesh(*places, values, norm=scale, shading="nearest", rasterized=True)
+        panel.grid(False)
+        if others:
+            title = ", ".join(f"{n}: {key_name(v)}" for n, v in zip(names, others, strict=True))
+            panel.set_title(style.label(title, 22))
+    for panel in panels[1::2]:
+        panel.set_ylabel("")
+    for spare in panels[len(maps) :]:
+        spare.set_axis_off()
+    bar = panels[0].figure.colorbar(
+        ScalarMappable(scale), ax=panels, label=style.label(stats.name, 40), aspect=20 * rows
+    )
     bar.outline.set_visible(False)  # pyright: ignore[reportCallIssue]
     style.axes(bar.ax)
     if stats.is_rate:
         style.percent_axis(bar.ax.yaxis)
-    return ax
+    return panels[len(maps) - 1]
