@@ -141,7 +141,7 @@ def test_a_measure_cannot_join_a_run_that_has_begun(here):
     with pytest.raises(InputError, match="began without measures"):
         resume("run", 40, measures=SAMPLE, workers=1)
     shutil.copytree(RUNS / "format-2/sweep", "sweep")
-    with pytest.raises(InputError, match="Measures are for a match"):
+    with pytest.raises(InputError, match="began without measures"):
         resume("sweep", 40, measures=SAMPLE, workers=1)
 
 
