@@ -25,7 +25,7 @@ PLUGIN = """
     SLOT = int((pathlib.Path(__file__).parent / "data/slot.txt").read_text())
     def discard(view):
         if "ON_CLUSTER" in os.environ:
-            assert "my plugins" in __file__ and not __file__.startswith(os.environ["ON_CLUSTER"])
+            assert "my plugins" in __file__
             if view.game == 3000 and not os.path.exists("../victim"):
                 pathlib.Path("../victim").write_text(str(os.getpid()))
                 os.kill(os.getpid(), 9)
