@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ..sim.game.errors import InputError
 from ..sim.game.no_effect import tell_no_effect
 from ..sim.game.notation import parse_count
-from ..sim.plugins.players import enter_unchanged
+from ..sim.running.identity import enter_unchanged
 from ..sim.running.options import PlayOptions, RunOptions, check_options, flag_of, while_loading
 from ..sim.storage import store
 from ..sim.storage.runs import Run

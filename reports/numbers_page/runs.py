@@ -14,10 +14,10 @@ from ...sim.engine.revisions import parse_revision
 from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS, STANDARD
 from ...sim.observers.match_tallies import match_observers
-from ...sim.plugins.players import enter_again
 from ...sim.plugins.setups import make_setup
 from ...sim.plugins.snapshots import digest
 from ...sim.running.chunks import Chunk, play_and_record, play_chunk
+from ...sim.running.identity import enter_again
 from ...sim.running.options import RunOptions
 from ...sim.storage import ownership, store
 from ...sim.storage.runs import Run

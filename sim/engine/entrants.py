@@ -6,11 +6,14 @@ from typing import Protocol
 
 from .strategy import BatchStrategy
 
+FILE_KEY, BATCH_KEY = "file ", "batch form"
+
 
 class StrategyFactory(Protocol):
     """Builds a strategy once in each process that it is sent to."""
 
     token: str
+    folder: str
 
     @property
     def spec(self) -> str | None: ...
@@ -25,7 +28,7 @@ class StrategyFactory(Protocol):
 
 
 def fingerprint_of(identity: dict[str, str]) -> str:
-    digests = sorted(identity[key] for key in identity if key.startswith(("settings", "file ")))
+    digests = sorted(identity[key] for key in identity if key.startswith(("settings", FILE_KEY)))
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
 
 
@@ -54,7 +57,7 @@ class Entrant:
     @property
     def in_batch_form(self) -> bool:
         """Whether a user's code is handed whole batches, whose size may change its rounding."""
-        return "batch form" in self.identity
+        return BATCH_KEY in self.identity
 
     @property
     def built_in(self) -> bool:

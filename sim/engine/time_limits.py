@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..game.errors import PluginError
-from ..game.text_files import decode
 from .watchdog import watchdog
 
 # Importing a neural network's libraries can take far longer than a decision, so add these seconds.
@@ -96,7 +95,6 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         return
     from ..kernels.compiled import is_compiling
 
-    decode(b" ")  # Its library can be slow to import, which is no plugin's fault.
     watch, outer, _calls.limit = _Stopwatch(seconds, is_compiling), _calls.limit, seconds
     try:
         with watchdog(watch.poll, watch.tick):

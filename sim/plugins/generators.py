@@ -26,23 +26,24 @@ class Generator(NamedTuple):
     seed: Callable[[int], None]
 
 
+_numpy: Any = np.random  # Its type hints lack the functions for the bit generator.
 _TWISTER = np.random.MT19937(0)
 
 
 def _numpy_state() -> tuple[Any, bytes]:
     """Its bit generator, which a program may replace, and a state that can be compared."""
-    return np.random.get_bit_generator(), pickle.dumps(np.random.get_state(legacy=False))
+    return _numpy.get_bit_generator(), pickle.dumps(np.random.get_state(legacy=False))
 
 
 def _restore_numpy(state: tuple[Any, bytes]) -> None:
-    np.random.set_bit_generator(state[0])
+    _numpy.set_bit_generator(state[0])
     np.random.set_state(pickle.loads(state[1]))
 
 
 def _seed_numpy(seed: int) -> None:
     """With numpy's usual bit generator, so that every process draws the same numbers."""
-    if np.random.get_bit_generator() is not _TWISTER:
-        np.random.set_bit_generator(_TWISTER)
+    if _numpy.get_bit_generator() is not _TWISTER:
+        _numpy.set_bit_generator(_TWISTER)
     np.random.seed(seed & 0xFFFF_FFFF)
 
 

@@ -1,8 +1,8 @@
 """A strategy with a name and habits, as it is entered in a run and described in its manifest."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from pathlib import Path
@@ -13,7 +13,6 @@ from ..engine.strategy import is_built_in, source_of
 from ..game.errors import InputError
 from ..game.paths import without_paths
 from ..game.text_files import encodable
-from .identity import identify, known_places, refuse_if_changed
 from .loading import name_of, summary
 from .recipes import Recipe
 from .snapshots import Snapshot
@@ -70,12 +69,27 @@ def close_players(players: Iterable[Entrant]) -> None:
                 stack.callback(recipe.close)
 
 
+def names_of(players: Iterable[Any]) -> list[str]:
+    """What to call some players. Files of one name keep the folders that tell them apart."""
+    players = [one if isinstance(one, Player) else Player(one) for one in players]
+    names = [str(player.name or name_of(player.strategy)) for player in players]
+    paths: dict[str, dict[int, str]] = {}
+    for k, player in enumerate(players):
+        if not player.name and isinstance(player.strategy, str | os.PathLike):
+            paths.setdefault(names[k], {})[k] = os.fspath(player.strategy).strip()
+    for alike in (one for one in paths.values() if len(set(one.values())) > 1):
+        shared = os.path.dirname(os.path.commonprefix(list(alike.values())))  # noqa: RUF071
+        for k, path in alike.items() if shared else ():
+            names[k] = encodable(path.removeprefix(shared).lstrip("/\\"))
+    return names
+
+
 def enter(players: Iterable[Any], folder: str | None = None) -> list[Entrant]:
     """Load some players. Copies of one strategy share one object."""
     entered: dict[Any, Entrant] = {}
     entrants = []
-    for player in players:
-        player = player if isinstance(player, Player) else Player(player)
+    players = [one if isinstance(one, Player) else Player(one) for one in players]
+    for player, name in zip(players, names_of(players), strict=True):
         source = player.strategy
         source = os.fspath(source).strip() if isinstance(source, str | os.PathLike) else source
         key = source if isinstance(source, str) else id(source)
@@ -87,13 +101,13 @@ def enter(players: Iterable[Any], folder: str | None = None) -> list[Entrant]:
                 raise
             entered[key] = replace(one, original=len(entered))
         habits = {"overlook": float(player.overlook), "notice": float(player.notice)}
-        entrants.append(replace(entered[key], name=str(player.name or entered[key].name), **habits))
+        entrants.append(replace(entered[key], name=name, **habits))
     return entrants
 
 
 def _enter_one(recipe: Recipe) -> Entrant:
     strategy, spec = recipe.strategy(), recipe.spec
-    identity = {} if spec and is_built_in(strategy) else identify(recipe)
+    identity = {} if spec and is_built_in(strategy) else recipe.first_identity()
     return Entrant(
         name=name_of(recipe.source),
         spec=spec and without_paths(spec),
@@ -130,48 +144,3 @@ def enter_halves(discarder: Entrant, pegger: Entrant) -> Entrant:
         written = recipe.spec and read_spec(recipe.spec, recipe.snapshot.folder, recipe.snapshot)
         halves.append(str(written[which]) if written else recipe.source)
     return _enter_one(Recipe(tuple(halves), snapshot))
-
-
-def enter_again(
-    stored: Sequence[Entrant], run_folder: Path | None, given: Sequence[Any] | None = None
-) -> list[Entrant]:
-    """A stored run's players as they are today: from their specs, or from objects passed again."""
-    if given is not None and len(given) not in (len(stored), len(set(stored))):
-        names = ", ".join(player.name for player in stored)
-        raise InputError(f"Pass all the run's players again, in order: {names}.")
-    today: dict[int, Entrant] = {}
-    for place, player in enumerate(stored):
-        if player.original not in today:
-            spec, folder = _where_now(player, run_folder)
-            if given is None and spec is None:
-                raise InputError(
-                    f"The player {player.name} was a Python object: pass the run's players again, "
-                    "from Python, as players=[...]."
-                )
-            source = spec if given is None else given[place % len(given)]
-            [today[player.original]] = enter([source], folder)
-    return [
-        replace(one, recipe=today[one.original].recipe, identity=today[one.original].identity)
-        for one in stored
-    ]
-
-
-def enter_unchanged(
-    stored: Sequence[Entrant], run_folder: Path | None, given: Sequence[Any] | None = None
-) -> list[Entrant]:
-    """As `enter_again`, but refusing a player whose code, settings or files have changed."""
-    today = enter_again(stored, run_folder, given)
-    with ExitStack() as stack:
-        stack.callback(close_players, today)
-        refuse_if_changed(stored, today)
-        stack.pop_all()
-    return today
-
-
-def _where_now(player: Entrant, run_folder: Path | None) -> tuple[str | None, str | None]:
-    """A stored player's spec in full, and the first likely folder that has its files."""
-    for spec, folder in known_places(player, run_folder):
-        with suppress(InputError):
-            if os.path.isdir(folder) and (spec is None or read_spec(spec, Path(folder))):
-                return spec, folder
-    return player.spec, None

@@ -4,11 +4,13 @@ import pickle
 import sys
 import uuid
 import weakref
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..engine.entrants import BATCH_KEY, FILE_KEY
 from ..engine.faults import describe
 from ..engine.strategy import BatchStrategy
 from ..game.errors import InputError
@@ -70,12 +72,22 @@ class Recipe:
         for one in self.source if is_pair(self.source) else [self.source]:
             self.loader.close_later(one, name_of(one), context)
 
-    def settings_digest(self) -> str:
-        """A digest of all that the loaded player was made from, apart from its files."""
+    def first_identity(self) -> dict[str, str]:
+        """Digests of all that the player was made from, as soon as it has loaded."""
+        self.snapshot.fix_bases()
         given, self.loader.given = self.loader.given or [], None
         self._settings = given, read_settings(given)
         settings = as_before_runs(name_of(self.source), self._settings[1])
-        return digest(ascii(sorted(settings)).encode())
+        files = self.identity_of(self.snapshot.digests)
+        return {"settings": digest(ascii(sorted(settings)).encode())} | files
+
+    def identity_of(self, digests: Mapping[Path, str | None]) -> dict[str, str]:
+        """The entries of its identity that follow from the digests of some of its files."""
+        read = {
+            file: one for file, one in digests.items() if one and file not in self.snapshot.written
+        }
+        entries = {FILE_KEY + self.snapshot.name(file): one for file, one in read.items()}
+        return entries | ({BATCH_KEY: "yes"} if self.loader.has_batch_form else {})
 
     def may_close(self) -> bool:
         """Another process may load more than this one has, so the word in its code is enough."""

@@ -23,7 +23,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-from ..engine.strategy import BatchStrategy, Composed, source_of
+from ..engine.strategy import Adapter, BatchStrategy, Composed, is_built_in
 from .files import PREFIX
 from .forms import PLUGIN_NAMES
 from .imports import usual_origin
@@ -115,15 +115,17 @@ class _Pickler(pickle.Pickler):
         kind = type(obj)
         if f"{kind.__module__}.".startswith(tuple(f"{name}." for name in _RESOURCES)):
             return kind, ()
-        if isinstance(obj, BatchStrategy) and kind.__module__.startswith("criblab."):
+        if isinstance(obj, Adapter | Composed) or (
+            isinstance(obj, BatchStrategy) and is_built_in(obj)
+        ):
             return kind, _strategy_parts(obj)
         if isinstance(obj, property | cached_property):
             return kind, (obj.fget if isinstance(obj, property) else obj.func,)
         if kind is classmethod or (callable(obj) and kind is not MethodType):
             with suppress(AttributeError):  # It may be cached, or compiled by numba.
-                return kind, (obj.__wrapped__,)
+                return kind, (obj.__wrapped__,)  # pyright: ignore
         if hasattr(kind, "tolist") and kind.__module__ != "numpy":  # a tensor, with its address
-            return kind, (obj.tolist(),)
+            return kind, (obj.tolist(),)  # pyright: ignore
         try:
             return obj.__reduce_ex__(4)
         except Exception:  # such as a lock or a connection
@@ -134,7 +136,7 @@ def _strategy_parts(strategy: Any) -> tuple[Any, ...]:
     """One of ours. A built-in counts by its parameters, since its tables are no settings."""
     if isinstance(strategy, Composed):
         return strategy.discarder, strategy.pegger
-    if source_of(strategy) is not strategy:
+    if isinstance(strategy, Adapter):
         return strategy.functions, getattr(strategy.source, "base", None)
     return tuple(getattr(strategy, name, None) for name in signature(type(strategy)).parameters)
 

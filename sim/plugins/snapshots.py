@@ -144,12 +144,13 @@ class Snapshot:
         hidden = any(name.startswith(".") or name == "__pycache__" for name in folders)
         return not (system or hidden or is_installed(file))
 
+    def fix_bases(self) -> None:
+        homes = dict.fromkeys(plugin.parent for plugin in self.import_paths)
+        self.bases = {f"({k})/" if k > 1 else "": one for k, one in enumerate(homes, 1)}
+        self.bases |= {"./": self.folder, "~/": Path(os.path.expanduser("~"))}
+
     def name(self, file: Path) -> str:
         """What a stored run calls a file. It shows no folder above the user's own."""
-        if not self.bases:
-            homes = dict.fromkeys(plugin.parent for plugin in self.import_paths)
-            self.bases = {f"({k})/" if k > 1 else "": one for k, one in enumerate(homes, 1)}
-            self.bases |= {"./": self.folder, "~/": Path(os.path.expanduser("~"))}
         for prefix, base in self.bases.items():
             if base.name and file.is_relative_to(base):
                 return prefix + file.relative_to(base).as_posix()

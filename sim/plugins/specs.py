@@ -58,6 +58,8 @@ def _find(file: str, folder: Path, snapshot: Snapshot) -> Path:
 
 def _read_one(text: str, folder: Path, snapshot: Snapshot) -> Spec:
     text = text.strip()
+    if text.lower().endswith((".csv", ".tsv")):
+        raise InputError(f"{text} is no plugin. `criblab scorecard --sheet` reads a score sheet.")
     if not text.isidentifier() and snapshot.find(folder / text):
         return Spec(text, _find(text, folder, snapshot))
     file = _FILE.fullmatch(text)

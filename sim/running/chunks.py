@@ -19,12 +19,11 @@ from ..game.errors import CriblabError, PluginError
 from ..game.paths import without_paths
 from ..observers import tallies
 from ..plugins.generators import seeding_on_demand
-from ..plugins.identity import Observed, observe
 from ..plugins.loading import prepare
-from ..plugins.players import recipe_of
 from ..storage.row_files import to_parquet
 from . import probe
 from .commands import replay_command
+from .identity import Observed, observe
 
 # Large enough to hide Python's overhead, and no power of two, whose rows would crowd into the
 # same sets of the processor's cache.
@@ -172,5 +171,5 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
     except CriblabError as error:
         return ChunkResult({}, 0, error)
     files = {kind: to_parquet(frames) for kind, frames in rows.items()}
-    observed = {k: observe(recipe_of(player)) for k, player in plugins.items()}
+    observed = {k: observe(player) for k, player in plugins.items()}
     return ChunkResult(total, time.perf_counter() - started, None, files, observed)

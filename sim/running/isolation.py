@@ -27,6 +27,7 @@ from ..engine.entrants import Entrant
 from ..engine.faults import describe
 from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
+from ..game.paths import without_paths
 from .chunks import Chunk, ChunkResult, play_chunk
 from .processes import BACKLOG, POLL_SECONDS, process_pool
 from .stopping import Stopper, unless_stopped
@@ -44,7 +45,7 @@ class PluginFailure(CriblabError):
     """A plugin failed. `original` is that of its Entrant, or None if none had been running."""
 
     def __init__(self, message: str, original: int | None = None) -> None:
-        super().__init__(message)
+        super().__init__(without_paths(message))  # A tournament stores and publishes it.
         self.original = original
 
 

@@ -11,11 +11,11 @@ from ..engine.setup import Setup
 from ..game.errors import InputError
 from ..game.rules import Rules
 from ..plugins.generators import callers_states
-from ..plugins.identity import confirm, difference, observe
 from ..plugins.loading import prepare
 from ..plugins.players import recipe_of
 from . import probe
 from .chunks import play_and_record, playing
+from .identity import confirm, difference, observe
 
 # If batches of so many copies of one deal get different answers, only rounding can be the cause.
 _SIZES = 2, 3, 5, 7, 9, 17, 33, 192
@@ -71,7 +71,7 @@ def preflight(
                     f"{player.name} no longer plays as it did when this run was stored. If it is "
                     "unchanged, it may depend on the order of a set of text."
                 )
-            confirm(player, observe(recipe))
+            confirm(player, observe(player))
             player.identity.update(recipe.answers)
 
 
@@ -97,7 +97,9 @@ def _fault(player: Entrant, rules: Rules, seconds: float) -> str | None:
     stages, first, before = probe.STAGES[: len(answers)], np.concatenate(answers), callers_states()
     prepare(player.name, player.strategy(), rules)
     # Any state that it keeps is now left by other deals: all backwards, and then some alone.
-    again = [(deals, ask(deals)) for deals in (stage[::-1] for stage in stages[::-1])]
+    again: list[tuple[Sequence[int], np.ndarray]] = [
+        (deals, ask(deals)) for deals in (stage[::-1] for stage in stages[::-1])
+    ]
     end = time.perf_counter() + seconds / 10
     for deal in range(probe.STAGES[1].start, len(first)):
         again.append(([deal], ask([deal])))
@@ -119,8 +121,8 @@ def _fault(player: Entrant, rules: Rules, seconds: float) -> str | None:
     ]
     if not changed:
         return None
-    repeated = [[ask(stage) for stage in stages] for _ in range(2)]
-    if not np.array_equal(*map(np.concatenate, repeated)):
+    once, twice = (np.concatenate([ask(stage) for stage in stages]) for _ in range(2))
+    if (once != twice).any():
         return _NONDETERMINISTIC
     if not recipe_of(player).loader.has_batch_form:
         return _SHARED_STATE

@@ -22,14 +22,14 @@ from ..engine.strategy import DECISIONS, decider
 from ..game.errors import InputError, PluginError, unknown
 from ..game.no_effect import tell
 from ..game.notation import MOST_GAMES, whole_number
-from ..plugins.identity import change_since, difference
-from ..plugins.players import closing_players, enter_again, recipe_of
+from ..plugins.players import closing_players, recipe_of
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
 from ..storage.seeds import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
 from . import probe
 from .chunks import fixed_batch, has_batch_form, play_and_record, playing
+from .identity import change_since, difference, enter_again
 from .idle_settings import idle_independence, idle_options, idle_settings
 from .options import while_loading
 

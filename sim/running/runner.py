@@ -18,7 +18,6 @@ from ..game.files import FileInUse
 from ..game.no_effect import tell_no_effect
 from ..observers import tallies
 from ..observers.match_tallies import match_observers
-from ..plugins.identity import confirm, refuse_if_changed
 from ..plugins.players import closing_players
 from ..storage import ownership, store
 from ..storage.row_files import renumbered, write_rows
@@ -36,6 +35,7 @@ from .chunks import (
     playing,
 )
 from .cluster import Cluster
+from .identity import confirm, refuse_if_changed
 from .isolation import Isolation
 from .options import RunOptions, check_options
 from .precompiling import precompiling

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from ..game.errors import InputError
 from ..game.files import read, remove, write_atomically
-from ..plugins.identity import remember_places
 from .ownership import MANIFEST, TALLIES, in_the_way
+from .places import remember_places
 from .reading import READERS, reader_for
 from .runs import Json, Run
 from .writing import checkpoint_json, manifest_json

@@ -12,13 +12,13 @@ from ....sim.game.errors import CriblabError, InputError, PluginError
 from ....sim.game.no_effect import tell
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
+from ....sim.plugins.players import names_of
 from ....sim.running import probe
 from ....sim.running.chunks import playing
 from ....sim.running.idle_settings import idle_options, idle_settings
 from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
-from ..shared.entrants import name_given
 from ..shared.trials import load_apart, play_for, trial_setup, with_recipe
 from .result import Checked
 
@@ -66,8 +66,7 @@ def checks(
     # The two processes put a set of text in different orders.
     one, another = (Isolation(1, limit, PYTHONHASHSEED=hashes) for hashes in "01")
     with one, another:
-        for player in players:
-            name = name_given(player)
+        for player, name in zip(players, names_of(players), strict=True):
             try:
                 entrant = with_recipe(one.call(load_apart, (), (player, os.getcwd())), player)
             except PluginFailure as error:

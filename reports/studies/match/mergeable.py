@@ -8,7 +8,7 @@ from pathlib import Path
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
-from ....sim.plugins.identity import difference
+from ....sim.running.identity import difference
 from ....sim.running.idle_settings import may_have_revisions
 from ....sim.storage.runs import Run
 from ....sim.storage.seeds import seeds_of

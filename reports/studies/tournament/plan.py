@@ -17,7 +17,7 @@ from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
-from ....sim.plugins.players import Player, enter
+from ....sim.plugins.players import Player, enter, names_of
 from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Json, Run
 from ..experiment.options import ExperimentOptions
@@ -122,7 +122,7 @@ def _field(players: Sequence[Any], grid: Mapping[str, Any] | None, against: Any)
             raise InputError(
                 f"{name_given(player)} is entered twice: leave one out, or name them apart."
             )
-    names = numbered([name_given(player) for player in field])
+    names = numbered(names_of(field))
     return [replace(player, name=name) for player, name in zip(field, names, strict=True)]
 
 

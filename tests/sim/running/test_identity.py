@@ -16,10 +16,10 @@ import pytest
 from criblab.reports import check, match, merge, open_run, resume
 from criblab.sim import InputError, PlayerChanged, replay
 from criblab.sim.plugins import recipes
-from criblab.sim.plugins.identity import confirm
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running import probe
 from criblab.sim.running.chunks import Chunk, fixed_batch, play_chunk
+from criblab.sim.running.identity import confirm
 from criblab.sim.running.preflight import preflight
 from criblab.sim.storage.store import load_run, save_run
 
@@ -334,6 +334,13 @@ def test_a_stored_run_shows_no_folder_and_resumes_from_anywhere(plugin, here, mo
     monkeypatch.chdir(here / "far")
     assert resume(here / "work/run", 6).games == 6
     assert resume(shutil.copytree(here / "work/run", "copy"), 8).games == 8
+
+
+def test_files_of_one_name_keep_the_folders_that_tell_them_apart(plugin, here, monkeypatch):
+    files = [here / plugin(WEIGHTED["late"], f"class/{name}/bot.py") for name in ("ann", "anna")]
+    monkeypatch.chdir(Path(plugin("", "work/empty")).parent)
+    names = [player.name for player in match(*files, **QUICK).run.players]
+    assert names == [os.path.join(name, "bot.py") for name in ("ann", "anna")]
 
 
 def test_a_run_of_an_earlier_format_is_checked_by_all_its_games(plugin):
