@@ -28,6 +28,7 @@ def stored(kind):
 
 
 STUDIES = {
+    "Sheet": lambda: reports.open_run(ROOT / "tests/data/runs/format-3/sheet"),
     "Match": lambda: reports.match(
         Player("schell", overlook=0.1),
         "folk",
