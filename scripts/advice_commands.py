@@ -13,7 +13,7 @@ from .options import (
     given,
     tell_empty,
 )
-from .start_up import load_engine
+from .running import load_engine
 
 if TYPE_CHECKING:
     from ..sim import Rules

@@ -18,15 +18,14 @@ from ..sim.running.shells import expand_wildcards
 from . import output
 from .advice_commands import discard, peg
 from .analyse_commands import analyse
-from .benchmark_commands import benchmark
 from .compare_commands import check, compare, tournament, tune
 from .dealer_commands import dealer, sweep
 from .flags import expand_groups
 from .game_commands import rules, score, strategies
 from .help_pages import Command, Listing
+from .maintenance_commands import benchmark, rebuild
 from .match_commands import match, merge, replay, resume
 from .play_commands import play
-from .rebuild_commands import rebuild
 from .report_commands import numbers, report
 from .review_command import review
 from .scorecard_commands import scorecard

@@ -1,10 +1,12 @@
 """What every command that plays a study does around its one library call."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +16,6 @@ import typer
 from . import output
 from .flags import Group
 from .options import Json, Report, RunFlags
-from .start_up import load_engine
 
 if TYPE_CHECKING:
     from ..sim.storage.store import Folder
@@ -96,3 +97,18 @@ def _fresh_folder(kind: str) -> Path:
     stem = f"runs/{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     folders = (Path(stem if k == 1 else f"{stem}-{k}") for k in count(1))
     return next(folder for folder in folders if not folder.exists())
+
+
+@cache
+def load_engine() -> None:
+    """Import the engine and numba, and keep all that is loaded so far out of garbage collection.
+
+    Searching the libraries for cycles, as they load and again at exit, would slow a short run.
+    Plugins are loaded after this, so that their open files are still closed at exit.
+    """
+    gc.disable()
+    try:
+        import_module("..sim.engine.games", __package__)
+        gc.freeze()
+    finally:
+        gc.enable()

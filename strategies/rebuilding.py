@@ -27,14 +27,7 @@ UNFINISHED = "unfinished"  # The work is done in a folder of this name, beside w
 LAYERS = {"residuals": RESIDUALS_FILE, "multiplayer": MULTIPLAYER_FILE}
 
 
-class _Solved(NamedTuple):
-    files: list[Path]
-    as_shipped: list[bool]
-    exploitability: float
-    plain_exploitability: float
-
-
-class Rebuilt(_Solved):
+class Rebuilt(NamedTuple):
     """What `rebuild_tables` made.
 
     Attributes:
@@ -46,7 +39,11 @@ class Rebuilt(_Solved):
         layers: Each file that revision 2 of `champion` adds, and whether it is as it was shipped.
     """
 
-    layers: dict[Path, bool]  # It is not a field, so that the other four still unpack.
+    files: list[Path]
+    as_shipped: list[bool]
+    exploitability: float
+    plain_exploitability: float
+    layers: dict[Path, bool]
 
 
 def _make(
@@ -148,11 +145,10 @@ def rebuild_tables(
     else:
         exploitability = _make_all(work, progress)
     same = _install(solved, work, home, in_place)
-    made = Rebuilt(list(same), list(same.values()), *exploitability)
-    made.layers = _install(layers, work, home, in_place)
+    added = _install(layers, work, home, in_place)
     for file in solved + layers:
         (work / file.name).unlink()
     for emptied in work, home / UNFINISHED:
         with suppress(OSError):
             emptied.rmdir()
-    return made
+    return Rebuilt(list(same), list(same.values()), *exploitability, added)

@@ -66,7 +66,7 @@ def _parts(value: Any, package: str) -> list[Any]:
     if isinstance(value, type):
         members = vars(value).items()
         return [name, value.__bases__, [one for one in members if one[0] not in _COSMETIC]]
-    if any(base.__module__.startswith("numba.") for base in named.__mro__):
+    if any(base.__module__.startswith("numba.") for base in type(value).__mro__):
         # A numba type. Its operators are registered, so no function refers to them by name.
         return [inspect.getsource(sys.modules[named.__module__])]
     return [named, getattr(value, "__dict__", None)]

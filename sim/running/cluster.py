@@ -1,34 +1,22 @@
-"""Playing chunks on a Dask cluster.
+"""Playing chunks on a Dask cluster."""
 
-Everything is sent as pickled bytes, which a worker loads only after comparing its criblab with
-ours. So the scheduler never loads a plugin, and a worker with another version gets a clear error.
-"""
-
-import hashlib
 import logging
-import pickle
 import re
-import sys
 import time
 import uuid
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
-from .. import __version__
 from ..engine.entrants import Entrant
 from ..game.errors import CriblabError, InputError, RunFailure
 from ..kernels.allocator import tune_malloc
 from ..plugins.players import recipe_of
 from ..plugins.recipes import forget, receive_large_files
 from .chunks import Chunk, ChunkResult, play_chunk
-from .dispatch import FutureBackend, in_order, one_at_a_time
+from .dispatch import FutureBackend, build_id, mismatch, remotely
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 5, 10
 _DASK_LOGGERS = (
@@ -38,29 +26,9 @@ _DASK_LOGGERS = (
 )
 
 
-@cache
-def build_id() -> str:
-    """What must match between machines. The digest tells apart two checkouts of one version."""
-    digest = hashlib.sha256()
-    for package in ("sim", "strategies", "reports"):
-        spec: Any = find_spec(f"criblab.{package}")
-        [folder] = spec.submodule_search_locations
-        for source in sorted(Path(folder).rglob("*"), key=Path.as_posix):
-            if source.suffix in (".py", ".npz"):
-                digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
-    python = ".".join(map(str, sys.version_info[:2]))
-    return f"criblab {__version__} (build {digest.hexdigest()[:8]}) on Python {python}"
-
-
-def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
-    return InputError(f"{worker} has {theirs}, but this is {ours}: install the same on every one.")
-
-
-def _play_pickled(ours: str, chunk: bytes) -> ChunkResult:
-    if ours != build_id():  # a worker that joined after the first check
-        return ChunkResult({}, 0, _mismatch("A worker", build_id(), ours))
+def _play(chunk: Chunk) -> ChunkResult:
     tune_malloc()
-    result = play_chunk(pickle.loads(chunk))
+    result = play_chunk(chunk)
     if error := result.error:
         # A file's temporary copy is named as its author knows it.
         message = re.sub(r"(?<=\n  at ).*?criblab-files-\w+", "", str(error))
@@ -156,7 +124,7 @@ class Cluster:
         for worker, theirs in self._client.run(build_id, on_error="return").items():
             if theirs != build_id():
                 has = theirs if isinstance(theirs, str) else f"no usable criblab ({theirs})"
-                raise _mismatch(f"The worker {worker}", has, build_id())
+                raise mismatch(f"The worker {worker}", has, build_id())
         return sum(threads.values())
 
     def add_players(self, players: Sequence[Entrant]) -> None:
@@ -187,10 +155,9 @@ class Cluster:
         from distributed import KilledWorker
 
         backend = FutureBackend(self._client.get_executor(pure=False).submit, self.count)
-        play = partial(one_at_a_time, self._run, partial(_play_pickled, build_id()))
         try:
             with self._reporting_loss():
-                yield from in_order(play, map(cloudpickle.dumps, chunks), backend, self.count)
+                yield from remotely(_play, chunks, backend, self.count, self._run)
         except KilledWorker as error:
             raise RunFailure("The same games killed one worker after another.") from error
 

@@ -1,15 +1,24 @@
 """Dispatching tasks with `joblib.Parallel`, and taking their results in order."""
 
+import hashlib
+import pickle
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache, partial
+from importlib.util import find_spec
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeVar
 
+import cloudpickle
 from joblib import Parallel, ParallelBackendBase, delayed
 
+from .. import __version__
+from ..game.errors import InputError
 from .processes import BACKLOG
 
 T = TypeVar("T")
@@ -75,9 +84,40 @@ def in_order(
                     results.throw(_Unwanted())
 
 
-def one_at_a_time(run: str, function: Callable[[T], R], task: T) -> R:
-    """A process has one copy of each of a run's players, so its threads take turns with them."""
+@cache
+def build_id() -> str:
+    """What must match between machines. The digest tells apart two checkouts of one version."""
+    digest = hashlib.sha256()
+    for package in ("sim", "strategies", "reports"):
+        spec: Any = find_spec(f"criblab.{package}")
+        [folder] = spec.submodule_search_locations
+        for source in sorted(Path(folder).rglob("*"), key=Path.as_posix):
+            if source.suffix in (".py", ".npz"):
+                digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
+    python = ".".join(map(str, sys.version_info[:2]))
+    return f"criblab {__version__} (build {digest.hexdigest()[:8]}) on Python {python}"
+
+
+def mismatch(worker: str, theirs: str, ours: str) -> InputError:
+    return InputError(f"{worker} has {theirs}, but this is {ours}: install the same on every one.")
+
+
+def remotely(
+    function: Callable[[T], R], tasks: Iterable[T], backend: Any, count: int, run: str
+) -> Generator[R, None, None]:
+    """`in_order` on workers that may be threads, or be on other machines. `run` is a unique name.
+
+    A task goes as bytes, which a worker loads only after comparing its criblab with ours. So a
+    scheduler never loads a plugin, and any backend can send a function from a notebook.
+    """
+    pickled = (cloudpickle.dumps(partial(function, task)) for task in tasks)
+    return in_order(partial(_call_pickled, build_id(), run), pickled, backend, count)
+
+
+def _call_pickled(build: str, run: str, task: bytes) -> Any:
+    if build != build_id():
+        raise mismatch("A worker", build_id(), build)
     with _run_locks_guard:
         lock = _run_locks.setdefault(run, threading.Lock())
-    with lock:
-        return function(task)
+    with lock:  # A process has one copy of each of a run's players, so its threads take turns.
+        return pickle.loads(task)()

@@ -29,12 +29,11 @@ from ..engine.strategy import DECISIONS, decider
 from ..game.errors import CriblabError, PluginError
 from ..game.paths import without_paths
 from .chunks import Chunk, ChunkResult, play_chunk
-from .processes import BACKLOG, POLL_SECONDS, process_pool
-from .stopping import Stopper, unless_stopped
+from .processes import BACKLOG, POLL_SECONDS, Stopper, process_pool, unless_stopped
 
 # The time limit unless another is given, and how much longer it is until a process is killed.
-USUAL_LIMIT, GRACE = 5.0, 3.0
-# A longer gap between the parent's looks is a suspension, such as Ctrl-Z or a laptop's sleep.
+DEFAULT_LIMIT, GRACE = 5.0, 3.0
+# A longer gap between the parent's polls is a suspension, such as Ctrl-Z or a laptop's sleep.
 _LONGEST_GAP = 5 * POLL_SECONDS
 _PLAYER, _SECONDS_LEFT, _HEARTBEATS, _NOBODY = 0, 1, 2, -1
 
@@ -132,7 +131,7 @@ class _Process:
         self.environment = environment
         file.write_bytes(np.zeros_like(_shared).tobytes())
         self.file, self.shared = file, np.memmap(file, np.float64, "r+")
-        self._heartbeats, self._silent, self._looked = 0.0, 0.0, time.monotonic()
+        self._heartbeats, self._silent, self._polled = 0.0, 0.0, time.monotonic()
         self.pool: Any = None
         self.stopper, self.may_close = Stopper(), False
         self.call: _Call | None = None
@@ -148,10 +147,10 @@ class _Process:
 
     def _is_overdue(self) -> bool:
         """Whether its time has run out, counting only the time that this process was awake for."""
-        looked, self._looked = self._looked, time.monotonic()
+        polled, self._polled = self._polled, time.monotonic()
         seconds_left, heartbeats = self.shared[_SECONDS_LEFT], self.shared[_HEARTBEATS]
         if heartbeats == self._heartbeats:
-            self._silent += min(self._looked - looked, _LONGEST_GAP)
+            self._silent += min(self._polled - polled, _LONGEST_GAP)
         else:
             self._heartbeats, self._silent = heartbeats, 0.0
         return self._silent > seconds_left + GRACE
@@ -185,7 +184,7 @@ class Isolation:
     """Some processes in which plugins run under a time limit. Use it in a `with` block."""
 
     def __init__(self, count: int, limit: float | None = None, **environment: str) -> None:
-        self.limit = limit or USUAL_LIMIT
+        self.limit = limit or DEFAULT_LIMIT
         self._folder = tempfile.TemporaryDirectory(prefix="criblab-", ignore_cleanup_errors=True)
         self._processes = [
             _Process(Path(self._folder.name, str(k)), environment) for k in range(count)

@@ -35,8 +35,8 @@ def _name(named: Any) -> str:
 def _describe_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return f"{kind.dtype} {kind.ndim} {kind.layout}{'' if kind.mutable else ' readonly'}"
-    if isinstance(kind, types.BaseTuple):
-        return [_name(getattr(kind, "instance_class", tuple)), *map(_describe_type, kind)]
+    if hasattr(kind, "types"):  # a tuple, named or plain
+        return [_name(getattr(kind, "instance_class", tuple)), *map(_describe_type, kind.types)]
     return str(kind)
 
 

@@ -25,7 +25,7 @@ from ..game.notation import MOST_GAMES, whole_number
 from ..plugins.players import closing_players, recipe_of
 from ..plugins.setups import make_setup
 from ..plugins.worth.explaining import with_worths
-from ..storage.seeds import SeedStart, by_seed, seeds_of
+from ..storage.runs import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
 from . import probe
 from .chunks import fixed_batch, has_batch_form, play_and_record, playing

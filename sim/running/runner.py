@@ -21,13 +21,13 @@ from ..observers.match_tallies import match_observers
 from ..plugins.players import closing_players
 from ..storage import ownership, store
 from ..storage.row_files import renumbered, write_rows
-from ..storage.runs import Part, Run
-from ..storage.seeds import SeedStart, by_seed
+from ..storage.runs import Part, Run, SeedStart, by_seed
 from ..storage.writing import tallies_json
-from .chunk_sizes import CHUNK_SECONDS, ChunkSizer
 from .chunks import (
+    CHUNK_SECONDS,
     Chunk,
     ChunkResult,
+    ChunkSizer,
     MakeObserver,
     fixed_batch,
     has_batch_form,

@@ -1,26 +1,22 @@
 """Playing chunks on joblib: on a pool of the run's own, or on a backend that the user has set."""
 
 import os
-import pickle
 import threading
 import uuid
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-import cloudpickle
 import joblib
 
-from ..game.errors import InputError, RunFailure
-from .dispatch import FutureBackend, in_order, one_at_a_time
-from .processes import process_pool
-from .stopping import Stopper, unless_stopped
-
-if TYPE_CHECKING:
-    from ..engine.entrants import Entrant
-    from .chunks import Chunk, ChunkResult
+from ..engine.entrants import Entrant
+from ..game.errors import RunFailure
+from ..kernels.private_apis import ready_numba
+from ..plugins.recipes import close_variants
+from .chunks import Chunk, ChunkResult, play_chunk
+from .dispatch import FutureBackend, in_order, remotely
+from .processes import Stopper, process_pool, unless_stopped
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -57,16 +53,12 @@ def local_workers(count: int | None) -> "Workers":
 
 
 def _warm_up() -> None:
-    from ..kernels.private_apis import ready_numba
     from ..observers import match_tallies  # noqa: F401
 
     ready_numba()
 
 
-def _play(chunk: "Chunk") -> "ChunkResult":
-    from ..plugins.recipes import close_variants
-    from .chunks import play_chunk
-
+def _play(chunk: Chunk) -> ChunkResult:
     close_variants(but=[player.recipe for player in chunk.setup.players])
     return play_chunk(chunk)
 
@@ -79,7 +71,7 @@ class Workers:
         self.count, self.wanted = count, wanted and count > 1
         self._plugins: set[str] = set()
 
-    def add_players(self, players: Sequence["Entrant"]) -> None:
+    def add_players(self, players: Sequence[Entrant]) -> None:
         self._plugins |= {player.name for player in players if not player.built_in}
 
     def start(self) -> None:
@@ -101,7 +93,7 @@ class Workers:
                 f"A worker process died: it was killed or ran out of memory{crashed}."
             ) from error
 
-    def play(self, chunks: Iterable["Chunk"]) -> Generator["ChunkResult", None, None]:
+    def play(self, chunks: Iterable[Chunk]) -> Generator[ChunkResult, None, None]:
         return self.map(_play, chunks)
 
 
@@ -116,7 +108,7 @@ class Pool(Workers):
         self._may_close = self._has_played = False
         self._unfinished: list[Future[Any]] = []
 
-    def add_players(self, players: Sequence["Entrant"]) -> None:
+    def add_players(self, players: Sequence[Entrant]) -> None:
         """Plugins get new processes, which have today's folder, import path and modules."""
         if not self._plugins and not all(player.built_in for player in players):
             self.close()
@@ -168,19 +160,4 @@ class BackendWorkers(Workers):
         self._backend, self._run = backend, uuid.uuid4().hex
 
     def _map(self, function: Callable[[T], R], tasks: Iterable[T]) -> Generator[R, None, None]:
-        from .cluster import build_id
-
-        # Not every backend can pickle a function that was defined in a notebook.
-        pickled = (cloudpickle.dumps(partial(function, task)) for task in tasks)
-        call = partial(one_at_a_time, self._run, partial(_call_pickled, build_id()))
-        return in_order(call, pickled, self._backend, self.count)
-
-
-def _call_pickled(build: str, task: bytes) -> Any:
-    from .cluster import build_id
-
-    if build != build_id():
-        raise InputError(
-            f"A joblib worker has {build_id()}, but this is {build}: install the same on every one."
-        )
-    return pickle.loads(task)()
+        return remotely(function, tasks, self._backend, self.count, self._run)

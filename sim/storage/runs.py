@@ -1,8 +1,9 @@
 """A run: what was asked for, and the tallies so far. It is data alone, and holds no code."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import __version__
 from ..engine.entrants import Entrant
@@ -50,3 +51,25 @@ class Run:
     def level(self) -> float:
         """The confidence level that it was played at, which any verdict keeps."""
         return self.settings.get("level", USUAL_LEVEL)
+
+
+class SeedStart(NamedTuple):
+    """From the run's game `first`, the games are this seed's from 0. The last seed has no end."""
+
+    seed: int
+    first: int
+
+
+def seeds_of(run: Run) -> tuple[SeedStart, ...]:
+    """A merged run has several, and numbers its games on from one seed's to the next's."""
+    return tuple(SeedStart(**one) for one in run.settings.get("seeds", ())) or (
+        SeedStart(run.seed, 0),
+    )
+
+
+def by_seed(seeds: Sequence[SeedStart], games: range) -> Iterator[tuple[SeedStart, range]]:
+    """Some of a run's games, as each seed that has any of them numbers them."""
+    ends = [*(one.first for one in seeds[1:]), games.stop]
+    for one, end in zip(seeds, ends, strict=True):
+        if own := range(max(games.start - one.first, 0), min(games.stop, end) - one.first):
+            yield one, own

@@ -21,8 +21,7 @@ from ....sim.running.idle_settings import idle_scale
 from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep, rows_folder
-from ....sim.storage.runs import Json, Run
-from ....sim.storage.seeds import seeds_of
+from ....sim.storage.runs import Json, Run, seeds_of
 from ....sim.storage.writing import options_json
 from ..shared.luck.references import (
     check_measurable,

@@ -13,8 +13,7 @@ from ....sim.observers import tallies
 from ....sim.observers.tally_names import measure_tally
 from ....sim.running.idle_settings import idle_options
 from ....sim.storage import ownership, row_files, store
-from ....sim.storage.runs import Json, Part, Run
-from ....sim.storage.seeds import seeds_of
+from ....sim.storage.runs import Json, Part, Run, seeds_of
 from ....sim.storage.store import Folder
 from ....sim.storage.writing import options_json
 from ...render.wording import counted, listed

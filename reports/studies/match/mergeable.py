@@ -10,8 +10,7 @@ from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
 from ....sim.running.identity import difference
 from ....sim.running.idle_settings import may_have_revisions
-from ....sim.storage.runs import Run
-from ....sim.storage.seeds import seeds_of
+from ....sim.storage.runs import Run, seeds_of
 from ....sim.storage.writing import options_json, rules_json
 
 _OPTIONS = {

@@ -8,7 +8,7 @@ from ....sim.game.series import parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ....sim.running.commands import setup_words
 from ....sim.running.shells import command_line
-from ....sim.storage.seeds import by_seed, seeds_of
+from ....sim.storage.runs import by_seed, seeds_of
 from ...stats.estimates import Estimate
 from ..experiment.playing import scale_of
 from ..experiment.result import ExperimentResult

@@ -84,7 +84,9 @@ def reads_category_codes(expression: pl.Expr) -> bool:
 
 def _operation(node: Any) -> tuple[str, Any]:
     """The name and the options of what a node of a serialized expression does."""
-    name, options = (node, None) if isinstance(node, str) else next(iter(node.items()))
+    if isinstance(node, str):
+        return node, None
+    [(name, options)] = node.items()
     if name in ("Function", "Agg", "ListExpr", "ArrayExpr"):
         return _operation(options["function"] if name == "Function" else options)
     return name, options

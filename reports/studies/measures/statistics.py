@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from .definition import Measure
 
-_FIGURES = ("value", "low", "high", "count", "missing", "groups")
+_FIGURES = ["value", "low", "high", "count", "missing", "groups"]
 _CARDS = re.compile(f"(?:[{RANK_LETTERS}][CDHS]?[ -]?)+")
 _NUMBER = re.compile(r"[([]?(-?(?:\d+(?:\.\d+)?|inf))\b")
 

@@ -15,8 +15,7 @@ from ....sim.game.errors import unknown
 from ....sim.game.percentages import parse_level
 from ....sim.game.rules import Rules
 from ....sim.running.idle_settings import idle_independence, idle_settings
-from ....sim.storage.runs import Run
-from ....sim.storage.seeds import seeds_of
+from ....sim.storage.runs import Run, seeds_of
 from ...render.sections import Section, TextTable
 from ...render.wording import counted, first_few
 from ...stats.confidence import DEFAULT_LEVEL, Level

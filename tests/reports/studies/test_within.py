@@ -10,7 +10,7 @@ from criblab.reports.calibration.stopping import Salted
 from criblab.reports.stats.precision import reach
 from criblab.reports.studies.shared import precision
 from criblab.sim import InputError, Player, Series
-from criblab.sim.running import chunk_sizes
+from criblab.sim.running import chunks
 
 PAIR = "schell", "greedy"
 HERE = {"seed": 1, "workers": 1}
@@ -73,7 +73,7 @@ def test_the_usual_million_games_are_no_cap_but_a_million_given_are(here):
 )
 def test_neither_chunks_nor_an_interruption_change_the_games(study, stops, here, monkeypatch):
     whole = study(**HERE).to_json()
-    monkeypatch.setattr(chunk_sizes.ChunkSizer, "size", lambda self, players: 400)
+    monkeypatch.setattr(chunks.ChunkSizer, "size", lambda self, players: 400)
     for games in stops:
         with pytest.raises(Interrupted, match=rf"criblab resume {games} --within \d%$") as stop:
             study(out=str(games), progress=stop_at(games), **HERE)

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from criblab.reports import match
-from criblab.sim.running.chunk_sizes import CHUNK_SECONDS, ChunkSizer
-from criblab.sim.running.chunks import BATCH, SMALL_BATCH
+from criblab.sim.running.chunks import BATCH, CHUNK_SECONDS, SMALL_BATCH, ChunkSizer
 
 
 class Timed(NamedTuple):
