@@ -1,4 +1,4 @@
-"""Running a plugin file from a snapshot, with the files that it imports, apart from all others.
+"""Importing a plugin file and its own modules from a snapshot, isolated from other plugins.
 
 Each time a file is loaded it gets modules of its own, and an `__import__` that serves them. So two
 plugins called `strategy.py` can each have their own `helpers.py`, two entrants from one file share
@@ -28,7 +28,7 @@ PREFIX = "_criblab_plugin_"
 
 # Loading changes `sys.path` and `sys.modules`, and a cluster's workers may have several threads.
 LOADING = threading.RLock()
-# What plugins have put on `sys.path`. Such a plugin may add nothing when it is loaded again.
+# Folders that plugins have put on `sys.path`: one that finds its folder there may not add it again.
 added_to_path: set[str] = set()
 
 
@@ -98,7 +98,7 @@ class Importer:
                         del sys.modules[name]
 
     def alias(self, name: str) -> ModuleType | None:
-        """One of our modules for a library that asks for it, unless it means an installed one."""
+        """The plugin's module of this name, unless an installed package has the name too."""
         files = [] if name.startswith(PREFIX) else self._path.modules(name, self._path.file)
         if not files or None in files:
             return None
@@ -108,7 +108,7 @@ class Importer:
         return self._aliases[name]
 
     def _follow_sys_path(self) -> None:
-        """Folders near the plugin that it puts on `sys.path` hold modules of its own."""
+        """Treat modules in nearby folders that the plugin adds to `sys.path` as its own."""
         file = self._path.file
         known, near = self._snapshot.import_paths[file], file.parent.parent
         entries = [one for one in sys.path if one not in (self._usual_path or sys.path)]

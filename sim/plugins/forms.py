@@ -13,7 +13,7 @@ from ..engine.time_limits import strategy_call
 from ..game.errors import InputError, unknown
 from .specs import Spec
 
-# It loads another strategy, which must make some decisions, from beside the one being adapted.
+# Loads another strategy for the given decisions, looking for files in the plugin's own folder.
 Load = Callable[[Any, Sequence[Decision]], BatchStrategy]
 Functions = dict[str, Callable[..., Any]]
 
@@ -24,7 +24,7 @@ _bases_loading = ContextVar("bases", default=0)
 
 
 def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
-    """Run a plugin's set-up. Whatever it raises is bad input, told with its line."""
+    """Run a plugin's set-up. Any exception becomes an InputError that names the line."""
     try:
         with strategy_call(loading=True):
             return code()
@@ -48,7 +48,7 @@ def _has_any(source: Any, names: Sequence[str] = (*DECISIONS, *WORTH_NAMES.value
 
 
 def strategy_classes(module: ModuleType) -> list[type]:
-    """Those that it defines. Classes that decide for themselves hide those that give worths."""
+    """Its own classes with `discard` or `play`, or if there are none, with worth functions."""
     own = [
         k for k in vars(module).values() if inspect.isclass(k) and k.__module__ == module.__name__
     ]
@@ -102,7 +102,7 @@ def adapt(source: Any, spec: Spec, needs: Sequence[Decision], load: Load) -> Bat
         build = partial(source, *spec.arguments, **spec.parameters)
         source, spec = run_plugin_code(spec, "could not be made", build), Spec(str(spec))
 
-    # Beside a function that decides, a worth function is one of its helpers.
+    # If it has both `play` and `card_worth`, say, the worth function is only a helper.
     names = [one if _has(source, one) else WORTH_NAMES[one] for one in DECISIONS]
     functions = {name: getattr(source, name) for name in (*names, "prepare") if _has(source, name)}
     undecided: list[Decision] = [one for one in needs if one not in functions]

@@ -100,7 +100,7 @@ def locked_generators(used: set[Generator]) -> Iterator[list[Generator]]:
 
     `used` holds those that it is known to draw on, and is added to.
     """
-    if _thread.deciding:  # A strategy that is asked goes on with the numbers of the one that asks.
+    if _thread.deciding:  # A strategy that is asked continues the asker's random numbers.
         yield []
         return
     seeded = [one for one in GENERATORS if one in used or not _thread.on_demand]
@@ -137,14 +137,14 @@ def seeding_on_demand(play: Callable[[], T]) -> T:
 
 
 def callers_states() -> list[Any]:
-    """The generators' states, whatever a plugin in another thread is doing with them."""
+    """The generators' states, read once no plugin in another thread is using them."""
     with locked_generators(set(GENERATORS)):
         return [one.state() for one in GENERATORS]
 
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """Within a decision, undo what something that happens only once does to the generators."""
+    """Restore the generators afterwards, so that loading an adviser changes no later draw."""
     states = {one: one.state() for one in GENERATORS}
     try:
         yield

@@ -115,7 +115,7 @@ def import_path_of(spec: Spec, folder: Path, snapshot: Snapshot) -> ImportPath |
         return ImportPath(snapshot, spec.path, [spec.path.parent])
     if not (spec.attribute or "." in spec.source):
         return None
-    # With no folders of its own, it gives way to installed packages.
+    # An empty list of folders lets an installed package of the same name come first.
     top = spec.source.partition(".")[0]
     path = ImportPath(snapshot, folder / top / "__init__.py", [])
     modules = path.modules(spec.source, path.file)

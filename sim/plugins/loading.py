@@ -22,7 +22,7 @@ from ..game.text_files import encodable
 from .files import Importer
 from .forms import PLUGIN_NAMES, adapt, run_plugin_code, strategy_classes
 from .imports import import_path_of
-from .snapshots import PluginContext, Snapshot
+from .snapshots import PluginContext, Snapshot, watch_files
 from .specs import Spec, read_spec
 
 
@@ -61,7 +61,7 @@ def summary(source: Any) -> str:
 
 
 def prepare(name: str, strategy: BatchStrategy, rules: Rules) -> str | None:
-    """Tell a strategy the rules: it may refuse them, or have something to say."""
+    """Call a strategy's `prepare`, which may refuse the rules or return a note."""
     with own_folder(strategy):
         note = run_plugin_code(name, f"cannot play {rules}", partial(strategy.prepare, rules))
     return note if isinstance(note, str) and note else None
@@ -125,6 +125,7 @@ class Loader:
                 source = self.find(spec, folder, stack, own)
                 folder = spec.path.parent if spec.path else folder
             else:
+                watch_files()
                 self._note(source := strategy)
             loaded = adapt(
                 source, spec, needs, lambda other, needs: self.load(other, folder, needs)
@@ -138,8 +139,10 @@ class Loader:
         return loaded
 
     def find(self, spec: Spec, folder: Path, stack: ExitStack, own: OwnFolder) -> Any:
-        """What a spec names. A file's importer stays at work until `stack` is left."""
+        """The module or attribute that a spec names. Its import hooks last until `stack` exits."""
         point = _entry_point(spec)
+        if not (point and point.module.startswith("criblab.")):
+            watch_files()
         path = None if point else import_path_of(spec, folder, self.snapshot)
         self._note((spec.attribute, spec.arguments, spec.parameters))
         if not path:
@@ -164,7 +167,7 @@ class Loader:
                 self.closers.append((close, name, folder))
 
     def close(self) -> None:
-        """The last to be loaded closes first. A hook that fails costs the run nothing."""
+        """The last to be loaded closes first. A hook that fails is only logged."""
         while self.closers:
             close, name, folder = self.closers.pop()
             try:
@@ -175,14 +178,14 @@ class Loader:
 
 
 def find(spec: Spec, folder: Path) -> Any:
-    """The module, class, function or object that a spec names, to look at and not to play."""
+    """The module, class, function or object that a spec names, for inspection only."""
     loader = Loader(Snapshot())
     with closing(loader), OwnFolder() as own, ExitStack() as stack:
         return loader.find(spec, folder, stack, own)
 
 
 def is_pair(strategy: Any) -> bool:
-    """A named tuple with methods is a strategy of its own."""
+    """Whether it is `(discarder, pegger)`, and not a named tuple that is itself a strategy."""
     decides = any(callable(getattr(type(strategy), name, None)) for name in PLUGIN_NAMES)
     return isinstance(strategy, tuple) and len(strategy) == 2 and not decides
 

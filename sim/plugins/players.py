@@ -54,7 +54,7 @@ class Player:
 
 @contextmanager
 def closing_players(players: Iterable[Entrant]) -> Iterator[None]:
-    """Close these players at the end. They are listed only then, so their list may grow."""
+    """Close these players at the end, with any that have been added to the list by then."""
     try:
         yield
     finally:
@@ -124,23 +124,35 @@ def recipe_of(player: Entrant) -> Recipe:
     return player.recipe
 
 
+def _enter_from(source: Any, *models: Entrant) -> Entrant:
+    """A player made from the files that some others were entered with."""
+    recipes = [recipe_of(one) for one in sorted(models, key=lambda one: one.built_in)]
+    snapshot = Snapshot(recipes[0].snapshot.folder)
+    for recipe in recipes:
+        snapshot.add(recipe.snapshot)
+    before, entrant = snapshot.digests.copy(), _enter_one(Recipe(source, snapshot))
+    for file in (one for one in before if snapshot.digests.get(one, before[one]) != before[one]):
+        close_players([entrant])
+        raise InputError(
+            f"{entrant.name} has changed during the run, in its file {snapshot.name(file)}."
+        )
+    return entrant
+
+
 def enter_variant(player: Entrant, strategy: Any) -> Entrant:
-    """A player at other parameters, from the code that it was entered with."""
-    (snapshot := Snapshot(recipe_of(player).snapshot.folder)).add(recipe_of(player).snapshot)
+    """A player at other parameters."""
     named = strategy if isinstance(strategy, Player) else Player(strategy)
-    variant = _enter_one(Recipe(named.strategy, snapshot))
+    variant = _enter_from(named.strategy, player)
     # An object's variants may share its parts, so none of those is closed before the run ends.
     recipe_of(variant).is_variant = player.spec is not None
     return replace(variant, name=named.name or variant.name)
 
 
 def enter_halves(discarder: Entrant, pegger: Entrant) -> Entrant:
-    """One's throws with the other's pegging, each from the code that it was entered with."""
-    plugin = pegger if discarder.built_in else discarder
-    halves, snapshot = [], Snapshot(recipe_of(plugin).snapshot.folder)
+    """One's throws with the other's pegging."""
+    halves = []
     for player, which in (discarder, 0), (pegger, -1):
         recipe = recipe_of(player)
-        snapshot.add(recipe.snapshot)
         written = recipe.spec and read_spec(recipe.spec, recipe.snapshot.folder, recipe.snapshot)
         halves.append(str(written[which]) if written else recipe.source)
-    return _enter_one(Recipe(tuple(halves), snapshot))
+    return _enter_from(tuple(halves), discarder, pegger)

@@ -84,13 +84,15 @@ class Recipe:
     def identity_of(self, digests: Mapping[Path, str | None]) -> dict[str, str]:
         """The entries of its identity that follow from the digests of some of its files."""
         read = {
-            file: one for file, one in digests.items() if one and file not in self.snapshot.written
+            file: one
+            for file, one in dict(digests).items()
+            if one and file not in self.snapshot.written
         }
         entries = {FILE_KEY + self.snapshot.name(file): one for file, one in read.items()}
         return entries | ({BATCH_KEY: "yes"} if self.loader.has_batch_form else {})
 
     def may_close(self) -> bool:
-        """Another process may load more than this one has, so the word in its code is enough."""
+        """Whether it may have a `close` hook. A worker may load more, so the word is enough."""
         halves = self.source if is_pair(self.source) else [self.source]
         if self.loader.closers or any(hasattr(half, "close") for half in halves):
             return True

@@ -59,12 +59,12 @@ class Snapshot:
 
     folder: Path = field(default_factory=Path.cwd)  # the current one when the player was entered
     contents: dict[Path, bytes] = field(default_factory=dict)
-    # What this process last found in each file. None is for one that a copy of the folder lacks.
+    # Each file as this process last found it. None is for one that is missing from `root`.
     digests: dict[Path, str | None] = field(default_factory=dict)
     data: set[Path] = field(default_factory=set)  # the files that the player itself opened
     # By plugin file, the folders that it adds to `sys.path`.
     import_paths: dict[Path, list[Path]] = field(default_factory=dict)
-    # The folders from which its files are named in a stored run, by the prefix of those names.
+    # A stored run names each file relative to one of these folders, after that folder's prefix.
     bases: dict[str, Path] = field(default_factory=dict)
     # Look-ups are cached, so that they have the same answers in every process.
     _files: dict[str, Path | None] = field(default_factory=dict)
@@ -119,6 +119,8 @@ class Snapshot:
         if for_writing:
             self.written.add(file)
             self.digests.pop(file, None)
+            self.data.discard(file)
+            self.contents.pop(file, None)
         elif os.path.isfile(path):
             status = path.stat()
             is_code = file in self.contents and file not in self.data
@@ -184,6 +186,7 @@ class Snapshot:
         return moved if moved and moved.exists() else file
 
     def original(self, path: Path) -> Path:
+        """The reverse of `location`."""
         if self.root and path.is_relative_to(self.root):
             return self.folder.anchor / path.relative_to(self.root)
         return path
@@ -202,7 +205,6 @@ class PluginContext(OwnFolder):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot.root and str(snapshot.location(snapshot.folder)))
         self._snapshot = snapshot
-        _watch_files()
 
     def __enter__(self) -> Self:
         _thread.snapshots += (self._snapshot,)
@@ -214,7 +216,8 @@ class PluginContext(OwnFolder):
 
 
 @cache
-def _watch_files() -> None:
+def watch_files() -> None:
+    """An audit hook cannot be removed and slows the process a little, so only a plugin adds it."""
     sys.addaudithook(_audit)
 
 

@@ -13,6 +13,7 @@ from ....sim.game.cards import Card
 from ....sim.game.errors import InputError
 from ....sim.game.no_effect import tell_no_effect, tell_unread_rules
 from ....sim.game.notation import parse_count, whole_number
+from ....sim.game.paths import without_paths
 from ....sim.game.percentages import parse_level
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import STANDARD, Rules
@@ -110,7 +111,9 @@ def analyse(
     with at_revision(revision):
         note = judge.strategy().prepare(rules)
     settings = {
-        "files": [str(one) for one in sources] if all(map(is_file, sources)) else ["FILE"],
+        "files": [without_paths(str(one)) for one in sources]
+        if all(map(is_file, sources))
+        else ["FILE"],
         "game": None if game is None else str(game),
         "against": against,
         "deals": deals or min(max(_BUDGET // len(chosen), _USUAL_DEALS[0]), _USUAL_DEALS[-1]),
@@ -152,7 +155,7 @@ def _stored(number: int, game: RecordedGame) -> list[Any]:
         | {"plays": [[seat, str(card)] for seat, card in deal.plays]}
         for deal in game.deals
     ]
-    return [number, game.title, game.players, deals, game.miscounts]
+    return [number, game.title, game.players, deals, list(map(without_paths, game.miscounts))]
 
 
 def _restored(stored: list[Any], rules: Rules) -> tuple[int, RecordedGame]:

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from criblab.reports import Estimate, match, numbers, open_run
@@ -8,6 +9,7 @@ from criblab.reports.numbers_page.runs import STRONGEST
 from criblab.reports.render.wording import percent, show
 from criblab.reports.stats.estimates import percentage_points
 from criblab.sim import InputError, list_strategies
+from criblab.strategies import Greedy
 
 GAMES = 1000
 
@@ -91,6 +93,23 @@ def test_other_runs_are_refused_and_kept(made, here, other, cause):
     with pytest.raises(InputError, match=f"{cause}.*--overwrite"):
         numbers(**{"games": GAMES, "out": made[2]} | other)
     assert open_run(made[2] / f"self-play/{STRONGEST}").games == GAMES
+
+
+@pytest.mark.slow
+def test_runs_of_a_player_that_has_changed_in_rare_positions_are_refused(here, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        numbers(games=GAMES, out="runs", workers=1, progress=stop)
+    play = Greedy.play
+
+    def changed(self, view):
+        return np.where(view.game > 4900, view.legal.argmax(axis=1), play(self, view))
+
+    monkeypatch.setattr(Greedy, "play", changed)
+    with pytest.raises(InputError, match="greedy as it played before a change"):
+        numbers(games=GAMES, out="runs")
 
 
 def test_overwriting_clears_every_run_before_it_plays_any(here):

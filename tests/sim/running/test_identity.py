@@ -16,6 +16,7 @@ import pytest
 from criblab.reports import check, match, merge, open_run, resume
 from criblab.sim import InputError, PlayerChanged, replay
 from criblab.sim.plugins import recipes
+from criblab.sim.plugins.players import enter, enter_variant
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running import probe
 from criblab.sim.running.chunks import Chunk, fixed_batch, play_chunk
@@ -149,6 +150,15 @@ def test_a_file_that_changes_under_a_player_stops_the_run(plugin):
     mine = plugin(f"{HEAD}def play(view):\n    return view.legal[{READ} if view.game % 50 else 0]")
     with pytest.raises(InputError, match=r"changed during the run, in its file data/w.txt"):
         match(mine, "greedy", games=2000, workers=1, progress=lambda *_: plugin("-1", "data/w.txt"))
+
+
+def test_weights_that_change_between_the_trials_of_a_tuning_stop_it(plugin):
+    plugin("0", "data/w.txt")
+    mine = plugin(f"{HEAD}W = {READ}\ndef play(view, k=0):\n    return view.legal[W]")
+    [player] = enter([mine])
+    plugin("-1", "data/w.txt")
+    with pytest.raises(InputError, match=r"changed during the run, in its file data/w.txt"):
+        enter_variant(player, "mine.py(k=1)")
 
 
 def test_a_players_own_log_and_cache_are_no_part_of_it(plugin):
