@@ -170,6 +170,7 @@ def _confirm_players(out: Path, revision: int, overwrite: bool) -> None:
             f"{out} holds runs with {name} as it played before a change. Choose another folder, or "
             "replace them with --overwrite."
         )
+    out.mkdir(parents=True, exist_ok=True)
     ownership.write_files({file: json.dumps(today, indent=2)})
 
 
