@@ -15,7 +15,7 @@ from ...sim.running.chunks import MakeObserver
 from ...sim.storage.runs import Part
 from .. import Estimate, Measure
 from ..stats.confidence import DEFAULT_LEVEL, Level
-from ..studies.dealer import first_deal
+from ..studies.dealer.statistics import GIVEN, chances_given
 from ..studies.dealer.tallies import FirstDealTally
 from ..studies.match.statistics import MatchStatistics, big_hands, size_name
 from ..studies.measures.definition import measure_json
@@ -92,8 +92,8 @@ def _big_hands(part: Part, level: Level) -> Found:
 
 
 def _first_deals(part: Part, level: Level) -> Found:
-    for given in first_deal.GIVEN:
-        for key, chance in first_deal.chances_given(part.tallies, given, level).items():
+    for given in GIVEN:
+        for key, chance in chances_given(part.tallies, given, level).items():
             yield given, (given, key), chance.wins
 
 

@@ -7,6 +7,7 @@ only for a deliberate break, which has its upgrade step in the changelog.
 """
 
 import json
+from ast import literal_eval
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,9 +21,19 @@ def released(file, subject):
     return json.loads(path.read_text("utf-8"))[subject]
 
 
+def eased(fact, facts):
+    """Whether an argument that was required now has a default, which breaks no call."""
+    name, requires, then = fact.partition(" requires ")
+    if not requires:
+        return fact.endswith(")") and any(one.startswith(f"{fact[:-1]}=") for one in facts)
+    now = [one.partition(requires)[2] for one in facts if one.startswith(name + requires)]
+    return any(set(literal_eval(one)) < set(literal_eval(then)) for one in now)
+
+
 def hold(file, subject, facts):
     """Fail unless all that was true of `subject` in the release is among today's `facts`."""
-    lost = sorted(set(released(file, subject)) - set(facts))
+    facts = set(facts)
+    lost = sorted(one for one in set(released(file, subject)) - facts if not eased(one, facts))
     assert not lost, f"{subject} has lost or changed:\n" + "\n".join(lost)
 
 

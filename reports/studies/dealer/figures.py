@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from ....sim.game.errors import InputError
 from ...render import style
 from ...stats.estimates import Estimate, percentage_points
-from ..experiment.plots import grid_plot, shade_for
+from ..experiment.plots import grid_plot, name_in_key, shade_for
 from ..match.statistics import OUTERMOST, band_name
 from ..match.words import place_names
 from ..shared.result import Result
-from .first_deal import BIGGEST_SHOW, SHOW_BAND, SHOWS, show_band_name, show_name
-from .statistics import DealerStatistics
+from .statistics import BIGGEST_SHOW, SHOW_BAND, SHOWS, DealerStatistics, show_band_name, show_name
 from .words import items, published_points
 
 Dealt = Result[DealerStatistics]
@@ -59,15 +58,8 @@ def _map(ax: Axes | None, chances: np.ndarray, step: int) -> Axes:
     """`chances[dealer's score, pone's score]`, at every `step`-th score."""
     ax = style.axes(ax, 4.5)
     low, high = -step / 2, (len(chances) - 0.5) * step
-    image = ax.imshow(
-        chances.T,
-        style.DIVERGING,
-        vmin=0,
-        vmax=1,
-        origin="lower",
-        extent=(low, high, low, high),
-        interpolation="none",
-    )
+    place: dict[str, Any] = {"origin": "lower", "extent": (low, high, low, high)}
+    image = ax.imshow(chances.T, style.DIVERGING, vmin=0, vmax=1, interpolation="none", **place)
     ax.grid(False)
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.8, label="Dealer's chance of winning")
     style.percent_axis(bar.ax.yaxis)
@@ -129,10 +121,8 @@ def _both_ways(
     value, low, high = np.reshape(list(simulated.values()), (-1, 3)).T
     ax.vlines(list(simulated), low, high, color=own or style.ink(), lw=1.2, zorder=3)
     [dots] = ax.plot(list(simulated), value, "o", color=own or style.ink(), ms=4, zorder=3)
-    if label:
-        dots.set_label(style.label(label, 30, 1).lstrip("_"))
-        style.legend(ax)
-    elif curve:
+    name_in_key(ax, dots, label)
+    if curve and not label:
         style.legend(ax, [(line, "from the board map"), (dots, "played out")])
     style.reference_line(ax, even, "even", vertical=False)
     style.percent_axis(ax.yaxis)

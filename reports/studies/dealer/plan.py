@@ -1,11 +1,9 @@
 """What is the deal worth?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
@@ -20,14 +18,11 @@ from ....sim.plugins.players import enter
 from ....sim.storage.runs import Run
 from ..experiment.cells import CELL, WINNERS
 from ..experiment.options import ExperimentOptions, StartOptions
-from ..experiment.playing import Experiment, headline_unit, loading, run_experiment
+from ..experiment.playing import Experiment, experiment_study, loading, run_experiment
 from ..shared.budgets import default_games
-from ..shared.running import Study, backfill
+from ..shared.running import backfill
 from .design import BASELINE, MAIN, ORDERS, SHORT_TARGETS, DealerDesign
 from .result import DealerResult
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 MOST_CELLS_A_SIDE = 121
 
@@ -135,13 +130,13 @@ def _grid_step(step: int, rules: Rules) -> int:
     return whole_number(step, "The grid's step", finest, rules.target)
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ..experiment.tallies import WinnerTally
     from ..shared.jackknife_tallies import EndTally
     from .tallies import AdaptationTally, CribTally, FirstDealTally, PointTally, RaceTally
 
-    run, experiment = runner.run, Experiment(runner, measures)
+    run, runner = experiment.run, experiment.runner
     design, winners, jobs = DealerDesign(run), partial(WinnerTally, by_place=True), []
     extras: dict[str, list[Any]] = {
         MAIN: [GameTally, FirstDealTally],
@@ -177,4 +172,4 @@ def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
     experiment.play(jobs)
 
 
-DEALER = Study(play, DealerResult, headline_unit)
+DEALER = experiment_study(play, DealerResult)

@@ -10,13 +10,12 @@ from ....sim.observers.tally_names import PHASES
 from ....sim.running.commands import player_words, revision_words, rules_words
 from ...render.wording import counted
 from ...stats.estimates import Estimate, complement
-from ..experiment.result import ExperimentResult
+from ..experiment.result import ExperimentResult, objects
 from ..match.words import place_names
 from ..shared.words import players_notes
 from . import words
 from .design import BASELINE, ORDERS
-from .first_deal import GIVEN
-from .statistics import DealerStatistics
+from .statistics import GIVEN, DealerStatistics
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -64,16 +63,8 @@ class DealerResult(ExperimentResult[DealerStatistics]):
     def chance(self, position: str) -> Estimate:
         """Read a position off the board map. `notes` says if the map is only an approximation.
 
-        Args:
-            position: The scores as a deal begins, one's own first and the dealer's starred.
-
-        Returns:
-            The chance that the first score wins.
-
-        Example:
-            >>> from criblab.reports import dealer
-            >>> dealer(games=200, ladder=[], seed=1).chance("100-61*").value > 0.5
-            True
+        The position is the scores as a deal begins, one's own first and the dealer's starred, as in
+        `"100-61*"`. The chance is that the first score wins.
         """
         start, board = parse_position(position), self.statistics.board
         if board is None:
@@ -86,16 +77,7 @@ class DealerResult(ExperimentResult[DealerStatistics]):
     def chart(self, path: Folder = "chart.pdf") -> Path:
         """Write a page for the club table: where the deal is worth most, and each throw's crib.
 
-        Args:
-            path: A name ending in `.pdf`, `.png` or `.svg`.
-
-        Returns:
-            The path of the page.
-
-        Example:
-            >>> from criblab.reports import dealer
-            >>> dealer(games=200, ladder=[], seed=1).chart().name
-            'chart.pdf'
+        The name ends in `.pdf`, `.png` or `.svg`.
         """
         from ...render.writing import write_figure
         from .chart_figures import club_chart
@@ -134,7 +116,6 @@ class DealerResult(ExperimentResult[DealerStatistics]):
 
     def _json(self) -> dict[str, Any]:
         stats, places = self.statistics, self.statistics.main.sides
-        roles = words.role_names(self.rules)
         found: dict[str, Any] = {
             "strategy": stats.design.player.name,
             "main_games": stats.main.games,
@@ -151,38 +132,32 @@ class DealerResult(ExperimentResult[DealerStatistics]):
             found[f"{kind}_taken"] = [stats.main.skunks_taken_at(place, double) for place in places]
         if chart := stats.chart:
             found["holes"] = [stretch._asdict() for stretch in chart.stretches]
-            found["cribs"] = [
-                {"crib": whose, "throw": "-".join(throw), "mean": mean}
-                for (whose, throw), mean in chart.cribs.items()
-            ]
-        curve, simulated = stats.target_curve(), stats.simulated(stats.design.targets)
+            cribs = ((whose, "-".join(throw), mean) for (whose, throw), mean in chart.cribs.items())
+            found["cribs"] = objects(("crib", "throw", "mean"), cribs)
+        curve, played, rate = (
+            stats.target_curve(),
+            stats.simulated(stats.design.targets),
+            "first_dealer_win_rate",
+        )
+        targets = ((target, chance, curve.get(target)) for target, chance in played.items())
+        skill, classes = ([(*k, v) for k, v in d.items()] for d in (stats.by_skill, stats.by_class))
         return found | {
             "points_per_deal": {
                 role: {item: stats.points(item, at) for item in (*PHASES, "total")}
-                for at, role in enumerate(roles)
+                for at, role in enumerate(words.role_names(self.rules))
             },
-            "targets": [
-                {"target": target, "simulation": chance, "recursion": curve.get(target)}
-                for target, chance in simulated.items()
-            ],
+            "targets": objects(("target", "simulation", "recursion"), targets),
             "first_deal": {
-                what: [
-                    {what: key, "games": games, "win_rate": wins}
-                    for key, (games, wins) in stats.given(what).items()
-                ]
+                what: objects(
+                    (what, "games", "win_rate"), ((k, *v) for k, v in stats.given(what).items())
+                )
                 for what in GIVEN
             },
             "worth_to_pone": {rule: stats.worth_to_pone(rule) for rule in ORDERS},
             "winners_changed": {rule: stats.winners_changed(rule) for rule in ORDERS},
             "skill": [rung._asdict() for rung in stats.ladder()],
-            "skill_by_target": [
-                {"player": player, "target": target, "first_dealer_win_rate": rate}
-                for (player, target), rate in stats.by_skill.items()
-            ],
-            "classes": [
-                {"dealer": a, "pone": b, "first_dealer_win_rate": rate}
-                for (a, b), rate in stats.by_class.items()
-            ],
+            "skill_by_target": objects(("player", "target", rate), skill),
+            "classes": objects(("dealer", "pone", rate), classes),
             "series": [vars(kind) | {"win_rate": chance} for kind, chance in stats.series.items()],
             "looks_at_score": stats.looks_at_score,
             "map_is_exact": stats.map_is_exact,

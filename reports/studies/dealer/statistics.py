@@ -1,6 +1,6 @@
 """Every figure of a dealer study, from its tallies. What has not been played yet is left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -9,8 +9,10 @@ import numpy as np
 
 from ....sim.game.errors import InputError
 from ....sim.game.notation import Position
+from ....sim.game.rules import Rules
 from ....sim.game.series import SCALES, Series
-from ....sim.observers.tally_names import PHASES
+from ....sim.game.tokens import RANK_LETTERS
+from ....sim.observers.tally_names import PHASES, measure_tally
 from ....sim.storage.runs import Part, Run
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, share
@@ -18,10 +20,49 @@ from ...stats.jackknife import Replicates, divide, resample
 from ...stats.series import series_chances
 from ..experiment.cells import CELL, Cell, Unit
 from ..experiment.playing import scale_of
-from ..match.statistics import MOST_POINTS, MatchStatistics
+from ..match.statistics import BANDS, MOST_POINTS, MatchStatistics
 from .chart import ClubChart, check_rules
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
-from .first_deal import Chance, chances_given
+
+SHOWS = ("dealer_hand", "pone_hand", "crib")
+# Odd scores are few, so a show's points are pooled in twos. The last band has no end.
+SHOW_BAND, BIGGEST_SHOW = 2, 20
+# The starter's rank, the least points of a band of shows, and the middle of a band of leads.
+GIVEN = {
+    "starter": RANK_LETTERS,
+    **dict.fromkeys(SHOWS, range(0, BIGGEST_SHOW + 1, SHOW_BAND)),
+    "lead": BANDS,
+}
+
+
+class Chance(NamedTuple):
+    games: int
+    wins: Estimate
+
+
+def chances_given(tallies: Mapping[str, Any], given: str, level: Level) -> dict[Any, Chance]:
+    """A game that ended before the show, or within the first deal, is left out."""
+    keys, counts = GIVEN[given], []
+    if "first_deal" in tallies:
+        counts = tallies["first_deal"][list(GIVEN).index(given)].tolist()
+    elif cells := tallies.get(measure_tally(given)):  # in format 2
+        counts = [(one.n, one.y) if (one := cells.sums.get((key,))) else (0, 0) for key in keys]
+    found = zip(keys, counts, strict=False)
+    return {key: Chance(games, share(won, games, level)) for key, (games, won) in found if games}
+
+
+def show_band(least: int) -> tuple[int, int | None]:
+    return least, None if least == BIGGEST_SHOW else least + SHOW_BAND - 1
+
+
+def show_band_name(least: int) -> str:
+    return f"{least}+" if least == BIGGEST_SHOW else f"{least}–{least + SHOW_BAND - 1}"
+
+
+def show_name(show: str, rules: Rules) -> str:
+    pones = "pone's hand" if rules.players == 2 else "hand on the left"
+    return {"dealer_hand": "dealer's hand", "pone_hand": pones, "crib": "crib"}[show]
+
 
 # The weight of each phase in each line of the table of points.
 ITEMS = {phase: np.eye(len(PHASES))[k] for k, phase in enumerate(PHASES)}

@@ -12,8 +12,7 @@ from ..match.statistics import band_ends
 from ..match.words import place_names
 from . import published
 from .design import ORDERS
-from .first_deal import SHOWS, show_band
-from .statistics import DealerStatistics
+from .statistics import SHOWS, DealerStatistics, show_band
 from .words import items, published_points, role_names
 
 Rows = Iterator[tuple[Any, ...]]

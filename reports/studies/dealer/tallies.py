@@ -18,7 +18,7 @@ from ....sim.observers.tallies import Tallies
 from ...stats.jackknife import FOLDS
 from ..match.statistics import BANDS, band_of
 from ..shared.jackknife_tallies import FoldTally
-from .first_deal import BIGGEST_SHOW, SHOW_BAND
+from .statistics import BIGGEST_SHOW, SHOW_BAND
 
 # Far more than any side makes in a deal.
 _MOST_IN_A_DEAL = 99

@@ -59,12 +59,12 @@ def _share(stats: DealerStatistics, wins: Estimate) -> str:
     return rounded_percent(wins, stats.even)
 
 
-def _played(stats: DealerStatistics, name: str = MAIN) -> str:
+def played(stats: DealerStatistics, name: str = MAIN) -> str:
     return counted(stats.games(name), "game")
 
 
 def by_the_map(stats: DealerStatistics) -> str:
-    return f"the board map from {_played(stats, stats.design.sample)}"
+    return f"the board map from {played(stats, stats.design.sample)}"
 
 
 def _answer(stats: DealerStatistics) -> str:
@@ -74,7 +74,7 @@ def _answer(stats: DealerStatistics) -> str:
     )
     share = rounded_percent(wins, stats.even, interval=True)
     said = f"With {stats.design.player.name} in every seat, the {who} wins {share}"
-    said += f" of {_played(stats)}{luck_aside(stats.is_fitted)}, {against_even(wins, stats.even)}."
+    said += f" of {played(stats)}{luck_aside(stats.is_fitted)}, {against_even(wins, stats.even)}."
     return sentences(said, (net := stats.net_game_points) and f"It {stats.unit.say(net, True)}.")
 
 
@@ -107,7 +107,7 @@ def _edge(stats: DealerStatistics) -> Iterator[str]:
         games = (
             "those games"
             if stats.design.sample == MAIN
-            else f"{_played(stats, stats.design.sample)} to {STANDARD.target}"
+            else f"{played(stats, stats.design.sample)} to {STANDARD.target}"
         )
         gains = f"In {games}, the dealer gains {rounded(total)} points a deal on {rival}."
         yield f"{gains} {_parts_of_edge(stats)}"
@@ -124,7 +124,7 @@ def _targets(stats: DealerStatistics) -> Iterator[str]:
         map(stats.games, names)
     ):
         short, long = (
-            f"{_share(stats, stats.wins(name))} of {_played(stats, name)}" for name in names
+            f"{_share(stats, stats.wins(name))} of {played(stats, name)}" for name in names
         )
         yield f"Played out, the first dealer wins {short} to 61, and {long} to 121."
 
@@ -133,7 +133,7 @@ def _with_head_start(stats: DealerStatistics, points: int) -> str:
     if stats.map_is_exact:
         return f"{_share(stats, stats.head_start_curve()[points])}, by {by_the_map(stats)}"
     name = stats.design.head_starts[points]
-    return f"{_share(stats, stats.wins(name))} of {_played(stats, name)} played out"
+    return f"{_share(stats, stats.wins(name))} of {played(stats, name)} played out"
 
 
 def _head_start(stats: DealerStatistics) -> Iterator[str]:
@@ -173,7 +173,7 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
             else:
                 effect = f"makes no clear difference to {who}: {_in_points(worth)}"
             changed = stats.winners_changed(rule)
-            games = f"{_played(stats, rule)} played out both ways"
+            games = f"{played(stats, rule)} played out both ways"
             said = f"The rule that pone {doing}, and not the dealer, {effect} percentage points"
             if changed:
                 share = rounded_percent(changed)
@@ -183,7 +183,7 @@ def _order(stats: DealerStatistics) -> Iterator[str]:
 
 
 def _series(stats: DealerStatistics) -> Iterator[str]:
-    source = f"Worked out from how {_played(stats)} ended"
+    source = f"Worked out from how {played(stats)} ended"
     if stats.rules.sides == 2:
         yield (
             f"{source}, the first dealer of a best of 7 takes it "

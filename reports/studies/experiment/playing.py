@@ -95,8 +95,17 @@ def scale_of(run: Run) -> Scale | None:
     return parse_scale(scale) if (scale := run.settings.get("scale")) else None
 
 
-def headline_unit(run: Run) -> Any:
+def _headline_unit(run: Run) -> Any:
     return "points" if run.settings.get("scale") else "rate"
+
+
+def experiment_study(
+    play: Callable[[Experiment], None], result: type[R], unit: Any = _headline_unit, **how: Any
+) -> Study[R]:
+    """A study whose `play` names its cells to an `Experiment`."""
+    return Study(
+        lambda runner, measures=(): play(Experiment(runner, measures)), result, unit, **how
+    )
 
 
 def with_measures(study: Study[R], measures: Any) -> tuple[Study[R], list[Json]]:

@@ -1,12 +1,16 @@
 """Drawing the results of a grid of cells: along a line, in rows, or as a heat map."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
+from matplotlib.image import AxesImage
 
 from ...render import style
+from ...render.wording import hundredths
 from ...stats.estimates import Estimate
 from .cells import as_written
 
@@ -25,6 +29,12 @@ def shade_for(ax: Axes, label: str | None, color: str | None) -> str:
     return color or (style.colour(labelled) if label or labelled else style.ink())
 
 
+def name_in_key(ax: Axes, line: Artist, label: str | None, pad: float = 0) -> None:
+    if label:
+        line.set_label(style.label(label, 30, 1).lstrip("_"))  # matplotlib hides such a name
+        style.legend(ax, pad=pad)
+
+
 def curve(
     ax: Axes, points: Mapping[Any, Estimate], label: str | None = None, color: str | None = None
 ) -> None:
@@ -36,9 +46,7 @@ def curve(
         value, low, high = np.array([points[x] for x in at]).T
         ax.vlines(at, low, high, color=shade, lw=1.6)
         [line] = ax.plot(at, value, "o-", color=shade, lw=0.8, ms=4.5)
-    if label:
-        line.set_label(style.label(label, 30, 1).lstrip("_"))
-        style.legend(ax)
+    name_in_key(ax, line, label)
     if 1 < len(at) <= 8 and np.diff(at).min() > (at[-1] - at[0]) / 8 and len(ax.collections) == 1:
         ax.set_xticks(at, [f"{x:.4g}" for x in at])
     elif len(ax.collections) == 1 and all(isinstance(x, int) for x in at):
@@ -81,9 +89,7 @@ def grid_plot(
         rows, shade = style.labels(list(map(as_written, lines[""]))), shade_for(ax, label, color)
         how = {"percent": percent, "signed": not percent, "reference": even}
         style.intervals(ax, rows, list(points.values()), shade, reference_name=named, **how)
-        if label:
-            ax.plot([], [], "o", color=shade, label=style.label(label, 30, 1).lstrip("_"))
-            style.legend(ax, pad=1.2)
+        name_in_key(ax, ax.plot([], [], "o", color=shade)[0], label, pad=1.2)
         ax.set(xlabel=title, ylabel=style.label(names[0], 12, 1))
         return ax
     ax = style.axes(ax, 3.0 + 0.1 * len(lines))
@@ -97,6 +103,30 @@ def grid_plot(
         style.percent_axis(ax.yaxis)
     ax.set(xlabel=style.label(names[along], 50, 1), ylabel=title)
     return ax
+
+
+def shade_cells(
+    ax: Axes,
+    values: np.ndarray,
+    shades: Colormap,
+    middle: float,
+    reach: float,
+    words: Callable[[int, int], str],
+    origin: Literal["upper", "lower"] = "upper",
+) -> AxesImage:
+    """A grid of colours, with the `words` of each row and column written in its cell."""
+    image = ax.imshow(
+        values, shades, vmin=middle - reach, vmax=middle + reach, aspect="auto", origin=origin
+    )
+    colours = image.to_rgba(values)
+    for row, column in np.argwhere(np.isfinite(values)).tolist():
+        if text := words(row, column):
+            look = {"ha": "center", "va": "center_baseline", "size": style.small()}
+            ax.text(column, row, text, look, color=style.ink_on(tuple(colours[row, column])))
+    ax.grid(False)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return image
 
 
 def heat_map(
@@ -115,21 +145,20 @@ def heat_map(
     middle = float(np.nanmean(values)) if even is None else even
     reach = float(np.nanmax(abs(values - middle))) or 0.01
     ax = style.axes(ax, min(1.9 + 0.3 * len(lines), 7))
-    shades = style.CHANCES.with_extremes(bad=style.faint())
-    image = ax.imshow(values, shades, vmin=middle - reach, vmax=middle + reach, aspect="auto")
-    if values.size <= MOST_WRITTEN and len(columns) <= 8:
-        for (row, column), value in np.ndenumerate(values):
-            ink = style.ink_on(tuple(image.to_rgba(values)[row, column]))
-            words = "" if np.isnan(value) else f"{100 * value:.1f}" if percent else f"{value:+.2f}"
-            ax.text(column, row, words, color=ink, ha="center", va="center", size=style.small())
+
+    def words(*at: int) -> str:
+        if values.size > MOST_WRITTEN or len(columns) > 8:
+            return ""
+        return hundredths(values[at], 1) if percent else f"{values[at]:+.2f}"
+
+    image = shade_cells(
+        ax, values, style.CHANCES.with_extremes(bad=style.faint()), middle, reach, words
+    )
     for axis, ticks, most, width in (ax.xaxis, columns, 8, 9), (ax.yaxis, list(lines), 24, 20):
         shown = range(0, len(ticks), -(-len(ticks) // most))
         axis.set_ticks(shown, style.labels([as_written(ticks[k]) for k in shown], width, 2))
     others = ", ".join(name for k, name in enumerate(names) if k != along)
     ax.set(xlabel=style.label(names[along], 50, 1), ylabel=style.label(others, 30, 1))
-    ax.grid(False)
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
     bar = ax.figure.colorbar(image, ax=ax, location="bottom", aspect=30, pad=0.04, label=title)
     if percent:
         style.percent_axis(bar.ax.xaxis)

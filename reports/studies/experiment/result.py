@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -33,6 +33,11 @@ class Statistics(Protocol):
 S = TypeVar("S", bound=Statistics, covariant=True)
 
 
+def objects(keys: Sequence[str], rows: Iterable[Iterable[Any]]) -> list[dict[str, Any]]:
+    """Rows as JSON has them."""
+    return [dict(zip(keys, row, strict=True)) for row in rows]
+
+
 class ExperimentResult(Result[S]):
     """A `Result` of a study that takes `ExperimentOptions`.
 
@@ -47,20 +52,7 @@ class ExperimentResult(Result[S]):
     """
 
     def rows(self, kind: str) -> pl.LazyFrame:
-        """The rows that were kept, for polars to query.
-
-        Args:
-            kind: `"games"`, `"deals"` or `"decisions"`, as given to `keep`.
-
-        Returns:
-            A lazy frame with a row for each.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1, keep="games", out="kept")
-            >>> result.rows("games").collect().height
-            200
-        """
+        """The rows of `"games"`, `"deals"` or `"decisions"` that were kept, for polars to query."""
         import polars as pl
 
         run, frames = self.run, []
@@ -82,20 +74,11 @@ class ExperimentResult(Result[S]):
     def measure(self, measure: Measure | str | None = None) -> pl.DataFrame:
         """The estimates of a measure of your own. `figures.measure` draws them.
 
-        Args:
-            measure: One that the study was played with, or its name, which may be left out if there
-                is only one. Any other `Measure` is counted now, in the rows that were kept.
+        Give one that the study was played with, or its name, unless it is the only one. Any other
+        `Measure` is counted now, in the rows that were kept.
 
-        Returns:
-            A row for each group: its keys; the mean as `value`, `low` and `high`; the `count` of
-            rows in that mean, those `missing` a value, and the duplicate `groups` that it rests on.
-
-        Example:
-            >>> from criblab.reports import Measure, match
-            >>> result = match("schell", "greedy", games=200, seed=1, keep="games", out="rows")
-            >>> length = Measure("Length", "deals", per="game", by="winner")
-            >>> result.measure(length)["winner"].to_list()
-            ['schell', 'greedy']
+        There is a row for each of its keys: the mean as `value`, `low` and `high`; the `count` of
+        rows in that mean, those `missing` a value, and the duplicate `groups` that it rests on.
         """
         return self._labelled(measured(self.run, self.level, measure, self._observed).table())
 
@@ -136,19 +119,26 @@ class ExperimentResult(Result[S]):
         luck = about_luck(self.run, setups, gains) if setups else []
         return [*super().method(), *luck, *measure_words.method(self._measures)]
 
-    def _start_notes(self) -> Iterable[str]:
-        if words := self._start_words:
-            yield f"Every game began as these options say: {command_line(words)}"
+    @property
+    def findings(self) -> list[str]:
+        first, *others = super().findings
+        if self._start_words and self.run.kind not in (
+            "match",
+            "series",
+        ):  # A match says so itself.
+            first += f" Games were played with {command_line(self._start_words)}."
+        return [first, *others]
 
     @property
     def notes(self) -> list[str]:
-        notes, cells = [*self._start_notes(), *super().notes], self._adjusted
+        notes, cells = super().notes, self._adjusted
         if self.run.settings.get("suits_made_up"):
             notes.append(
                 "Fixed cards written as ranks alone were given mixed suits: among themselves "
                 "they make no flush and no nobs."
             )
-        if short := sum(not cell.is_fitted for cell in cells):
+        # A comparison takes luck out however rare its losses, and says when it has not.
+        if self.run.kind != "compare" and (short := sum(not cell.is_fitted for cell in cells)):
             where = f" in {short:,} of {len(cells):,} matches" if len(cells) > 1 else ""
             notes.append(
                 f"No luck was taken out{where}: that needs {FEWEST_GROUPS} different packs, "

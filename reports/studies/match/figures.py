@@ -1,6 +1,7 @@
 """A match's figures: who wins and how, the scores, the points, and the course of a game."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,10 +11,11 @@ from ....sim.game.errors import InputError
 from ....sim.game.rules import Rules
 from ....sim.observers.tally_names import DEAL_ITEMS, FAR_FROM_TARGET, PHASES
 from ...render import style
-from ...render.wording import counted, decimals, show
+from ...render.wording import counted, decimals, hundredths, show
 from ...stats.estimates import Estimate
+from ..experiment.plots import shade_cells
 from ..shared.result import Result
-from .statistics import BAND, BANDS, MatchStatistics, band_name, precise_chances
+from .statistics import BANDS, MatchStatistics, band_name, precise_chances
 from .words import adjusted_rows, place_names, role_name, sides_of_scores
 
 Matched = Result[MatchStatistics]
@@ -23,19 +25,10 @@ Matched = Result[MatchStatistics]
 def win_rates(result: Matched, ax: Axes | None = None) -> Figure:
     """The share of games that each side wins, with its interval."""
     stats = result.statistics
-    sides = len(stats.names)
-    ax = style.axes(ax, style.rows_height(sides))
-    style.intervals(
-        ax,
-        style.labels(stats.names),
-        stats.win_rates,
-        [style.colour(side) for side in range(sides)],
-        percent=True,
-        reference=1 / sides,
-        reference_name="even",
-    )
-    ax.set_xlabel("Games won")
-    return style.figure_of(ax)
+    rows = dict(zip(style.labels(stats.names), stats.win_rates, strict=True))
+    how = {"percent": True, "reference": 1 / len(rows), "reference_name": "even"}
+    shades = list(map(style.colour, stats.sides))
+    return style.figure_of(style.interval_plot(ax, rows, "Games won", shades, **how))
 
 
 @style.styled
@@ -175,16 +168,8 @@ def _grouped(
         "(" in show(one, "%" if percent else "") for one in values
     )
     ax = style.axes(ax, 0.85 + (0.4 if tall or not names else 0.29) * len(rows))
-    style.intervals(
-        ax,
-        labels,
-        values,
-        colours,
-        percent=percent,
-        reference=even,
-        reference_name="even",
-        blank="",
-    )
+    how: dict[str, Any] = {"percent": percent, "reference": even, "reference_name": "even"}
+    style.intervals(ax, labels, values, colours, blank="", **how)
     for row in headings if names else ():
         ax.get_yticklabels()[row].set_fontweight("bold")
         ax.get_ygridlines()[row].set_visible(bool(overall))
@@ -211,11 +196,8 @@ def _side_panels(
     result: Matched, ax: Axes | None, counts: np.ndarray
 ) -> tuple[list[Axes], np.ndarray]:
     """One above another, with the shares for each. Copies of one player need only one."""
-    names, shares, stats = (
-        result.statistics.names,
-        (counts / result.games).astype(float),
-        result.statistics,
-    )
+    stats, shares = result.statistics, (counts / result.games).astype(float)
+    names = stats.names
     if stats.self_play and stats.setup.first_deal != "fixed":
         names = [f"{stats.setup.players[0].name}, in any seat"]
         shares = shares.mean(axis=0, keepdims=True)
@@ -367,14 +349,9 @@ def point_sources(result: Matched, ax: Axes | None = None) -> Figure:
             key[phase] = ax.barh(row, points.value, 0.74, left, color=shade, lw=0)
             if points.value > 0.13 * most:
                 places = min(decimals((points.high - points.low) / 2), 1)
-                ink = style.ink_on(shade)
-                look = {
-                    "ha": "center",
-                    "va": "center_baseline",
-                    "color": ink,
-                    "size": style.small(),
-                }
-                ax.text(left + points.value / 2, row, f"{points.value:.{places}f}", look)
+                look = {"ha": "center", "va": "center_baseline", "size": style.small()}
+                words, ink = f"{points.value:.{places}f}", style.ink_on(shade)
+                ax.text(left + points.value / 2, row, words, look, color=ink)
             left += points.value
         style.beside(ax, row, show(total))
     headings = {role: f"As {role_name(role, result.rules)}" for role in ("dealer", "pone")}
@@ -402,25 +379,14 @@ def chance_by_lead(result: Matched, ax: Axes | None = None) -> Figure:
     deals = deals[:: max(1, round(len(deals) / MOST_COLUMNS))][:MOST_COLUMNS]
     seen = [lead for deal, lead in chances if deal in deals]
     leads = [lead for lead in BANDS if min(seen) <= lead <= max(seen)]
-    grid = np.full((len(leads), len(deals)), np.nan)
+    known = [[chances.get((deal, lead)) for deal in deals] for lead in leads]
+    values = np.array([[one.value if one else np.nan for one in row] for row in known])
     ax = style.axes(ax, max(0.9 + 0.25 * len(leads), 2))
-    for (deal, lead), chance in chances.items():
-        if deal in deals:
-            row, column = (lead - leads[0]) // BAND, deals.index(deal)
-            grid[row, column], whole = chance.value, round(100 * chance.value)
-            words = str(whole) if 0 < whole < 100 else ">99" if whole else "<1"
-            ink = style.ink_on(style.CHANCES(chance.value))
-            look = {"ha": "center", "va": "center_baseline", "color": ink, "size": style.small()}
-            ax.text(column, row, words, look)
-    edges = (np.arange(size + 1) - 0.5 for size in (len(deals), len(leads)))
-    ax.pcolormesh(*edges, grid, cmap=style.CHANCES, vmin=0, vmax=1, edgecolor=style.paper(), lw=0.8)
-    ax.grid(False)
+    shade_cells(ax, values, style.CHANCES, 0.5, 0.5, lambda *at: hundredths(values[at]), "lower")
     ax.set_xticks(range(len(deals)), list(map(str, deals)))
     ax.set_yticks(range(len(leads)), list(map(band_name, leads)))
     ax.set(xlabel="Deal about to be played", ylabel="Dealer's lead (points)")
     ax.set_title("Games that the dealer goes on to win (%)", fontweight="normal")
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
     return style.figure_of(ax)
 
 
@@ -450,22 +416,13 @@ def race(result: Matched, ax: Axes | None = None, *, game: int = 0) -> Figure:
         ax.plot(end, scores[-1], "o", color=shade, clip_on=False, zorder=3)
         names[side] += f" ({scores[-1]})"
         dealt = [k for k, deal in enumerate(deals, 1) if deal["dealer"] % rules.sides == seat]
-        below = ax.get_xaxis_transform()
-        ax.hlines(
-            [0.012] * len(dealt),
-            np.add(dealt, -0.44),
-            np.add(dealt, 0.44),
-            shade,
-            lw=3.5,
-            transform=below,
-        )
+        ends, below = np.add.outer([-0.44, 0.44], dealt), ax.get_xaxis_transform()
+        ax.hlines([0.012] * len(dealt), ends[0], ends[1], shade, lw=3.5, transform=below)
     lowest = min(record["start"])
     span = rules.target - lowest
     ax.set(xlim=(0.5, len(deals) + 0.5), ylim=(lowest - 0.06 * span, rules.target + 0.04 * span))
-    marks, last = (
-        {"game": rules.target, "skunk": rules.skunk_line, "double": rules.double_skunk_line},
-        np.inf,
-    )
+    marks = {"game": rules.target, "skunk": rules.skunk_line, "double": rules.double_skunk_line}
+    last = np.inf
     for name, line in marks.items():
         if line >= lowest:
             at = line if name == "game" else line + 0.5

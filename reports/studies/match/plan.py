@@ -1,9 +1,6 @@
 """Playing a match."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ....sim.engine.setup import check_player_count, choose_seed
 from ....sim.game.errors import InputError
@@ -15,13 +12,10 @@ from ....sim.storage.runs import Run
 from ...stats.control_variates import BY_PLACE, BY_SIDE
 from ..experiment.cells import CELL
 from ..experiment.options import ExperimentOptions
-from ..experiment.playing import Experiment, cell_setup, headline_unit, loading, run_experiment
+from ..experiment.playing import Experiment, cell_setup, experiment_study, loading, run_experiment
 from ..shared.budgets import A_MILLION
-from ..shared.running import Study, backfill
+from ..shared.running import backfill
 from .result import MatchResult
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 
 def match(
@@ -68,11 +62,11 @@ def match(
     )
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     from ....sim.observers.big_hand_tally import BigHandTally
     from ....sim.observers.match_tallies import match_observers
 
-    run, tallies = runner.run, {}
+    run, runner, tallies = experiment.run, experiment.runner, {}
     setup = cell_setup(run, run.players)
     self_play = len(set(setup.players)) == 1
     if "luck" in run.settings:
@@ -81,11 +75,9 @@ def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
     if "scale" in run.settings:
         tallies[CELL] = self_play
     observers = *match_observers(setup), BigHandTally
-    job = Experiment(runner, measures).cell(
-        "match", setup, run.games, *observers, tallies=tallies, records=3
-    )
+    job = experiment.cell("match", setup, run.games, *observers, tallies=tallies, records=3)
     backfill(runner, [job], BigHandTally, "big_hands")
     runner.play(job)
 
 
-MATCH = SERIES = Study(play, MatchResult, headline_unit)
+MATCH = SERIES = experiment_study(play, MatchResult)

@@ -1,17 +1,16 @@
 """The result of a match, or of a run of series."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ....sim.game.series import parse_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ....sim.running.commands import setup_words
 from ....sim.running.shells import command_line
-from ....sim.storage.runs import by_seed, seeds_of
+from ....sim.storage.runs import Run, by_seed, seeds_of
 from ...stats.estimates import Estimate
 from ..experiment.playing import scale_of
-from ..experiment.result import ExperimentResult
+from ..experiment.result import ExperimentResult, objects
 from ..shared.entrants import study_words
 from . import words
 from .statistics import MatchStatistics, at_the_table
@@ -25,10 +24,22 @@ class MatchResult(ExperimentResult[MatchStatistics]):
     Attributes:
         win_rate: The share of games that each side wins.
         first_dealer_win_rate: The share that the first dealer's side wins.
-        double_skunk_rate: The share of losing sides double-skunked.
+        series_win_rate: The share of series that each side wins; None unless series were played.
+        adjusted_win_rate: `win_rate` with measured luck taken out; None without `adjust`.
+        adjusted_first_dealer_win_rate: The same for the first dealer; None too in series between
+            different players.
+        adjusted_series_win_rate: The same for series.
+        variance_reduction: With `adjust`, how many independent games each is worth, if known.
+        game_points_per_game: On the series' scale; None unless series were played.
         net_game_points: With `scale`, the first side's game points a game less an opponent's; in
             self-play, the first dealer's. With `adjust`, luck is taken out.
+        skunk_rate: The share of losing sides skunked, double skunks included.
+        double_skunk_rate: The share of losing sides double-skunked.
+        stink_hole_rate: The share of losing sides that end one point short.
+        mean_margin: The points by which the winner leads a loser.
         deals_per_game: The mean length of a game, its last deal included.
+        sides: The name of each side.
+        records: The first few games, whole.
 
     Example:
         >>> from criblab.reports import match
@@ -39,84 +50,21 @@ class MatchResult(ExperimentResult[MatchStatistics]):
 
     _words = words
 
-    net_game_points: Estimate | None
-
-    @property
-    def sides(self) -> list[str]:
-        """The name of each side."""
-        return self.statistics.names
-
-    @property
-    def win_rate(self) -> list[Estimate]:
-        return self.statistics.win_rates
-
-    @property
-    def first_dealer_win_rate(self) -> Estimate:
-        estimate = self.statistics.win_rate_at(0)
-        assert estimate
-        return estimate
-
-    @property
-    def adjusted_win_rate(self) -> list[Estimate] | None:
-        """`win_rate` with measured luck taken out; None without `adjust`."""
-        return (adjusted := self.statistics.adjusted) and adjusted.rates
-
-    @property
-    def adjusted_first_dealer_win_rate(self) -> Estimate | None:
-        """The same for the first dealer; None too in series between different players."""
-        return (adjusted := self.statistics.adjusted_seats) and adjusted.rates[0]
-
-    @property
-    def adjusted_series_win_rate(self) -> list[Estimate] | None:
-        """The same for series, if they were played."""
-        return (adjusted := self.statistics.adjusted_series) and adjusted.rates
-
-    @property
-    def variance_reduction(self) -> float | None:
-        """With `adjust`, how many independent games each is worth for the headline, if known."""
-        return (adjusted := self.statistics.adjusted_headline) and adjusted.worth()
-
-    @property
-    def skunk_rate(self) -> Estimate:
-        """The share of losing sides skunked, double skunks included."""
-        return self.statistics.skunk_rate()
-
-    @property
-    def double_skunk_rate(self) -> Estimate:
-        return self.statistics.skunk_rate(double=True)
-
-    @property
-    def stink_hole_rate(self) -> Estimate:
-        """The share of losing sides that end one point short."""
-        return self.statistics.stink_hole_rate()
-
-    @property
-    def mean_margin(self) -> Estimate:
-        """The points by which the winner leads a loser."""
-        return self.statistics.winning_margin()
-
-    @property
-    def deals_per_game(self) -> Estimate:
-        return self.statistics.deals_per_game()
-
-    @property
-    def series_win_rate(self) -> list[Estimate] | None:
-        """None unless series were played."""
-        return self.statistics.series_win_rates
-
-    @property
-    def game_points_per_game(self) -> list[Estimate] | None:
-        """On the series' scale; None unless series were played."""
-        stats, series = self.statistics, self.statistics.setup.series
-        return series and [stats.game_points(s, parse_scale(series.scale)) for s in stats.sides]
-
-    def _statistics(self) -> MatchStatistics:
-        return MatchStatistics(self.run.parts["match"], self.level, scale_of(self.run))
-
-    @property
-    def records(self) -> list[dict[str, Any]]:
-        """The first few games, whole."""
-        return self.statistics.part.records
+    def __init__(self, run: Run, level: float | str | None = None) -> None:
+        super().__init__(run, level)
+        self.statistics = stats = MatchStatistics(run.parts["match"], self.level, scale_of(run))
+        self.sides, self.records, series = stats.names, stats.part.records, stats.setup.series
+        self.win_rate, self.series_win_rate = stats.win_rates, stats.series_win_rates
+        self.first_dealer_win_rate = cast(Estimate, stats.win_rate_at(0))
+        self.adjusted_win_rate = stats.adjusted and stats.adjusted.rates
+        self.adjusted_first_dealer_win_rate = stats.adjusted_seats and stats.adjusted_seats.estimate
+        self.adjusted_series_win_rate = stats.adjusted_series and stats.adjusted_series.rates
+        self.variance_reduction = stats.adjusted_headline and stats.adjusted_headline.worth()
+        scale, self.net_game_points = series and parse_scale(series.scale), stats.net_game_points
+        self.game_points_per_game = scale and [stats.game_points(s, scale) for s in stats.sides]
+        self.skunk_rate, self.double_skunk_rate = stats.skunk_rate(), stats.skunk_rate(double=True)
+        self.stink_hole_rate, self.mean_margin = stats.stink_hole_rate(), stats.winning_margin()
+        self.deals_per_game = stats.deals_per_game()
 
     @property
     def headline(self) -> list[Estimate]:
@@ -156,51 +104,31 @@ class MatchResult(ExperimentResult[MatchStatistics]):
         games = by_seed(seeds_of(self.run), range(self.statistics.part.played))
         return {one.seed: len(own) for one, own in games}
 
-    def _start_notes(self) -> Iterable[str]:
-        """A match's findings say where it starts."""
-        return ()
-
     def _json(self) -> dict[str, Any]:
         stats, setup, sides = self.statistics, self.statistics.setup, self.statistics.sides
         players = range(self.rules.players)
-        headlines = [
-            "sides",
-            "win_rate",
-            "first_dealer_win_rate",
-            "skunk_rate",
-            "double_skunk_rate",
-        ]
-        headlines += ["deals_per_game", "mean_margin", "stink_hole_rate"]
-        headlines += ["series_win_rate", "game_points_per_game"] if setup.series else []
+        names = ["sides", "win_rate", "first_dealer_win_rate", "skunk_rate", "double_skunk_rate"]
+        names += ["deals_per_game", "mean_margin", "stink_hole_rate"]
+        names += ["series_win_rate", "game_points_per_game"] if setup.series else []
+        names += ["net_game_points"] if self.net_game_points else []
         if stats.adjusted:
-            headlines += ["adjusted_win_rate", "adjusted_first_dealer_win_rate"]
-            headlines += ["adjusted_series_win_rate"] if setup.series else []
-        found: dict[str, Any] = {name: getattr(self, name) for name in headlines}
+            names += ["adjusted_win_rate", "adjusted_first_dealer_win_rate", "variance_reduction"]
+            names += ["adjusted_series_win_rate"] if setup.series else []
+        found: dict[str, Any] = {name: getattr(self, name) for name in names}
         if adjusted := stats.adjusted_headline:
-            found["variance_reduction"] = adjusted.worth()
             found["variance_reduction_by_duplicates"] = adjusted.as_played.worth()
         if setup.series:
             found |= {"series": stats.part.played, "games_per_series": stats.games_per_series()}
         if len(self.seeds) > 1:
-            found["seeds"] = [{"seed": s, "played": n} for s, n in self._games_by_seed().items()]
+            found["seeds"] = objects(("seed", "played"), self._games_by_seed().items())
         if setup.overlooks:
             for what in ("missed", "taken"):
                 found[f"points_{what}_per_game"] = [stats.muggins(what, k) for k in players]
         for kind, double in ("skunks", False), ("double_skunks", True):
             found[f"{kind}_given"] = [stats.skunks_given(side, double) for side in sides]
             found[f"{kind}_taken"] = [stats.skunks_taken(side, double) for side in sides]
-        if self.net_game_points:
-            found["net_game_points"] = self.net_game_points
-        if big := at_the_table(stats):
-            found["big_hands"] = [
-                {
-                    "show": one.show,
-                    "at_least": one.least,
-                    "counted": one.counted,
-                    "games": one.games,
-                }
-                for one in big.values()
-            ]
+        if big := [(b.show, b.least, b.counted, b.games) for b in at_the_table(stats).values()]:
+            found["big_hands"] = objects(("show", "at_least", "counted", "games"), big)
         items = [(role, "total" if item == "deals" else item) for role, item in DEAL_ITEMS]
         return found | {
             "players": setup.player_names,

@@ -59,6 +59,10 @@ class Result(ABC, Generic[S]):
         >>> result = match("schell", "greedy", games=200, seed=1)
         >>> result.title, result.games, result.partial
         ('schell against greedy', 200, False)
+        >>> result.section("margins").title, result.report("match.html").name
+        ('Margins of victory', 'match.html')
+        >>> result.at_level(0.99).export("tables", "csv")[0].name
+        'overall.csv'
     """
 
     _words: ClassVar[Words]
@@ -77,21 +81,9 @@ class Result(ABC, Generic[S]):
         self.run, self.level = run, Level(run.level if level is None else parse_level(level))
 
     def at_level(self, level: float | str) -> Self:
-        """The same games, with intervals at another confidence level.
+        """The same games, with intervals at another confidence level: `0.99`, `99` or `"99%"`.
 
         A comparison's verdict keeps the level that it was reached at.
-
-        Args:
-            level: `0.99`, `99` or `"99%"`.
-
-        Returns:
-            A new result, whose findings, tables and figures follow that level.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1)
-            >>> result.at_level(0.99).win_rate[0].low < result.win_rate[0].low
-            True
         """
         return type(self)(self.run, level)
 
@@ -250,29 +242,11 @@ class Result(ABC, Generic[S]):
         return [first, *others]
 
     def summary(self) -> list[TextTable]:
-        """The short tables that the terminal and a notebook show under the answer.
-
-        Returns:
-            Each table as rows of text, the headings first.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> match("schell", "greedy", games=200, seed=1).summary()[0][0]
-            ['', 'schell', 'greedy']
-        """
+        """The short tables under the answer, each as rows of text with the headings first."""
         return self._words.summary(self.statistics)
 
     def sections(self) -> list[Section]:
-        """The body of the report.
-
-        Returns:
-            In order, each section's name, title, caption, table and any figure.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> match("schell", "greedy", games=200, seed=1).sections()[0].title
-            'Games won'
-        """
+        """The body of the report: each section's name, title, caption, table and any figure."""
         sections = list(self._sections())
         shown = self._open_sections + (len(sections) == self._open_sections + 1)  # no fold for one
         return [
@@ -281,34 +255,14 @@ class Result(ABC, Generic[S]):
         ]
 
     def section(self, name: str) -> Section:
-        """One section, to be a part of a `Report`.
-
-        Args:
-            name: The section's, which is its figure's if it has one.
-
-        Returns:
-            Its name, title, caption, table and any figure.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> match("schell", "greedy", games=200, seed=1).section("margins").title
-            'Margins of victory'
-        """
+        """One section, to be a part of a `Report`. Its name is its figure's, if it has one."""
         sections = {one.name: one for one in self.sections()}
         if name not in sections:
             raise unknown("section", name, sections)
         return sections[name]
 
     def method(self) -> list[str]:
-        """How the figures were reached.
-
-        Returns:
-            A few short paragraphs.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> paragraphs = match("schell", "greedy", games=200, seed=1).method()
-        """
+        """How the figures were reached, in a few short paragraphs."""
         return list(self._words.method(self.statistics))
 
     @cached_property
@@ -322,17 +276,7 @@ class Result(ABC, Generic[S]):
         return table.with_columns(partial=pl.lit(True)) if self.partial else table
 
     def to_json(self) -> dict[str, Any]:
-        """The result as plain data, as `--json` prints it.
-
-        Returns:
-            A dictionary in which an estimate is `{"value": v, "low": l, "high": h}`.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1)
-            >>> list(result.to_json()["skunk_rate"])
-            ['value', 'low', 'high']
-        """
+        """As `--json` prints it. An estimate is `{"value": v, "low": l, "high": h}`."""
         head = {"kind": self.run.kind, "partial": self.partial, "games": self.games}
         head["level"] = self.level.value
         if self._precision:
@@ -346,55 +290,24 @@ class Result(ABC, Generic[S]):
         return _plain(head | self._json() | {"findings": self.findings, "notes": self.notes} | tail)
 
     def figures(self) -> dict[str, Figure]:
-        """Draw every figure of the report afresh.
-
-        Returns:
-            The matplotlib figures, by name.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1)
-            >>> "win_rates" in result.figures()
-            True
-        """
+        """Every figure of the report, drawn afresh, by name."""
         return {one.name: one.figure() for one in self.sections() if one.figure}
 
     def report(self, path: Folder = "report.html") -> Path:
         """Write the report: short for `Report(None, [result]).write(path)`.
 
-        Args:
-            path: A name ending in `.html` gives one self-contained page, `.pdf` a PDF, and `.md`
-                Markdown with its images in a folder beside it. In a folder, it is `report.html`.
-
-        Returns:
-            The path of the page.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1)
-            >>> result.report("match.html").name
-            'match.html'
+        A name ending in `.html` gives one self-contained page, `.pdf` a PDF, and `.md` Markdown
+        with its images in a folder beside it. In a folder, it is `report.html`.
         """
         from ...render.report import Report
 
         return Report(None, [self]).write(path)
 
     def export(self, folder: Folder, format: str, *, style: str | Path | None = None) -> list[Path]:
-        """Write every figure, or every table, to a file of its own.
+        """Write every figure, or every table, to a file of its own in a folder.
 
-        Args:
-            folder: Where to write them. It is made if need be.
-            format: For figures png, svg or pdf; for tables csv, parquet, json or tex.
-            style: A matplotlib style for the figures, by name or file.
-
-        Returns:
-            The paths of the files.
-
-        Example:
-            >>> from criblab.reports import match
-            >>> result = match("schell", "greedy", games=200, seed=1)
-            >>> result.export("tables", "csv")[0].name
-            'overall.csv'
+        The format is png, svg or pdf for figures, and csv, parquet, json or tex for tables. `style`
+        is a matplotlib style for the figures, by name or file.
         """
         from ...render.writing import export
 

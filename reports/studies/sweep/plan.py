@@ -1,13 +1,11 @@
 """A match at each combination of some rules, parameters and strategies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, check_player_count, choose_seed
@@ -26,17 +24,14 @@ from ....sim.storage.runs import Run
 from ....sim.storage.writing import rules_json
 from ..experiment.cells import WINNERS, as_written
 from ..experiment.options import ExperimentOptions
-from ..experiment.playing import Experiment, cell_setup, headline_unit, loading, run_experiment
+from ..experiment.playing import Experiment, cell_setup, experiment_study, loading, run_experiment
 from ..shared.budgets import default_games
 from ..shared.entrants import as_player, name_given
 from ..shared.grids import combinations, items_of, parse_values
 from ..shared.parameters import tell_overridden, with_parameters
-from ..shared.running import Study, backfill
+from ..shared.running import backfill
 from .result import SweepResult
 from .statistics import grid_of, is_self_play
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 STRATEGY, MUGGINS_RATES = "strategy", ("overlook", "notice")
 _MOST_GAMES_A_CELL = 1_000_000
@@ -258,11 +253,11 @@ def _cells(run: Run) -> dict[str, Setup]:
     }
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     from ....sim.observers.match_tallies import GameTally
     from ..experiment.tallies import MOST_WINNERS, WinnerTally
 
-    run, experiment = runner.run, Experiment(runner, measures)
+    run, runner = experiment.run, experiment.runner
     cells, by_place = _cells(run), is_self_play(run.settings)
     most = min(MOST_WINNERS, _MOST_WINNERS_KEPT // len(cells))
     winners = partial(WinnerTally, by_place=by_place, most=most)
@@ -274,4 +269,4 @@ def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
     experiment.play(jobs)
 
 
-SWEEP = Study(play, SweepResult, headline_unit)
+SWEEP = experiment_study(play, SweepResult)

@@ -1,7 +1,6 @@
 """A sweep's report: how the outcome of a match moves with what is varied."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import polars as pl
@@ -10,9 +9,10 @@ from matplotlib.figure import Figure
 
 from ...render import style
 from ...render.sections import Section
-from ...render.wording import listed, percent, sentences
+from ...render.wording import listed, percent
 from ...stats.estimates import Estimate
 from ..experiment.plots import grid_plot, heat_map
+from ..experiment.sections import Sections
 from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from . import words
@@ -97,54 +97,41 @@ def sweep_skunks(
     return _draw(result, ax, rates, "Losers skunked", None, True, label, color)
 
 
-def sections(result: Swept) -> Iterator[Section]:
-    stats, tables = result.statistics, result.tables
-    over, steps, aside = listed(stats.axes), stats.steps, luck_aside(stats.is_adjusted)
+def sections(result: Swept) -> list[Section]:
+    stats, report, seat = result.statistics, Sections(result), "first_dealer_win_rate"
+    over, aside, found = listed(stats.axes), luck_aside(stats.is_adjusted), words.findings(stats)
 
-    def section(name: str, title: str, caption: str, draw: Any, table: Any, rows: Any) -> Section:
-        figure = draw and partial(draw, result)
-        return Section(name, title, caption, table, figure, rows=words.by_cell(stats, rows))
+    def add(
+        name: str, figure: Any, title: str, shown: dict[str, list[str]], *of: str, said: Any
+    ) -> None:
+        where, rows = pl.col("statistic").is_in(of), words.by_cell(stats, shown)
+        report.add(figure, title, "cells", *said, name=name, where=where, rows=rows)
 
-    def overall(*statistics: str) -> tuple[pl.DataFrame, dict[str, list[str]]]:
-        table = tables["overall"].filter(pl.col("statistic").is_in(statistics))
-        return table, words.overall(stats, *statistics)
-
-    found, seat = " ".join(words.findings(stats)), "first_dealer_win_rate"
-    if own := not stats.self_play or stats.unit.scale:
+    own = "adjusted_" * stats.is_adjusted
+    if not stats.self_play or stats.unit.scale:
         shown = {words.heading(stats): list(map(stats.unit.show, result.headline))}
+        of = "net_game_points" if stats.unit.scale else f"{own}win_rate"
         title = f"{stats.unit.name.capitalize()} by {over}{aside}"
-        yield section("win_rates", title, found, sweep_win_rates, tables["cells"], shown)
-    table, rows = overall(seat)
-    yield section(
-        "first_dealer",
-        f"The first dealer by {over}{aside * stats.self_play}",
-        f"The first dealer wins {words.extremes(stats, seat)}." if own else found,
-        sweep_first_dealer,
-        tables["adjusted_win_rates"] if aside and stats.self_play else table,
-        rows,
+        add("win_rates", sweep_win_rates, title, shown, of, said=found)
+        found = [f"The first dealer wins {words.extremes(stats, seat)}."]
+    title = f"The first dealer by {over}{aside * stats.self_play}"
+    of = f"{own}win_rate" if stats.self_play else seat
+    add("first_dealer", sweep_first_dealer, title, words.overall(stats, seat), of, said=found)
+    clear = sum(one.excludes(0) for one in stats.changes if one)
+    said = (
+        f"{clear or 'None'} of the {len(stats.steps) - 1} changes for {stats.who} "
+        f"{'is' if clear < 2 else 'are'} clear, allowing for the number of comparisons."
     )
-    if len(steps) > 1:
-        clear = sum(one.excludes(0) for one in stats.changes if one)
-        yield section(
-            "changes",
-            f"The change from {steps[0].name}{aside}",
-            f"{clear or 'None'} of the {len(steps) - 1} changes in the {stats.unit.name} of "
-            f"{stats.who} {'is' if clear < 2 else 'are'} clear, allowing for the number of "
-            "comparisons.",
-            sweep_changes,
-            tables["adjusted_changes" if aside else "changes"],
-            words.changes(stats)
-            | {"Games with another winner": list(map(percent, stats.winners_changed))},
-        )
-    if any(skunks := [step.shown("skunk_rate") for step in steps]):
-        caption = sentences(
-            f"The share of losers skunked is {words.extremes(stats, 'skunk_rate')}.",
-            "That includes double skunks.",
-            not all(skunks) and "Rules that have no skunk have no dot.",
-        )
-        both = overall("skunk_rate", "double_skunk_rate")
-        yield section("skunks", "Skunks", caption, sweep_skunks, *both)
-    caption = f"The number of deals in a game is {words.extremes(stats, 'deals_per_game')}."
-    yield section(
-        "games", "Length and margin", caption, None, *overall("deals_per_game", "mean_margin")
-    )
+    shown = words.changes(stats) | {
+        "Games with another winner": list(map(percent, stats.winners_changed))
+    }
+    title = f"The change from {stats.steps[0].name}{aside}"
+    add("changes", sweep_changes, title, shown, f"{own}change", said=[said])
+    if any(step.shown("skunk_rate") for step in stats.steps):
+        both = "skunk_rate", "double_skunk_rate"
+        said = f"The share of losers skunked is {words.extremes(stats, both[0])}, doubles included."
+        add("skunks", sweep_skunks, "Skunks", words.overall(stats, *both), *both, said=[said])
+    both = "deals_per_game", "mean_margin"
+    said = f"The number of deals in a game is {words.extremes(stats, both[0])}."
+    add("games", None, "Length and margin", words.overall(stats, *both), *both, said=[said])
+    return report

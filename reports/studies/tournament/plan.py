@@ -1,13 +1,11 @@
 """Which is best? A round robin on shared cards."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
@@ -21,15 +19,18 @@ from ....sim.plugins.players import Player, enter, names_of
 from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Json, Run
 from ..experiment.options import ExperimentOptions
-from ..experiment.playing import Experiment, cell_setup, loading, refuse_fixed_deal, run_experiment
+from ..experiment.playing import (
+    Experiment,
+    cell_setup,
+    experiment_study,
+    loading,
+    refuse_fixed_deal,
+    run_experiment,
+)
 from ..shared.entrants import as_player, name_given, two_sided
 from ..shared.grids import grid_players
 from ..shared.luck.references import Seat, closest_references, luck_settings
-from ..shared.running import Study
 from .result import TournamentResult
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 # Unless the games are given, about this many are shared among the pairings.
 GAMES_OF_BUILT_INS, GAMES_WITH_PLUGINS = 1_000_000, 200_000
@@ -167,10 +168,10 @@ def _cells(run: Run) -> dict[str, Setup]:
     }
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     from ....sim.running.isolation import PluginFailure
 
-    run, experiment = runner.run, Experiment(runner, measures)
+    run, runner = experiment.run, experiment.runner
     dropped, setups = run.state.setdefault("dropped", {}), _cells(run)
     if run.settings["keep_going"]:
         runner.isolate()
@@ -211,4 +212,4 @@ def _rounds(games: int) -> Iterator[int]:
     yield games
 
 
-TOURNAMENT = Study(play, TournamentResult, "rate")
+TOURNAMENT = experiment_study(play, TournamentResult, "rate")

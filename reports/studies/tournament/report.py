@@ -1,7 +1,5 @@
 """A tournament's report: its ratings, and who beats whom."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -11,16 +9,20 @@ from matplotlib.figure import Figure
 
 from ...render import style
 from ...render.cells import text_table
-from ...render.sections import Section, TextTable, figure_section
-from ...render.wording import hundredths, show
+from ...render.sections import Section
+from ...render.wording import hundredths
 from ...stats.estimates import Estimate
+from ..experiment.plots import shade_cells
+from ..experiment.sections import Sections
 from ..shared.luck.words import luck_aside
 from ..shared.result import Result
 from .statistics import TournamentStatistics
-from .words import WIDEST_MATRIX, about_misfits, findings, fit_rows, matrix_cell
+from .words import about_misfits, findings, fit_rows, matrix_cell
 
 # Up to this many entrants have a colour each, and room for a figure in each cell.
 _FEW = 12
+# With more, a report lists only the gaps between neighbours.
+_ALL_GAPS = 5
 
 
 def _rows(
@@ -68,19 +70,27 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
     edges = abs(won[np.isfinite(won)] - 0.5)
     reach = min(max(edges.max(), 0.01), max(3 * float(np.median(edges)), 0.05))
     shades = style.DIVERGING.with_extremes(bad=style.faint())
-    image = ax.imshow(won, cmap=shades, vmin=0.5 - reach, vmax=0.5 + reach, aspect="auto")
-    _mark_cells(ax, result, names, image.to_rgba(won))
-    ax.grid(False)
+    clear = stats.beats | {(b, a) for a, b in stats.beats}
+
+    def words(row: int, column: int) -> str:
+        pair = names[row], names[column]
+        if count > _FEW:
+            return "•" * (pair in clear)
+        return matrix_cell(stats, *pair) if count <= 8 else hundredths(won[row, column])
+
+    image = shade_cells(ax, won, shades, 0.5, reach, words)
+    for text in ax.texts:
+        column, row = map(int, text.get_position())
+        text.set_fontweight("bold" if (names[row], names[column]) in clear else "normal")
     labels = style.labels(names, 16, 1)
     ax.set_yticks(range(count), [f"{name}  {k}" for k, name in enumerate(labels, 1)])
     columns = [
         k for k in range(count) if count <= 16 or k == 0 or (k + 1) % (5 * -(-count // 50)) == 0
     ]
     ax.set_xticks(columns, [str(k + 1) for k in columns])
-    ax.tick_params(length=0, labelsize=style.small(), labeltop=True, labelbottom=False)
+    ax.tick_params(labelsize=style.small(), labeltop=True, labelbottom=False)
     ax.xaxis.set_label_position("top")
     ax.set_xlabel("Opponent, by rank")
-    ax.spines[:].set_visible(False)
     extend = "both" if reach < edges.max() else "neither"
     bar = ax.figure.colorbar(image, ax=ax, location="bottom", aspect=30, pad=0.02, extend=extend)
     bar.set_label(f"Games won by the row{aside}")
@@ -88,92 +98,51 @@ def head_to_head(result: Result[TournamentStatistics], ax: Axes | None = None) -
     return style.figure_of(ax)
 
 
-def _mark_cells(
-    ax: Axes, result: Result[TournamentStatistics], names: Sequence[str], shades: np.ndarray
-) -> None:
-    stats = result.statistics
-    beats, rates, count = stats.beats, stats.head_to_head, len(names)
-    dots: list[tuple[int, int, str]] = []
-    for row, column in product(range(count), repeat=2):
-        pair, ink = (names[row], names[column]), style.ink_on(tuple(shades[row, column]))
-        holds = pair in beats or pair[::-1] in beats
-        if count > _FEW and holds:
-            dots.append((column, row, ink))
-        elif count <= _FEW and pair in rates:
-            text = matrix_cell(stats, *pair) if count <= 8 else hundredths(rates[pair].value)
-            font: dict[str, Any] = {"weight": "bold" if holds else "normal", "size": style.small()}
-            ax.text(column, row, text, color=ink, ha="center", va="center", **font)
-    if dots:
-        x, y, inks = zip(*dots, strict=True)
-        ax.scatter(x, y, s=100 / count, c=inks, lw=0)
-
-
-# With more entrants, a report lists only the gaps between neighbours.
-_ALL_GAPS = 5
-
-
-def _gap_rows(stats: TournamentStatistics, pairs: Iterable[tuple[str, str]]) -> TextTable:
-    rows = [["Higher", "Lower", "Gap", "Clear"]]
-    for pair in pairs:
-        gap, holds = stats.gaps[pair]
-        rows.append([*pair, show(gap), "yes" if holds else "no"])
-    return rows
-
-
 def sections(result: Result[TournamentStatistics]) -> list[Section]:
-    stats = result.statistics
-    names, opponent = list(stats.ratings), stats.opponent
-    tables = {k: result.tables.get(f"adjusted_{k}", table) for k, table in result.tables.items()}
-    aside = luck_aside(stats.adjusted)
-    rates, many = tables["head_to_head"], len(names) > _ALL_GAPS
+    stats, report = result.statistics, Sections(result)
+    names, opponent, aside = list(stats.ratings), stats.opponent, luck_aside(stats.adjusted)
+    own, (answer, *others) = "adjusted_" * stats.adjusted, findings(stats)
+    report.add(
+        ratings,
+        f"Ratings{aside}",
+        f"{own}ratings",
+        f"{answer} On the Elo scale, 7 points are worth about one more win in a hundred.",
+        f"{opponent}'s is 0." if opponent else "They average 0.",
+        "Judge a gap by the table of gaps, not by whether two intervals overlap.",
+        percent=False,
+    )
     place = {name: k for k, name in enumerate(names)}
     once = pl.col("entrant").replace_strict(place) < pl.col("opponent").replace_strict(place)
-    zero = f"{opponent}'s is 0" if opponent else "They average 0"
-    marks = "Dots" if len(names) > WIDEST_MATRIX else "Bold figures"
-    shown = rates.filter(pl.col("opponent") == opponent if opponent else once)
-    answer, *others = findings(stats)
-    found = [
-        figure_section(
-            result,
-            ratings,
-            f"Ratings{aside}",
-            f"{answer} On the Elo scale, 7 points are worth about one more win in a hundred. "
-            f"{zero}. Judge a gap by the table of gaps, not by whether two intervals overlap.",
-            tables["ratings"],
-        ),
-        figure_section(
-            result,
-            head_to_head,
-            f"Head to head{aside}",
-            f"{others[0]} Every entrant played the same cards."
-            if opponent
-            else f"{len(stats.beats):,} of {len(stats.head_to_head) // 2:,} pairings have a clear "
-            "winner, allowing for how many there are. Each cell is how often the row beats the "
-            f"column, and {marks.lower()} mark the clear ones.",
-            shown,
-            text_table(shown.drop("fitted", "misfit"), percent=True),
-            percent=True,
-        ),
-        Section(
-            "fit",
-            "Do the ratings fit?",
-            about_misfits(stats) or "No pairing's own result clearly differs from the ratings'.",
-            # Against one opponent, or between two, the ratings are the results.
-            shown.clear() if opponent or len(names) < 3 else shown,
-            rows=fit_rows(
-                stats, shown.select("entrant", "opponent").rows() if not opponent else ()
-            ),
-        ),
-        Section(
-            "gaps",
-            "Which gaps are clear",
-            f"{sum(holds for _, holds in stats.gaps.values()):,} of {len(stats.gaps):,} gaps in "
-            "Elo points are clear. A gap counts only after allowing for the number of "
-            "comparisons, so the chance that any is wrongly called clear is at most "
-            f"{stats.level.error_rate}." + " The table has those between neighbours." * many,
-            tables["gaps"],
-            rows=_gap_rows(stats, pairwise(names) if many else combinations(names, 2)),
-        ),
-        Section("dropped", "Dropped", "None of their games count.", tables["dropped"]),
-    ]
-    return [section for section in found if not section.table.is_empty()]
+    shown = result.tables[f"{own}head_to_head"].filter(
+        pl.col("opponent") == opponent if opponent else once
+    )
+    said = (
+        others[0]
+        if opponent
+        else (
+            f"{len(stats.beats):,} of {len(shown):,} pairings have a clear winner, allowing for "
+            "how many there are. Each cell is how often the row beats the column, and "
+            f"{'dots' if len(names) > _FEW else 'bold figures'} mark the clear ones."
+        )
+    )
+    rows = text_table(shown.drop("fitted", "misfit"), percent=True)
+    report.add(head_to_head, f"Head to head{aside}", shown, said, rows=rows)
+    if len(names) > 2 and not opponent:  # Otherwise the ratings are the results.
+        said = about_misfits(stats) or "No pairing's own result clearly differs from the ratings'."
+        rows = fit_rows(stats, shown.select("entrant", "opponent").rows())
+        report.add(None, "Do the ratings fit?", shown, said, name="fit", rows=rows)
+    gaps, many = result.tables[f"{own}gaps"], len(names) > _ALL_GAPS
+    apart = pl.col("lower").replace_strict(place) - pl.col("higher").replace_strict(place)
+    report.add(
+        None,
+        "Which gaps are clear",
+        gaps,
+        f"{gaps['holds'].sum():,} of {len(gaps):,} gaps in Elo points are clear. A gap counts only "
+        "after allowing for the number of comparisons, so the chance that any is wrongly called "
+        f"clear is at most {stats.level.error_rate}.",
+        many and "The table has those between neighbours.",
+        name="gaps",
+        rows=text_table(gaps.filter(apart == 1 if many else True).rename({"holds": "clear"})),
+    )
+    report.add(None, "Dropped", "dropped", "These entrants failed, and none of their games count.")
+    return report

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -26,19 +26,15 @@ from ...stats.precision import FEWEST_GROUPS, games_needed, reach
 from ...stats.sequential import looks
 from ..experiment.cells import Cell
 from ..experiment.options import ExperimentOptions
-from ..experiment.playing import Experiment, cell_setup, headline_unit, loading, run_experiment
+from ..experiment.playing import Experiment, cell_setup, experiment_study, loading, run_experiment
 from ..shared.budgets import games_by_form
 from ..shared.entrants import name_given, pool_of
 from ..shared.parameters import Ambiguous, no_such_parameter, parameters_of, set_parameters
 from ..shared.precision import Forecast, Precision
-from ..shared.running import Study
 from .ranges import Range, read_range
 from .result import TuneResult
 from .search import Values, search
 from .statistics import START, TuneStatistics, cells_of, parts_of
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 MOST_PARAMETERS = 20
 SEARCH_PERCENT, PROFILE_PERCENT, TEST_PERCENT = 60, 20, 20
@@ -126,9 +122,9 @@ def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
     return ranges
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     """Every step is worked out again from the tallies, and only missing games are played."""
-    run, candidates = runner.run, Candidates(Experiment(runner, measures))
+    run, runner, candidates = experiment.run, experiment.runner, Candidates(experiment)
     if (asked := Precision.of(run)) and asked.from_the_start:
         run.games = min(_default_games(run), asked.most_games)
     ranges, runner.planned = TuneStatistics(run).ranges, run.games
@@ -272,4 +268,4 @@ class Candidates:
         self.run.parts = {name: self.run.parts[name] for name in self._used}
 
 
-TUNE = Study(play, TuneResult, headline_unit, stops_itself=True)
+TUNE = experiment_study(play, TuneResult, stops_itself=True)

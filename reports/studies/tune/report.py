@@ -1,15 +1,14 @@
 """A tuning's report: the gain, the profile of each parameter, and the course of the search."""
 
-from collections.abc import Iterator
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...render import style
-from ...render.sections import Section, figure_section
+from ...render.sections import Section
 from ...render.wording import counted, listed, percent
 from ...stats.estimates import Estimate
 from ..experiment.plots import curve
+from ..experiment.sections import Sections
 from ..shared.result import Result
 from . import words
 from .statistics import TuneStatistics
@@ -75,40 +74,32 @@ def tune_search(result: Result[TuneStatistics], ax: Axes | None = None) -> Figur
     return style.figure_of(panels[0])
 
 
-def sections(result: Result[TuneStatistics]) -> Iterator[Section]:
-    stats, tables, unit = result.statistics, result.tables, result.statistics.unit
-    if stats.gain:
-        caption = f"{words.answer(stats)} The test took {counted(stats.games('test'), 'game')}."
-        yield figure_section(
-            result, tune_gain, "The gain", caption, tables["test"], words.summary(stats)[0]
-        )
-    if points := [(name, point) for name, line in stats.profiles.items() for point in line]:
-        matter = [name for name in stats.profiles if name not in (*stats.flat, *stats.idle)]
-        yield figure_section(
-            result,
-            tune_profiles,
-            "Along each parameter",
-            f"These games show a clear effect of {listed(matter) or 'no parameter'}. One moves "
-            "while the others keep their tuned values. All the values play the same cards, and "
-            "each interval is that of the difference from the tuned one.",
-            tables["profiles"],
-            [["Parameter", "Value", "Games won", f"Change ({unit.of_change})"]]
-            + [
-                [n, str(p.value), percent(p.win_rate), unit.show_change(p.change)]
-                for n, p in points
-            ],
-        )
-    yield figure_section(
-        result,
+def sections(result: Result[TuneStatistics]) -> list[Section]:
+    stats, report, unit = result.statistics, Sections(result), result.statistics.unit
+    said = words.answer(stats), f"The test took {counted(stats.games('test'), 'game')}."
+    report.add(tune_gain, "The gain", "test", *said, rows=words.summary(stats)[0])
+    matter = [name for name in stats.profiles if name not in (*stats.flat, *stats.idle)]
+    rows = [["Parameter", "Value", "Games won", f"Change ({unit.of_change})"]]
+    for name, line in stats.profiles.items():
+        rows += [
+            [name, str(p.value), percent(p.win_rate), unit.show_change(p.change)] for p in line
+        ]
+    report.add(
+        tune_profiles,
+        "Along each parameter",
+        "profiles",
+        f"These games show a clear effect of {listed(matter) or 'no parameter'}. One moves while "
+        "the others keep their tuned values. All the values play the same cards, and each interval "
+        "is that of the difference from the tuned one.",
+        rows=rows,
+    )
+    report.add(
         tune_search,
         "The search",
+        "path",
         f"After {counted(len(stats.path), 'generation')} the search had come to "
         f"{words.written(stats.path[-1][1] if stats.path else stats.start)}. A line that is still "
         "moving at its end needs more games, unless that parameter hardly matters.",
-        tables["path"],
-        [["Generation", "Games so far", *stats.best]]
-        + [
-            [str(generation), f"{games:,}", *map(str, values.values())]
-            for generation, (games, values) in enumerate(stats.path, 1)
-        ],
+        across="parameter",
     )
+    return report

@@ -1,7 +1,5 @@
 """Reports say no more than their intervals allow, and say it once."""
 
-import re
-
 import numpy as np
 import pytest
 from scipy.stats import binom, multinomial
@@ -110,11 +108,9 @@ def test_a_range_has_the_digits_to_show_that_it_is_clear_of_even():
 
 
 def test_an_early_verdict_gives_its_range_and_says_that_it_is_rough():
-    result = compare("schell", "greedy", **QUICK)
-    ends = re.search(r"between (.*)% and (.*)% of games", result.findings[0]).groups()
-    low, high = (float(end) / 100 for end in ends)
-    assert 0.5 < low <= result.adjusted_win_rate.low < result.adjusted_win_rate.high <= high
-    assert any("--min-games" in note for note in result.notes)
+    result = compare("schell", "greedy", games=420, **QUICK)
+    assert result.verdict == "better" and percent(result.adjusted_win_rate) in result.findings[0]
+    assert any("only roughly" in note for note in result.notes)
     assert list(sections(result)) == ["sequential_path", "edge_sources", "edge_by_half"]
     drawn = [line.get_xdata()[0] for line in figures.edge_by_half(result).axes[1].lines]
     assert result.to_json()["split"]["pegging"]["points_per_game"]["value"] in drawn
@@ -143,7 +139,7 @@ def test_a_sweep_has_a_unit_and_no_skunk_rate_where_the_rules_have_no_skunk():
     assert [row[1] for row in sections(swept)["skunks"].rows[1:3]] == ["–", "0% (0 to 3.7)"]
     [ax] = figures.sweep_skunks(swept).axes
     assert list(ax.lines[0].get_xdata()) == [31, 61]
-    assert ax.get_xlabel() == "target (points)" and list(ax.get_xticks()) == [21, 31, 61]
+    assert ax.get_xlabel() == "target (points)" and list(ax.get_xticks()) == [31, 61]
     short = sweep("schell", over="target", values=[11, 21], games=20, **QUICK)
     assert "skunks" not in sections(short)
     assert "no skunks" in figures.sweep_skunks(short).axes[0].texts[0].get_text()

@@ -72,7 +72,7 @@ def test_a_stored_run_is_reported_and_resumed_at_another_level(criblab, here):
 
 
 def test_a_verdict_keeps_its_level(here):
-    options = {"seed": 1, "split": False, "workers": 1}
+    options = {"seed": 1, "split": False, "workers": 1, "within": "20%"}  # It stops at its verdict.
     usual, strict = (compare(*PAIR, level=level, **options) for level in (None, 0.9999))
     assert usual.games < strict.games
     shown = usual.at_level(0.9999)
@@ -84,8 +84,9 @@ def test_a_verdict_keeps_its_level(here):
     # The earlier looks, which were stored at 95%, are those of a run at the other level.
     for ours, theirs in zip(shown.statistics.path, strict.statistics.path, strict=False):
         assert [*ours[1], *ours[2]] == pytest.approx([*theirs[1], *theirs[2]])
+    del options["within"]
     compare(*PAIR, games=200, out="run", **options)
-    assert resume("run", "1M", level=0.9999, workers=1).games == usual.games
+    assert resume("run", "1M", level=0.9999, workers=1).games == compare(*PAIR, **options).games
 
 
 @pytest.mark.parametrize(("level", "least"), [(0.99, 0.985), (0.999, 0.9985)])

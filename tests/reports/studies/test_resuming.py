@@ -47,7 +47,7 @@ SLOTTED = """
 def refuses_a_change_of_slot(plugin, here):
     before = (here / "run/tallies.json").read_bytes()
     plugin("-1", "slot.txt")
-    with pytest.raises(InputError, match=r"mine\.py no longer plays as it did"):
+    with pytest.raises(InputError, match=r"mine\.py has changed"):
         resume("run", workers=1)
     assert (here / "run/tallies.json").read_bytes() == before
 

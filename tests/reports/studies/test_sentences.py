@@ -42,10 +42,12 @@ def as_if_longer(result, times=10_000):
 
 
 @pytest.mark.parametrize("kind", STUDIES)
-def test_no_figure_has_more_than_one_decimal_or_two_digits(kind):
+def test_no_figure_that_stands_alone_has_more_than_one_decimal_or_two_digits(kind):
     findings = as_if_longer(STUDIES[kind]()).findings
     assert re.search("±|between|\\(.* to ", findings[0])
-    figures = re.findall(r"(?<!± )(?<![\d.])(\d+)\.(\d+)", " ".join(findings))
+    # A figure that has its interval has the digits of its table.
+    alone = re.sub(r"[\d.]+%? (± [\d.]+|\(\S+ to \S+\))", "", " ".join(findings))
+    figures = re.findall(r"(\d+)\.(\d+)", alone)
     assert figures
     for whole, decimals in figures:
         assert len(decimals) == 1 or (whole == "0" and len(decimals.lstrip("0")) <= 2), findings

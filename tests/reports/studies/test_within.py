@@ -107,14 +107,15 @@ def test_resuming_makes_any_run_more_precise(here, caplog):
     assert 0.014 < reach(resume("match", within="1.5%", level=99, workers=1).headline) <= 0.015
     assert "within ±1.5% at the 99% level" in open_run("match").notes[0]
     compare("schell", "random", split=False, out="compare", **HERE)
-    later = resume("compare", within="2%", workers=1)
-    assert later.games == compare("schell", "random", split=False, within="2%", **HERE).games
+    later = resume("compare", within="0.4%", workers=1)
+    assert later.games == compare("schell", "random", split=False, within="0.4%", **HERE).games
     assert f"--min-games {later.games}" in later.command
 
 
 def test_a_comparison_also_waits_for_its_verdict():
-    usual, rough = (compare(*PAIR, split=False, within=w, **HERE) for w in (None, "20%"))
-    assert (rough.games, rough.verdict) == (usual.games, "better")
+    rough = compare(*PAIR, split=False, within="20%", **HERE)
+    *_, before, _ = rough.statistics.path
+    assert rough.verdict == "better" and reach(before[2:]) < 0.2 and not before[2].excludes(0.5)
 
 
 @slow

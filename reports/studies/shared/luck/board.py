@@ -27,8 +27,7 @@ from .....sim.kernels.discarding import number_hands
 from .....sim.kernels.gather import take
 from .....sim.kernels.show_tables import rank_points
 from .....sim.kernels.showing import show_points
-from .references import LAST_RESORT, References
-from .rehearsal import OUT_OF_REACH, rehearsing
+from .references import LAST_RESORT, OUT_OF_REACH, References, rehearsing
 from .valuation import FARTHEST, valuation
 
 # All are in wins but the last, which is in points.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -16,8 +17,8 @@ from .....sim.engine.strategy import (
     decider,
     is_built_in,
 )
-from .....sim.game.errors import InputError
-from .....sim.game.rules import Rules
+from .....sim.game.errors import InputError, PluginError
+from .....sim.game.rules import LONGEST_TARGET, Rules
 from .....sim.plugins.loading import load_strategy, prepare
 from .....sim.plugins.players import closing_players, enter
 from .....sim.storage.runs import Json, Run
@@ -227,3 +228,20 @@ def luck_flags(run: Run) -> list[str]:
         return []
     words = [] if run.kind == "compare" else ["--adjust"]
     return [*words, "--reference", luck["reference"]] if luck["reference"] else words
+
+
+# From this score no deal reaches any target, so every card of it is asked for.
+OUT_OF_REACH = -LONGEST_TARGET
+
+
+@contextmanager
+def rehearsing() -> Iterator[None]:
+    """A plugin's failure here belongs to no game that could be replayed, so say where it was."""
+    try:
+        yield
+    except PluginError as error:
+        raise PluginError(
+            f"{error}\n  this was a rehearsal of that deal, to measure luck: with --reference "
+            "schell no plugin is asked to rehearse",
+            error.player,
+        ) from error.__cause__

@@ -30,8 +30,7 @@ from .....sim.kernels.discarding import number_hands
 from .....sim.kernels.gather import take
 from .....sim.kernels.show_tables import rank_points
 from .....sim.kernels.streams import Stream
-from .references import REPLAYED, References
-from .rehearsal import OUT_OF_REACH, rehearsing
+from .references import OUT_OF_REACH, REPLAYED, References, rehearsing
 
 ORDERS = 48
 # Nearly every game is over within a deal for each this many points of a player's, and two more.

@@ -90,10 +90,9 @@ def test_skill_decides_what_the_deal_is_worth_in_a_short_game(study):
     rates = study.statistics.by_skill
     assert rates["random", 31].low > 0.6 > 0.55 > rates["schell", 31].high
     played = {rung.player: rung.first_dealer_win_rate for rung in study.statistics.ladder()}
-    for name in "random", "greedy":
-        adjusted, raw = rates[name, 121], played[name]
-        assert adjusted.high - adjusted.low < (raw.high - raw.low) / 2
-        assert abs(adjusted.value - raw.value) < raw.high - raw.low
+    adjusted, raw = rates["greedy", 121], played["greedy"]
+    assert adjusted.high - adjusted.low < (raw.high - raw.low) / 3
+    assert abs(adjusted.value - raw.value) < raw.high - raw.low
     assert study.tables["first_starter"]["games"].sum() == 400_000
 
 

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from criblab.reports import Interrupted, Measure, match, merge, open_run, resume, tournament
-from criblab.reports.studies.match.mergeable import refuse_to_merge
+from criblab.reports.studies.match.merge import refuse_to_merge
 from criblab.sim import InputError, Player, Series, replay
 from criblab.sim.observers import tallies
 from criblab.sim.storage.store import load_run

@@ -27,7 +27,7 @@ def references(setup, reference=None):
 
 
 def tallied(setup, games, reference=None, first=0, **how):
-    both = {"names": {BY_SIDE: False, BY_PLACE: True, "cell": False}}
+    both = {"names": {BY_SIDE: False, BY_PLACE: True} | ({} if setup.series else {"cell": False})}
     tally = partial(CellTally, references=references(setup, reference), **both)
     played = play_chunk(Chunk(setup, first, setup.whole_groups(games), [tally], **how))
     assert not played.error, played.error
@@ -154,7 +154,8 @@ def test_tallies_do_not_depend_on_the_batch(case):
     setup = make_setup(players, **{"seed": 1, "rules": SHORT} | how)
     whole, cut = (tallied(setup, 300, reference, batch=size) for size in (300, 114))
     assert tallies_json(whole) == tallies_json(cut)
-    assert (whole["luck_blocks"].sum(axis=1) == whole["luck"].products[0]).all()
+    if not setup.series:
+        assert (whole["cell_blocks"].sum(axis=1) == whole["cell"].products[0]).all()
 
 
 WORTH = "def card_worth(view, card):\n    return {}\n"
