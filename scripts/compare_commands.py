@@ -22,7 +22,7 @@ from .options import (
     games_option,
     given,
 )
-from .running import StudyFlags
+from .running import Experiment, StudyFlags
 
 
 def _read_margin(text: str) -> float:
@@ -106,29 +106,16 @@ def tournament(
     keep_going: Annotated[
         bool, option("Drop an entrant that fails, and say why.", "--keep-going")
     ] = False,
-    seed: Seed = None,
-    rules: RulesFlags,
     details: PlayerFlags,
-    options: ExperimentFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """Which is best? Rate many in a round robin on shared cards."""
-    from .. import reports
-
-    # For names and rates, a common opponent counts as the last player.
     field = details.players(players if against is None else [*players, against])
-    study = partial(
-        reports.tournament,
-        *field[: len(players)],
-        games=games,
-        grid=by_name(grid, "--grid", "risk=0,0.5,1") if grid else None,
-        against=None if against is None else field[-1],
-        keep_going=keep_going,
-        seed=seed,
-        rules=rules,
-        **options,
-    )
-    run.play("tournament", study)
+    own = {
+        "against": against and field[-1],
+        "grid": grid and by_name(grid, "--grid", "risk=0,0.5,1"),
+    }
+    run.play("tournament", *field[: len(players)], games=games, keep_going=keep_going, **own)
 
 
 def tune(
@@ -152,28 +139,12 @@ def tune(
     games: Annotated[
         str | None, games_option("In all; by default 3M for a worth plugin, 200k for a plain one.")
     ] = None,
-    seed: Seed = None,
-    rules: RulesFlags,
     details: PlayerFlags,
-    options: ExperimentFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """Which values are best? Search, then test them on fresh cards."""
-    from .. import reports
-
     tuned, *pool = details.players([player, *(against or ["schell"])])
-    ranges = by_name(over, "--over", "risk=0..2")
-    study = partial(
-        reports.tune,
-        tuned,
-        over=ranges,
-        against=pool,
-        games=games,
-        seed=seed,
-        rules=rules,
-        **options,
-    )
-    run.play("tune", study)
+    run.play("tune", tuned, over=by_name(over, "--over", "risk=0..2"), against=pool, games=games)
 
 
 def check(

@@ -1,6 +1,5 @@
 """`criblab dealer` and `sweep`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,15 +10,12 @@ from . import output
 from .flags import option
 from .options import (
     PLAYER_FORMS,
-    ExperimentFlags,
     PlayerDetails,
     PlayerFlags,
-    RulesFlags,
-    Seed,
     by_name,
     games_option,
 )
-from .running import StudyFlags
+from .running import Experiment
 
 _SHORT_WAIT = "by default, what takes a short wait."
 
@@ -30,8 +26,6 @@ def dealer(
         str, Argument(help=f"Plays every seat, schell by default: {PLAYER_FORMS}.")
     ] = "schell",
     games: Annotated[str | None, games_option(f"In the main match; {_SHORT_WAIT}")] = None,
-    seed: Seed = None,
-    rules: RulesFlags,
     ladder: Annotated[
         list[str] | None,
         option(
@@ -46,33 +40,21 @@ def dealer(
     chart: Annotated[
         Path | None, option("Write a page for the club table: chart.pdf.", metavar="FILE")
     ] = None,
-    options: ExperimentFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """What is the deal worth? --report adds the board map and more."""
-    from .. import reports
     from ..sim.game.no_effect import tell_no_effect
 
     if chart:
         from ..reports.render.writing import figure_path
         from ..reports.studies.dealer.chart import check_rules
 
-        check_rules(rules)
+        check_rules(run.rules)
         figure_path(chart)
     rungs = [rung for rung in ladder if rung.lower() != "none"] if ladder else None
     if rungs and rungs != ladder:
         tell_no_effect("--ladder none", "the ladder has the other players given")
-    study = partial(
-        reports.dealer,
-        strategy,
-        games=games,
-        seed=seed,
-        rules=rules,
-        ladder=rungs,
-        grid=grid,
-        **options,
-    )
-    result = run.play("dealer", study)
+    result = run.play("dealer", strategy, games=games, ladder=rungs, grid=grid)
     if chart:
         output.tell(f"Wrote {result.chart(chart)}")
 
@@ -99,25 +81,12 @@ def sweep(
         int | None, option("Whose parameter it is, from 1; the first's by default.", metavar="K")
     ] = None,
     games: Annotated[str | None, games_option(f"For each cell; {_SHORT_WAIT}")] = None,
-    seed: Seed = None,
-    rules: RulesFlags,
     details: PlayerFlags,
-    options: ExperimentFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """Play a match at each value of some rules, parameters or strategies."""
-    from .. import reports
 
     if not players and details != PlayerDetails():
         raise InputError("Names and rates are for the players given, and here there are none.")
-    study = partial(
-        reports.sweep,
-        *details.players(players or []),
-        over=by_name(over, "--over", "target=61,121 or risk=0..1:0.25"),
-        player=player,
-        games=games,
-        seed=seed,
-        rules=rules,
-        **options,
-    )
-    run.play("sweep", study)
+    axes = by_name(over, "--over", "target=61,121 or risk=0..1:0.25")
+    run.play("sweep", *details.players(players or []), over=axes, player=player, games=games)

@@ -12,22 +12,19 @@ from . import output
 from .flags import option, run_flags
 from .options import (
     PLAYER_FORMS,
-    ExperimentFlags,
     OptionalRulesFlags,
     PlayerDetails,
     PlayerFlags,
     PlayFlags,
     ReplayFlags,
-    RulesFlags,
     RunFolder,
     Scale,
-    Seed,
     SeriesFlags,
     StartFlags,
     games_option,
     given,
 )
-from .running import DisplayFlags, NewRun, StudyFlags
+from .running import DisplayFlags, Experiment, NewRun
 
 
 def match(
@@ -38,25 +35,13 @@ def match(
     games: Annotated[
         str | None, games_option("How many: 10M, 1e6, 1_000_000; 1M by default.")
     ] = None,
-    seed: Seed = None,
-    rules: RulesFlags,
-    options: ExperimentFlags,
     series: SeriesFlags,
     details: PlayerFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """How often does it win? Win rates, skunks and the dealer's edge."""
-    from .. import reports
-
-    study = partial(
-        reports.match,
-        *details.players(players),
-        **given(games=games),
-        seed=seed,
-        rules=rules,
-        **series.added_to(options),
-    )
-    run.play("series" if "series" in study.keywords else "match", study)
+    run.options = series.added_to(run.options)
+    run.play("match", *details.players(players), games=games)
 
 
 def resume(

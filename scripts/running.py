@@ -15,7 +15,7 @@ import typer
 
 from . import output
 from .flags import Group
-from .options import Json, Report, RunFlags
+from .options import ExperimentFlags, Json, Report, RulesFlags, RunFlags, Seed, given
 
 if TYPE_CHECKING:
     from ..sim.storage.store import Folder
@@ -91,6 +91,27 @@ class NewRun:
 
 
 StudyFlags = Annotated[NewRun, Group(NewRun)]
+
+
+@dataclass(kw_only=True)
+class ExperimentRun:
+    """The flags that the commands of all experiments share."""
+
+    seed: Seed = None
+    rules: RulesFlags
+    options: ExperimentFlags
+    run: StudyFlags
+
+    def play(self, name: str, *players: Any, **own: Any) -> Any:
+        """Call the library's study of this name. Its own defaults stand for what is None."""
+        from .. import reports
+
+        keywords = given(seed=self.seed, rules=self.rules, **self.options | own)
+        study = partial(getattr(reports, name), *players, **keywords)
+        return self.run.play("series" if "series" in keywords else name, study)
+
+
+Experiment = Annotated[ExperimentRun, Group(ExperimentRun)]
 
 
 def _fresh_folder(kind: str) -> Path:

@@ -1,11 +1,8 @@
 """Is mine better, and by how much? Playing two strategies until the answer is known."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup, choose_seed
@@ -24,7 +21,7 @@ from ..experiment.options import ExperimentOptions
 from ..experiment.playing import (
     Experiment,
     cell_setup,
-    headline_unit,
+    experiment_study,
     loading,
     refuse_fixed_deal,
     run_experiment,
@@ -32,12 +29,8 @@ from ..experiment.playing import (
 from ..shared.budgets import A_MILLION, SLOW_GAMES, games_by_form
 from ..shared.entrants import pool_of, two_sided
 from ..shared.precision import Forecast, Precision
-from ..shared.running import Study
 from .result import CompareResult
 from .statistics import HALVES, CompareStatistics, pairings
-
-if TYPE_CHECKING:
-    from ....sim.running.runner import Runner
 
 # How precise the answer is made unless `within` is given, and the same for a plain Python player.
 AIM, SLOW_AIM = 0.005, 0.02
@@ -121,11 +114,11 @@ def _cells(run: Run) -> dict[str, Setup]:
     return {name: cell_setup(run, pair) for name, pair in pairings(run).items()}
 
 
-def play(runner: Runner, measures: Sequence[Any] = ()) -> None:
+def play(experiment: Experiment) -> None:
     """Play until the stopping rule is met, and then each half of the first player."""
     from ....sim.observers.match_tallies import DealTally
 
-    run, experiment = runner.run, Experiment(runner, measures)
+    run, runner = experiment.run, experiment.runner
     jobs = [
         experiment.cell(name, setup, 0, *[DealTally] * (name == "match"), records=3)
         for name, setup in _cells(run).items()
@@ -211,4 +204,4 @@ def _mixed(discarder: Entrant, pegger: Entrant, like: Entrant) -> Entrant:
     return replace(mixed, name=name, original=2, overlook=like.overlook, notice=like.notice)
 
 
-COMPARE = Study(play, CompareResult, headline_unit, stops_itself=True)
+COMPARE = experiment_study(play, CompareResult, stops_itself=True)

@@ -5,9 +5,10 @@ from matplotlib.figure import Figure
 
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render import style
-from ...render.sections import Section, figure_section
-from ...render.wording import counted, percent, sentences, show
-from ..experiment.plots import shade_for
+from ...render.sections import Section, grid
+from ...render.wording import counted, percent, show
+from ..experiment.plots import name_in_key, shade_for
+from ..experiment.sections import Sections
 from ..shared.precision import Precision
 from ..shared.result import Result
 from . import words
@@ -30,10 +31,8 @@ def sequential_path(
     line, last = style.band(ax, games, adjusted, shade), adjusted[-1]
     ax.plot([games[-1]] * 2, [last.low, last.high], "_-", color=shade)
     ax.plot(games[-1], last.value, "o", color=shade, mec=style.paper())
-    if label:
-        line.set_label(style.label(label, 30, 1).lstrip("_"))
-        style.legend(ax)
-    else:
+    name_in_key(ax, line, label)
+    if not label:
         band = ax.axhspan(
             even - stats.tolerance, even + stats.tolerance, color=style.faint(), lw=0, zorder=0
         )
@@ -88,60 +87,45 @@ def edge_by_half(result: Result[CompareStatistics], ax: Axes | None = None) -> F
 
 
 def sections(result: Result[CompareStatistics]) -> list[Section]:
-    stats, tables, unit = result.statistics, result.tables, result.statistics.unit
-    (a, b), least = stats.players, result.run.settings["min_games"]
-    shown = unit.show_change if stats.opponents else unit.show
-    looks = [[f"{games:,}", *map(shown, edges)] for games, *edges in stats.path]
-    halves = [
-        [name.capitalize(), percent(wins), show(points, signed=True)]
-        for name, (wins, points) in stats.halves.items()
-    ]
+    stats, report, unit = result.statistics, Sections(result), result.statistics.unit
+    (a, b), least, asked = stats.players, result.run.settings["min_games"], Precision.of(result.run)
     watched = "shaded" if stats.level == stats.verdict_level else stats.verdict_level
-    asked = Precision.of(result.run)
     precise = f"within {asked}" if asked else "aim" in result.run.settings and "narrow enough"
-    found = [
-        figure_section(
-            result,
-            sequential_path,
-            "The path to the verdict",
-            f"{words.answer(stats)} Play stops when the {watched} interval is clear of the even "
-            "line, or lies inside the margin round it"
-            + (f", and is {precise}" if precise else "")
-            + (f", but not before {counted(least, 'game')}." if least else "."),
-            tables["path"],
-            rows=[["Games", "As played", "Luck-adjusted"], *looks],
-        ),
-        figure_section(
-            result,
-            edge_sources,
-            "Where the edge comes from",
-            sentences(
-                sentences(*words.about_sources(stats)) or "No phase shows a clear gap in points.",
-                f"These are {a}'s points a deal less {b}'s in the same role, over the deals that "
-                f"begin {FAR_FROM_TARGET} or more from the target. Grey gaps are not clear. Pone "
-                "throws half of each crib, so care with the opponent's crib shows in that row too.",
-            ),
-            tables["sources"],
-        ),
-        figure_section(
-            result,
-            edge_by_half,
-            "Discarding against pegging",
-            sentences(
-                *words.about_halves(stats),
-                f"{b} is given one half of {a}'s play, and meets plain {b} on the same cards. The "
-                "halves need not add up to the whole, and a small tactic shows in points before it "
-                "shows in wins.",
-            ),
-            tables["split"],
-            rows=[["Half", "Games won", "Points a game"], *halves],
-        ),
-    ]
+    report.add(
+        sequential_path,
+        "The path to the verdict",
+        "path",
+        f"{words.answer(stats)} Play stops when the {watched} interval is clear of the even line, "
+        "or lies inside the margin round it"
+        + (f", and is {precise}" if precise else "")
+        + (f", but not before {counted(least, 'game')}." if least else "."),
+        across="measured",
+        percent=not unit.scale,
+    )
     if len(pool := stats.by_opponent) > 1:
         best, worst = (pick(pool, key=lambda name: pool[name][2].value) for pick in (max, min))
-        caption = (
-            f"{a}'s edge is greatest against {best} and least against {worst}, in these games."
-        )
-        rows = words.pool_rows(stats)
-        found.insert(1, Section("against", "Each opponent", caption, tables["against"], rows=rows))
-    return [section for section in found if not section.table.is_empty()]
+        said = f"In these games {a}'s edge is greatest against {best}, and least against {worst}."
+        report.add(None, "Each opponent", "against", said, rows=words.pool_rows(stats))
+    report.add(
+        edge_sources,
+        "Where the edge comes from",
+        "sources",
+        " ".join(words.about_sources(stats)) or "No phase shows a clear gap in points.",
+        f"These are {a}'s points a deal less {b}'s in the same role, over the deals that begin "
+        f"{FAR_FROM_TARGET} or more from the target. Grey gaps are not clear. Pone throws half of "
+        "each crib, so care with the opponent's crib shows in that row too.",
+        percent=False,
+    )
+    halves = [
+        (k.capitalize(), [percent(w), show(p, signed=True)]) for k, (w, p) in stats.halves.items()
+    ]
+    report.add(
+        edge_by_half,
+        "Discarding against pegging",
+        "split",
+        *words.about_halves(stats),
+        f"{b} is given one half of {a}'s play, and meets plain {b} on the same cards. The halves "
+        "need not add up to the whole, and a small tactic shows in points before it shows in wins.",
+        rows=grid("Half", ["Games won", "Points a game"], halves),
+    )
+    return report

@@ -53,12 +53,15 @@ class CompareStatistics:
         self.cells = [self._cells[name] for name in self.observed if name in self._cells]
         self.win_rate, self.raw_points_per_game = self._head_to_head("match", adjusted=False)
         self.adjusted_win_rate, self.points_per_game = self._head_to_head("match")
+        self.first_look = sequential.FIRST_LOOK * self.cells[-1].part.setup.group
         # What one game's result is worth in the edge, and where that edge is even.
         scale = self.unit.scale
         self._swing, self.even = 2 * scale[0] if scale else 1, 0 if scale or self.opponents else 0.5
         self.tolerance = self.margin * self._swing
         self.aim = run.settings.get("aim", inf) * self._swing
         self.verdict: sequential.Verdict = self.verdict_at(self.verdict_level)
+        self.difference = self.edge(in_wins=True) if self.opponents else None
+        self.net_game_points, self.variance_reduction = scale and self.edge(), self.worth()
 
     def _head_to_head(self, name: str, adjusted: bool = True) -> tuple[Estimate, Estimate]:
         """The win rate and the lead in points."""
@@ -101,14 +104,6 @@ class CompareStatistics:
         groups = min(part.played // part.setup.group for part in parts)
         return sequential.verdict(self.edge(level=level), groups, self.even, self.tolerance)
 
-    @property
-    def difference(self) -> Estimate | None:
-        return self.edge(in_wins=True) if self.opponents else None
-
-    @property
-    def net_game_points(self) -> Estimate | None:
-        return self.edge() if self.unit.scale else None
-
     @cached_property
     def by_opponent(self) -> dict[str, tuple[Estimate, ...]]:
         """Each player's win rate against an opponent, and the edge against that one."""
@@ -125,10 +120,6 @@ class CompareStatistics:
             # Too little variance is left to measure, so take as much as could have gone unseen.
             return found.size * found.value * (1 - found.value) / self.verdict_level.z**2
         return gain
-
-    @property
-    def variance_reduction(self) -> float | None:
-        return self.worth()
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], Estimate]:

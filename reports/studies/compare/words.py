@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render.sections import TextTable
 from ...render.wording import counted, first_few, listed, percent, rounded, rounded_percent, show
-from ...stats import sequential
 from ...stats.estimates import Estimate, negated
 from ...stats.precision import reach
 from ..shared.luck.words import luck_aside
@@ -24,8 +23,9 @@ def notes(stats: CompareStatistics) -> list[str]:
         notes.append("The same player was given twice, so any difference is luck.")
     if stats.level != stats.verdict_level:
         notes.append(_two_levels(stats))
-    if stats.games < (first := sequential.FIRST_LOOK * stats.cells[-1].part.setup.group):
-        notes.append(f"There is no verdict before {counted(first, 'game')}.")
+    if stats.games < stats.first_look:
+        first = counted(stats.first_look, "game")
+        notes.append(f"There is no verdict, and no adjustment for luck, before {first}.")
     edge = stats.edge()
     if stats.verdict in ("better", "worse") and 2 * reach([edge]) > abs(edge.value - stats.even):
         notes.append(
@@ -60,7 +60,8 @@ def answer(stats: CompareStatistics) -> str:
     if stats.opponents:
         gap, played = rounded(unit.change(edge), signed=True, interval=True), "in each match"
         result = f"differs by {gap} {unit.of_change}{'' if unit.scale else ' of wins'}"
-    result += f"{luck_aside(stats.cells[0].is_fitted)} ({counted(stats.games, 'game')} {played})"
+    result += luck_aside(stats.games >= stats.first_look)
+    result += f" ({counted(stats.games, 'game')} {played})"
     size = stats.tolerance * (1 if unit.scale else 100)
     margin = f"{size:g} {unit.of_change if size != 1 or unit.scale else 'percentage point'}"
     if stats.verdict == "undecided":

@@ -23,11 +23,7 @@ from ....sim.storage.reading import settings_reader
 from ....sim.storage.row_files import drop_after, parse_keep, rows_folder
 from ....sim.storage.runs import Json, Run, seeds_of
 from ....sim.storage.writing import options_json
-from ..shared.luck.references import (
-    check_measurable,
-    luck_settings,
-    stored_references,
-)
+from ..shared.luck.references import check_measurable, luck_settings, stored_references
 from ..shared.result import Result
 from ..shared.running import Study, backfill, run_study
 from .cells import CELL

@@ -57,11 +57,7 @@ def test_no_figure_that_stands_alone_has_more_than_one_decimal_or_two_digits(kin
 def test_the_answer_shows_the_precision_that_was_asked_for(study):
     result = study("schell", "greedy", within="0.3%" if study is match else "0.9%", **QUICK)
     answer, figures = result.findings[0], [show(one, "%") for one in result.headline]
-    if study is compare:
-        low, high = map(float, re.findall(r"([\d.]+)%", answer))
-        assert high - low <= 1.8
-    else:
-        assert any(figure in answer for figure in figures), answer
+    assert any(figure in answer for figure in figures), answer
     assert result.findings[1:] == list(result._words.findings(result.statistics))[1:]
 
 

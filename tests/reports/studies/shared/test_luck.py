@@ -124,10 +124,9 @@ def test_the_deals_in_their_real_order_give_the_real_game(players, how, monkeypa
     tallies = tallied(make_setup(players, seed=2, **how), 240)
     for name in BY_SIDE, BY_PLACE:
         assert fit(tallies[name], "won", adjusted=False).squares > 1
-        sums, names = tallies[f"{name}_blocks"], tallies[name].names
-        games, won, order = (sums[names.index(one)] for one in ("games", "won", "order"))
-        sides = make_setup(players, **how).rules.sides
-        assert (order == reordering.ORDERS * (sides * won - games)).all()
+        sides, weights = make_setup(players, **how).rules.sides, tallies[name].weights
+        gap = weights("order") - reordering.ORDERS * (sides * weights("won") - weights("games"))
+        assert gap @ tallies[name].products @ gap == 0
 
 
 @pytest.mark.parametrize("player", ["random", "greedy", "schell", "folk", "expert"])
