@@ -79,7 +79,7 @@ class Setup:
         unseen = prod(1 - rival.notice for rival in rivals) if self.rules.muggins else 1
         return 1 - self.players[player].overlook * unseen
 
-    @cached_property
+    @property
     def overlooks(self) -> bool:
         return any(player.overlook for player in self.players)
 

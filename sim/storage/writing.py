@@ -35,7 +35,6 @@ def _player_json(player: Entrant) -> Json:
     return {
         "name": player.name,
         "spec": player.spec,
-        "folder": "",
         "about": player.about,
         "fingerprint": player.fingerprint,
         "original": player.original,

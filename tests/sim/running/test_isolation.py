@@ -4,7 +4,7 @@ from criblab.sim.running import isolation
 def test_the_parent_counts_only_the_time_that_it_is_awake(here, monkeypatch):
     now = [0.0]
     monkeypatch.setattr(isolation.time, "monotonic", lambda: now[0])
-    process = isolation._Process(here / "shared")
+    process = isolation._Process(here / "shared", {})
     monkeypatch.setattr(isolation, "_shared", process.shared)
 
     def overdue_after(*gaps):

@@ -233,9 +233,12 @@ def truncate(pattern):
         (lambda: Path("run/tallies.json").unlink(), "Cannot read run/tallies.json"),
         (
             edit("mine.py", "return view.hand[:2]", "return view.hand[:2]  # a"),
-            "code of mine.py has changed",
+            "mine.py has changed since this run was stored, in its file mine.py",
         ),
-        (edit("slot.txt", "0", "-1"), "mine.py no longer plays as it did"),
+        (
+            edit("slot.txt", "0", "-1"),
+            "mine.py has changed since this run was stored, in its file slot.txt",
+        ),
     ],
 )
 def test_what_cannot_be_trusted_is_refused_and_left_alone(change, cause, plugin, criblab):
@@ -285,7 +288,7 @@ def test_a_notebooks_players_resume_by_being_passed_again(here):
     assert stop.value.result.games == open_run("run").games < 9000
     with pytest.raises(InputError, match="pass the run's players again"):
         resume("run")
-    with pytest.raises(InputError, match="or its settings have"):
+    with pytest.raises(InputError, match="in its code or settings"):
         resume("run", players=[Mine(-1), "schell"])
     unbroken = match(Mine(0), "schell", games=9000, seed=1, workers=1)
     assert resume("run", players=[Mine(0), "schell"], workers=1).to_json() == unbroken.to_json()
