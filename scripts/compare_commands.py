@@ -57,6 +57,7 @@ def compare(
     no_split: Annotated[
         bool, option("Skip the games that tell discarding from pegging.", "--no-split")
     ] = False,
+    review: Annotated[bool, option("Also find why, as `criblab review` does.", "--review")] = False,
     seed: Seed = None,
     rules: RulesFlags,
     details: PlayerFlags,
@@ -79,6 +80,7 @@ def compare(
         **given(games=games),
         min_games=min_games,
         split=not no_split,
+        review=review,
         seed=seed,
         rules=rules,
         **options,

@@ -22,9 +22,11 @@ def review(
     *,
     strategy: Annotated[str, Argument(help=f"It is {PLAYER_FORMS}.", metavar="STRATEGY")],
     against: Annotated[
-        str | None, option("The player to set it beside; expert by default.", metavar="PLAYER")
+        str | None, option("The other player; expert by default.", metavar="PLAYER")
     ] = None,
-    games: Annotated[str | None, games_option("10k with a plugin, or else up to 300k.")] = None,
+    games: Annotated[
+        str | None, games_option("Up to 300k; 10k if a plugin is not compiled.")
+    ] = None,
     seed: Seed = None,
     rules: RulesFlags,
     start: StartFlags,

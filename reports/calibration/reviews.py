@@ -7,13 +7,13 @@ from ..studies.review.disagreements import Disagreements
 from ..studies.review.habits import PARTS_A_POINT
 from ..studies.review.plan import review
 from ..studies.review.situations import measure, seek
-from ..studies.review.statistics import PARTS_A_WIN, ReviewStatistics, row_files
+from ..studies.review.statistics import PARTS_A_WIN, ReviewStatistics
 from .runs import LONG_SEED, long_run, quietly
 from .shares import head, row, shares
 
 
 def _found(stats: ReviewStatistics) -> Iterator[Disagreements]:
-    return Disagreements.read(stats.setup.rules, row_files(stats.run, "match"))
+    return Disagreements.read(stats.setup.rules, stats.row_files())
 
 
 def _all_hold(estimates: dict[Any, Any], truth: dict[Any, Any]) -> bool:
@@ -73,8 +73,6 @@ def review_coverage(pair: tuple[str, str], games: int, seeds: int, long: int) ->
 
 
 def reviews_table(seeds: int, long: int) -> Iterator[str]:
-    for games in 200, 2000:
-        covered = review_coverage(("greedy", "expert"), games, seeds // 4, long // 20)
-        if games == 200:
-            yield head(f"{seeds // 4:,} seeds", "games", *covered)
-        yield row("greedy against expert", f"{games:,}", *covered.values())
+    covered = review_coverage(("greedy", "expert"), 1000, seeds := seeds // 4, long // 20)
+    yield head(f"{seeds:,} seeds of 1,000 games", *covered)
+    yield row("greedy against expert", *covered.values())

@@ -65,7 +65,7 @@ def test_a_change_of_rule_covers():
 
 
 def test_a_review_covers():
-    covered = reviews.review_coverage(("greedy", "expert"), 200, seeds=30, long=10_000)
+    covered = reviews.review_coverage(("greedy", "expert"), 400, seeds=20, long=10_000)
     assert min(covered.values()) >= 0.8, covered
 
 

@@ -26,6 +26,7 @@ from ..experiment.playing import (
     refuse_fixed_deal,
     run_experiment,
 )
+from ..review.plan import play_review, review_settings
 from ..shared.budgets import A_MILLION, SLOW_GAMES, games_by_form
 from ..shared.entrants import pool_of, two_sided
 from ..shared.precision import Forecast, Precision
@@ -45,6 +46,7 @@ def compare(
     games: int | float | str = A_MILLION,
     min_games: int | float | str | None = None,
     split: bool = True,
+    review: bool = False,
     seed: int | None = None,
     rules: RulesLike = "standard",
     **options: Unpack[ExperimentOptions],
@@ -66,6 +68,7 @@ def compare(
         min_games: Play at least this many.
         split: Also play each half of `a` against `b`, to tell discarding from pegging. This
             takes two more matches.
+        review: Also `review` `a` against `b`, in at most `games` games, and add it to the report.
         seed: Decides every card. Without one, one is drawn, and the result has it.
         rules: A preset's name, a TOML file or a `Rules`, with two sides.
         options: See `ExperimentOptions`. A comparison is always adjusted for luck. With `scale`,
@@ -99,12 +102,13 @@ def compare(
             *(replace(enter([p])[0], original=k) for k, p in enumerate(pool, 3)),
         ]
         aim = AIM if games_by_form(players, rules) > SLOW_GAMES else SLOW_AIM
+        reviewed = {"review": review_settings(players[:2], rules)} if review else {}
     names = [
         name for some in (players[:2], players[2:]) for name in numbered([p.name for p in some])
     ]
     players = [replace(player, name=name) for player, name in zip(players, names, strict=True)]
     settings = {"margin": float(margin), "min_games": least, "split": bool(split), "aim": aim}
-    run = Run("compare", rules, players, seed, most, settings)
+    run = Run("compare", rules, players, seed, most, settings | reviewed)
     options["adjust"] = options.get("adjust") or True
     cap = None if games is A_MILLION else most
     return run_experiment(COMPARE, run, options, lambda run: _cells(run).values(), cap)
@@ -148,6 +152,9 @@ def play(experiment: Experiment) -> None:
         forecast.tell()
     if run.settings["split"] and "unsplit" not in run.state:
         _play_halves(experiment)
+    if how := run.settings.get("review"):
+        games = min(how["usual_games"], run.games)
+        run.state["review"] = play_review(runner, "review", _cells(run)["match"], games, how)
 
 
 def _reach(run: Run, level: float) -> float:

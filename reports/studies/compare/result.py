@@ -1,11 +1,15 @@
 """The result of a comparison."""
 
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+from ...render.sections import Section, TextTable
 from ...stats.confidence import Level
 from ...stats.estimates import Estimate
 from ...stats.sequential import Verdict
 from ..experiment.result import ExperimentResult
+from ..review.result import ReviewResult, review_command
 from ..shared.entrants import study_words, with_opponents
 from ..shared.precision import Precision
 from ..shared.words import players_notes
@@ -56,6 +60,33 @@ class CompareResult(ExperimentResult[CompareStatistics]):
         """The games between the two players. Each other match has as many again."""
         return self.statistics.games
 
+    @cached_property
+    def review(self) -> ReviewResult | None:
+        """Why the first player wins or loses, if the comparison was played with `review`."""
+        run = self.run
+        if "review" not in run.state:
+            return None
+        own = {"settings": run.settings["review"], "state": run.state["review"]}
+        own |= {"players": run.players[:2], "parts": {"match": run.parts["review"]}}
+        return ReviewResult(replace(run, kind="review", **own), self.level)
+
+    def _sections(self) -> list[Section]:
+        return [*super()._sections(), *(self.review.sections() if self.review else ())]
+
+    def method(self) -> list[str]:
+        of_review = self.review.method() if self.review else []
+        return [*super().method(), *(f"In the review: {paragraph}" for paragraph in of_review)]
+
+    def summary(self) -> list[TextTable]:
+        return [*super().summary(), *(self.review.summary() if self.review else ())]
+
+    @property
+    def notes(self) -> list[str]:
+        setup = self.statistics.part.setup
+        if "review" in self.run.settings or setup.overlooks:
+            return super().notes
+        return [*super().notes, f"For the decisions behind any edge: {review_command(setup)}"]
+
     @property
     def headline(self) -> list[Estimate]:
         """The figure that the verdict rests on."""
@@ -80,6 +111,7 @@ class CompareResult(ExperimentResult[CompareStatistics]):
         args = with_opponents(study_words(run, run.players), 2, len(run.players))
         args += ["--margin", f"{100 * self.margin:.10g}%"]
         args += ["--min-games", str(least)] if least else []
+        args += ["--review"] if "review" in run.settings else []
         return self._command(*args, *([] if run.settings["split"] else ["--no-split"]), games=games)
 
     def _run_notes(self) -> list[str]:
@@ -105,4 +137,5 @@ class CompareResult(ExperimentResult[CompareStatistics]):
                 for name, (wins, lead) in stats.halves.items()
             },
             **({"against": pool} if pool else {}),
+            **({"review": self.review.to_json()} if self.review else {}),
         }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
 from ....sim.running.commands import setup_words
 from ....sim.running.idle_settings import idle_settings
@@ -13,12 +15,17 @@ from ...stats.estimates import Estimate
 from ..shared.result import Result
 from . import words
 from .habits import ROLES
-from .statistics import KINDS, ReviewStatistics, row_files
+from .statistics import KINDS, ReviewStatistics
 
 if TYPE_CHECKING:
     import polars as pl
 
     from ..measures.definition import Measure
+
+
+def review_command(setup: Setup, against: bool = True, more: Sequence[str] = ()) -> str:
+    first, *rest = setup_words(setup, 1 + against)
+    return command_line(["criblab", "review", first, *["--against"] * against, *rest, *more])
 
 
 class ReviewResult(Result[ReviewStatistics]):
@@ -82,7 +89,7 @@ class ReviewResult(Result[ReviewStatistics]):
 
         if not self.edge:
             raise InputError("This run kept no disagreements. Extend it by any number of games.")
-        stats, files = self.statistics, row_files(self.run, self.statistics.part_name)
+        stats, files = self.statistics, self.statistics.row_files()
         frames = (one.frame(stats.setup.group) for one in Disagreements.read(self.rules, files))
         return self._labelled(pl.concat(frames).filter(pl.col("game") < stats.part.played))
 
@@ -125,10 +132,8 @@ class ReviewResult(Result[ReviewStatistics]):
 
     @property
     def command(self) -> str:
-        in_wins = self.statistics.in_wins
-        first, *rest = setup_words(self.statistics.setup, 1 + in_wins)
-        args = [first, *["--against"] * in_wins, *rest, *self._control_words(self.games)]
-        return command_line(["criblab", "review", *args])
+        stats = self.statistics
+        return review_command(stats.setup, stats.in_wins, self._control_words(self.games))
 
     def _idle_settings(self) -> list[str]:
         """Fresh cards for every game may not have been the user's choice."""

@@ -40,13 +40,6 @@ def map_step(rules: Rules) -> int:
     return max(-(-(rules.target - 1) // MAP_SIZE), 1)
 
 
-def row_files(run: Run, part: str) -> Sequence[Any]:
-    """The Parquet files of a part's disagreements, or their contents if the run is not stored."""
-    if run.folder:
-        return checked_files(run.folder, ROWS, run.parts[part].played)
-    return run.row_files.get(ROWS, [])
-
-
 class Finding(NamedTuple):
     """A situation, as measured in games that had no part in choosing it."""
 
@@ -65,15 +58,18 @@ class ReviewStatistics:
     """A run in format 1 or 2 has only the figures in points, and its `edge` is None."""
 
     def __init__(self, run: Run, level: Level = DEFAULT_LEVEL) -> None:
-        # A comparison may hold a review, as a part with settings of its own.
-        self.part_name = "match" if run.kind == "review" else "review"
-        self.settings = run.settings if run.kind == "review" else run.settings["review"]
-        self.run, self.level, self.part = run, level, run.parts[self.part_name]
+        self.run, self.level, self.part = run, level, run.parts["match"]
         self.tallies, self.setup = self.part.tallies, self.part.setup
         self.strategy, self.against = self.players = self.setup.side_names
         # Without `against`, a review is about points first, and lists habits and mistakes.
-        self.in_wins: bool = self.settings.get("in_wins", False)
-        self.judge: int = self.settings.get("judge", 1)
+        self.in_wins: bool = run.settings.get("in_wins", False)
+        self.judge: int = run.settings.get("judge", 1)
+
+    def row_files(self) -> Sequence[Any]:
+        """The Parquet files of the disagreements, or their contents if the run is not stored."""
+        if self.run.folder:
+            return checked_files(self.run.folder, ROWS, self.part.played)
+        return self.run.row_files.get(ROWS, [])
 
     def _a_game(self, tally: str, counts: np.ndarray, unit: int, most: float) -> Estimate:
         moments: Moments = self.tallies[tally]

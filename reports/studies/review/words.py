@@ -171,7 +171,7 @@ def notes(stats: ReviewStatistics) -> Iterator[str]:
         yield "Situations and examples are found when the run is finished."
     elif stats.edge and _differ(stats) and not stats.situations:
         yield "No situation held up in the games kept back to test it. More games may find some."
-    if stats.settings.get("slowness"):
+    if stats.run.settings.get("slowness"):
         yield (
             f"Neither player is built in or compiled, so {stats.players[stats.judge]} was also "
             "asked about positions outside its own games."

@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from criblab.reports import Measure, match, open_run, review
+from criblab.reports import Measure, compare, match, open_run, resume, review
 from criblab.sim import BatchStrategy, InputError, Rules, ranks, replay
 from criblab.strategies import Folk, Random, Schell
 
@@ -101,6 +101,7 @@ def test_a_weak_kind_of_decision_is_named_and_no_other():
     assert "loses most in the throw as pone" in result.findings[1]
 
 
+@pytest.mark.slow
 def test_a_weak_street_is_named_and_no_other():
     result = reviewed(CarelessOnThirdStreet(), "folk", 6000)
     first, second, third, fourth = result.edge_by_street
@@ -219,5 +220,30 @@ def test_each_example_is_in_the_game_that_its_command_replays(flags, criblab, he
 
 
 def test_a_fixed_first_deal_is_refused():
-    with pytest.raises(InputError, match="cannot be fixed"):
+    with pytest.raises(InputError, match="each seat in turn"):
         reviewed("folk", "schell", first_deal="fixed")
+
+
+@pytest.mark.slow
+def test_a_comparison_points_to_the_review_or_holds_it(criblab, here):
+    how = {"games": 2000, "seed": 1, "workers": 1, "split": False}
+    plain = compare("folk", "schell", **how)
+    assert plain.review is None
+    assert plain.notes[-1].endswith("criblab review folk --against schell --seed 1")
+    both, alone = (
+        compare("folk", "schell", review=True, out="run", **how),
+        reviewed("folk", "schell"),
+    )
+    assert both.win_rate == plain.win_rate and "--review" in both.command
+    assert open_run("run").to_json()["review"] == alone.to_json()
+    assert both.review.disagreements.equals(alone.disagreements)
+    assert {one.name for one in alone.sections()} < {one.name for one in both.sections()}
+    assert resume("run", 3000, workers=1).review.edge == reviewed("folk", "schell", 3000).edge
+
+
+@pytest.mark.slow
+def test_it_plays_to_a_precision_in_wins(criblab):
+    found = criblab(
+        "review", "folk", "--against", "schell", "--within", "1%", "--seed", 1, "--json"
+    ).json
+    assert 0.005 < found["edge"]["high"] - found["edge"]["value"] <= 0.01

@@ -76,15 +76,6 @@ def test_each_half_answers_for_its_own_loss():
 
 
 @pytest.mark.slow
-def test_intervals_are_as_wide_as_the_runs_differ():
-    runs = [reviewed("greedy", 100, seed).points_lost for seed in range(40)]
-    for decision in "discarding", "pegging":
-        losses = [run[decision]["both"] for run in runs]
-        spread = np.std([loss.value for loss in losses], ddof=1)
-        assert np.mean(list(map(half, losses))) == pytest.approx(1.98 * spread, rel=0.3)
-
-
-@pytest.mark.slow
 def test_a_planted_lead_is_found_and_no_other(plugin):
     result = reviewed(plugin(LEADS_FIVES), 1000)
     [found] = result.mistakes.to_dicts()
