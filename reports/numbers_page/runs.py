@@ -128,7 +128,7 @@ def plan(games: int) -> dict[str, Planned]:
         "match": playing(match, [REFERENCE, "greedy"], 10),
         "ladder": playing(tournament, everyone, 100),
         "deal": Planned(partial(dealer, SOLVED), sorted(everyone, key=SOLVED.__ne__), share(25)),
-        "review": playing(review, [STRONGEST], 200, against=SOLVED),
+        "review": playing(review, [STRONGEST], 20, against=SOLVED),
     }
     for (rule, target), parts in ORDER_SHARES.items():
         both = {"over": rule, "values": "pone,dealer", "rules": STANDARD.replace(target=target)}
