@@ -55,24 +55,23 @@ class IrreproduciblePlugin(InputError):
 def preflight(
     setup: Setup, time_limit: float | None = None, seconds: float = probe.SECONDS
 ) -> None:
-    """Put the probe to each plugin in several orders. Refuse one whose answers differ between
-    them, or from those that it gave when its run was stored."""
+    """Refuse a plugin whose answers to the probe vary with their order, or from the stored ones."""
     plugins = {one.recipe: (k, one) for k, one in enumerate(setup.players) if not one.built_in}
-    with playing(setup, 0, 0, time_limit):
-        for place, player in plugins.values():
-            recipe = recipe_of(player)
+    for place, player in plugins.values():
+        answers = recipe_of(player).answers
+        with playing(setup, 0, 0, time_limit):
             why = _fault(player, setup.rules, seconds)
-            if not why and probe.FAILED in recipe.answers.values():
-                why = _fault_in_own_games(setup, time_limit)
-            if why:
-                raise IrreproduciblePlugin(f"{player.name} {why}", place)
-            if difference(player.identity, recipe.answers):
-                raise InputError(
-                    f"{player.name} no longer plays as it did when this run was stored. If it is "
-                    "unchanged, it may depend on the order of a set of text."
-                )
-            confirm(player, observe(player))
-            player.identity.update(recipe.answers)
+        if not why and probe.FAILED in answers.values():
+            why = _fault_in_own_games(setup, time_limit)
+        if why:
+            raise IrreproduciblePlugin(f"{player.name} {why}", place)
+        if difference(player.identity, answers):
+            raise InputError(
+                f"{player.name} no longer plays as it did when this run was stored. If it is "
+                "unchanged, it may depend on the order of a set of text."
+            )
+        confirm(player, observe(player))
+        player.identity.update(answers)
 
 
 def _fault_in_own_games(setup: Setup, time_limit: float | None) -> str | None:

@@ -15,11 +15,12 @@ import pytest
 
 from criblab.reports import check, match, merge, open_run, resume
 from criblab.sim import InputError, PlayerChanged, replay
-from criblab.sim.plugins import recipes
+from criblab.sim.plugins import recipes, snapshots
 from criblab.sim.plugins.players import enter, enter_variant
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running import probe
 from criblab.sim.running.chunks import Chunk, fixed_batch, play_chunk
+from criblab.sim.running.dispatch import build_id
 from criblab.sim.running.identity import confirm
 from criblab.sim.running.preflight import preflight
 from criblab.sim.storage.store import load_run, save_run
@@ -194,6 +195,37 @@ def test_a_worker_without_the_disk_gets_the_files_that_were_opened_and_no_others
     assert not root.exists()
 
 
+def test_a_worker_plays_with_the_weights_that_the_run_began_with(plugin):
+    plugin("0", "data/w.txt")
+    setup = checked(plugin(WEIGHTED["prepare"]))
+    _, observed = in_a_worker(setup, then=lambda: plugin("-1", "data/w.txt"))
+    confirm(setup.players[0], observed)
+    assert observed.answers == setup.players[0].recipe.answers
+
+
+def test_a_machine_with_other_tables_has_another_build(monkeypatch):
+    ours, read = build_id(), Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) * (file.suffix != ".npz"))
+    assert build_id.__wrapped__() != ours
+
+
+def test_a_large_file_is_sent_once_and_not_with_every_task(plugin, monkeypatch):
+    monkeypatch.setattr(snapshots, "MOST_HELD", 1000)
+    plugin("-1" + " " * 100_000 + ".", "bot/data/w.txt")
+    source = WEIGHTED["prepare"].replace("read_text()", "read_text()[:2]")
+    setup = checked(plugin(source, "bot/mine.py"))
+    assert len(pickle.dumps(setup)) < 100_000
+    once = setup.players[0].recipe.with_large_files()
+
+    def on_another_machine():
+        Path("bot").rename("away")
+        recipes.receive_large_files(once)
+
+    _, observed = in_a_worker(setup, then=on_another_machine)
+    confirm(setup.players[0], observed)
+    assert observed.answers == setup.players[0].recipe.answers
+
+
 def test_a_file_that_was_not_sent_is_not_silently_done_without(plugin, here):
     plugin("-1", "bot/data/w.txt")
     source = f"""import contextlib\n{HEAD}
@@ -247,6 +279,25 @@ def test_check_finds_rare_state_and_the_order_of_a_set_of_text(plugin):
     by_set = f"{THROW}def play(view):\n    return next(iter({{str(c) for c in view.legal}}))"
     found = check(plugin(RARE_STATE), plugin(by_set, "sets.py"), games=20)
     assert [one.failed for one in found] == ["hidden state", "reproducibility"]
+
+
+@pytest.mark.slow
+def test_check_says_whether_a_plugin_compiled_and_fails_one_that_cannot_play_every_position(plugin):
+    worth = "base = 'greedy'\ndef card_worth(view, card):\n    return {}"
+    sources = "card.points", "eval('1')", "1 / (view.scores_at_deal[0] < 116 or view.game > 255)"
+    files = [plugin(worth.format(one), f"p{k}.py") for k, one in enumerate(sources)]
+    quick, slow, failing = check(*files, games=2)
+    assert (quick.ok, quick.compiled, slow.ok, slow.compiled) == (True, True, True, False)
+    assert "; compiled, " in str(quick) and "eval" in str(slow)
+    assert failing.failed == "legality"
+
+
+def test_a_plugin_that_is_made_for_one_position_plays_it_and_is_still_checked(plugin):
+    guard = "def discard(self, view):\n        assert min(view.scores) >= 70\n"
+    source = RARE_STATE.replace("def discard(self, view):\n", guard)
+    assert match(plugin(source), "greedy", start="100*-100", **QUICK).games == 4
+    with pytest.raises(InputError, match="keeps state"):
+        match("mine.py", "greedy", start="70*-110", **QUICK)
 
 
 @pytest.mark.slow
