@@ -114,16 +114,21 @@ class Recipe:
             note_changes(name_of(self.source), before, read_settings(given))
 
     def pickled(self) -> bytes:
-        if self._pickled is None:
-            try:
-                with LOADING:
-                    self._pickled = by_value.dumps(self.source)
-            except Exception as error:
-                raise InputError(
-                    f"{name_of(self.source)} cannot be sent to other processes ({describe(error)})."
-                    " Pass its class, put it in a file, or use one worker."
-                ) from error
-        return self._pickled
+        with LOADING:
+            if self._pickled is None:
+                # A player can lead back to this recipe, by a view that it kept or an environment.
+                # That reference needs only the token.
+                self._pickled, pickled = b"", None
+                try:
+                    pickled = by_value.dumps(self.source)
+                except Exception as error:
+                    raise InputError(
+                        f"{name_of(self.source)} cannot be sent to other processes "
+                        f"({describe(error)}). Pass its class, put it in a file, or use one worker."
+                    ) from error
+                finally:
+                    self._pickled = pickled
+            return self._pickled
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _receive, (self.token, self.pickled(), self.snapshot, self.is_variant)

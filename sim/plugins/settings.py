@@ -31,6 +31,7 @@ from .snapshots import digest, file_digest, is_installed
 
 # Objects of these libraries differ from process to process, and are no settings.
 _RESOURCES = (
+    "criblab.sim.plugins.recipes",
     "logging",
     "multiprocessing",
     "numpy.random",

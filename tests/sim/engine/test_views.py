@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -6,7 +7,9 @@ import referee
 
 from criblab.sim import PRESETS, BatchStrategy, PluginError, Rules, load_strategy, replay
 from criblab.sim.engine import asking
+from criblab.sim.engine.records import record_games
 from criblab.sim.engine.views import field
+from criblab.sim.plugins.setups import make_setup
 
 
 def fields_of(view):
@@ -332,3 +335,15 @@ def test_a_batch_views_memory_is_refused_once_its_decision_is_over():
 
     with pytest.raises(PluginError, match="this view's decision is over"):
         replay([Late, "schell"], 0, seed=1)
+
+
+def test_a_player_that_keeps_a_view_can_still_be_sent_to_a_worker():
+    kept = []
+
+    def play(view):
+        kept[:] = [view]
+        return view.legal[0]
+
+    setup = make_setup([("schell", play), "schell"], seed=1)
+    record_games(setup, 0, 1)
+    assert kept and pickle.loads(pickle.dumps(setup)).players[0].recipe is setup.players[0].recipe
