@@ -34,6 +34,7 @@ TRIALS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "choices": analyses.choices_table,
     "scorecards": club.scorecards_table,
     "fields": club.fields_table,
+    "small_fields": club.small_fields_table,
     "records": club.records_table,
     "charts": club.charts_table,
 }

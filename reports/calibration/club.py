@@ -83,6 +83,29 @@ def fields_table(seeds: int, long: int) -> Iterator[str]:
         yield row(f"{length} games", field, stats.top_quarter.value, f"{drawn:.1%}")
 
 
+def small_field_coverage(field: int, games: int, seeds: int, long: int) -> dict[str, float]:
+    """The same for the chance of going on after nine games, where whole qualifiers are drawn."""
+    known = _scorecard(RIVALS, LONG_SEED, long, 9, field)
+    points, went_on = known.whole_rounds(4 * long // field)
+    runs = (_scorecard(RIVALS, seed, games, 9, field) for seed in range(seeds))
+    return shares(
+        [
+            {
+                "top quarter": not (run.top_quarter or Estimate(0, 0, 0)).excludes(went_on.mean()),
+                "on with 12": not run.top_quarter_with[12].excludes(went_on[points == 12].mean()),
+            }
+            for run in runs
+        ]
+    )
+
+
+def small_fields_table(seeds: int, long: int) -> Iterator[str]:
+    yield head(f"{(seeds := seeds // 4):,} seeds", "games", "top quarter", "on with 12")
+    for field, games in (2, 20_000), (8, 2000), (8, 20_000), (32, 20_000):
+        covered = small_field_coverage(field, games, seeds, long)
+        yield row(f"a field of {field}", f"{games:,}", *covered.values())
+
+
 def record_coverage(chances: Sequence[float], games: int, seeds: int) -> dict[str, float]:
     """The same for records drawn with these chances of a skunk, a win, a loss and a skunk taken."""
     wins, points = sum(chances[:2]), np.multiply(chances, [3, 2, 2, 3])

@@ -102,7 +102,13 @@ def qualifying(
 
 
 def whole_rounds(
-    games: np.ndarray, shares: np.ndarray, points: np.ndarray, card: Card, field: int, times: int
+    games: np.ndarray,
+    shares: np.ndarray,
+    points: np.ndarray,
+    card: Card,
+    field: int,
+    times: int,
+    seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A player's game points in many qualifiers, and whether it went on in each.
 
@@ -111,7 +117,7 @@ def whole_rounds(
     has the chances of the dealer's spread, from minus the target up, and `points` each spread's
     game points. The player is of kind 0, and the others' kinds are drawn by `shares`.
     """
-    random, tables, target = np.random.default_rng(0), (field + 1) // 2, len(points) // 2
+    random, tables, target = np.random.default_rng(seed), (field + 1) // 2, len(points) // 2
     # A table of quantiles makes each draw one look-up.
     marks = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
     ends = games.reshape(-1, len(points)).cumsum(axis=1)

@@ -9,6 +9,8 @@ from io import StringIO
 from .errors import InputError
 from .tokens import tidied
 
+Row = tuple[int, list[str]]  # the number of its first line, and its cells
+
 
 def decode(content: bytes) -> str:
     """Go by the byte order mark, or else take UTF-8, or else Windows-1252. Nothing is guessed."""
@@ -32,8 +34,8 @@ def read_at_most(path: str | os.PathLike[str], size: int) -> bytes:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
 
 
-def table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows of a spreadsheet that was saved as text, each with the number of its first line."""
+def table_rows(text: str) -> Iterator[Row]:
+    """The rows of a spreadsheet that was saved as text."""
     lines = text[:20_000].splitlines()
     delimiter = max("\t;,|", key=lambda one: sum(one in line for line in lines))
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

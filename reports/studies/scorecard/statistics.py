@@ -264,7 +264,8 @@ class ScorecardStatistics:
             for j, a in enumerate(kinds)
         ]
         shares, points = np.array([0, *self._shares.values()]), self.own.points_by_spread
-        return club.whole_rounds(np.array(games), shares, points, self.card, self.field, times)
+        how = self.card, self.field, times, self.setup.seed
+        return club.whole_rounds(np.array(games), shares, points, *how)
 
     @cached_property
     def _drawn(self) -> tuple[np.ndarray, np.ndarray]:

@@ -37,6 +37,11 @@ def outline(sheet):
         "Ann,Pat,Dealer,,Ann total,Pat total/121,104,Ann,,121,104/90,121,,,211,225/121,91,Pat,,,",
         "Winner,Loser,Score,First box/Ann,Pat,121-104,Ann/Pat,Ann,90-121,/Ann,Pat,121-91,Pat",
         "Ann,Pat,Dealer,Ann points,Pat points/121,104,Ann,1,0/90,121,,0,2/121,91,Pat,1,0",
+        "Ann,Pat,Ann dealt first?/121,104,Y/90,121,/121,91,N",
+        "Ann first crib,Pat first crib,Score (Ann-Pat)/x,,121-104/,,90-121/,x,121-91",
+        ",Score,,High hand,/Dealer,Ann,Pat,Ann,Pat/Ann,121,104,12,8/,90,121,16,9/Pat,121,91,8,20",
+        "Timestamp,Who won?,What was the loser's score?,Who had the first crib?"
+        "/9:01,Ann,104,Ann/9:40,Pat,90,/10:05,Ann,91,Pat",
         "Winner,Margin,Dealer/Ann,17,Ann/Pat,31,/Ann,30,Pat/Ann wins,,2",
         "Player 1,Player 2,Score 1,Score 2,Dealer"
         "/Ann,Pat,121,104,Ann/Pat,Ann,121,90,/Pat,Ann,91,121,Pat",
@@ -87,10 +92,10 @@ def test_games_to_61(here):
 
 
 def test_what_is_left_unread_is_noted(here):
-    notes = read("Ann,Pat,Who shuffled/121,100,Pat/,,Ann/99,121,Pat").notes
+    notes = read("Ann,Pat,Beers/121,100,2/,,1/99,121,3").notes
     assert notes == [
         "No game was read from line 3.",
-        "These columns were not read: 'Who shuffled'.",
+        "These columns were not read: 'Beers'.",
     ]
 
 
@@ -104,17 +109,23 @@ def test_what_is_left_unread_is_noted(here):
         ("Ann,Pat/121,104/121,1O4", "line 3: '1O4'"),
         ("Ann,Pat,Dealer/121,104,Sam", "line 2: 'Sam', under 'Dealer', is not one of the players"),
         ("Ann,Pat,Winner/121,104,Pat", "line 2: Pat is down as the winner, but Ann has 121"),
-        ("Winner,Loser's score/Ann,99/Pat,121", "line 3: The loser cannot have 121"),
-        ("Winner,Loser's score/Ann,99/,100", "line 3: There is a score, but no winner"),
+        (
+            "Winner,Loser's score/Ann,99/Pat,121",
+            "line 3: Pat is down as the winner, but Ann has 121",
+        ),
+        ("Winner,Loser's score/Ann,99/,100", "line 3: .* no name under 'Winner'"),
         ("Winner,Loser/Ann,Pat/Ann,ann", "line 3: Ann cannot be both"),
         ("Ann,Pat/1,/,1/1,/1,1", "line 5: .* only one can win"),
         ("Ann,Pat/1,/,1/1,1", "line 4: .* only one can win"),
         ("Ann,Pat,Sam/1,,/,1,/,,one", "line 4: 'one', under 'Sam', is not 1 for a win"),
-        ("Ann,Pat,Beers/121,104,2/99,121,3", "'Beers' could be a player's .* 'Ann score'"),
-        ("Ann,Pat,Ann/121,104,12", "Two columns could be Ann's"),
+        ("Ann,Pat/121*,104/99,121*", r"line 2: '121\*', under 'Ann'"),
+        ("Ann,Pat/1,0/2,0/2,1/2,2/3,2", "line 2: .* nobody reached 121"),
+        ("Winner,Margin/Ann,17/Pat,0", "line 3: A game to 121 cannot be won by 0"),
+        ("Ann,Pat,Who/121,104,Ann", "line 1: .* 'Who' could say .* 'First dealer'"),
+        ("Ann,Pat,Ann/121,104,112", "Two columns could be Ann's"),
         ("Ann,Pat,First/121,104,Ann", "line 1: .* 'First' could say .* 'First dealer'"),
         ("Ann,Pat,Dealer,First crib/121,104,Ann,Pat", "'Dealer' and 'First crib' could each"),
-        ("Winner,Score/Ann,104/Pat,99", "line 2: .* whose score .* 'Loser's score'"),
+        ("Winner,Score/Ann,104/Pat,99", "line 1: .* whose score .* 'Loser's score'"),
         ("Winner,Loser's score/Ann,99/Pat,99/Anne,99", "Ann, Pat, Anne, .* misspelt"),
         ("Winner,Loser's score/Ann,50/Pat,41/Ann,60", "If the games were to 61"),
         ("121,104/99,121", "No headings .* 'Ann score'"),
