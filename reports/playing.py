@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache, partial
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,7 +21,7 @@ from ..sim.engine.asking import send
 from ..sim.engine.batches import make_batch
 from ..sim.engine.deal import Deal
 from ..sim.engine.games import game_steps
-from ..sim.engine.narration import Scoring, scorings
+from ..sim.engine.narration import Scoring, final_score, scorings
 from ..sim.engine.records import Record, write_deal
 from ..sim.engine.setup import Setup
 from ..sim.engine.turns import Turn
@@ -31,7 +34,7 @@ from ..sim.game.rule_files import RulesLike, load_rules
 from ..sim.game.rules import KEPT, MOST_COUNT, Rules
 from ..sim.game.transcripts.reading import read_games
 from ..sim.game.transcripts.records import transcript
-from ..sim.game.transcripts.written import board, noted
+from ..sim.game.transcripts.written import noted
 from ..sim.plugins.loading import prepare
 from ..sim.plugins.players import Player, closing_players
 from ..sim.plugins.setups import make_setup
@@ -54,7 +57,6 @@ _FLAGGED = ("mistake", "blunder")
 _OTHER_GAME = (
     "That is not the game that these options give. Resume it with the command in its first line."
 )
-_WORDS = {"nobs": "his nobs"}
 
 
 class PlayedGame(NamedTuple):
@@ -80,32 +82,31 @@ class _Quit(Exception):
     pass
 
 
-def _new_file(wanted: Path) -> Path:
-    """An empty file with this name, or if that is taken with a number after it."""
-    wanted.parent.mkdir(parents=True, exist_ok=True)
-    path, number = wanted, 1
-    while True:
-        try:
-            path.touch(exist_ok=False)
-            return path
-        except FileExistsError:
-            path = wanted.with_stem(f"{wanted.stem}-{(number := number + 1)}")
+def _input(prompt: str) -> str:
+    if sys.platform != "win32":  # Importing polars makes a read go on waiting after Ctrl-C.
+        signal.siginterrupt(signal.SIGINT, True)
+    return input(prompt)
 
 
 class _Transcript:
-    """The game's file. If anyone else makes or changes it, the game goes on in another."""
+    """The game's file. If anyone else makes or changes it, the game goes on in a numbered one."""
 
     def __init__(self, wanted: Path) -> None:
         self.wanted, self.holding = wanted, b""
         self.path: Path | None = None
 
     def save(self, text: Callable[[Path], str]) -> None:
-        if not self.path and self.wanted.is_file():  # A resumed game comes to what it saved before.
-            self.path, self.holding = self.wanted, text(self.wanted).encode()
-        if not (self.path and self.path.is_file() and self.path.read_bytes() == self.holding):
-            self.path = _new_file(self.wanted)
-        self.holding = text(self.path).encode()
-        write_atomically(self.path, self.holding)
+        path = self.path or self.wanted
+        # A resumed game comes to what it saved before.
+        if not (path.is_file() and path.read_bytes() == (self.holding or text(path).encode())):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            for number in count(1):
+                path = self.wanted.with_stem(self.wanted.stem + f"-{number}" * (number > 1))
+                with suppress(FileExistsError):
+                    path.touch(exist_ok=False)
+                    break
+        self.path, self.holding = path, text(path).encode()
+        write_atomically(path, self.holding)
 
 
 def _track(score: int, before: int, rules: Rules) -> str:
@@ -203,12 +204,10 @@ class _Table:
 
     def _tell(self, scoring: Scoring) -> None:
         seat, what, cards, items = scoring.seat, scoring.what, scoring.cards, scoring.items
+        whose, now = "Your" if seat == YOU else f"{self.other}'s", ""
         if scoring.points:
             self.back_pegs[seat], self.scores = self.scores[seat], list(scoring.scores)
-        now = f"  (you {self.scores[YOU]}, {self.other} {self.scores[OTHER]})" * bool(
-            scoring.points
-        )
-        whose = "Your" if seat == YOU else f"{self.other}'s"
+            now = f"  (you {self.scores[YOU]}, {self.other} {self.scores[OTHER]})"
         if what == "pegging":
             self._note_go(seat)
             self.plays.append((seat, Card(cards[0])))
@@ -222,7 +221,7 @@ class _Table:
         elif what in ("hand", "crib"):
             self.say(f"\n{whose} {what}, {_cards(cards)} with the {self.starter}:")
             for item in items:
-                name = _WORDS.get(item.name, item.name)
+                name = item.name.replace("nobs", "his nobs")
                 self.say(f"  {name:<9}{_cards(item.cards):<16}{item.points:>2}")
             self.say(f"  {self._who(seat, 'peg')} {scoring.points or 'nothing'}.{now}")
         else:
@@ -248,12 +247,11 @@ class _Table:
         self.dealer, self.told, self.starter = 1 - self.dealer, 0, ""
 
     def end(self) -> None:
-        winner, lowest = self.record["winner"], min(self.scores)
-        skunk = ", a skunk" * (lowest <= self.rules.skunk_line)
-        skunk = ", a double skunk" if lowest <= self.rules.double_skunk_line else skunk
         self.say()
         self.show_board()
-        self.say(f"{self._who(winner, 'win')} {board([self.rules.target, lowest])}{skunk}.")
+        self.say(
+            f"{self._who(self.record['winner'], 'win')} {final_score(self.scores, self.rules)}."
+        )
 
     def written(self) -> str:
         """The transcript. Of an unfinished deal it has only what the person has seen."""
@@ -467,7 +465,7 @@ def play(
     setup = make_setup(
         players, seed=seed, rules=rules, duplicate=False, first_deal=first_deal, start=start
     )
-    table, file = _Table(setup, ask or input, say, tutor), _Transcript(wanted)
+    table, file = _Table(setup, ask or _input, say, tutor), _Transcript(wanted)
     table.earlier += earlier
     words = ["criblab", "play", setup.players[OTHER].spec or "OPPONENT", "--seed", str(setup.seed)]
     words += [*rules_words(rules), *["--start", str(setup.start)] * bool(start)]

@@ -86,21 +86,20 @@ def fields_table(seeds: int, long: int) -> Iterator[str]:
 def small_field_coverage(field: int, games: int, seeds: int, long: int) -> dict[str, float]:
     """The same for the chance of going on after nine games, where whole qualifiers are drawn."""
     known = _scorecard(RIVALS, LONG_SEED, long, 9, field)
-    points, went_on = known.whole_rounds(4 * long // field)
-    runs = (_scorecard(RIVALS, seed, games, 9, field) for seed in range(seeds))
-    return shares(
-        [
-            {
-                "top quarter": not (run.top_quarter or Estimate(0, 0, 0)).excludes(went_on.mean()),
-                "on with 12": not run.top_quarter_with[12].excludes(went_on[points == 12].mean()),
-            }
-            for run in runs
-        ]
-    )
+    scores, went_on = known.whole_rounds(4 * long // field)
+    points = min(doubtful := known.top_quarter_with, key=lambda n: abs(doubtful[n].value - 0.5))
+    trials = []
+    for run in (_scorecard(RIVALS, seed, games, 9, field) for seed in range(seeds)):
+        assert run.top_quarter
+        at_the_cut = not run.top_quarter_with[points].excludes(went_on[scores == points].mean())
+        trials.append({"in all": not run.top_quarter.excludes(went_on.mean()), "cut": at_the_cut})
+    return shares(trials)
 
 
 def small_fields_table(seeds: int, long: int) -> Iterator[str]:
-    yield head(f"{(seeds := seeds // 4):,} seeds", "games", "top quarter", "on with 12")
+    yield head(
+        f"{(seeds := seeds // 4):,} seeds", "games", "top quarter", "with the most doubtful score"
+    )
     for field, games in (2, 20_000), (8, 2000), (8, 20_000), (32, 20_000):
         covered = small_field_coverage(field, games, seeds, long)
         yield row(f"a field of {field}", f"{games:,}", *covered.values())

@@ -43,11 +43,15 @@ def narrate(record: dict[str, Any], rules: RulesLike = "standard") -> str:
     for number, deal in enumerate(record["deals"], 1):
         lines += ["", f"Deal {number}: {names[deal['dealer']]} deals at {_board(scores)}"]
         lines += _tell_deal(deal, names, scores, rules)
-    lowest = min(scores)
-    skunk = ", a skunk" if lowest <= rules.skunk_line else ""
-    skunk = ", a double skunk" if lowest <= rules.double_skunk_line else skunk
-    result = _board(sorted(scores, reverse=True))
-    return "\n".join([*lines, "", f"Won by {sides[record['winner']]}, {result}{skunk}."])
+    result = final_score(scores, rules)
+    return "\n".join([*lines, "", f"Won by {sides[record['winner']]}, {result}."])
+
+
+def final_score(scores: Sequence[int], rules: Rules) -> str:
+    """The winner's first, as in `121-88, a skunk`."""
+    skunk = ", a skunk" * (min(scores) <= rules.skunk_line)
+    skunk = ", a double skunk" if min(scores) <= rules.double_skunk_line else skunk
+    return _board(sorted(scores, reverse=True)) + skunk
 
 
 def _other_rules(rules: Rules) -> InputError:

@@ -46,7 +46,7 @@ _NOT_A_NAME = (
 )
 _WHO = {"winning": "Winner", "winners": "Winner", "losing": "Loser", "losers": "Loser"}
 _WHO |= {"my": "Me", "i": "Me", "our": "Us", "their": "Opponent", "opp": "Opponent"}
-_MARKS = dict.fromkeys(("x", "w", "win", "won", "y", "yes", "true", "✓", "✔"), 1)
+_MARKS: dict[str, int] = dict.fromkeys(("x", "w", "win", "won", "y", "yes", "true", "✓", "✔"), 1)
 _MARKS |= dict.fromkeys(("l", "loss", "lost", "n", "no", "false"), 0)
 _BLANK = re.compile(r"[-?.:]*|n/?a|#n/a|<NA>|(?-i:nan|NaN)|null|none|unknown|not known", re.I)
 _NUMBER = re.compile(r"'?([-+]?\d{1,9}(?:[.,]\d{0,20})?(?:e[-+]?\d\d?)?)", re.I)
@@ -274,8 +274,9 @@ class _Table:
         for column in self.unread():
             if column.kind == "deals" and (place := self._place(column.who)) is not None:
                 other = self.names[1 - place] if len(self.names) == 2 else ""
+                dealers: dict[int | None, str] = {1: column.who, 0: other}
                 for at, cell in enumerate(column.cells):
-                    cells[at] = {1: column.who, 0: other}.get(column.numbers[at], cell) or cells[at]
+                    cells[at] = dealers.get(column.numbers[at], cell) or cells[at]
                 headings.append(column.heading)
                 column.kind = "other"
             elif not column.kind and all(

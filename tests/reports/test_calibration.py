@@ -148,6 +148,11 @@ def test_a_scorecard_covers():
     assert near_95(covered, least=0.8), covered
 
 
+def test_the_chance_of_going_on_from_a_small_field_covers():
+    covered = club.small_field_coverage(4, 2000, seeds=20, long=200_000)
+    assert near_95(covered, least=0.8), covered
+
+
 def test_a_record_covers_and_seldom_shows_an_edge_between_equals():
     covered = club.record_coverage((0.07, 0.43, 0.43, 0.07), 200, seeds=500)
     assert covered.pop("an edge shown") <= 0.08

@@ -1,8 +1,10 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -141,14 +143,21 @@ def test_in_a_terminal():
                 if PROMPT.search(last := seen.rpartition("\n")[2]):
                     typed = typing.pop(0) if typing else None
                     typed = legal_choice(last) if typed is None else typed
-                    terminal.write(typed.encode() + b"\n")
+                    if typed == signal.SIGINT:
+                        time.sleep(0.5)  # for it to begin reading
+                        child.send_signal(typed)
+                    else:
+                        terminal.write(typed.encode() + b"\n")
         return child.wait(), seen
 
     command = "criblab play club --seed 5 --start 85-92* --tutor"
     status, seen = session(command, "hint", "5 5", "3 7", "7 K", "\x04")  # Ctrl-D
     assert status == 0 and "You hold no 5." in seen and "7C KS  wins" in seen
     assert "Tutor: 3S 7C is a" in seen and "You hold AS 3S TS JS. Play" in seen
-    status, seen = session(seen.partition("To go on with it: ")[2].strip() + " --deals 16")
+    again = seen.partition("To go on with it: ")[2].strip()
+    status, stopped = session(again, "hint", signal.SIGINT)
+    assert status == 130 and again in stopped
+    status, seen = session(again + " --deals 16")
     [game] = read_games(list(Path().glob("crib-*.txt")))
     assert status == 0 and game.winner is not None
     assert "flush    AS 3S TS JS 9S   5" in seen

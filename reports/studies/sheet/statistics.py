@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -259,51 +260,30 @@ class SheetStatistics:
     def tables(self) -> dict[str, pl.DataFrame]:
         import polars as pl
 
-        def per_player(*columns: str) -> list[dict[str, Any]]:
-            return [
-                {"player": name} | {column: getattr(one, column) for column in columns}
-                for name, one in self.players.items()
-            ]
-
         rates = ("win_rate", "dealing_first", "not_dealing_first")
         counts = ("games", "wins", "equal_win_rate", "by_luck", "verdict", "skunks", "skunked")
-        streaks = [
-            (n, s.streak.longest, *s.streak.usual, s.streak.by_luck)
-            for n, s in self.players.items()
+        players, names = self.players.items(), dict[int | None, str](enumerate(self.names))
+        overall = [
+            (name, of, estimate)
+            for name, one in self.compared.items()
+            for of, estimate in (("sheet", one.found), ("equals", one.equals))
         ]
-        names = dict(enumerate(self.names))
+        win_rates = [(name, rate, getattr(one, rate)) for name, one in players for rate in rates]
+        streaks = [(n, s.streak.longest, *s.streak.usual, s.streak.by_luck) for n, s in players]
         games = [
-            (number, names[game.winner], names.get(game.dealer), game.lowest, game.skunk)  # pyright: ignore[reportArgumentType]
+            (number, names[game.winner], names.get(game.dealer), game.lowest, game.skunk)
             for number, game in enumerate(self.results, 1)
         ]
-        kinds = [pl.Int64, pl.String, pl.String, pl.Int64, pl.Boolean]
-        columns = dict(
-            zip(["game", "winner", "first_dealer", "lowest_score", "skunk"], kinds, strict=True)
-        )
+        kinds = {"game": int, "winner": str, "first_dealer": str, "lowest_score": int}
+        rows = partial(pl.DataFrame, orient="row")
         found = {
-            "overall": estimate_table(
-                ["statistic", "of"],
-                (
-                    row
-                    for name, one in self.compared.items()
-                    for row in ((name, "sheet", one.found), (name, "equals", one.equals))
-                ),
+            "overall": estimate_table(["statistic", "of"], overall),
+            "players": rows(
+                [(n, *attrgetter(*counts)(s)) for n, s in players], ["player", *counts]
             ),
-            "players": pl.DataFrame(per_player(*counts)),
-            "win_rates": estimate_table(
-                ["player", "statistic"],
-                (
-                    (name, rate, getattr(one, rate))
-                    for name, one in self.players.items()
-                    for rate in rates
-                ),
-            ),
-            "margins": pl.DataFrame(
-                self.margin_bands, ["least", "most", "games", "equals"], orient="row"
-            ),
-            "streaks": pl.DataFrame(
-                streaks, ["player", "longest", "usual_least", "usual_most", "by_luck"], orient="row"
-            ),
-            "games": pl.DataFrame(games, columns, orient="row"),
+            "win_rates": estimate_table(["player", "statistic"], win_rates),
+            "margins": rows(self.margin_bands, ["least", "most", "games", "equals"]),
+            "streaks": rows(streaks, ["player", "longest", "usual_least", "usual_most", "by_luck"]),
+            "games": rows(games, kinds | {"skunk": bool}),
         }
         return {name: table for name, table in found.items() if len(table)}

@@ -416,7 +416,7 @@ def _check_deals(game: WrittenGame) -> RecordedGame:
     if (dealer := game.deals[0].dealer) is None:
         raise InputError(
             f"{game.deals[0].where}: Say who dealt a game's first deal: with a star on the "
-            f"dealer's score, as in 0-0*, or in words, as in: {names[0]} deals"
+            "dealer's score, as in 0-0*, or in words, as in: my crib"
         )
     level = tuple(rules.head_start * (side != dealer % rules.sides) for side in range(rules.sides))
     scores = game.start.scores if game.start else level

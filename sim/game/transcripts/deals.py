@@ -6,7 +6,7 @@ word. The fields of a deal may be on one line or several.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ OWN_WORDS: tuple[str, ...] = ("i", "me", "my", "mine", "we", "us", "our", "ours"
 OPPONENT_WORDS: tuple[str, ...] = ("opponent", "opp", "you", "your", "yours", "he", "him")
 OPPONENT_WORDS += ("his", "she", "her", "hers", "they", "them", "their", "theirs")
 
-STARTER = r"\b(?:cut|starter|turn-?up)(?![a-z]{2})"
+CARD = r"(?:10|[0-9ATJQK])[CDHS♣♦♥♠]?"
+STARTER = rf"\b(?:cut|starter|turn-?up|plus(?= {CARD}(?::|$)))(?![a-z]{{2}})"
 RESULT_WORD = r"(?:won|wins|beats?|skunk(?:ed|s)|lost|loses)"
 SCORE_WORD = r"(?:(?:at|scores?|final(?: score)?|result):?\s*)"
 NUMBERING = (
@@ -40,6 +41,7 @@ _SCORE = re.compile(
 )
 _BRACKETED_THROW = re.compile(r"\((?=[^)]*[ATJQK])(?:(?:10|[2-9ATJQK])[CDHS]?[ ,-]*){2}\)")
 _ONE_CARD = re.compile(r"(?:CARD\b|IS\b|WAS\b|[\s(\[:])*([0-9A-Z]+)[)\]]?[\s:,;.]*")
+_STARTER_LAST = re.compile(rf"\bwith (?:an? |the )?({CARD}) (?:(?:as|for) the )?{STARTER}", re.I)
 _CARDS_FOLLOW = r"[\s:]*(?:10|[0-9ATJQK])(?:[CDHS]?\b|[0-9ATJQKCDHS]{3})"
 
 
@@ -68,7 +70,8 @@ def _patterns(players: tuple[str, ...]) -> _Patterns:
         rf"|\b(?:(?:first )?dealer|dealt by|crib|box)(?: is| was)?[ :=]+{who}|\bas dealer\b",
         "pone": rf"{who} (?:is |am |was )?pone\b|\bpone[ :=]+{who}|\bas pone\b",
         "crib": rf"(?:{who} |\b(?:the )?)(?:crib|box)\b",
-        "throw": rf"(?:{who}:? |\b)(?:throws?|threw|thrown|toss(?:e[sd])?|discard(?:s|ed)?)\b",
+        "throw": rf"(?:{who}:? |\b)(?:throws?|threw|thrown|toss(?:e[sd])?|discard(?:s|ed)?)\b"
+        r"|^to (?:the )?(?:crib|box)\b",
         "hand": rf"(?:{who}:? (?:was )?|\b)(?:hand|dealt|ha[sd]|holds?|held|keeps?|kept)\b|{who}:",
         "starter": rf"(?:\b(?:with )?the )?{STARTER}",
         "play": r"\b(?:the )?(?:play(?:s|ed)?|pegging)\b",
@@ -123,7 +126,7 @@ class _Reader:
         self.where = self.line = ""
 
     def read(self, line: str, where: str) -> None:
-        self.line, self.where = line, where
+        self.line, self.where, line = line, where, _STARTER_LAST.sub(r"cut \1", line)
         if numbering := re.match(NUMBERING, line, re.I):
             line = line[numbering.end() :]
             self.end_deal(only_if_cut=True)
@@ -325,8 +328,8 @@ class _Reader:
             if not str(error).startswith("Cannot read") or not re.search(r"[^\W\d]{3}", text):
                 raise
             first, names = self.game.players[0], ""
-            if tuple(self.game.players) == UNNAMED:
-                first, names = "I", " To use names, begin the game with a line such as: Ann v Pat"
+            if first == UNNAMED[0]:
+                first, names = "I", " Players are named on a line such as: Ann v Pat"
             raise self._unreadable(
                 f"A deal is such as {A_DEAL}, a play 2 8 5 (15-2) 4, and a result {first} won "
                 f"121-104. A remark goes after #.{names}"
@@ -404,7 +407,7 @@ def _held_and_thrown(text: str, thrown: bool) -> tuple[list[Noted], list[Noted]]
 
 def read_deals(game: WrittenGame, lines: Sequence[tuple[str, str]]) -> WrittenGame:
     """Fill in a game from its lines, each given with its place."""
-    reader = _Reader(game)
+    reader = _Reader(game := replace(game, deals=[]))
     for where, line in lines:
         with located(where):
             reader.read(line, where)

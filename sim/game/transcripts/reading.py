@@ -13,7 +13,7 @@ from .checking import RecordedGame, check_game
 from .deals import A_DEAL
 from .records import is_json, split_records, unread_record
 from .rows import is_table, table_lines
-from .text import count_deals, find_games, numbered_lines
+from .text import count_deals, find_games, names_line, numbered_lines
 from .written import UnreadGame
 
 MOST_RECORD_BYTES, MOST_RECORDED_DEALS = 30_000_000, 50_000
@@ -87,6 +87,27 @@ def _found(sources: Sources, rules: RulesLike | None) -> list[UnreadGame]:
     return games
 
 
+def _checked(game: UnreadGame) -> RecordedGame:
+    """The reading that is possible and has the fewest miscounts."""
+    found, errors = list[RecordedGame](), list[InputError]()
+    for read in game.readings:
+        try:
+            found.append(check_game(read()))
+        except InputError as error:
+            errors.append(error)
+        if found and not (game.in_doubt or found[0].miscounts):
+            break
+    if not found:  # The reading that got the furthest is likelier to be the one meant.
+        raise max(errors, key=lambda error: [*map(int, re.findall(r"ine (\d+):", str(error)))])
+    best, *others = sorted(found, key=lambda one: len(one.miscounts))
+    if game.in_doubt and others and len(others[0].miscounts) == len(best.miscounts):
+        raise InputError(
+            f"{best.where}: The cards do not show whose hand and score are written first. Begin "
+            f"with a line of names, that player first, as in: {names_line('', best.players)}"
+        )
+    return best
+
+
 def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[RecordedGame]:
     """Read games that were written down, and check them against the rules.
 
@@ -109,7 +130,7 @@ def read_games(sources: Sources, *, rules: RulesLike | None = None) -> list[Reco
         >>> game.players[game.winner], game.deals[0].after
         ('North', (121, 120))
     """
-    return [check_game(game.read()) for game in _found(sources, rules)]
+    return [_checked(game) for game in _found(sources, rules)]
 
 
 class Chosen(NamedTuple):
@@ -126,10 +147,10 @@ def choose_games(
     A game's number is the one in its title, or else its place.
     """
     found, copies = _found(sources, rules), dict[Hashable, dict[int, RecordedGame]]()
-    for place, (title, read) in enumerate(found, 1):
-        titled = re.match(r"(?:game|series) #?(\d{1,13})", title, re.I)
+    for place, unread in enumerate(found, 1):
+        titled = re.match(r"(?:game|series) #?(\d{1,13})", unread.title, re.I)
         if spans is None or any(int(titled[1] if titled else place) in span for span in spans):
-            game = replace(check_game(read()), title=title or f"Game {place}")
+            game = replace(_checked(unread), title=unread.title or f"Game {place}")
             copies.setdefault(_identity(game), {})[place] = game
     if not copies:
         wanted = ", ".join(f"{s[0]}-{s[-1]}" if s[1:] else str(s[0]) for s in spans or ())

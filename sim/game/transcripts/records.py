@@ -167,7 +167,7 @@ def unread_record(record: Any, rules: Rules | None, where: str) -> UnreadGame:
         _field(record, "players", list)
         for key in ("game", "leg") if "leg" in record else {"game"} & record.keys():
             _field(record, key, int)
-    return UnreadGame(title_of(record), partial(_read_record, record, rules, where))
+    return UnreadGame(title_of(record), [partial(_read_record, record, rules, where)])
 
 
 def _read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
@@ -247,7 +247,7 @@ def transcript(record: dict[str, Any], rules: RulesLike = "standard") -> str:
         'Game 0: schell v greedy'
     """
     rules = load_rules(rules)
-    game = unread_record(record, rules, "The record").read()
+    game = unread_record(record, rules, "The record").readings[0]()
     lines = [names_line(game.title, game.players)]
     lines += [] if rules == STANDARD else [f"rules: {rules}"]
     boards = [score.scores for score in (game.start, *(d.after for d in game.deals)) if score]

@@ -2,16 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..play_lines import read_play
-from ..text_files import table_rows
-from .deals import OPPONENT_WORDS, OWN_WORDS
-from .text import names_line
-from .written import UNNAMED, line_of, noted
+from ..text_files import Row, table_rows
+from .written import line_of
 
 # What a column holds, by the end of its heading. A row is read in this order.
 _KINDS = {
@@ -29,8 +25,6 @@ _KINDS = {
 _TIMES = {"before": "before", "start": "before", "after": "after", "end": "after", "final": "after"}
 _YES, _NO = ("yes", "y", "true", "x"), ("no", "n", "false")
 _MOST_TITLE_ROWS = 20
-
-Row = tuple[int, list[str]]
 
 
 class _Column(NamedTuple):
@@ -79,42 +73,9 @@ def is_table(text: str) -> bool:
     return _header(list(islice(table_rows(text[:20_000]), _MOST_TITLE_ROWS))) is not None
 
 
-def _hand_owner(columns: list[_Column]) -> str | None:
-    """Whose a plain "Hand" is: the dealer's, if it has the second card played and not the first."""
-    plain = {column.kind: column.cells for column in columns if not column.who}
-    rows = zip(*(plain.get(kind, ()) for kind in ("dealer", "hand", "play")), strict=False)
-    for dealer, hand, play in rows:
-        with suppress(ValueError):  # A row that cannot be read is refused later, with its line.
-            held = {card.rank for card in noted(hand)}
-            first, second, *_ = (card.rank or 0 for card in read_play(play))
-            if dealer and first and first not in held and second in held:
-                return dealer
-    return None
-
-
-def _names(columns: list[_Column], where: str) -> list[str] | None:
-    """The two players, with the owner of a plain "Hand" first; None if no column names anyone."""
-    pronouns: dict[str, str] = dict.fromkeys(OWN_WORDS, UNNAMED[0])
-    pronouns |= dict.fromkeys(OPPONENT_WORDS, UNNAMED[1])
-    owners = [c.who or _hand_owner(columns) or "" for c in columns if c.kind == "hand"]
-    owners += [c.who for c in columns if c.kind in ("throw", "score")]
-    dealers = [cell for c in columns if c.kind == "dealer" and not c.who for cell in c.cells]
-    roles, found = ("", "dealer", "pone", *_YES, *_NO), dict[str, str]()
-    for name in (pronouns.get(one.casefold(), one) for one in (*owners, *dealers)):
-        if name.casefold() not in roles:
-            found.setdefault(name.casefold(), name)
-    names = sorted(found.values(), key=lambda name: (name == UNNAMED[1]) - (name == UNNAMED[0]))
-    if len(names) > 2:
-        names = [name for name in names if name not in UNNAMED]
-    if not set(names) - set(UNNAMED):
-        return None
-    if len(names) > 2 or not (any(owners) or set(names) & set(UNNAMED)):
-        raise InputError(
-            f"{where}: The table names {', '.join(names[:4])}, and does not say which two played "
-            f"and whose hand is written. Name them in a row above the headings, that player "
-            f"first, as in: {' v '.join([*names, 'Pat'][:2])}"
-        )
-    return [*names, UNNAMED[1]][:2] if names[0] != UNNAMED[1] else list(UNNAMED)
+def _name(who: str) -> str:
+    """In quotes, unless it is one word, so that a transcript's reader knows it for a name."""
+    return f'"{who}"' if who and not re.fullmatch(r"[^\W\d]\w+|I", who) else who
 
 
 def _with_scores(columns: list[_Column]) -> list[_Column]:
@@ -143,16 +104,16 @@ def _field(column: _Column, cell: str) -> str:
     if column.kind == "role":
         return f"as {cell}"
     if column.kind in ("dealer", "crib") and cell.lower() in (*_YES, *_NO):
-        return f"{column.who or 'I'} is {'dealer' if cell.lower() in _YES else 'pone'}"
-    who = f"{column.who} " if column.who and column.kind in ("hand", "throw") else ""
-    return f"{who}{column.kind}: {cell}"
+        return f"{_name(column.who) or 'I'} is {'dealer' if cell.lower() in _YES else 'pone'}"
+    who = _name(column.who) if column.kind in ("hand", "throw") else ""
+    return f"{who} {column.kind}: {_name(cell) if column.kind == 'dealer' else cell}".lstrip()
 
 
 def _row(columns: Sequence[_Column], at: int) -> Iterator[str]:
     def scores(time: str) -> Iterator[str]:
         some = [c for c in columns if (c.kind, c.time) == ("score", time) and c.cells[at]]
         if some:
-            yield "score " + " ".join(f"{c.who} {c.cells[at]}".strip() for c in some)
+            yield "score " + " ".join(f"{_name(c.who)} {c.cells[at]}".strip() for c in some)
 
     yield from scores("before")
     fields = [
@@ -170,7 +131,7 @@ def table_lines(text: str, file: str) -> Iterator[tuple[int, str]]:
     rows = [row for row in table_rows(text) if any(row[1]) and not row[1][0].startswith("# ")]
     top = _header(rows) or 0
     above = [(number, ", ".join(filter(None, row))) for number, row in rows[:top]]
-    (heading_line, headings), *rows = rows[top:]
+    (_, headings), *rows = rows[top:]
     # A data frame may save 7 as 7.0.
     rows = [(n, [c.removesuffix(".0") for c in row]) for n, row in rows if row != headings]
     for number, row in rows:
@@ -184,9 +145,6 @@ def table_lines(text: str, file: str) -> Iterator[tuple[int, str]]:
     cells = [[row[k] if k < len(row) else "" for _, row in rows] for k in range(len(headings))]
     columns = _timed(_with_scores(list(map(_column, headings, cells))))
     yield from above
-    named_above = any(re.search(r"\s(vs?\.?|versus|against)\s", line) for _, line in above)
-    if names := None if named_above else _names(columns, line_of(file, heading_line)):
-        yield heading_line, names_line("", names)
     games, game = next((c.cells for c in columns if c.kind == "game"), None), ""
     for at, (number, _) in enumerate(rows):
         if games and games[at] not in ("", game):

@@ -3,14 +3,25 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 from ..errors import InputError
 from ..rule_files import parse_settings, preset_named
 from ..rules import STANDARD, Rules
 from ..tokens import tidied
-from .deals import LONGEST_LINE, NUMBERING, RESULT_WORD, SCORE_WORD, STARTER, read_deals
+from .deals import (
+    CARD,
+    LONGEST_LINE,
+    NUMBERING,
+    OPPONENT_WORDS,
+    OWN_WORDS,
+    RESULT_WORD,
+    SCORE_WORD,
+    STARTER,
+    read_deals,
+)
 from .written import UNNAMED, UnreadGame, WrittenGame, line_of, located
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -33,9 +44,8 @@ _DATE_BEFORE = re.compile(rf"({_DATE})[\s,-]+(?!(?:vs?\.?|versus|against)\s)", r
 # What may set a remark off from the last name, unless the first name has it too.
 _REMARK = re.compile(rf"[,;:] | - | \(| on | at | (?={_DATE}|\d+-\d+$)", re.I)
 
-_CARD = r"(?:10|[0-9ATJQK])[CDHS♣♦♥♠]?"
 _OF_A_DEAL = re.compile(
-    rf"{STARTER}\W*{_CARD}\b|\d ?\*|\*\d|(?<![a-z])(?:{_CARD}[ ,-]*){{4}}(?![a-z])"
+    rf"{STARTER}\W*{CARD}\b|\d ?\*|\*\d|(?<![a-z])(?:{CARD}[ ,-]*){{4}}(?![a-z])"
     r"|\b(?:deals|dealer)\b|\b(?:my|your|his|her|their|\w+'s) (?:crib|box|deal)\W*$",
     re.I,
 )
@@ -47,6 +57,22 @@ _LEVEL_START = re.compile(
     re.I,
 )
 _ENDING = re.compile(rf"^(?:final|result)\b|\b{RESULT_WORD}\b", re.I)
+
+_WHO = rf"({_QUOTED}|\b[^\W\d]\w+)"
+_OWNERS = re.compile(
+    rf"{_WHO}(?:'s)? (?:hand|throw|threw|kept|keeps|holds|dealt(?= {CARD}))|^{_WHO}: ?{CARD}"
+    rf"|(?<=^score )(?:{_WHO} \d+ )?{_WHO} \d",
+    re.I | re.M,
+)
+_OTHER_NAMES = re.compile(
+    rf"{_WHO}(?:'s (?:crib|box|deal)| (?:deals|dealt|is dealer|is pone|{RESULT_WORD}))\b"
+    rf"|\b(?:dealer|winner): {_WHO}",
+    re.I,
+)
+_NO_NAME = re.compile(
+    r"and|the|was|dealer|pone|hand|dealt|kept|keep|throw|toss|discards?|cut|starter|up|crib|box"
+    r"|play|pegging|show|score|final|result|" + "|".join(OPPONENT_WORDS)
+)
 
 
 def _unquoted(name: str) -> str:
@@ -178,6 +204,25 @@ class _Divider:
             game.written.rules, game.written.rules_given = rules, True
 
 
+def _orders(lines: Iterable[str]) -> tuple[list[list[str]], bool]:
+    """Who may be the first and the second player, going by words such as "Ann deals".
+
+    The likelier order is first. Also whether that is in doubt, as no cards or scores have a name.
+    """
+    text, found = "\n".join(lines), dict[str, tuple[str, bool]]()
+    for form in _OWNERS, _OTHER_NAMES:
+        for name in map(_unquoted, filter(None, chain(*form.findall(text)))):
+            if not _NO_NAME.fullmatch(key := name.casefold()):
+                found.setdefault("me" if key in OWN_WORDS else key, (name, form is _OWNERS))
+    in_doubt, mine = not any(owns for _, owns in found.values()), found.pop("me", ("", False))[1]
+    match [name for name, _ in found.values()]:
+        case [one, other]:
+            return [[one, other], [other, one]], in_doubt
+        case [one]:
+            return [[one, UNNAMED[1]], [UNNAMED[0], one]][:: -1 if mine else 1], in_doubt
+    return [list(UNNAMED)], False
+
+
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     return enumerate(re.split(r"\r*\n|[\r\u2028\u2029]", text), 1)
 
@@ -200,6 +245,12 @@ def find_games(
             found = "#" in bare and _BEFORE_COMMENT.match(bare)
             divider.take(found[0] if found else bare, where)
     high_first = len(divider.high_first) * all(divider.high_first)
+    unnamed = [game for game in divider.games if game.written.players == list(UNNAMED)]
+    guessed = _orders(line for game in unnamed for _, line in game.lines)
     for game in divider.games:
-        game.written.high_first = high_first
-        yield UnreadGame(game.written.title, partial(read_deals, game.written, game.lines))
+        written = replace(game.written, high_first=high_first)
+        orders, in_doubt = (
+            guessed if written.players == list(UNNAMED) else ([written.players], False)
+        )
+        ways = [partial(read_deals, replace(written, players=one), game.lines) for one in orders]
+        yield UnreadGame(written.title, ways, in_doubt)

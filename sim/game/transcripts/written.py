@@ -75,7 +75,9 @@ class UnreadGame(NamedTuple):
     """A game that has been found in a file. Reading its cards is most of the work."""
 
     title: str
-    read: Callable[[], WrittenGame]
+    # There are two ways to read it if its players have names, but no line that gives their order.
+    readings: Sequence[Callable[[], WrittenGame]]
+    in_doubt: bool = False  # whether only the cards can choose between those
 
 
 def played_to(target: int, rules: Rules) -> Rules:

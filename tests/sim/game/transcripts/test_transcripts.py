@@ -341,6 +341,8 @@ def test_only_the_games_chosen_are_read():
         f"Crib night\nAnn v Pat, 12 March\nPat deals\n{DEAL}\n{PLAY}",
         f"Ann v Pat\nPat's box\nHand: 4 4 7 9 K Q\nThrow: K Q\nCut: 3\nPlay: {PLAY}\n10-16",
         f"Ann v Pat\nyour crib\ndealt 4 4 7 9 K Q, kept 4 4 7 9\nbox A 2 K Q\ncut 3\n{PLAY}",
+        f"Pat deals\nAnn: 4 4 7 9\nTo box: K Q\nplus 3\n{PLAY}\n10-16",
+        f"Pat's crib\nAnn kept 4-4-7-9 with a 3 as the starter\n{PLAY}\n10-16",
         f"deal,dealer,hand,throw,cut,play,Ann,Pat\n1,Pat,4 4 7 9,K Q,3,{PLAY},10,16",
         f"Ann v Pat\nScore\tHand\tDiscard\tStarter\tPlay\tScore after\n\n"
         f"0-0*\t4479\tKQ\t3\t{PLAY}\t10-16",
@@ -360,6 +362,15 @@ def test_the_play_shows_whose_hand_a_table_has():
     assert (game.players, game.deals[0].after, game.miscounts) == (("Ann", "Pat"), (10, 16), ())
 
 
+def test_without_a_line_of_names_the_cards_show_who_is_who():
+    text = SAMPLE.read_text().replace("North v South", "Crib night")
+    [game] = read_games(text.replace("final 117-121", "Ann won 121-117"))
+    assert (game.players, game.winner, len(game.miscounts)) == (("Me", "Ann"), 1, 1)
+    [game] = read_games("Dealer,Mary Jo's hand,Cut,Mary Jo,P\nP,4479,3,10,16")
+    assert (game.players, game.deals[0].dealer) == (("Mary Jo", "P"), 1)
+    assert read_games("Dealer,My hand,Cut\nPat,4479,3")[0].players == ("Me", "Pat")
+
+
 def test_a_single_deal_needs_no_score_after_it():
     [game] = read_games(f"my crib\nHand: 7 J 5 8 A 2\nThrow: A 2\nCut: 3\n{PLAY}")
     assert (game.deals[0].dealer, game.deals[0].settled, game.winner) == (0, False, None)
@@ -368,11 +379,12 @@ def test_a_single_deal_needs_no_score_after_it():
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("Ann won 121-104\n", "Cannot read 'Ann won 121-104'.* such as: Ann v Pat"),
+        (f"A v B\n0-0* {DEAL}\nAnn won 121-104", "Cannot read 'Ann won 121-104'.* A won 121-104"),
+        ("Ann deals\nHand: 5 5 6 7\nCut: 9", "whose hand .* Ann v Opponent"),
         (f"A v B\n0-0* {DEAL}\nNice one 1\n{PLAY}", "Cannot read 'Nice one 1'. A deal is such as"),
         ("A v B\n0-0* 5 5 6 (2 K) cut 4", "Five-card cribbage is not among"),
         ("Date,Ann,Pat\n1 May,121,104\n2 May,99,121", "criblab scorecard --sheet"),
-        ("dealer,hand,cut\nPat,4479,3\nAnn,7J58,3", "whose hand is written.* Pat v Ann"),
+        ("dealer,hand,cut,score\nPat,4479,3,9-9\nAnn,7J58,3,20-20", "whose hand .* Pat v Ann"),
     ],
 )
 def test_an_error_quotes_what_was_typed_and_shows_what_would_do(text, said):
