@@ -34,6 +34,15 @@ def deal_again(
     return Deal(deal.setup, batch, deal.number, deal.rows[games], take(deal.players, games), start)
 
 
+def deal_other_packs(deal: Deal, games: np.ndarray, packs: range) -> Deal:
+    """Some games of a deal, yet to be played, from each of some packs. Pack 0 is the real one."""
+    copies, numbers = np.tile(games, len(packs)), np.array(packs, np.uint64) << _PACK_SHIFT
+    keys = (deal.of_batch(deal.batch.packs)[games] | numbers[:, None]).ravel()
+    players, scores = take(deal.players, copies), take(deal.scores_at_deal, copies)
+    batch = Batch(deal.games[copies], keys, players, players[0], scores)
+    return Deal(deal.setup, batch, deal.number, np.arange(len(copies)), players, scores)
+
+
 def step_of(turn: Turn) -> int:
     """A deal's steps are the players' throws, in the order of the setup, and then the cards."""
     return turn.deal.rules.players + turn.deal.turn if turn.thrower is None else turn.thrower
@@ -120,12 +129,8 @@ def throw_in_other_deals(
 
     The cards that this player cannot see are dealt afresh, the same way whatever it throws.
     """
-    copies, others = np.tile(games, times), np.arange(1, times + 1, dtype=np.uint64) << _PACK_SHIFT
-    packs = (deal.of_batch(deal.batch.packs)[games] | others[:, None]).ravel()
-    players, scores = take(deal.players, copies), take(deal.scores_at_deal, copies)
-    batch = Batch(deal.games[copies], packs, players, players[0], scores)
-    again = Deal(deal.setup, batch, deal.number, np.arange(len(copies)), players, scores)
-    turn, position = next(steps := deal_steps(again)), place_of(players, player)
+    again, copies = deal_other_packs(deal, games, range(1, times + 1)), np.tile(games, times)
+    turn, position = next(steps := deal_steps(again)), place_of(again.players, player)
     hand = pick_hand(deal.hands.take(copies, axis=-1), position)
     # Exchanging two cards throughout a shuffled pack leaves it well shuffled.
     for slot, card in enumerate(hand):

@@ -9,7 +9,7 @@ is played both ways, and its end is valued on a board map of the judge against i
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
-from math import prod
+from math import prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ from ....sim.game.rules import KEPT, STANDARD, Rules
 from ....sim.kernels.gather import pick, pick_hand, take
 from ....sim.observers.match_tallies import far_from_target
 from ....sim.observers.moments import moments_of
-from ....sim.observers.tallies import Tallies
+from ....sim.observers.tallies import Moments, Tallies
 from ....sim.plugins.generators import seeding_on_demand
 from ....sim.running.chunks import playing
 from ....strategies.pricing import value_after
@@ -92,19 +92,15 @@ def board_map(
     Deals played at 0-0 give it exactly for a judge that ignores the score. The same deals are then
     played all over the board, and what the judge gains there by heeding the score is added.
     """
-    setup, target = (
-        Setup(rules, (judge,) * rules.players, _BOARD_SEED, revision=revision),
-        rules.target,
-    )
+    setup = Setup(rules, (judge,) * rules.players, _BOARD_SEED, revision=revision)
+    target = rules.target
     far = replace(setup, rules=replace(rules, target=max(target, STANDARD.target)))
     level = _self_play(far, np.zeros((2, deals), np.int16), limit)
     (race := RaceTally(far, 0, deals)).deal(level)
-    totals, strides = (
-        race.tallies()[name].sum(axis=0, keepdims=True) for name in ("totals", "strides")
-    )
+    races = {name: by_fold.sum(axis=0, keepdims=True) for name, by_fold in race.tallies().items()}
 
     def board(gains: np.ndarray | None = None) -> np.ndarray:
-        chances = dealer_chances(totals, strides, target, gains)[..., 0]
+        chances = dealer_chances(races["totals"], races["strides"], target, gains)[..., 0]
         return np.pad(chances.clip(0, 1), (1, 0))
 
     squares = np.arange(deals) * target**2 // deals
@@ -115,13 +111,9 @@ def board_map(
     plain = board()
     gained = value_after(plain, heeded.scores, rules) - value_after(plain, ignored.scores, rules)
     # In whole numbers, so that the map is the same on any machine.
-    sums = np.array(
-        [np.bincount(squares, one, target**2) for one in (np.rint(PARTS_A_WIN * gained), None)]
-    )
-    sums, window = (
-        sums.reshape(2, target, target),
-        np.ones(int(target * (_DEALS_AVERAGED / deals) ** 0.5) | 1),
-    )
+    sums = np.bincount(squares, np.rint(PARTS_A_WIN * gained), target**2)
+    sums = np.array([sums, np.bincount(squares, None, target**2)]).reshape(2, target, target)
+    window = np.ones(int(target * sqrt(_DEALS_AVERAGED / deals)) | 1)
     for axis in 1, 2:
         sums = convolve1d(sums, window, axis, mode="constant")
     return board(sums[0] / sums[1] / PARTS_A_WIN)
@@ -174,36 +166,24 @@ class Pricing:
         if self.deals_afresh and not deal.script:
             late = take(deal.scores_at_deal, games).max(axis=0) >= deal.rules.target - _NEAR_HOME
             if len(rows := np.flatnonzero(late & (arrays["turn"] < 0))):
-                made, other = (take(arrays[k], rows) for k in ("chosen", "other"))
-                gains = self._late_throw(deal, games[rows], made) - self._late_throw(
-                    deal, games[rows], other
-                )
-                arrays["wins"][rows], arrays["points"][rows] = np.rint(gains)
-        # A price is the first player's choice less the second's, whichever is the judge.
-        if self.side:
-            arrays |= {"wins": -arrays["wins"], "points": -arrays["points"]}
-            arrays |= {
-                "chosen": arrays["other"],
-                "other": arrays["chosen"],
-                "pegs": arrays["pegs"][::-1],
-            }
-        return Disagreements(
-            deal.rules,
-            arrays
-            | {
-                "game": deal.games[games].astype(np.int64),
-                "deal": np.full(len(games), deal.number, np.int16),
-                "scores": _own_first(arrays["scores"], position),
-                "scores_at_deal": _own_first(take(deal.scores_at_deal, games), position),
-                "plays": np.where(
-                    np.arange(len(deal.plays))[:, None] < arrays["turn"],
-                    take(deal.plays, games),
-                    np.int8(EMPTY),
-                ),
-                "starter": deal.starter[games],
-                "shows": deal.points[Phase.HAND, position, games],
-            },
-        )
+                throws = (take(arrays[name], rows) for name in ("chosen", "other"))
+                made, other = (self._late_throw(deal, games[rows], one) for one in throws)
+                arrays["wins"][rows], arrays["points"][rows] = np.rint(made - other)
+        if self.side:  # A price is always the first player's choice less the second's.
+            arrays |= {name: -arrays[name] for name in ("wins", "points")}
+            arrays["chosen"], arrays["other"] = arrays["other"], arrays["chosen"]
+            arrays["pegs"] = arrays["pegs"][::-1]
+        laid = np.arange(len(deal.plays))[:, None] < arrays["turn"]
+        arrays |= {
+            "game": deal.games[games].astype(np.int64),
+            "deal": np.full(len(games), deal.number, np.int16),
+            "scores": _own_first(arrays["scores"], position),
+            "scores_at_deal": _own_first(take(deal.scores_at_deal, games), position),
+            "plays": np.where(laid, take(deal.plays, games), np.int8(EMPTY)),
+            "starter": deal.starter[games],
+            "shows": deal.points[Phase.HAND, position, games],
+        }
+        return Disagreements(deal.rules, arrays)
 
     def _differences(
         self, turn: Turn, choosing: np.ndarray, real: np.ndarray, wanted: np.ndarray
@@ -256,9 +236,8 @@ class Pricing:
                 taken_over = since <= step_of(turn)
                 return taken_over if turn.thrower is None else taken_over & self._is_reviewed(turn)
 
-            before = self._worth(
-                play_again(deal, some, self.judges, is_judges, deepcopy(remembered))
-            )
+            again = play_again(deal, some, self.judges, is_judges, deepcopy(remembered))
+            before = self._worth(again)
             gains[:, which], after[:, some] = after[:, some] - before, before
             left = left[last[games[left]] != left]
         return gains
@@ -295,12 +274,8 @@ class ReviewTally(Observer):
         decisions = np.zeros((len(KINDS), len(deal)), np.int16)
         self._found.append(self.pricing.price(deal, decisions))
         role, far = side_of(deal.players[DEALER], 2) ^ self.pricing.side, far_from_target(deal)
-        for total, counts in (
-            (self.decisions, decisions),
-            (self.far_deals, [far > role, far & role]),
-        ):
-            for row, more in zip(total, counts, strict=True):
-                row[deal.rows] += more
+        self.decisions[:, deal.rows] += decisions
+        self.far_deals[role, deal.rows] += far
 
     def games(self, outcome: Outcome) -> None:
         self.won = outcome.scores[0] == self.setup.rules.target
@@ -314,7 +289,7 @@ class ReviewTally(Observer):
         places = cell.astype(np.intp) * self.count + self.found.game - self.first
         return np.bincount(places, amounts, cells * self.count).reshape(cells, -1).astype(np.int64)
 
-    def _moments(self, **counts: tuple[tuple[str, ...], np.ndarray]) -> Any:
+    def _moments(self, **counts: tuple[tuple[str, ...], np.ndarray]) -> Moments:
         names = [f"{what}/{name}" for what, (names, _) in counts.items() for name in names]
         return moments_of(names, np.vstack([one for _, one in counts.values()]), self.setup.group)
 
@@ -348,13 +323,10 @@ class ReviewTally(Observer):
         if self.by_expert:
             some = np.flatnonzero(far & ((found.turn >= 0) | (found.points < 0)))
             deals = self.far_deals.reshape(len(ROLES), -1, group).sum(axis=2)[:, groups[some]]
-            cases, in_role = (groups[some], -found.points[some]), pick(deals, found.position[some])
-            tallies["mistakes"] = habit_sums(
-                found.mistake[some], *cases, in_role, prod(MISTAKE_SHAPE)
-            )
-            tallies["habits"] = habit_sums(
-                found.habit[some], *cases, deals.sum(axis=0), len(HABITS)
-            )
+            in_role, cases = pick(deals, found.position[some]), (groups[some], -found.points[some])
+            mistake, habit = found.mistake[some], found.habit[some]
+            tallies["mistakes"] = habit_sums(mistake, *cases, in_role, prod(MISTAKE_SHAPE))
+            tallies["habits"] = habit_sums(habit, *cases, deals.sum(axis=0), len(HABITS))
         return tallies
 
     def rows(self) -> dict[str, Any]:

@@ -141,12 +141,10 @@ def how_often(one: Finding) -> str:
 
 
 def about_situation(stats: ReviewStatistics, one: Finding) -> str:
-    right, wrong = stats.players[:: 1 if one.followed >= 0.5 else -1]
-    usually = "" if abs(one.followed - 0.5) > 0.45 else "Mostly "
     return (
-        f"{one.sentence} {usually}{right} does so where {wrong} does not, {how_often(one)}, and "
-        f"each time it adds {rounded(one.wins_each, '%', clear_of=0)} to the chance of winning. "
-        f"For example: {example_in_words(one.example, True)}."
+        f"{one.sentence} That is {stats.players[one.followed < 0.5]}'s way. The two differ like "
+        f"this {how_often(one)}, and each time it adds {rounded(one.wins_each, '%', clear_of=0)} "
+        f"to the chance of winning. For example: {example_in_words(one.example, True)}."
     )
 
 

@@ -17,8 +17,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .....sim.engine.deal import Batch, Deal
+from .....sim.engine.deal import Deal
 from .....sim.engine.games import Outcome, cut_and_play, deal_and_throw
+from .....sim.engine.redeal import deal_other_packs
 from .....sim.engine.setup import Setup
 from .....sim.game.cards import JACK, JACK_INDEX
 from .....sim.game.rules import KEPT
@@ -37,8 +38,6 @@ _PARTS = np.array([[2**12 if name == "points" else 2**18] for name in CONTROLS])
 # Most games turn on a deal that begins with a side this near home, so such a deal is rehearsed:
 # played by the references, with the real cards and with some other packs.
 NEAR_HOME, OTHER_PACKS = 26, 4
-# No game's pack has a key with any of these top bits set.
-_OTHER_PACK_SHIFT = 60
 
 
 @kernel
@@ -208,14 +207,10 @@ class BoardLuck:
     def _rehearse(self, deal: Deal, games: np.ndarray) -> tuple[Deal, np.ndarray]:
         """Some games of a deal as the references peg them, from the real pack and then from each
         other; and the rows that have the real hands with the real throws."""
-        n, copies = len(games), np.tile(games, 1 + OTHER_PACKS)
-        others = np.arange(1 + OTHER_PACKS, dtype=np.uint64) << np.uint64(_OTHER_PACK_SHIFT)
-        packs = (deal.of_batch(deal.batch.packs)[games] | others[:, None]).ravel()
-        players, scores = take(deal.players, copies), take(deal.scores_at_deal, copies)
+        rehearsal, n = deal_other_packs(deal, games, range(1 + OTHER_PACKS)), len(games)
+        rehearsal.setup, packs = self.setup, rehearsal.rows
         if self.references.named == LAST_RESORT:  # as in the runs of the first release
-            scores[:] = OUT_OF_REACH
-        batch = Batch(deal.games[copies], packs, players, players[0], scores)
-        rehearsal = Deal(self.setup, batch, deal.number, np.arange(len(packs)), players, scores)
+            rehearsal.scores_at_deal[:] = rehearsal.scores[:] = OUT_OF_REACH
         deal_and_throw(rehearsal, self.strategies)
         as_thrown, kept = np.arange(n), deal.kept.take(games, axis=2)
         differ = np.flatnonzero((rehearsal.kept[..., :n] != kept).any(axis=(0, 1)))
