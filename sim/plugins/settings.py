@@ -29,16 +29,10 @@ from .forms import PLUGIN_NAMES
 from .imports import usual_origin
 from .snapshots import digest, file_digest, is_installed
 
-# Objects of these libraries differ from process to process, and are no settings.
+# Objects from these modules differ from process to process or game to game, and are no settings.
 _RESOURCES = (
-    "criblab.sim.plugins.recipes",
-    "logging",
-    "multiprocessing",
-    "numpy.random",
-    "os",
-    "random",
-    "subprocess",
-    "threading",
+    *("logging", "multiprocessing", "numpy.random", "os", "random", "subprocess", "threading"),
+    *("criblab.sim.engine.views", "criblab.sim.plugins.plain_views", "criblab.sim.plugins.recipes"),
 )
 _ATOMS = (type(None), bool, int, float, str, bytes)
 

@@ -20,6 +20,9 @@ from .identity import confirm, difference, observe
 # If batches of so many copies of one deal get different answers, only rounding can be the cause.
 _SIZES = 2, 3, 5, 7, 9, 17, 33, 192
 
+# The fingerprints of the plugins that have begun a run in this process.
+passed: set[str] = set()
+
 _RANDOMNESS = (
     "draws on random or numpy.random in the batch form or in prepare(), where they cannot be "
     "seeded for each game, so no seed could reproduce its games. Use view.random() in the batch "
@@ -72,6 +75,7 @@ def preflight(
             )
         confirm(player, observe(player))
         player.identity.update(answers)
+        passed.add(player.fingerprint)
 
 
 def _fault_in_own_games(setup: Setup, time_limit: float | None) -> str | None:

@@ -28,10 +28,11 @@ from ..plugins.worth.explaining import with_worths
 from ..storage.runs import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
 from . import probe
-from .chunks import fixed_batch, has_batch_form, play_and_record, playing
+from .chunks import fixed_batch, play_and_record, playing
 from .identity import change_since, difference, enter_again
 from .idle_settings import idle_independence, idle_options, idle_settings
 from .options import while_loading
+from .preflight import passed
 
 Games = int | str | Iterable[int]
 
@@ -150,7 +151,9 @@ def _as_in_the_run(
     setup: Setup, alone: list[Record], end: int, limit: float | None
 ) -> list[Record]:
     """Play some games in their run's own batches too. Where rounding differs, those stand."""
-    if not has_batch_form(setup):
+    # An object that has been in no run has no game to differ from, and may be noting what it sees.
+    in_a_run = (p for p in setup.players if p.spec or end <= MOST_GAMES or p.fingerprint in passed)
+    if not any(player.in_batch_form for player in in_a_run):
         return alone
     by_game = {game: list(legs) for game, legs in groupby(alone, lambda record: record["game"])}
     for batch, games in groupby(list(by_game), fixed_batch):

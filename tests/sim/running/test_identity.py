@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from criblab.reports import check, match, merge, open_run, resume
-from criblab.sim import InputError, PlayerChanged, replay
+from criblab.sim import BatchStrategy, InputError, PlayerChanged, replay
 from criblab.sim.plugins import recipes, snapshots
 from criblab.sim.plugins.players import enter, enter_variant
 from criblab.sim.plugins.setups import make_setup
@@ -106,6 +106,24 @@ def test_workers_play_an_object_as_the_program_has_changed_it(change, plugin):
     exec(change)
     one, two = (match(mybot.Bot(), "greedy", games=400, seed=1, workers=k) for k in (1, 2))
     assert one.win_rate == two.win_rate != unchanged
+
+
+def test_a_replay_shows_an_object_only_the_games_asked_for_until_it_has_been_in_a_run():
+    kept = []
+
+    class Watcher(BatchStrategy):
+        base = "greedy"
+
+        def play(self, view):
+            kept.append(view)
+            return view.legal.argmax(axis=1)
+
+    replay([Watcher, "greedy"], 7, seed=1)
+    assert {int(game) for view in kept for game in view.game} == {7}
+    match(Watcher, "greedy", **QUICK)
+    before = len(kept)
+    replay([Watcher, "greedy"], 7, seed=1)
+    assert {int(game) for view in kept[before:] for game in view.game} == set(fixed_batch(7))
 
 
 def test_a_worker_whose_copy_answers_otherwise_is_refused(plugin, monkeypatch):
