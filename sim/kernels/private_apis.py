@@ -79,7 +79,10 @@ class _LazyLibrary(codegen.JITCodeLibrary):
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-        if self._variables(codegen.RuntimeLinker.PREFIX):  # Recursive calls go by address.
+        if getattr(self, "_compiled_object", None):  # It was machine code already, in a cache.
+            self._is_machine_code = True
+            super()._finalize_final_module()
+        elif self._variables(codegen.RuntimeLinker.PREFIX):  # Recursive calls go by address.
             self._make_machine_code()
 
     def _make_machine_code(self) -> None:

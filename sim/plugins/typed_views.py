@@ -25,7 +25,7 @@ from .players import enter
 from .snapshots import Snapshot
 
 
-class _Witness(Stub):
+class _Spy(Stub):
     """Keeps a copy of the last view that it was shown."""
 
     seen: BatchView
@@ -44,8 +44,8 @@ class _Witness(Stub):
 
 def _columns(question: Question, seed: int) -> Columns:
     """Let the engine play up to the question, so that the view is just as a game gives it."""
-    rules, point, witness = question.rules, question.point, _Witness()
-    players = [witness if at == question.position else Stub() for at in range(rules.players)]
+    rules, point, spy = question.rules, question.point, _Spy()
+    players = [spy if at == question.position else Stub() for at in range(rules.players)]
     setup, points = Setup(rules, tuple(enter(players)), choose_seed(seed)), Points([point], rules)
     which, keys = np.zeros(1, np.intp), np.zeros(1, np.uint64)
     seats = np.arange(rules.players, dtype=np.int8)[:, None].copy()
@@ -65,7 +65,7 @@ def _columns(question: Question, seed: int) -> Columns:
                 f"{name_of(strategy)} {fault}{where}\n  in {view}"
             ) from fault.__cause__
 
-    columns = Columns(witness.seen)
+    columns = Columns(spy.seen)
     columns["memories"], columns["ask"] = {}, ask
     return columns
 

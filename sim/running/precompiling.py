@@ -4,6 +4,7 @@ Each file in data/ lists the kernels of a match, in the order of their first use
 to compile one of them, other processes compile that list from its end, into the shared cache.
 """
 
+import gc
 import json
 import threading
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,6 @@ from typing import Any
 from numba import types
 from numba.core import event
 
-from ..kernels.private_apis import ready_numba
 from .processes import process_pool
 
 MOST_PROCESSES = 4  # Each has to load the compiler, which takes a second.
@@ -60,6 +60,10 @@ def _lists() -> list[list[str]]:
     return [file.read_text("utf-8").splitlines() for file in folder.iterdir()]
 
 
+def _initialize() -> None:
+    gc.set_threshold(100_000)  # numba makes many objects, and searching them for cycles is slow.
+
+
 class _Precompiler(event.Listener):
     def __init__(self, count: int) -> None:
         self.pool: Any = None
@@ -72,7 +76,7 @@ class _Precompiler(event.Listener):
         for lines in _lists():
             if line in lines and line not in self._begun:
                 self._begun.update(lines)
-                self.pool = self.pool or process_pool(self._count, ready_numba)
+                self.pool = self.pool or process_pool(self._count, _initialize)
                 with suppress(BrokenExecutor):  # Whatever fails there, the run compiles itself.
                     for later in reversed(lines[lines.index(line) + 1 :]):
                         self.pool.submit(compile_line, later)

@@ -120,7 +120,8 @@ def clear(folder: Path) -> None:
     """Remove a run, and those of its folders that this leaves empty."""
     refuse_to_store(folder, overwrite=True)
     found = files_of_run(folder)
-    for path in (*found, folder / _EXPORTED, folder / MANIFEST):  # An empty manifest has no mark.
+    listing = [folder / _EXPORTED] if folder / MANIFEST in found else []
+    for path in (*found, *listing, folder / MANIFEST):  # An empty manifest has no mark.
         files.remove(path)
     emptied = {path.parent for path in found}
     for inner in emptied:

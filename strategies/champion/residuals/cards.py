@@ -1,7 +1,7 @@
 """The residual of a card, from a network. It is added on the logit scale, as in the `corner`.
 
-The network is dear, so it is asked only where it was found to gain: about a player's first two
-cards, when the model has several close together and the game is still in doubt.
+The network is slow to evaluate, so it is asked only where it was found to gain: about a player's
+first two cards, when the model has several close together and the game is still in doubt.
 """
 
 from functools import partial
