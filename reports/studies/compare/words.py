@@ -58,8 +58,9 @@ def answer(stats: CompareStatistics) -> str:
     at += "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
     result, played = unit.say(edge, interval=True), "played"
     if stats.opponents:
-        gap, played = rounded(unit.change(edge), signed=True, interval=True), "in each match"
-        result = f"differs by {gap} {unit.of_change}{'' if unit.scale else ' of wins'}"
+        gap, way = _size(unit.change(edge), True), "more" if edge.value > 0 else "less"
+        result, played = f"wins {gap} percentage points {way} often", "in each match"
+        result = f"nets {gap} game points a game {way}" if unit.scale else result
     result += luck_aside(stats.games >= stats.first_look)
     result += f" ({counted(stats.games, 'game')} {played})"
     size = stats.tolerance * (1 if unit.scale else 100)
@@ -72,8 +73,8 @@ def answer(stats: CompareStatistics) -> str:
     return f"{a} is {stats.verdict} than {b}{at}{f', by under {margin}' * small}: it {result}."
 
 
-def _size(gap: Estimate) -> str:
-    return rounded(gap if gap.value > 0 else negated(gap))
+def _size(gap: Estimate, interval: bool = False) -> str:
+    return rounded(gap if gap.value > 0 else negated(gap), interval=interval)
 
 
 def _where(role: str, phase: str) -> str:

@@ -29,6 +29,7 @@ from .statistics import SHOWS, DealerStatistics, show_band_name, show_name
 
 Add = Callable[..., None]
 _HEADINGS = {"loser": "Loser deals", "alternate": "Deal alternates", "recursion": "Board map"}
+_HEADINGS |= {"own": "Your crib", "opponents": "Their crib"}
 _HEADINGS |= {
     "first dealer win rate": "First dealer, against itself",
     "win rate against": "Wins against the strategy studied",
@@ -36,12 +37,19 @@ _HEADINGS |= {
 }
 # The label that each table is spread across, on the page.
 _ACROSS: dict[str, str] = dict.fromkeys(("board_checks", "targets", "head_starts"), "method")
-_ACROSS |= dict.fromkeys(("board", "grid"), "pone_score")
 _ACROSS |= {"seats": "seat", "skill": "statistic", "series": "next_deal"}
 
 
 def _heading(ours: str) -> str:
-    return f"Pone on {ours}" if ours.isdigit() else _HEADINGS.get(ours, ours.capitalize())
+    return _HEADINGS.get(ours, ours.capitalize())
+
+
+def _sample(chances: dict[tuple[int, ...], float], step: int) -> TextTable:
+    """Of the chances by the dealer's score and pone's, those at every `step`-th."""
+    scores = sorted({score for pair in chances for score in pair if not score % step})
+    cells = {pair: f"{hundredths(chance)}%" for pair, chance in chances.items()}
+    rows = [(str(a), [cells.get((a, b), "–") for b in scores]) for a in scores]
+    return grid("Dealer's score", [f"Pone on {score}" for score in scores], rows)
 
 
 def _answer(add: Add, stats: DealerStatistics) -> None:
@@ -150,10 +158,6 @@ def _first_deal(add: Add, stats: DealerStatistics) -> None:
 
 def _board(add: Add, stats: DealerStatistics) -> None:
     target = stats.rules.target
-
-    def every(step: int) -> pl.Expr:
-        return (pl.col("dealer_score") % step == 0) & (pl.col("pone_score") % step == 0)
-
     coarse, cell = (
         20 * -(-target // 121) if target > 20 else 4,
         stats.design.run.settings["grid"] or 1,
@@ -173,7 +177,7 @@ def _board(add: Add, stats: DealerStatistics) -> None:
             stats.map_is_doubted and f"{words.doubt(stats)}, so it is an approximation.",
             f"The widest interval reaches {reach:.{decimals(reach)}f} percentage points from "
             "its estimate. The table here is a sample of the full one.",
-            where=every(coarse),
+            rows=_sample(dict(np.ndenumerate(stats.board.values[..., 0])), coarse),
         )
     _chart(add, stats)
     add(
@@ -184,6 +188,7 @@ def _board(add: Add, stats: DealerStatistics) -> None:
         f"{words.played(stats, BASELINE)} played out from there. These intervals hold for all the "
         "positions at once.",
     )
+    played = {start.scores: one.value for start, one in stats.simulated(stats.design.grid).items()}
     add(
         "grid",
         "The board, simulated",
@@ -191,7 +196,7 @@ def _board(add: Add, stats: DealerStatistics) -> None:
         f"The dealer's share of up to {stats.design.games('grid/'):,} games played out from "
         "each position. This holds however the players use the score. The table here is a "
         "sample of the full one.",
-        where=every(cell * max(1, coarse // cell)),
+        rows=_sample(played, cell * max(1, coarse // cell)),
     )
 
 

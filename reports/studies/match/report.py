@@ -43,6 +43,8 @@ def _who_wins(report: Sections, stats: MatchStatistics) -> None:
         how = "The colours are each side, and black is their mean, however often each sat there."
     title = "Wins from the position" if stats.setup.start else "Wins from each seat"
     won = f"The {seat} won {rounded_percent(stats.win_rate_at(0), even)} of games."
+    if not (stats.adjusted or stats.self_play or stats.setup.start):
+        won = f"{next(words.findings(stats))} {won}"
     report.add(
         figures.dealer_advantage, title, "roles", won, not stats.self_play and how, across="side"
     )
@@ -154,7 +156,7 @@ def _big_hands(report: Sections, stats: MatchStatistics) -> None:
 def _course(report: Sections, stats: MatchStatistics) -> None:
     rules, setup, chances = stats.rules, stats.setup, statistics.precise_chances(stats)
     if any(deal > 1 for deal, _ in chances):
-        deal = max((deal for deal, lead in chances if not lead), default=0)
+        deal = max(deal for deal, _ in chances) // 2 + 1
         level, over = chances.get((deal, 0)), " over the best of the others" * (rules.sides > 2)
         report.add(
             figures.chance_by_lead,

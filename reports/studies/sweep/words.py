@@ -36,8 +36,8 @@ def findings(stats: SweepStatistics) -> list[str]:
         return stats.gap(a, b).low > 0
 
     least, most = (f"{unit.number(step.cell.estimate)} at {step.name}" for step in (low, high))
-    verb, noun = ("nets", " game points a game") if unit.scale else ("wins", "")
-    spread = f"{stats.who} {verb} from {least} to {most}{noun}{aside}"
+    verb = "nets, in game points a game," if unit.scale else "wins"
+    spread = f"{stats.who} {verb} from {least} to {most}{aside}"
     if not any(above(b, a) for a, b in combinations(ranked, 2)):
         return [f"These games show no clear effect of {axes} on this {unit.name}: {spread}."]
     # On shared cards a gap can be clear although the two results round to the same figure.

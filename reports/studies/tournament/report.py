@@ -125,7 +125,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
             f"{'dots' if len(names) > _FEW else 'bold figures'} mark the clear ones."
         )
     )
-    rows = text_table(shown.drop("fitted", "misfit"), percent=True)
+    rows = text_table(shown.drop("fitted", "misfit").rename({"holds": "clear"}), percent=True)
     report.add(head_to_head, f"Head to head{aside}", shown, said, rows=rows)
     if len(names) > 2 and not opponent:  # Otherwise the ratings are the results.
         said = about_misfits(stats) or "No pairing's own result clearly differs from the ratings'."
