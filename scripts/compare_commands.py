@@ -1,7 +1,6 @@
 """`criblab compare`, `tournament`, `tune` and `check`."""
 
 from dataclasses import asdict
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit
@@ -11,18 +10,15 @@ from . import output
 from .flags import option
 from .options import (
     PLAYER_FORMS,
-    ExperimentFlags,
     FixedSeed,
     Json,
     PlayerFlags,
     RulesFlags,
-    Seed,
     TimeLimitFlag,
     by_name,
     games_option,
-    given,
 )
-from .running import Experiment, StudyFlags
+from .running import Experiment
 
 
 def _read_margin(text: str) -> float:
@@ -58,34 +54,16 @@ def compare(
         bool, option("Skip the games that tell discarding from pegging.", "--no-split")
     ] = False,
     review: Annotated[bool, option("Also find why, as `criblab review` does.", "--review")] = False,
-    seed: Seed = None,
-    rules: RulesFlags,
     details: PlayerFlags,
-    options: ExperimentFlags,
-    run: StudyFlags,
+    run: Experiment,
 ) -> None:
     """Is A better than B, and by how much? Play until it is known."""
     if len(players) != 2:
         more = " For more, use `criblab tournament`." if len(players) > 2 else ""
         raise InputError(f"A comparison needs two players, not {len(players)}.{more}")
-    from .. import reports
-
     a, b, *pool = details.players([*players, *(against or ())])
-    study = partial(
-        reports.compare,
-        a,
-        b,
-        against=pool or None,
-        margin=_read_margin(margin),
-        **given(games=games),
-        min_games=min_games,
-        split=not no_split,
-        review=review,
-        seed=seed,
-        rules=rules,
-        **options,
-    )
-    run.play("compare", study)
+    own = {"against": pool or None, "margin": _read_margin(margin), "split": not no_split}
+    run.play("compare", a, b, games=games, min_games=min_games, review=review, **own)
 
 
 def tournament(

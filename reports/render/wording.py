@@ -104,15 +104,6 @@ def hundredths(share: float, places: int = 0) -> str:
     return f">{100 - step:.{places}f}" if value == 100 > 100 * share else f"{value:.{places}f}"
 
 
-def between(rate: Estimate, clear_of: float) -> str:
-    """`between 50.5% and 59.2%`, with the digits to show that the interval leaves a value out."""
-    low, high = 100 * rate.low, 100 * rate.high
-    places = decimals((high - low) / 2)
-    while places < 8 and 100 * clear_of in outward(low, high, places):
-        places += 1
-    return "between {:.{n}f}% and {:.{n}f}%".format(*outward(low, high, places), n=places)
-
-
 def two_digits(count: float) -> str:
     return f"{round(count, min(0, 1 - floor(log10(count)))):,.0f}"
 

@@ -157,7 +157,7 @@ def test_a_preset_can_be_printed_edited_and_played(criblab, here):
         ("match schell folk --set target", "name=value"),
         ("match schell folk --overlook 1.5", "from 0 to 1"),
         ("match schell folk --overlook 0,0,0", "2 rates"),
-        ("match schell folk --scale acc", "for a series"),
+        ("match schell folk --next-deal loser", "for a series"),
         ("match schell folk --best-of 1001", "from 1 to 201"),
         ("match schell folk --out /dev/null/run", "Cannot store"),
         ("replay nowhere", "no such folder"),

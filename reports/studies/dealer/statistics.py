@@ -174,7 +174,7 @@ class DealerStatistics:
         return self._in_points(points, item, signed=item not in ("heels", "crib"))
 
     def given(self, what: str) -> dict[Any, Chance]:
-        """The first dealer's chance by something of the first deal, one of `first_deal.GIVEN`."""
+        """The first dealer's chance by something of the first deal, one of `GIVEN`."""
         return chances_given(self.parts[self.first_deals].tallies, what, self.level)
 
     @property

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from criblab.reports import Estimate
-from criblab.reports.render.wording import between, rounded, rounded_percent, show
+from criblab.reports.render.wording import rounded, rounded_percent, show
 
 
 def around(value, half):
@@ -56,7 +56,6 @@ def test_a_figure_has_one_interval(value, half, skew, interval):
 def test_the_headline_is_as_its_table():
     rate = around(0.536334, 0.000202)
     assert rounded_percent(rate, interval=True) == show(rate, "%") == "53.633% ± 0.020"
-    assert between(rate, 0.5) == "between 53.613% and 53.654%"
 
 
 def as_read(words):

@@ -6,7 +6,7 @@ from scipy.stats import binom, multinomial
 
 from criblab.reports import Estimate, compare, dealer, figures, match, sweep, tournament
 from criblab.reports.render.content import _halves, players, reproducing
-from criblab.reports.render.wording import between, hundredths, percent
+from criblab.reports.render.wording import hundredths, percent
 from criblab.reports.stats.estimates import rate, share
 from criblab.sim import Player, Series
 from criblab.sim.observers.tallies import Moments
@@ -98,13 +98,6 @@ def test_a_misfit_inside_its_own_interval_is_explained():
 def test_an_unseen_event_is_shown_as_a_plain_zero():
     assert percent(Estimate(0, 0, 0.000384)) == "0% (0 to 0.039)"
     assert percent(Estimate(0.01, 0.001, 0.055)) == "1.0% (0.1 to 5.5)"
-
-
-def test_a_range_has_the_digits_to_show_that_it_is_clear_of_even():
-    assert between(Estimate(0.55, 0.5053, 0.5912), 0.5) == "between 50.5% and 59.2%"
-    assert between(Estimate(0.45, 0.41, 0.49996), 0.5) == "between 41.000% and 49.996%"
-    assert between(Estimate(0.536, 0.53461, 0.53738), 0.5) == "between 53.46% and 53.74%"
-    assert between(Estimate(0.8, 0.751, 0.849), 0.5) == "between 75% and 85%"
 
 
 def test_an_early_verdict_gives_its_range_and_says_that_it_is_rough():

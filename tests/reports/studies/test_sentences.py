@@ -48,7 +48,7 @@ def test_no_figure_that_stands_alone_has_more_than_one_decimal_or_two_digits(kin
     # A figure that has its interval has the digits of its table.
     alone = re.sub(r"[\d.]+%? (± [\d.]+|\(\S+ to \S+\))", "", " ".join(findings))
     figures = re.findall(r"(\d+)\.(\d+)", alone)
-    assert figures
+    assert alone != " ".join(findings)
     for whole, decimals in figures:
         assert len(decimals) == 1 or (whole == "0" and len(decimals.lstrip("0")) <= 2), findings
 
