@@ -111,10 +111,10 @@ def _derived(
     for i in range(n):
         for turn in range(records[i, TURN]):
             in_pile = turn >= records[i, TURN] - records[i, PILE_SIZE]
-            pile[i, turn] = records[i, PLAYS + 2 * turn] | in_pile - 1
+            pile[i, turn] = records[i, PLAYS + 2 * turn] if in_pile else EMPTY
             left[i, uint32(records[i, PLAYS + 2 * turn + 1])] -= 1
         for slot in range(KEPT):
-            legal[i, slot] = records[i, HAND + slot] | records[i, POINTS + slot] >> 15
+            legal[i, slot] = records[i, HAND + slot] if records[i, POINTS + slot] >= 0 else EMPTY
         if records[i, STAGE] == THROWING:
             for k in range(throws.shape[1]):
                 choice[i, k] = records[i, HAND + throws[actions[i], k]]
