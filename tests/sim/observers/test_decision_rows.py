@@ -2,7 +2,9 @@ import polars as pl
 import pytest
 
 from criblab.reports import match, open_run, resume
-from criblab.sim import PRESETS, Player, Series, replay
+from criblab.sim import PRESETS, Player, Series
+from criblab.sim.engine.records import record_games
+from criblab.sim.plugins.setups import make_setup
 
 SHARED = ["hand", "is_dealer", "own_crib", "dealer", "scores", "scores_at_deal"]
 FIELDS = {
@@ -59,6 +61,10 @@ def test_the_rows_are_what_a_spy_saw_and_end_as_the_replays_do(preset, changes, 
     options |= {"seed": 1, "rules": rules}
     result = match(*players, games=16, keep="decisions", out="run", workers=1, **options)
     rows = result.rows("decisions").collect().to_dicts()
+    setup = make_setup(players, **options)
+    for spy in spies:
+        spy.seen.clear()  # It has also seen the deals that try out a plugin before a run.
+    records = record_games(setup, 0, result.run.parts["match"].played)
     assert len(rows) == sum(len(spy.seen) for spy in spies)
     for row in rows:
         key = row["game"] + (row.get("leg", 0) << 48), row["deal"], row["dealer"], len(row["hand"])
@@ -68,7 +74,7 @@ def test_the_rows_are_what_a_spy_saw_and_end_as_the_replays_do(preset, changes, 
         assert all(row[name] is None for name in others)
 
     rows = iter(rows)
-    for record in replay(players, range(result.run.parts["match"].played), **options):
+    for record in records:
         for deal in record["deals"]:
             seats = [(deal["dealer"] + k) % rules.players for k in range(rules.players)]
             choices = [(seat, deal["discards"][seat]) for seat in seats]
