@@ -28,7 +28,7 @@ from .....sim.kernels.discarding import number_hands
 from .....sim.kernels.gather import take
 from .....sim.kernels.show_tables import rank_points
 from .....sim.kernels.showing import show_points
-from .references import LAST_RESORT, OUT_OF_REACH, References, rehearsing
+from .references import DEFAULT_REFERENCE, OUT_OF_REACH, References, rehearsing
 from .valuation import FARTHEST, valuation
 
 # All are in wins but the last, which is in points.
@@ -209,7 +209,7 @@ class BoardLuck:
         other; and the rows that have the real hands with the real throws."""
         rehearsal, n = deal_other_packs(deal, games, range(1 + OTHER_PACKS)), len(games)
         rehearsal.setup, packs = self.setup, rehearsal.rows
-        if self.references.named == LAST_RESORT:  # as in the runs of the first release
+        if self.references.named == DEFAULT_REFERENCE:  # as in the runs of the first release
             rehearsal.scores_at_deal[:] = rehearsal.scores[:] = OUT_OF_REACH
         deal_and_throw(rehearsal, self.strategies)
         as_thrown, kept = np.arange(n), deal.kept.take(games, axis=2)

@@ -29,10 +29,10 @@ ITSELF = "itself"  # itself, which looks at the score but has no side effects
 REPLAYED = "replayed"  # itself, on the user's word that it may be asked
 BASE = "base"
 EXPERT = "expert"  # for champion, which is too slow to repay rehearsing
-OPPONENT = "opponent"  # the built-in that rehearses the opponent, or else the LAST_RESORT
+OPPONENT = "opponent"  # the built-in that rehearses the opponent, or else the DEFAULT_REFERENCE
 _OWN = {BLIND, ITSELF, REPLAYED}
 
-SELF, LAST_RESORT = "self", "schell"
+SELF, DEFAULT_REFERENCE = "self", "schell"
 # With these a player could treat the same cards differently in another deal or game.
 _CONTEXT_FIELDS = {"scores", "scores_at_deal", "game"}
 
@@ -90,10 +90,10 @@ class References(NamedTuple):
         def stand_in(player: int, decision: Decision) -> BatchStrategy:
             if found := own(player, decision):
                 return found
-            # Only a built-in is lent, so that no plugin's fault is put down to another.
+            # Only a built-in stands in, so that no plugin's fault is put down to another.
             theirs = own((player + 1) % len(setup.players), decision)
-            lent = theirs and is_built_in(decider(theirs, decision))
-            return theirs if theirs and lent else _built_in(LAST_RESORT)
+            usable = theirs and is_built_in(decider(theirs, decision))
+            return theirs if theirs and usable else _built_in(DEFAULT_REFERENCE)
 
         players = range(len(setup.players))
         return [Composed(stand_in(k, "discard"), stand_in(k, "play")) for k in players]
@@ -209,7 +209,9 @@ def stored_references(run: Run, setup: Setup) -> References | None:
 
 def stored_luck(run: Run) -> Json | None:
     """Two studies always measure luck. Where they were stored without references, schell is it."""
-    before = {"reference": LAST_RESORT, "seats": []} if run.kind in ("compare", "dealer") else None
+    before = (
+        {"reference": DEFAULT_REFERENCE, "seats": []} if run.kind in ("compare", "dealer") else None
+    )
     return run.settings.get("luck", before)
 
 

@@ -6,12 +6,20 @@ from statistics import median
 from .....sim.engine.setup import Setup
 from .....sim.storage.runs import Run
 from ....render.wording import listed
-from .references import BASE, EXPERT, LAST_RESORT, OPPONENT, SELF, stored_luck, stored_references
+from .references import (
+    BASE,
+    DEFAULT_REFERENCE,
+    EXPERT,
+    OPPONENT,
+    SELF,
+    stored_luck,
+    stored_references,
+)
 
 _WHO = {
     BASE: "its base",
     EXPERT: EXPERT,
-    OPPONENT: f"the opponent's built-in, or else {LAST_RESORT}",
+    OPPONENT: f"the opponent's built-in, or else {DEFAULT_REFERENCE}",
 }
 
 
