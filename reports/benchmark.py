@@ -20,8 +20,12 @@ from . import match
 # The examples are installed beside the four packages, just as they lie in the source.
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PLUGINS = {
+    "worth_simplest": "simplest.py",
+    "worth_readme": "first_plugin.py",
     "worth_careful": "careful_worth.py",
     "worth_lookahead": "lookahead.py",
+    "worth_search": "monte_carlo.py",
+    "worth_ordinary": "by_hand.py",
     "worth_veto": "champion_veto.py",
     "batch_careful": "careful_batch.py",
     "plain_careful": "careful.py",

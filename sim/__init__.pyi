@@ -40,3 +40,5 @@ from .running.training_data import TrainingBatch as TrainingBatch
 from .running.training_data import training_data as training_data
 
 __version__: str
+from .plugins.search import draw_hands as draw_hands
+from .plugins.search import play_out as play_out

@@ -1,7 +1,7 @@
 """Everything that decides a run's games: the rules, the players, the seed and how games begin."""
 
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, permutations
 from math import prod
@@ -45,6 +45,8 @@ class Setup:
     kept: tuple[str, ...] = ()  # by seat, as `hands` is
     thrown: tuple[str, ...] = ()
     played: str = ""  # the first deal's play so far; `start` is then the score after it
+    # Set once compiled code has been found to differ from its Python. The games are the same.
+    without_compiling: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         rules = self.rules

@@ -17,9 +17,6 @@ from numba.extending import is_jitted
 
 from .cache import folder_for, read_entry, write_entry
 
-# For a kernel that makes no arrays. One that raises would otherwise never let go of its arguments.
-WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
-
 
 class _KernelCache(caching.NullCache):
     """numba's own cache misses an edit to a callee, and trusts a damaged file."""

@@ -28,6 +28,12 @@ def _tuples(objects: np.ndarray, indices: np.ndarray, present: np.ndarray) -> li
     return [flat[start:end] for start, end in pairwise(ends)]
 
 
+def global_seeds(view: Any) -> np.ndarray:
+    """Each row's seed for `random`. A worth function and its base must not draw alike."""
+    low, high = view._words(0, 4)[2:].astype(np.uint64)
+    return (high << 32 | low) + view._handovers
+
+
 class Columns(dict[str, Any]):
     """The fields of one batch view's active rows, or of some of them."""
 
@@ -70,9 +76,8 @@ class Columns(dict[str, Any]):
             case "seed":
                 low, high = view._words(0, 2)[:, self.rows].astype(np.uint64)
                 return (high << 32 | low).tolist()
-            case "global_seed":  # A worth function and its base must not draw alike.
-                low, high = view._words(0, 4)[2:, self.rows].astype(np.uint64)
-                return ((high << 32 | low) + view._handovers).tolist()
+            case "global_seed":
+                return global_seeds(view)[self.rows].tolist()
             case "seat_key":
                 return (view._deal.rows * 4 + view._players)[self.rows].tolist()
             case _:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ..engine.batches import Observer, play_batch
 from ..engine.entrants import Entrant
+from ..engine.notes import collecting
 from ..engine.records import Record, record_games
 from ..engine.revisions import at_revision
 from ..engine.setup import Setup
@@ -72,6 +73,7 @@ class ChunkResult(NamedTuple):
     error: CriblabError | None = None
     files: Mapping[str, bytes] = {}  # Parquet, by kind of row
     observed: Mapping[int, Observed] = {}  # of each plugin, by its place among the players
+    notes: Sequence[str] = ()
 
 
 @contextmanager
@@ -92,7 +94,7 @@ def _less_garbage_collection() -> Iterator[None]:
 def playing(
     setup: Setup, first: int, count: int, limit: float | None = None
 ) -> Iterator[list[str]]:
-    """Prepare the players for some games, and yield their notes on the rules.
+    """Prepare the players for some games, and yield their notes, which may grow as they play.
 
     A plugin's failure inside is traced to one game, with the command that plays it again.
     """
@@ -101,7 +103,9 @@ def playing(
     with threads, at_revision(setup.revision), time_limit(limit), _less_garbage_collection():
         notes = [(p.name, prepare(p.name, p.strategy(), setup.rules)) for p in setup.players]
         try:
-            yield list(dict.fromkeys(_attributed(name, note) for name, note in notes if note))
+            said = dict.fromkeys(_attributed(name, note) for name, note in notes if note)
+            with collecting(list(said)) as all_notes:
+                yield all_notes
         except PluginError as error:
             found = _bisect(setup, first, count, error)
             again = replay_command(setup, first if found.game is None else found.game, limit)
@@ -159,6 +163,7 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
     plugins = {k: player for k, player in enumerate(setup.players) if not player.built_in}
     total: dict[str, Any] = {}
     rows: dict[str, list[Any]] = {}
+    notes: list[str] = []
     try:
         for player in plugins.values():
             if probe.is_due(player, setup.rules):
@@ -166,8 +171,9 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
                     probe.answer(player, setup.rules)
         started = time.perf_counter()
         for first, count in _batches(chunk):
-            with playing(setup, first, count, chunk.time_limit):
+            with playing(setup, first, count, chunk.time_limit) as said:
                 observers = seeding_on_demand(partial(_observed, chunk, first, count))
+            notes += said
             for observer in observers:
                 total = tallies.add(total, observer.tallies())
                 for kind, frame in observer.rows().items():
@@ -176,7 +182,7 @@ def play_chunk(chunk: Chunk) -> ChunkResult:
         return ChunkResult({}, 0, error)
     files = {kind: to_parquet(frames) for kind, frames in rows.items()}
     observed = {k: observe(player) for k, player in plugins.items()}
-    return ChunkResult(total, time.perf_counter() - started, None, files, observed)
+    return ChunkResult(total, time.perf_counter() - started, None, files, observed, notes)
 
 
 class ChunkSizer:

@@ -10,6 +10,7 @@ from multiprocessing import current_process
 from typing import Any, Self, TypeVar
 
 from ..engine.entrants import Entrant
+from ..engine.notes import DIFFERS
 from ..engine.records import Record, first_to_differ, record_games
 from ..engine.revisions import parse_revision
 from ..engine.setup import Setup
@@ -73,6 +74,10 @@ def first_games(setup: Setup, count: int, limit: float | None) -> tuple[list[Rec
         return record_games(setup, 0, count) if count else [], notes
 
 
+class _CompiledCodeDiffers(Exception):
+    """No game so far can be trusted."""
+
+
 class Runner:
     """Fills in a run's parts. Leaving its `with` block, however that happens, saves the run.
 
@@ -108,6 +113,8 @@ class Runner:
         self._next_save = 0.0  # so the first of them are saved at once
         self._isolation: Isolation | None = None
         self._exit = ExitStack()
+        notes = (note for part in run.parts.values() for note in part.notes)
+        self._differences = [note for note in notes if DIFFERS in note]
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -166,6 +173,19 @@ class Runner:
         self._checked.update(variants)
         self._sizer.models |= dict.fromkeys(variants, model)
 
+    def complete(self, play: Callable[[], None]) -> None:
+        """Call a study's `play`. If compiled code proves wrong, start afresh without it."""
+        games, state = self.run.games, dict(self.run.state)
+        try:
+            play()
+        except _CompiledCodeDiffers:
+            self.run.parts, self.run.row_files, self.run.games = {}, {}, games
+            self.run.state = {key: state[key] for key in state.keys() & {"within"}}
+            self.planned, self.pace, self._sizer = 0, {}, ChunkSizer()
+            self._stored = False  # so the next checkpoint clears away the stored games
+            self.save()
+            play()
+
     def play(self, *jobs: Job) -> list[Part]:
         """Play what is missing from each job's part, and return the parts."""
         self._players += [player for job in jobs for player in job.setup.players]
@@ -208,10 +228,18 @@ class Runner:
                 return
 
     def _revised(self, job: Job) -> Job:
-        """The job at the run's revision of the built-in players."""
-        if job.setup.revision == self.run.revision:
+        """The job at the run's revision of the built-in players, and in Python if it must be."""
+        wanted = {"revision": self.run.revision, "without_compiling": bool(self._differences)}
+        if all(getattr(job.setup, name) == value for name, value in wanted.items()):
             return job
-        return replace(job, setup=replace(job.setup, revision=self.run.revision))
+        return replace(job, setup=replace(job.setup, **wanted))
+
+    def _with_notes(self, part: Part, notes: Sequence[str]) -> Part:
+        found = [note for note in notes if DIFFERS in note]
+        if found and not self._differences:
+            self._differences = found
+            raise _CompiledCodeDiffers
+        return replace(part, notes=list(dict.fromkeys([*part.notes, *notes, *self._differences])))
 
     def _played(self, job: Job) -> int:
         return self.run.parts[job.name].played if job.name in self.run.parts else 0
@@ -250,14 +278,13 @@ class Runner:
             records, notes = self._isolation.call(first_games, setup.players, task)
         else:
             records, notes = first_games(setup, count, limit)
+        begun = self._with_notes(part or Part(setup), notes)
         if kept != records[: len(kept)]:
             changed = setup.players[first_to_differ(kept, records)].name
             raise InputError(f"{changed} no longer plays as it did when this run was stored.")
         if part and any(not (one.built_in or one.identity) for one in part.setup.players):
             self._play_again(job, part)
-        self.run.parts[job.name] = replace(
-            part or Part(setup, notes=notes), setup=setup, records=records
-        )
+        self.run.parts[job.name] = replace(begun, setup=setup, records=records)
         self._begun.add(job.name)
 
     def _play_again(self, job: Job, part: Part) -> None:
@@ -320,9 +347,9 @@ class Runner:
                         yield *asked.popleft(), result
 
     def _add(self, job: Job, chunk: Chunk, result: ChunkResult) -> None:
+        part, files = self._with_notes(self.run.parts[job.name], result.notes), result.files
         for place, observed in result.observed.items():
             confirm(job.setup.players[place], observed)
-        part, files = self.run.parts[job.name], result.files
         if files and self.folder:
             if not self._stored:
                 self.save()  # which clears away an old run's rows

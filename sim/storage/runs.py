@@ -24,7 +24,7 @@ class Part:
     played: int = 0  # games, or series
     tallies: Tallies = field(default_factory=dict)
     records: list[Json] = field(default_factory=list)  # its first few games, whole
-    notes: list[str] = field(default_factory=list)  # what the players said about the rules
+    notes: list[str] = field(default_factory=list)  # what the players had to say
 
 
 @dataclass

@@ -4,7 +4,7 @@ import pytest
 
 from criblab.reports import benchmark
 from criblab.sim import replay
-from criblab.sim.plugins.worth.compiler import compiled
+from criblab.sim.plugins.worth.compiler import machine
 
 
 @pytest.mark.slow
@@ -59,13 +59,13 @@ def test_the_veto_makes_the_same_choices_in_both_forms():
 
 @pytest.mark.slow
 def test_the_edited_plugin_is_compiled_afresh_in_each_round(monkeypatch):
-    built, build = [], compiled._build
+    built, build = [], machine._compile
 
     def noted(*arguments):
         built.append(build(*arguments))
         return built[-1]
 
-    monkeypatch.setattr(compiled, "_build", noted)
+    monkeypatch.setattr(machine, "_compile", noted)
     monkeypatch.setattr(benchmark, "EDITED_GAMES", 100)
     [speed] = benchmark.benchmark(["worth_edited"], rounds=1)
     assert speed.case == "worth_edited"

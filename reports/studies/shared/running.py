@@ -202,9 +202,9 @@ def run_study(
     try:
         with Runner(run, options, stored) as runner:
             if (asked := Precision.of(run)) and not study.stops_itself:
-                _play_in_stages(runner, study, asked)
+                runner.complete(lambda: _play_in_stages(runner, study, asked))
             else:
-                study.play(runner)
+                runner.complete(lambda: study.play(runner))
     except KeyboardInterrupt:
         result = study.result(run, level) if has_games(run) else None
         advice = _to_continue(run, options) or ("" if result else " No game had been played yet.")

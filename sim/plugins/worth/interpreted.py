@@ -40,6 +40,10 @@ class Throw:
     def __getattr__(self, name: str) -> NoReturn:
         raise missing_field(self, name, "throw")
 
+    # Not the address, which would order a set otherwise in each process.
+    def __hash__(self) -> int:
+        return hash(self.cards)
+
     def __repr__(self) -> str:
         return " ".join(map(str, self.cards))
 
@@ -69,7 +73,7 @@ class HeldCard(Card):
         return isinstance(other, Card) and other.index == self.index
 
     def __hash__(self) -> int:
-        return hash(PACK[self.index])
+        return self.index
 
 
 _pegged = cache(peg_rank_points)
@@ -110,7 +114,10 @@ def worths(function: Callable[..., Any], plain: View) -> dict[int, tuple[Any, Wo
         held = {k: HeldCard(PACK[c], points, pile) for k, (c, points) in enumerate(slots) if c >= 0}
         choices = {slot: card for slot, card in held.items() if card.points >= 0}
         vars(view).update(hand=tuple(held.values()), legal=tuple(choices.values()))
-    return {k: (one, _checked(function(view, one), one)) for k, one in choices.items()}
+    found = {k: (one, _checked(function(view, one), one)) for k, one in choices.items()}
+    if len({isinstance(worth, tuple) for _, worth in found.values()}) > 1:
+        raise Fault("returned a tuple for one choice and a number for another")
+    return found
 
 
 def _checked(worth: Any, choice: Any) -> Worth:
@@ -121,10 +128,7 @@ def _checked(worth: Any, choice: Any) -> Worth:
     raise Fault(f"returned {brief(worth)} for {choice}, where a number is needed{hint}")
 
 
-def best_choices(function: Callable[..., Any], plain: View) -> int:
+def best_choices(found: dict[int, tuple[Any, Worth]]) -> int:
     """A bit for each choice of the highest worth."""
-    found = worths(function, plain)
-    if len({isinstance(worth, tuple) for _, worth in found.values()}) > 1:
-        raise Fault("returned a tuple for one choice and a number for another")
     highest = max(worth for _, worth in found.values())
     return sum(1 << k for k, (_, worth) in found.items() if worth == highest)

@@ -1,17 +1,14 @@
 """The adapter that turns worth functions, and a base, into the batch form."""
 
-import logging
-import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...engine.asking import consult
-from ...engine.faults import Fault, definition_line
+from ...engine.faults import Fault
+from ...engine.notes import add_note
 from ...engine.strategy import (
-    WORTH_NAMES,
     Adapter,
     BatchStrategy,
     Decision,
@@ -22,18 +19,9 @@ from ...engine.strategy import (
 from ...engine.views import DiscardView, PlayView
 from ...game.rules import Rules
 from ...kernels.compiled import int8, kernel, uint16
-from ..plain import Plain, decide_each
-from ..plain_views import Columns, PlainDiscardView, PlainPlayView
+from ..plain import Plain
 from . import explaining
-from .compiler.compiled import CompiledWorth
-from .compiler.sources import CannotCompile
-from .interpreted import best_choices, worths
-
-# In each process the first decisions of each kind are made both ways: so many, or for so long.
-COMPARED, COMPARING_SECONDS = 200, 0.25
-# Once the same machine code has passed that, this many are enough at other parameters.
-COMPARED_AGAIN = 15
-_passed: set[object] = set()
+from .auditing import AuditedWorth
 
 
 @kernel
@@ -81,8 +69,7 @@ class WorthStrategy(Adapter):
     ) -> None:
         self.source, self.functions = plain.source, {**plain.functions, **functions}
         self.plain, self.worths, self.base, self.decisions = plain, functions, base, decisions
-        self._prepared: dict[Rules, tuple[dict[str, CompiledWorth], list[str]]] = {}
-        self._compared, self._seconds = dict.fromkeys(functions, 0), dict.fromkeys(functions, 0.0)
+        self._prepared: dict[tuple[Decision, Rules], AuditedWorth] = {}
 
     def decides(self, decision: Decision) -> bool:
         return decision in self.decisions
@@ -91,43 +78,36 @@ class WorthStrategy(Adapter):
         if decision not in self.worths:
             hands_on = not self.plain.decides(decision)
             return hands_on and self.base is not None and is_pure(self.base, decision, rules)
-        trusted = decision in self._compiled(rules)[0] and not self._to_compare(decision, rules)
-        return trusted and (not self.base or is_pure(self.base, decision, rules))
+        is_own_pure = self._worth(decision, rules).is_pure
+        return is_own_pure and (not self.base or is_pure(self.base, decision, rules))
 
     def prepare(self, rules: Rules) -> str | None:
         notes = [self.plain.prepare(rules), self.base and prepare_part(self.base, rules)]
-        notes += self._compiled(rules)[1]
-        return " ".join(note for note in notes if isinstance(note, str)) or None
+        notes += [self._worth(decision, rules).obstacles for decision in self.worths]
+        return "\n".join(note for note in notes if isinstance(note, str)) or None
 
     def is_compiled(self, rules: Rules) -> bool:
         """Whether none of its own decisions is made in plain Python."""
-        compiled, _ = self._compiled(rules)
-        return len(compiled) == len(self.worths) and not any(
-            map(self.plain.decides, self.decisions)
-        )
+        compiled = all(self._worth(decision, rules).compiled for decision in self.worths)
+        return compiled and not any(map(self.plain.decides, self.decisions))
+
+    @property
+    def differences(self) -> list[str]:
+        """A sentence for each function whose compiled code was found not to be its Python."""
+        return [one.difference for one in self._prepared.values() if one.difference]
 
     def fields_read(self, decision: Decision, rules: Rules) -> list[str] | None:
         """All that its own code sees of a view in a decision; None if that code is plain Python."""
         if decision not in self.worths:
             return None if self.plain.decides(decision) else []
-        compiled = self._compiled(rules)[0].get(decision)
-        return compiled and compiled.fields
+        compiled = self._worth(decision, rules).compiled
+        return compiled.fields if compiled and not compiled.draws else None
 
-    def _compiled(self, rules: Rules) -> tuple[dict[str, CompiledWorth], list[str]]:
-        """The functions that compile under some rules, and a note about each that does not."""
-        if rules in self._prepared:
-            return self._prepared[rules]
-        compiled, notes = {}, []
-        for decision, name in WORTH_NAMES.items():
-            if decision in self.worths:
-                try:
-                    compiled[decision] = CompiledWorth(self.worths[decision], decision, rules)
-                except CannotCompile as error:
-                    where = f", because of {error.place}" if error.place else ""
-                    notes.append(
-                        f"{name} runs as plain Python, which is far slower{where}. {error}"
-                    )
-        return self._prepared.setdefault(rules, (compiled, notes))
+    def _worth(self, decision: Decision, rules: Rules) -> AuditedWorth:
+        if (decision, rules) not in self._prepared:
+            made = AuditedWorth(self.worths[decision], decision, rules, self.plain.generators)
+            self._prepared[decision, rules] = made
+        return self._prepared[decision, rules]
 
     def discard(self, view: DiscardView) -> np.ndarray:
         if "discard" not in self.worths:
@@ -148,66 +128,18 @@ class WorthStrategy(Adapter):
 
     def _best(self, decision: Decision, view: Any, choices: np.ndarray) -> np.ndarray:
         """Leave the bits of the best choices set. A forced choice is not valued."""
-        rows, compiled = _with_a_choice(choices, view.active), self._compiled(view.rules)[0]
+        worth = self._worth(decision, view.rules)
+        rows = _with_a_choice(choices, view.active)
         if view._unsure is not None:  # `view.ask` is answering ahead, so Python must not run.
-            view._unsure[compiled[decision].narrow(view, rows, choices)] = True
+            view._unsure[worth.narrow_without_python(view, rows, choices)] = True
             return choices
         if explaining.is_wanted(self, decision, view):
-            explaining.note(view, rows, self._interpret(worths, decision, view, rows))
-        if decision in compiled:
-            given_up = np.array(compiled[decision].narrow(view, rows, choices), np.int64)
-            if self._agrees(decision, view, rows, choices, given_up):
-                rows = given_up
-            else:
-                del compiled[decision]
-                where = definition_line(self.worths[decision], WORTH_NAMES[decision])
-                logging.getLogger("criblab").warning(
-                    f"{where}: it chose differently when compiled, so it runs as plain "
-                    "Python. Does it read something that changes during the run?"
-                )
-        choices[rows] = self._interpret(best_choices, decision, view, rows)
+            explaining.note(view, rows, worth.in_python(view, rows))
+        worth.narrow(view, rows, choices)
+        for note in filter(None, (worth.difference, worth.slowness)):
+            player = view._deal.setup.players[view._players[view.active.argmax()]]
+            add_note(f"{player.name}: {note}")
         return choices
-
-    def _agrees(
-        self,
-        decision: Decision,
-        view: Any,
-        rows: np.ndarray,
-        choices: np.ndarray,
-        given_up: np.ndarray,
-    ) -> bool:
-        """Whether Python makes the same choices, in as many rows as are still to be compared."""
-        done, started = self._compared[decision], time.process_time()
-        if not (left := self._to_compare(decision, view.rules)):
-            return True
-        # Twice as many each time, since one decision could take Python a long while.
-        some = np.setdiff1d(rows[: min(left, done + 1)], given_up)
-        answers = self._interpret(best_choices, decision, view, some)
-        self._compared[decision] += len(some)
-        self._seconds[decision] += time.process_time() - started
-        return choices[some].tolist() == answers
-
-    def _to_compare(self, decision: Decision, rules: Rules) -> int:
-        loop = self._compiled(rules)[0][decision].loop
-        left = (COMPARED_AGAIN if loop in _passed else COMPARED) - self._compared[decision]
-        if left > 0 and self._seconds[decision] <= COMPARING_SECONDS:
-            return left
-        _passed.add(loop)
-        return 0
-
-    def _interpret(
-        self, decide: Callable[..., Any], decision: Decision, view: Any, rows: np.ndarray
-    ) -> list[Any]:
-        """`decide(function, plain view)` in each of some rows."""
-        kind = PlainDiscardView if decision == "discard" else PlainPlayView
-        if not len(rows):
-            return []
-        try:
-            function = partial(decide, self.worths[decision])
-            return decide_each(function, kind, Columns(view, rows), self.plain.generators)
-        except Fault as fault:
-            fault.function = WORTH_NAMES[decision]
-            raise
 
     def _among(self, best: np.ndarray, count: int, decision: Decision, view: Any) -> np.ndarray:
         """What the base chooses among the best."""

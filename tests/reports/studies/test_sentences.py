@@ -69,7 +69,7 @@ def test_what_several_players_say_is_noted_once(plugin):
         base = "schell"
 
         def card_worth(view, card, risk=1):
-            return risk * statistics.mean([card.points, 1])
+            return risk * statistics.harmonic_mean([card.points, 1])
     """)
     beginnings = {
         "mine.py: ": compare(slow, "greedy", games=4, **QUICK),

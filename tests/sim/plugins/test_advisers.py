@@ -4,7 +4,7 @@ import pytest
 
 from criblab.sim import PluginError, replay
 from criblab.sim.plugins import advisers
-from criblab.sim.plugins.worth import strategy as worth_strategy
+from criblab.sim.plugins.worth import auditing
 
 WORTH = """
 def throw_worth(view, throw):
@@ -68,7 +68,7 @@ def rows_asked(monkeypatch):
 def test_answering_ahead_changes_no_choice(adviser, rules, plugin, monkeypatch, rows_asked):
     plugin(WORTH, "worth.py")
     plugin(WORTH + "base = 'random'", "based.py")
-    monkeypatch.setattr(worth_strategy, "COMPARED", 3)
+    monkeypatch.setattr(auditing, "FIRST_AUDITS", 3)
     ahead = games_of(Vetoes(adviser), 24, rules)
     assert max(rows_asked) > 5
     rows_asked.clear()
@@ -105,7 +105,7 @@ def test_each_plugin_is_called_once_for_each_decision_that_it_makes():
 @pytest.mark.slow
 @pytest.mark.parametrize("worth", ["1 / (view.game != 7)", "print(view.game) or 1"])
 def test_a_worth_adviser_is_not_run_for_a_row_that_did_not_ask(worth, plugin, monkeypatch, capfd):
-    monkeypatch.setattr(worth_strategy, "COMPARED", 1)
+    monkeypatch.setattr(auditing, "FIRST_AUDITS", 1)
     plugin(f"base = 'schell'\ndef card_worth(view, card):\n    return {worth}")
     games_of(Vetoes("mine.py", asks=lambda view: view.game != 7))
     printed = "".join(capfd.readouterr()).split()

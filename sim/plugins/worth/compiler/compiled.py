@@ -1,124 +1,189 @@
 """From a worth function to machine code, and running that over a batch."""
 
-import inspect
-import linecache
-import math
 import sys
 import threading
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import xxhash
-from numba import types
 
 from ....engine.strategy import Decision
+from ....engine.views import PlayView
 from ....game.rules import Rules
-from ....kernels.compiled import kernel
-from ....kernels.private_apis import WITHOUT_REFERENCE_COUNTS
-from . import datatypes, llvm, operations, scalars, sequences
-from .datatypes import Dictionary
-from .driver import ARENA_HEAD, FIELDS, Driver, field_array, reply_points
-from .llvm import GaveUp
-from .program import Line
-from .sources import CannotCompile, Place
+from ...plain_views import global_seeds
+from . import machine
+from .builder import SHARED
+from .constants import Constants
+from .library import game
+from .primitives import ARENA_WORDS, State
+from .sources import CannotCompile, Obstacle
+from .translator import Translator
+from .values import Known, Slot
 
-ARENA_WORDS = 1 << 17
+# The first decisions to take each branch are audited: so many.
+AUDITS_OF_A_BRANCH = 3
+_MOST_PASSES = 60
+_OWN = {"rows": np.int64, "choices": np.uint16, "worths": np.float64}
+DTYPES = {
+    **dict.fromkeys(("hand", "points", "count", "starter", "plays", "pile_size", "turn"), np.int8),
+    **dict.fromkeys(("scores", "scores_at_deal", "dealer", "played_by"), np.int16),
+    **dict.fromkeys(("discards", "cards_left"), np.int16),
+    **dict.fromkeys(("is_dealer", "own_crib"), np.bool_),
+    **dict.fromkeys(("game", "_seen", "seeds"), np.int64),
+    **dict.fromkeys(("mean_hand", "mean_crib"), np.float64),
+    **_OWN,
+}
+_METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
+_PROGRAMS_KEPT = 8
+_programs: dict[Any, "Program"] = {}
+_translating, _thread = threading.Lock(), threading.local()
 
-_RUNTIME = (
-    vars(scalars)
-    | vars(sequences)
-    | vars(operations)
-    | {"reply_points": reply_points, "math": math}
-)
-_RUNTIME |= {"uint16": np.uint16, "uint32": np.uint32, "Dictionary": Dictionary, "GaveUp": GaveUp}
-_LONGS, _CHOICES = types.int64[::1], types.uint16[::1]
-_MIXED = (
-    "Its values are not each of one kind. Keep a variable, a list's items and what a function "
-    "returns to numbers, to cards or to text; loop over sorted(...) of a set; write 0.0 in a "
-    "list that is to hold fractions; and take an array's numbers one at a time."
-)
-_compiling = threading.Lock()
+
+def _column(view: Any, name: str) -> np.ndarray:
+    """A field of a batch view, as the library reads it: `[slot, game]`, or `[game, throw]`."""
+    deal, in_play = view._deal, isinstance(view, PlayView)
+    match name:
+        # The view would copy these to hide its inactive rows, which compiled code does not read.
+        case "count" | "starter" | "plays" | "pile_size" | "turn":
+            return getattr(deal, name)
+        case "hand" if in_play:
+            return deal.in_hand
+        case "points" if not view.narrowed:
+            return deal.offers
+        case "seeds":
+            return global_seeds(view)
+    return getattr(view, name) if name.startswith("mean_") else getattr(view, name).T
+
+
+class Obstacles(Exception):
+    """All that keeps a function from being compiled."""
+
+    def __init__(self, *found: Obstacle) -> None:
+        super().__init__("\n".join(f"  {one}" for one in found))
+
+
+class Translation(NamedTuple):
+    text: str
+    constants: np.ndarray
+    columns: list[str]  # the arrays that it reads and writes
+    reasons: list[Obstacle]  # for giving up
+    branches: int
+
+
+class Program(Translator):
+    """The text of `run(state, constants, marks)`, which is the library's `best_choices`."""
+
+    dtypes = DTYPES
+
+    def __init__(self, decision: Decision, rules: Rules) -> None:
+        super().__init__()
+        self.rules, self.generator_slot = rules, Slot()
+        self._view = Known(game.DiscardView if decision == "discard" else game.PlayView)
+
+    def translate(self, function: Callable[..., Any]) -> Translation:
+        self.constants = Constants(self.inference)
+        given = self.known(function, False), self._view
+        for _ in range(_MOST_PASSES):
+            self.start_pass()
+            self.columns: dict[str, Any] = {}
+            self.define(f"i64 @run({SHARED})", lambda: self.library(game.best_choices, *given))
+            if self.inference.settled:
+                break
+        else:
+            raise CannotCompile("It is too intricate: split it into simpler steps.")
+        if self.obstacles:
+            raise Obstacles(*sorted(self.obstacles))
+        text, branches = "\n".join([*self.definitions, _METADATA]), self.inference.facts("branches")
+        memory = self.constants.memory()
+        return Translation(text, memory, list(self.columns), list(self.reasons), len(branches))
+
+
+def _translate(function: Callable[..., Any], decision: Decision, rules: Rules) -> Translation:
+    """A function that comes again with other parameters starts from what was inferred before."""
+    inner = getattr(function, "func", function)
+    code = getattr(inner, "__code__", None)
+    key = code, id(getattr(inner, "__globals__", inner)), decision, rules
+    with _translating, np.errstate(all="raise"):
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, 20_000))  # Each inlined call takes dozens of frames.
+        try:
+            if program := _programs.pop(key, None):
+                with suppress(CannotCompile, Obstacles):
+                    translation, _programs[key] = program.translate(function), program
+                    return translation
+            program = Program(decision, rules)
+            translation, _programs[key] = program.translate(function), program
+            if len(_programs) > _PROGRAMS_KEPT:
+                del _programs[next(iter(_programs))]
+            return translation
+        except CannotCompile as error:
+            raise Obstacles(Obstacle(None, error.advice)) from error
+        finally:
+            sys.setrecursionlimit(limit)
+
+
+class Audit(NamedTuple):
+    """What compiled code made of one decision: the worth of each throw or slot, by its number."""
+
+    row: int
+    worths: np.ndarray
+    slack: float  # the relative error that numpy's rounding allows
 
 
 class CompiledWorth:
-    """A worth function for one decision under some rules. Making it raises CannotCompile."""
+    """A worth function for one decision under some rules. Making it raises Obstacles."""
 
-    def __init__(self, function: Callable[..., Any], decision: Decision, rules: Rules) -> None:
-        driver = Driver(decision, rules)
-        try:
-            lines = driver.translate(function)
-        except Exception as error:
-            advice = str(error) if isinstance(error, CannotCompile) else _MIXED
-            raise CannotCompile(advice, driver.program.place) from error
-        self.fields, self._memory = driver.fields, driver.constants.memory()
-        with _compiling:
-            self.loop = _compile(lines, driver.fields, driver.datatypes)
+    def __init__(
+        self, function: Callable[..., Any], decision: Decision, rules: Rules, level: int = 2
+    ) -> None:
+        text, self._constants, self._columns, self._reasons, branches = _translate(
+            function, decision, rules
+        )
+        self.run = machine.load(text, level)
+        self.fields = [name for name in self._columns if name not in _OWN]
+        self.draws = "seeds" in self.fields
+        # [word, taken or wanted, branch], as `took_new_branch` reads them
+        self._marks = np.zeros((branches // 4 + 1, 2, 8), np.uint8)
+        self._marks[:, 1] = 1
+        self._audits = np.zeros_like(self._marks[:, 0])
 
-    def narrow(self, view: Any, rows: np.ndarray, choices: np.ndarray) -> list[int]:
-        """Leave the bits of each row's best choices set, and return the rows that it gave up on."""
-        arena, given_up = np.empty(ARENA_WORDS, np.int64), []
-        arena[:ARENA_HEAD] = 0
-        fields = [field_array(view, name) for name in self.fields]
-        while True:
-            with suppress(GaveUp, ArithmeticError, TypeError, ValueError):
-                self.loop(self._memory, arena, rows, choices, *fields)
-                return given_up
-            given_up.append(int(rows[arena[1]]))
-            arena[1] += 1
+    def narrow(
+        self, view: Any, rows: np.ndarray, choices: np.ndarray, sample: list[int] | None
+    ) -> tuple[dict[int, Obstacle], list[Audit]]:
+        """Leave the bits of each row's best choices set.
 
-
-def _compile(lines: list[Line], fields: list[str], constants: list[Any]) -> Any:
-    """Equal programs share one module, and one entry in the cache."""
-    head = f"def best_choices({', '.join(['memory', 'arena', 'rows', 'choices', *fields])}):"
-    text = (
-        "\n    ".join([head, *(line.text for line in lines)])
-        + f"\n# {constants} {_runtime_digest()}\n"
-    )
-    name = f"{__package__}.worth_{xxhash.xxh3_64_hexdigest(text.encode())}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        names = {key: value for key, value in _RUNTIME.items() if not key.startswith("__")}
-        vars(module).update(names, **{f"datatype_{k}": one for k, one in enumerate(constants)})
-        try:
-            vars(module)["loop"] = _build(module, text, [FIELDS[field] for field in fields])
-        except Exception as error:
-            vars(module)["failure"] = error
-        except BaseException:
-            del sys.modules[name]
-            raise
-    made = vars(sys.modules[name])
-    if "failure" in made:
-        raise CannotCompile(_MIXED, _place_of(made["failure"], lines)) from made["failure"]
-    return made["loop"]
-
-
-@cache
-def _runtime_digest() -> str:
-    """The loop reaches these modules through numba, where the cache would not see a change."""
-    sources = (
-        inspect.getsource(module) for module in (datatypes, llvm, scalars, sequences, operations)
-    )
-    return xxhash.xxh3_64_hexdigest("".join(sources).encode())
-
-
-def _build(module: ModuleType, text: str, fields: list[Any]) -> Any:
-    file = f"<{module.__name__}>"
-    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
-    exec(compile(text, file, "exec"), vars(module))
-    loop: Any = kernel(module.best_choices, error_model="python", **WITHOUT_REFERENCE_COUNTS)
-    with warnings.catch_warnings(action="ignore"):
-        loop.compile((_LONGS, _LONGS, _LONGS, _CHOICES, *fields))
-    loop.disable_compile()
-    return loop
-
-
-def _place_of(error: Exception, lines: list[Line]) -> Place | None:
-    """The user's line nearest to where numba stopped."""
-    stopped = getattr(getattr(error, "loc", None), "line", None) or len(lines)
-    placed = [(abs(k + 2 - stopped), line.place) for k, line in enumerate(lines) if line.place]
-    return min(placed)[1] if placed else None
+        Returns the rows that it gave up on, each with the reason, and those that are to be audited:
+        the first to take each branch, and the `sample`, which are rising places in `rows`. With
+        no sample, the caller will make no audits, and so none is counted.
+        """
+        if not hasattr(_thread, "arena"):
+            _thread.arena = np.empty(ARENA_WORDS, np.int64)
+        state, worths = np.zeros(1024, np.int64), np.zeros((16, game.WIDEST_WORTH))
+        arrays = {name: _column(view, name) for name in self.fields}
+        arrays |= {"rows": rows, "choices": choices, "worths": worths}
+        arrays = [np.ascontiguousarray(arrays[name], DTYPES[name]) for name in self._columns]
+        state[State.COLUMNS :][: len(arrays)] = [array.ctypes.data for array in arrays]
+        marks, start = self._marks.copy(), _thread.arena.ctypes.data
+        state[State.GAMES], state[State.ARENA_END] = len(choices), start + 8 * ARENA_WORDS
+        addresses = [array.ctypes.data for array in (state, self._constants, marks)]
+        given_up, audits, done = {}, [], 0
+        for end, is_sampled in [*((place + 1, True) for place in sample or ()), (len(rows), False)]:
+            while done < end:
+                state[[State.DONE, State.END, State.TOP]], marks[:, 0] = (done, end, start), 0
+                succeeded, done = self.run(*addresses), int(state[State.DONE])
+                if not succeeded:
+                    given_up[int(rows[done])] = self._reasons[state[State.REASON] - 1]
+                    if state[State.FUEL] < 0:  # The time limit must not wait for the others.
+                        return given_up | dict.fromkeys(
+                            rows[done:].tolist(), given_up[rows[done]]
+                        ), audits
+                elif done < end or is_sampled:
+                    if sample is not None:
+                        self._audits += marks[:, 0] & marks[:, 1]
+                        self._marks[:, 1] = marks[:, 1] = self._audits < AUDITS_OF_A_BRANCH
+                    found = worths[:, : state[State.WIDTH] or 1].copy()
+                    slack = float(state[State.SLACK :].view(float)[0])
+                    audits.append(Audit(int(rows[min(done, end - 1)]), found, slack))
+                done = min(done + 1, end)
+        return given_up, audits

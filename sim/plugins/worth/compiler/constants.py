@@ -1,146 +1,182 @@
 """Data from outside a worth function, laid out in memory as compiled code reads it."""
 
 import struct
-from collections.abc import Mapping, Set
+from enum import Enum
+from functools import lru_cache
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
-import xxhash
-from numba import types
 
-from ....game.cards import Card
-from .datatypes import BOOL, CARD, FLOAT, INT, TEXT, ConstantSet, Dictionary, Sequence
-from .llvm import EXACT
-from .scalars import HASH_BITS, HASH_MULTIPLIER, TEXT_MODULUS
-from .sources import CannotCompile
+from .primitives import MODELS, Buffer, Hash, Word, is_library
+from .sources import CannotCompile, is_users
+from .values import FLOATS, NUMBERS, WIDEST, Inference, Kind, Single, Slot
 
 MOST_WORDS = 1 << 24
-_SLOTS = Sequence("list", INT)
-# Longer tuples become sequences, in which any item can be looked up at once.
-_LONGEST_RECORD = 4
+MOST_CLASSES = 64
+LONG_TEXT = 15
+_LIMIT = 1 << WIDEST
 
 
-def text_word(text: str) -> int:
-    data = text.encode(errors="surrogatepass")
-    if len(data) < 8 and b"\0" not in data:
-        return int.from_bytes(data, "little")
-    return xxhash.xxh3_64_intdigest(data) >> 2 | 1 << 62
+def float_word(number: Any) -> int:
+    return struct.unpack("q", struct.pack("d", number))[0]
 
 
-def hash_of(key: Any) -> int:
-    """The twin of `scalars.hash_of`. Small whole numbers hash to themselves."""
-    if isinstance(key, tuple):
-        total = 0
-        for item in key:
-            total = (total * HASH_MULTIPLIER + hash_of(item)) & HASH_BITS
-        return total
-    if isinstance(key, str):
-        return text_word(key) % TEXT_MODULUS
-    return key.index if isinstance(key, Card) else int(key) & HASH_BITS
+def is_named_tuple(cls: Any) -> bool:
+    return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
 
 
-def _plain(value: Any) -> Any:
-    """numpy's narrower numbers wrap and round in ways of their own, so they are left out."""
-    if isinstance(value, np.ndarray | np.generic) and value.dtype in (np.int64, np.float64):
-        return value.tolist()
-    return list(value) if isinstance(value, range) and len(value) < MOST_WORDS else value
+@lru_cache(maxsize=1024)
+def model_of(cls: Any) -> Any:
+    """The library's class for the same data, if `cls` has one."""
+    return MODELS[tuple] if is_named_tuple(cls) else cls if is_library(cls) else None
 
 
-def datatype_of(values: list[Any], inside: bool = True) -> Any:
-    """The one type that holds all these values, which are `inside` a container or stand alone."""
-    given, values = values, list(map(_plain, values))
-
-    def all_are(kind: Any) -> bool:
-        return all(isinstance(value, kind) for value in values)
-
-    def items(of: Any = iter) -> Any:
-        return datatype_of([item for value in values for item in of(value)])
-
-    if not values:
-        return None
-    if all_are(int | float) and all(isinstance(v, float) or abs(v) < EXACT for v in values):
-        return BOOL if all_are(bool) and not inside else INT if all_are(int) else FLOAT
-    if all_are(str) or all_are(Card):
-        return TEXT if all_are(str) else CARD
-    if all_are(tuple) and len(set(map(len, values))) == 1 and len(values[0]) <= _LONGEST_RECORD:
-        columns = [datatype_of(list(column)) for column in zip(*values, strict=True)]
-        if inside or len(set(columns)) > 1:
-            return types.Tuple(columns)
-    if all_are(list | tuple):
-        kind = "list" if all_are(list) else "tuple" if all_are(tuple) else "list or tuple"
-        # An array or a range is not joined, repeated or compared as a list is.
-        if any(isinstance(value, np.ndarray | range) for value in given):
-            rows = (one if getattr(one, "ndim", 1) > 1 else _plain(one) for one in given)
-            return Sequence("list or tuple", datatype_of([item for row in rows for item in row]))
-        return Sequence(kind, items())
-    if all_are(Mapping) or all_are(Set):
-        keys = Sequence("list", items() or INT)
-        if all_are(Set):
-            return types.BaseTuple.from_types([keys, _SLOTS], ConstantSet)
-        held = Sequence("list", items(lambda table: table.values()) or INT)
-        return types.BaseTuple.from_types([keys, _SLOTS, held], Dictionary)
-    kinds = " and ".join(sorted({type(value).__name__ for value in values}))
-    raise CannotCompile(
-        f"It uses {kinds} as data: keep to numbers, text and cards, and to lists, tuples, sets "
-        "and dicts that each hold one kind of these."
+@lru_cache(maxsize=1024)
+def is_record(cls: type) -> bool:
+    """Whether an instance is no more than its attributes."""
+    hooks = {"__getattr__", "__getattribute__", "__new__", "__del__"}
+    return cls is SimpleNamespace or all(
+        (is_users(one) or one.__module__ in ("abc", "typing")) and not hooks & vars(one).keys()
+        for one in cls.__mro__[:-1]
     )
 
 
 class Constants:
-    """Values as 64-bit words. The code that reads them depends on their types alone."""
+    """Each use of a constant has a word at the head of the memory: itself, or its address."""
 
-    def __init__(self) -> None:
-        self.has_numpy = False
-        self._heads: list[int] = []  # where each value that was added begins
-        self._words: list[int] = []
-        self._addresses: list[int] = []  # the words that point at other words
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
+        self.heads: list[tuple[Any, Kind]] = []
+        self.text_hashes: dict[int, Hash] = {0: Hash(0)}
+        self._long_texts: dict[str, int] = {}
+        # By id. Each holds the object too, so that no other can take its id.
+        self._fields: dict[int, tuple[Any, dict[str, Any]]] = {}
+        self._kinds: dict[Any, tuple[Any, Kind]] = {}
+        for suit in "CDHS":
+            self.word(suit)
 
-    def add(self, value: Any) -> tuple[int, Any]:
-        """Store a value, and return its number and its type."""
-        datatype = datatype_of([value], inside=False)
-        self._heads.append(self._store([value], datatype))
-        return len(self._heads) - 1, datatype
+    def class_of(self, value: Any) -> Any:
+        cls = type(value)
+        if cls in NUMBERS and (cls in FLOATS or -_LIMIT < int(value) < _LIMIT):
+            return cls
+        if cls is Hash or cls is Buffer:
+            return int if cls is Hash else Buffer
+        if model := MODELS.get(cls):
+            return model._class_for(value) or self.inference.single(value)
+        if is_named_tuple(cls):
+            return cls
+        is_one = isinstance(value, Enum | type | ModuleType) or cls is object or not is_record(cls)
+        return self.inference.single(value) if is_one else cls
+
+    def word(self, value: Any) -> int | None:
+        """The word of a value that needs no memory."""
+        cls = self.class_of(value)
+        if isinstance(cls, Single):
+            return 0
+        if cls in NUMBERS:
+            return float_word(value) if cls in FLOATS else int(value)
+        if isinstance(value, str):
+            return self._text_word(value)
+        return value.index if issubclass(cls, Word) else None
+
+    def _text_word(self, text: str) -> int:
+        """Seven letters and their number. A longer text has four, and then a number of its own."""
+        data = text.encode(errors="surrogatepass")
+        word = int.from_bytes(data[:7].ljust(7, b"\0")) << 4 | len(data)
+        if len(data) > 7 or not text.isascii():
+            number = self._long_texts.setdefault(text, len(self._long_texts))
+            if number >> 24:
+                raise CannotCompile("Its tables hold too many texts: key them by numbers.")
+            word = int.from_bytes(data[:4].ljust(4, b"\0")) << 28 | number << 4 | LONG_TEXT
+        self.text_hashes[word] = Hash(hash(text))
+        return word
+
+    def fields(self, value: Any) -> dict[str, Any]:
+        if id(value) not in self._fields:
+            if model := model_of(self.class_of(value)):
+                fields = model._fields_of(value)
+            else:
+                slots = (n for cls in type(value).__mro__ for n in vars(cls).get("__slots__", ()))
+                names = [*getattr(value, "__dict__", ()), *slots]
+                fields = {
+                    n: getattr(value, n) for n in names if n[:2] != "__" and hasattr(value, n)
+                }
+            self._fields[id(value)] = value, fields
+        return self._fields[id(value)][1]
+
+    def describe(self, value: Any, kind: Kind) -> None:
+        """Widen a kind so that it can hold a value."""
+        if self.word(value) is not None:
+            return
+        # Only a tuple may be stored twice, since `is` could tell two copies of anything else apart.
+        key = (id(value), kind.root()) if isinstance(value, tuple) else id(value)
+        if key in self._kinds:
+            return self.inference.merge(kind, self._kinds[key][1])
+        self._kinds[key] = value, kind
+        self.inference.add(kind.field("is constant"), Kind(bool))
+        if not isinstance(value, Buffer):
+            for name, part in self.fields(value).items():
+                self.inference.learn(kind.cls, name)
+                self._hold(kind, name, part)
+        elif isinstance(value.items, np.ndarray):
+            self.inference.add(kind.field("items"), Kind(value.cls))
+        else:
+            for item in value.items:
+                self._hold(kind, "items", item)
+
+    def _hold(self, owner: Kind, name: str, value: Any) -> None:
+        cls, slot = self.class_of(value), owner.field(name)
+        if cls not in slot.kinds:
+            if len(slot.kinds) == MOST_CLASSES:
+                raise CannotCompile(
+                    f"A table holds {type(value).__name__} objects: fill it with numbers, text, "
+                    "cards, dataclasses, or lists and dicts of them."
+                )
+            self.inference.add(slot, Kind(cls))
+        self.describe(value, slot.kinds[cls])
 
     def memory(self) -> np.ndarray:
-        """The address of each value, by its number, and then the values."""
-        memory = np.array([*self._heads, *self._words, 0], np.int64)
-        start = memory.ctypes.data + memory.itemsize * len(self._heads)
-        pointers = [*range(len(self._heads)), *(len(self._heads) + at for at in self._addresses)]
-        memory[pointers] = start + memory.itemsize * memory[pointers]
+        self._fields.pop(id(self.text_hashes), None)  # It has grown since it was described.
+        words: list[int] = [0] * len(self.heads)
+        addresses: list[int] = []  # the words that point at other words
+        stored: dict[tuple[int, Kind], int] = {}
+
+        def write(at: int, value: Any, kind: Kind) -> None:
+            if (word := self.word(value)) is None:
+                addresses.append(at)
+                key = id(value), kind.root()
+                word = stored[key] if key in stored else store(value, kind)
+            words[at] = word
+
+        def write_tagged(at: int, value: Any, slot: Slot, tagged: bool = True) -> None:
+            write(at, value, kind := slot.kinds[self.class_of(value)])
+            if tagged:
+                words[at + 1] = self.inference.tag(kind.cls)
+
+        def store(value: Any, kind: Kind) -> int:
+            start = stored[id(value), kind.root()] = len(words)
+            if start > MOST_WORDS:
+                raise CannotCompile(f"Keep its tables to {MOST_WORDS:,} numbers in all.")
+            if not isinstance(value, Buffer):
+                places = self.inference.facts(kind.cls)
+                words.extend([0] * (2 * len(places) or 1))
+                for name, part in self.fields(value).items():
+                    write_tagged(start + 2 * places[name], part, kind.field(name))
+                return start
+            slot = kind.field("items")
+            step = 1 + (len(slot.kinds) > 1)
+            words.extend([self.inference.tag(value.cls)] * (step * len(value.items)))
+            if isinstance(value.items, np.ndarray):
+                wide = value.items.astype(np.float64 if value.cls in FLOATS else np.int64)
+                words[start::step] = wide.view(np.int64).tolist()
+            else:
+                for k, item in enumerate(value.items):
+                    write_tagged(start + step * k, item, slot, step == 2)
+            return start
+
+        for at, (value, kind) in enumerate(self.heads):
+            write(at, value, kind)
+        memory = np.array([*words, 0], np.int64)
+        memory[addresses] = memory.ctypes.data + memory.itemsize * memory[addresses]
         return memory
-
-    def _store(self, values: list[Any], datatype: Any) -> int:
-        """Put values side by side, after all that they point at."""
-        words = [word for value in values for word in self._encode(value, datatype)]
-        first = len(self._words)
-        if first + len(words) > MOST_WORDS:
-            raise CannotCompile(f"Its tables hold more than the limit of {MOST_WORDS:,} numbers.")
-        self._addresses += [first + k for k, (_, is_address) in enumerate(words) if is_address]
-        self._words += [word for word, _ in words]
-        return first
-
-    def _encode(self, value: Any, datatype: Any) -> list[tuple[int, bool]]:
-        self.has_numpy |= isinstance(value, np.ndarray | np.generic)
-        value = _plain(value)
-        if isinstance(datatype, Sequence):
-            return [(self._store(list(value), datatype.item), True), (len(value), False)]
-        if isinstance(value, Mapping | Set):
-            held = [list(value.values())] if isinstance(value, Mapping) else []
-            value = list(value), _hash_table(list(value)), *held
-        if isinstance(value, tuple):
-            parts = zip(value, datatype, strict=True)
-            return [word for part, its in parts for word in self._encode(part, its)]
-        if datatype == FLOAT:
-            return [(struct.unpack("q", struct.pack("d", value))[0], False)]
-        word = value.index if datatype == CARD else text_word(value) if datatype == TEXT else value
-        return [(int(word), False)]
-
-
-def _hash_table(keys: list[Any]) -> list[int]:
-    slots = [-1] * max(64, 4 << len(keys).bit_length())
-    for place, key in enumerate(keys):
-        slot = hash_of(key) % len(slots)
-        while slots[slot] >= 0:
-            slot = (slot + 1) % len(slots)
-        slots[slot] = place
-    return slots

@@ -3,8 +3,11 @@
 import ast
 import dis
 import linecache
+import sys
+import sysconfig
+import weakref
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -14,6 +17,10 @@ Definition = ast.FunctionDef | ast.Lambda
 
 # These differ between a notebook's compiling of a function and ours of its whole cell.
 _INCIDENTAL = ("PUSH_NULL", "NOP", "EXTENDED_ARG", "NOT_TAKEN")
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "polars", "sklearn", "torch", "jax")
+_OURS = ("criblab.sim.", "criblab.strategies.", "criblab.reports.")
+_found: dict[int, tuple[Any, Definition]] = {}  # by the id of its code, for as long as that lives
 
 
 class Place(NamedTuple):
@@ -24,20 +31,44 @@ class Place(NamedTuple):
         return source_line(self.file, self.line, linecache.getline(self.file, self.line))
 
 
-class CannotCompile(Exception):
-    """Why a worth function must run as plain Python, and what to write instead."""
+class Obstacle(NamedTuple):
+    """A line that needs Python, and what to write instead."""
 
-    def __init__(self, advice: str, place: Place | None = None) -> None:
+    place: Place | None
+    advice: str
+
+    def __str__(self) -> str:
+        return "\n    ".join(str(part) for part in self if part)
+
+
+class CannotCompile(Exception):
+    """It has no advice when it only follows from an obstacle that has been noted."""
+
+    def __init__(self, advice: str = "") -> None:
         super().__init__(advice)
-        self.place = place
+        self.advice = advice
+
+
+def is_users(thing: Any) -> bool:
+    """Whether a function or a class is a plugin's, and not criblab's or a library's."""
+    name = str(getattr(thing, "__module__", ""))
+    if name.partition(".")[0] in sys.stdlib_module_names and name != "__main__":
+        # A plugin may have the name of a standard module, such as `statistics.py`.
+        file = getattr(sys.modules.get(name), "__file__", None)
+        return file is not None and not file.startswith(_STANDARD_LIBRARY)
+    return name.partition(".")[0] not in _LIBRARIES and not name.startswith(_OURS)
 
 
 def definition(function: FunctionType) -> Definition:
     """The function as written. Source that no longer matches the running code is refused."""
     code = function.__code__
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    for node, compiled in _definitions(text):
-        if compiled.co_firstlineno == code.co_firstlineno and _is_same(compiled, code):
+    if id(code) in _found:
+        return _found[id(code)][1]
+    nodes, codes = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))
+    for one in codes:
+        is_same = one.co_firstlineno == code.co_firstlineno and _is_same(one, code)
+        if is_same and (node := _defining(one, nodes)):
+            _found[id(code)] = weakref.ref(code, partial(_found.pop, id(code))), node
             return node
     raise CannotCompile(
         f"The source of {function.__name__} cannot be found as it was run: "
@@ -45,22 +76,21 @@ def definition(function: FunctionType) -> Definition:
     )
 
 
-@lru_cache(maxsize=32)
-def _definitions(text: str) -> list[tuple[Definition, CodeType]]:
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> tuple[list[Definition], list[CodeType]]:
     try:
         tree = ast.parse(text)
         top = compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError):
-        return []
-    nodes = [node for node in ast.walk(tree) if isinstance(node, Definition)]
-    return [(node, code) for code in _inner_code(top) if (node := _defining(code, nodes))]
+        return [], []
+    return [node for node in ast.walk(tree) if isinstance(node, Definition)], list(inner_code(top))
 
 
-def _inner_code(code: CodeType) -> Iterator[CodeType]:
+def inner_code(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield constant
-            yield from _inner_code(constant)
+            yield from inner_code(constant)
 
 
 def _defining(code: CodeType, nodes: list[Definition]) -> Definition | None:

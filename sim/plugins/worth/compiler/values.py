@@ -1,241 +1,191 @@
-"""What an expression stands for while it is translated, and the code for using such values."""
+"""What the translator knows about a value, and about what each place in memory can hold.
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Set
-from contextlib import contextmanager
+At run time a value is one 64-bit word: a number, a card, a short text or an address. Where it can
+be of several classes, a second word, the tag, says which. So 1 and 1.0 stay apart, as in Python.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ....game.tokens import SUIT_LETTERS
-from .constants import Constants, text_word
-from .llvm import EXACT
-from .program import Program, Suite
-from .sources import CannotCompile
-
-CONTAINERS = list | tuple | Mapping | Set | np.ndarray | range | str
-
-
-@dataclass(frozen=True)
-class Code:
-    """A value that exists only at run time, in this variable."""
-
-    text: str
+# Whole numbers stay below 2 ** WIDEST, which leaves room to add small ones without a check.
+WIDEST = 61
+FLOATS = (float, np.float64, np.float32)
+TRUTHS = (bool, np.bool_)
+WHOLES = (int, *TRUTHS, *(np.dtype(code).type for code in "bhilqBHILQ"))
+NUMBERS = frozenset(FLOATS + WHOLES)
 
 
-@dataclass(frozen=True)
-class Known:
-    """A Python object. Unless it is a `literal` of the source, its value is read at run time."""
+@dataclass(eq=False)
+class Single:
+    """The class of one object, such as None, a function or a member of an enum."""
 
     value: Any
-    literal: bool = False
 
 
-@dataclass(frozen=True)
-class Display:
-    """A tuple that is written out, such as `(5, 21)`."""
+class Kind:
+    """A class, with what its fields hold. Two of one class are merged when their values meet."""
 
-    items: list[Any]
+    def __init__(self, cls: Any) -> None:
+        self.cls = cls
+        self.fields: dict[str, Slot] = {}
+        self.merged_into: Kind | None = None
 
+    def root(self) -> "Kind":
+        kind = self
+        while kind.merged_into:
+            kind = kind.merged_into
+        return kind
 
-@dataclass(frozen=True)
-class Record:
-    """The view or the throw, whose fields are made only if they are read."""
-
-    field: Callable[[str], Any]
-
-
-@dataclass(frozen=True)
-class Macro:
-    """A function that is called by translating it in place."""
-
-    expand: Callable[..., Any]
+    def field(self, name: str) -> "Slot":
+        fields = self.root().fields
+        return fields.get(name) or fields.setdefault(name, Slot())
 
 
-# It translates a loop's body for one item.
-Body = Callable[[Any], None]
-
-
-@dataclass
-class Lazy:
-    """A generator, `range` or the like, which `each` turns into loops round a body.
-
-    `each` also takes a list for the sequences that it loops over, if their order does not matter.
-    """
-
-    each: Callable[[Body, list[str] | None], None]
-    loops: int | None  # how many were open where it was made, or None if it can be used again
-
-
-Value = Code | Known | Display | Record | Macro | Lazy
-
-
-def _is_empty(value: Value) -> bool:
-    if isinstance(value, Known):
-        return isinstance(value.value, CONTAINERS) and not len(value.value)
-    return isinstance(value, Display) and not value.items
-
-
-class Values:
-    """The base of the translator: a program, its constants, and containers' operations."""
+class Slot:
+    """The kinds that a field, a list's items or a variable can hold, by class."""
 
     def __init__(self) -> None:
-        self.program, self.constants = Program(), Constants()
-        self.datatypes: list[Any] = []
-        self._stored: dict[int, tuple[Any, str]] = {}
-        with self.program.block() as self.preamble:
-            pass
+        self.kinds: dict[Any, Kind] = {}
+        self.used_in = -1  # the last pass whose code relies on these being all
 
-    def compute(self, expression: str) -> Code:
-        return Code(self.program.temporary(expression))
 
-    def code(self, value: Value) -> str:
-        """A variable or a literal that holds a value at run time."""
-        match value:
-            case Code(text):
-                return text
-            case Known(None):
-                return "None"
-            case Known(int() | float() as number, True) if abs(number) < EXACT:
-                return f"({number!r})" if math.copysign(1, number) < 0 else repr(number)
-            case Known(str() as text, True):
-                return f"as_text({text_word(text)})"
-            case Known(data):
-                return self._constant(data)
-            case Display([]):
-                return self.compute("empty('tuple')").text
-            case Display(items):
-                return self.compute(f"({', '.join(map(self.code, items))},)").text
-        raise CannotCompile(
-            "A function, a generator, the view or a throw cannot be kept as data: give it one "
-            "name that is assigned once, or make a list of what you need from it."
-        )
+class Inference:
+    """Type inference by unification. The program is translated until nothing here grows."""
 
-    def _constant(self, data: Any) -> str:
-        if isinstance(data, CONTAINERS) and not isinstance(data, str) and id(data) in self._stored:
-            return self._stored[id(data)][1]
-        number, datatype = self.constants.add(data)
-        self.datatypes.append(datatype)
-        if self.constants.has_numpy:
-            self.program.keep("numpy")
-        with self.program.back_in(self.preamble):
-            name = self.program.temporary(f"constant(memory, {number}, datatype_{number})")
-        self._stored[id(data)] = data, name
-        return name
+    def __init__(self) -> None:
+        self.passes, self.settled = 0, False
+        self._tags: dict[Any, int] = {}
+        self._singles: dict[int, Single] = {}
+        self._facts: dict[Any, dict[Any, int]] = {}
+        self._asked: dict[Any, int] = {}
 
-    def snapshot(self, value: Value) -> Value:
-        """The value as it is now, whatever is later assigned to its variable."""
-        return self.compute(self.code(value)) if isinstance(value, Code | Display) else value
+    def tag(self, cls: Any) -> int:
+        """From 1 up, so that 0 can mean that an attribute has not been set."""
+        return self._tags.setdefault(cls, len(self._tags) + 1)
 
-    def number(self, value: Value) -> str:
-        literal = isinstance(value, Known) and value.literal and type(value.value) in (int, float)
-        return self.code(value) if literal else f"as_number({self.code(value)})"
+    def single(self, value: Any) -> Single:
+        return self._singles.setdefault(id(value), Single(value))
 
-    def whole(self, value: Value) -> str:
-        literal = isinstance(value, Known) and value.literal and type(value.value) is int
-        return self.code(value) if literal else f"as_whole({self.code(value)})"
+    def use(self, slot: Slot) -> tuple[Kind, ...]:
+        slot.used_in = self.passes
+        return tuple(slot.kinds.values())
 
-    def truth(self, value: Value) -> Code | Known:
-        if isinstance(value, Known) and (value.literal or value.value is None):
-            return Known(bool(value.value), True)
-        return self.compute(f"truth({self.code(value)})")
-
-    @contextmanager
-    def when(self, condition: Value) -> Iterator[Suite]:
-        with self.program.branch(f"if {self.code(condition)}") as suite:
-            yield suite
-
-    def spend(self, steps: str) -> None:
-        """A decision that takes too many steps is left to Python, where it can be stopped."""
-        self.program.emit(f"fuel -= {steps}")
-        self.program.emit("require(fuel >= 0)")
-
-    def sequence(self, value: Value, unordered: list[str] | None = None) -> str:
-        """A container's members, in an order that is Python's unless that does not matter."""
-        if isinstance(value, Lazy):
-            return self.collect("list", value).text
-        if isinstance(value, Known) and isinstance(value.value, str):
-            value = Known(tuple(value.value))
-        name = self.program.temporary(f"members(arena, {self.code(value)})")
-        if unordered is None:
-            self.program.emit(f"in_order({name}, 0.0)")
+    def add(self, slot: Slot, kind: Kind) -> None:
+        if kind.cls in slot.kinds:
+            self.merge(slot.kinds[kind.cls], kind)
         else:
-            unordered.append(name)
-        return name
+            slot.kinds[kind.cls] = kind
+            self.settled &= slot.used_in != self.passes
 
-    def each(self, value: Value, body: Body, unordered: list[str] | None = None) -> None:
-        """Loop over anything."""
-        if isinstance(value, Lazy):
-            if value.loops not in (None, self.program.loops):
-                raise CannotCompile("A generator can be used only once: make it a list.")
-            value.loops = value.loops and -1
-            value.each(body, unordered)
-        elif not _is_empty(value):
-            items, place = self.sequence(value, unordered), self.program.name("k")
-            with self.program.loop(f"for {place} in range(length({items}))"):
-                body(self.compute(f"at({items}, {place})"))
+    def merge(self, kind: Kind, other: Kind) -> None:
+        kind, other = kind.root(), other.root()
+        if kind is other:
+            return
+        other.merged_into = kind
+        for name, theirs in other.fields.items():
+            ours = kind.root().fields.setdefault(name, theirs)
+            was_used = theirs.used_in == self.passes
+            self.settled &= not was_used or ours.kinds.keys() <= theirs.kinds.keys()
+            for one in list(theirs.kinds.values()):
+                self.add(kind.field(name), one)
+            kind.field(name).used_in = max(kind.field(name).used_in, theirs.used_in)
 
-    def lazy(self, each: Callable[[Body, list[str] | None], None]) -> Lazy:
-        return Lazy(each, self.program.loops)
+    def learn(self, topic: Any, fact: Any) -> int:
+        """Note something that earlier code may need to know, and return its number in the topic."""
+        facts = self._facts.setdefault(topic, {})
+        self.settled &= fact in facts or self._asked.get(topic) != self.passes
+        return facts.setdefault(fact, len(facts))
 
-    def collect(self, kind: str, value: Value) -> Code:
-        """A new list, tuple or set."""
-        made = self.compute(f"empty({kind!r})")
-        unordered = [] if kind == "set" else None
-        self.each(value, lambda item: self.append(made.text, item, kind == "set"), unordered)
-        return made
+    def facts(self, topic: Any) -> dict[Any, int]:
+        self._asked[topic] = self.passes
+        return self._facts.get(topic, {})
 
-    def append(self, variable: str, item: Value, if_absent: bool = False) -> None:
-        held = self.code(item)
-        absent = f"not contains(arena, {variable}, {held})"
-        with self.program.branch(f"if {absent}") if if_absent else self.program.block():
-            self.program.emit(f"{variable} = appended(arena, {variable}, {held})")
 
-    def item(self, container: Value, key: Value) -> Value:
-        match container, key:
-            case Display(items), Known(int() as place, True) if -len(items) <= place < len(items):
-                return items[place]
-            case Known(np.ndarray()), Display([first, *others]):
-                row = self.item(container, first)
-                for other in others:
-                    row = self.item(row, other)
-                return row
-            case Known(Mapping() as table), Known(wanted, True) if wanted in table:
-                return Known(table[wanted])
-            case Known(str() as text), _:
-                container = Known(tuple(text))
-        return self.compute(f"get(arena, {self.code(container)}, {self.code(key)})")
+@dataclass(eq=False, slots=True)
+class Known:
+    """An object that exists before the games do.
 
-    def contains(self, container: Value, wanted: Value) -> Code:
-        held = self.code(wanted)
-        match container:
-            case Display(items) if items:
-                return self.compute(" | ".join(f"equal({self.code(i)}, {held})" for i in items))
-            case Known(list() as items, True) if 0 < len(items) <= 16:
-                return self.contains(Display([Known(item, True) for item in items]), Code(held))
-            case Known(str() as text) if len(text) < 100:
-                ends = range(len(text) + 1)
-                container = Known(dict.fromkeys(text[a:b] for a in ends for b in ends).keys())
-            case Lazy():
-                found = self.compute("False")
-                emit = self.program.emit
-                self.each(
-                    container, lambda i: emit(f"{found.text} |= equal({self.code(i)}, {held})")
-                )
-                return found
-        return self.compute(f"contains(arena, {self.code(container)}, {held})")
+    A number that is not `literal` is read from memory, so that all its values share machine code.
+    """
 
-    def card_field(self, card: str, name: str) -> Code | None:
-        rank = f"((card_bits({card}) & 63) >> 2) + 1"
-        suits = int.from_bytes(SUIT_LETTERS.encode(), "little")
-        if name == "points":
-            self.program.emit(f"require(card_bits({card}) >> 8 != 0)")
-        fields = {
-            "rank": rank,
-            "value": f"min({rank}, 10)",
-            "suit": f"as_text({suits} >> 8 * (card_bits({card}) & 3) & 255)",
-            "index": f"card_bits({card}) & 63",
-            "points": f"(card_bits({card}) >> 8) - 2",
-        }
-        return self.compute(fields[name]) if name in fields else None
+    value: Any
+    literal: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class Code:
+    """A value at run time: LLVM operands for its word and its tag.
+
+    A whole number is below `2 ** size` in magnitude.
+    """
+
+    kinds: tuple[Kind, ...]
+    word: str
+    tag: str = "0"
+    size: int = WIDEST
+    began_with_items: bool = False  # a hint about a list, which must not be relied on
+
+
+@dataclass(eq=False, slots=True)
+class Fixed:
+    """A tuple, or with `names` an unchanging record, whose parts are not yet stored in memory."""
+
+    cls: Any
+    items: tuple["Value", ...]
+    names: tuple[str, ...] | None = None
+
+    @property
+    def form(self) -> Any:
+        return self.cls, len(self.items), self.names
+
+
+@dataclass(eq=False, slots=True)
+class Closure:
+    """A function that is defined inside one that is being translated."""
+
+    node: Any
+    scope: Any
+
+
+@dataclass(eq=False, slots=True)
+class Generator:
+    """`run(body)` writes its loop, with `body(item)` in the place of each `yield`."""
+
+    run: Callable[[Callable[["Value"], Any]], None]
+    scope: Any
+
+
+@dataclass(eq=False, slots=True)
+class Unknown:
+    """What an obstacle left behind. Using it is an obstacle too if it has `advice` to give."""
+
+    advice: str = ""
+
+
+Value = Known | Code | Fixed | Closure | Generator | Unknown
+
+NONE, TRUE, FALSE = Known(None), Known(True), Known(False)
+UNSET = Code((), "0")  # a variable of the library's that will be assigned before it is read
+NOT_CONSTANT: Any = object()
+
+
+def is_storable(value: Value) -> bool:
+    if isinstance(value, Fixed):
+        return all(map(is_storable, value.items))
+    return isinstance(value, Known | Code)
+
+
+def is_literal(value: Value) -> bool:
+    if isinstance(value, Fixed):
+        return all(map(is_literal, value.items))
+    return isinstance(value, Known) and value.literal
+
+
+def is_same(one: Value, other: Value) -> bool:
+    if isinstance(one, Known) and isinstance(other, Known):
+        # Whether two parameters happen to be equal must not change the code.
+        return one is other or (one.value is other.value and one.literal and other.literal)
+    return one is other

@@ -242,10 +242,12 @@ def test_the_report_has_its_figures_even_if_partial(here):
 
 @pytest.mark.slow
 def test_a_worth_plugin_is_compiled_once_for_all_its_values(plugin, monkeypatch):
-    from criblab.sim.plugins.worth.compiler import compiled
+    from criblab.sim.plugins.worth.compiler import machine
 
-    loops, compile_ = set(), compiled._compile
-    monkeypatch.setattr(compiled, "_compile", lambda *a: loops.add(made := compile_(*a)) or made)
+    loops, compile_ = set(), machine.load
+    monkeypatch.setattr(
+        machine, "load", lambda text, level: loops.add(text) or compile_(text, level)
+    )
     options = {"games": 100, "seed": 1, "workers": 1}
     tuned = tune(plugin(WORTH), over={"crib": "0..3", "risk": "0..2"}, **options)
     swept = sweep("mine.py", "schell", over="risk", values="0,0.5,1,2", **options)

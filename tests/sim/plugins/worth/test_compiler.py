@@ -4,17 +4,12 @@ import math
 from collections import namedtuple
 from functools import lru_cache, partial
 from itertools import combinations, pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from both_ways import compare
 
-from criblab.reports import match
-from criblab.sim import PRESETS, Card, hand_score, mean_hand, peg_points
-from criblab.sim.game.cards import PACK
-from criblab.sim.plugins.worth import strategy
-from criblab.sim.plugins.worth.compiler.compiled import CompiledWorth
-from criblab.sim.plugins.worth.compiler.sources import CannotCompile
+from criblab.sim import PACK, PRESETS, Card, hand_score, mean_hand, peg_points
 
 GIFTS = {5: 2.0, 11: 0.25, 7: 1}
 BY_RANK = [0, 0.5, 0.75, 1, 1, 3, 0.5, 0.5, 0.5, 0.25, 0, 0.5, 0, -1]
@@ -229,65 +224,36 @@ CARDS = [one_reply, the_pile, the_rest_of_the_hand, inner_functions, infinities,
 CARDS += [Methods(0.75).card_worth, with_a_closure([0.1, -0.1])]
 
 
-@pytest.fixture
-def compared(monkeypatch, caplog):
-    """Play with decisions made both ways, and give the share that compiled code gave up on."""
-    monkeypatch.setattr(strategy, "COMPARED", 10**9)
-    monkeypatch.setattr(strategy, "COMPARED_AGAIN", 10**9)
-    monkeypatch.setattr(strategy, "COMPARING_SECONDS", 10**9)
-    narrow, asked, given_up = CompiledWorth.narrow, [], []
-
-    def counting(self, view, rows, choices):
-        asked.extend(rows)
-        given_up.extend(some := narrow(self, view, rows, choices))
-        return some
-
-    def play(rules="standard", games=40, **functions):
-        others = ["random"] * (PRESETS[rules].players - 1)
-        plugin = SimpleNamespace(base="greedy", **functions)
-        result = match(plugin, *others, games=games, rules=rules, seed=1, workers=1)
-        assert result.notes == []
-        assert "chose differently" not in caplog.text
-        assert len(asked) > 300
-        return len(given_up) / len(asked)
-
-    monkeypatch.setattr(CompiledWorth, "narrow", counting)
-    return play
-
-
 def name(function):
     return getattr(function, "__name__", "partial")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("function", THROWS, ids=name)
-def test_throws_are_those_of_python(function, compared):
-    assert compared(throw_worth=function) < 0.01
+def test_throws_are_those_of_python(function):
+    assert set(compare(function, "discard", decisions=40)) == {"compiled"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("function", CARDS, ids=name)
-def test_cards_are_those_of_python(function, compared):
-    assert compared(card_worth=function) == 0
+def test_cards_are_those_of_python(function):
+    assert set(compare(function, "play")) == {"compiled"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_compiles_to_the_same_choices(preset, compared):
-    assert compared(preset, 12, throw_worth=the_board, card_worth=one_reply) == 0
+def test_every_preset_compiles_to_the_same_choices(preset):
+    assert set(compare(the_board, "discard", preset, 40)) == {"compiled"}
+    assert set(compare(one_reply, "play", preset, 1000)) == {"compiled"}
 
 
 def huge_numbers(view, card):
     return (card.rank * 3**30 * 7**20) % 11
 
 
+def test_what_machine_numbers_would_get_wrong_is_left_to_python():
+    assert "compiled" not in compare(huge_numbers, "play")
+
+
 def negative_powers(view, card):
     return 2 ** (card.rank - 5) % 3
-
-
-@pytest.mark.parametrize("function", [huge_numbers, negative_powers], ids=name)
-def test_what_machine_numbers_would_get_wrong_is_left_to_python(function, compared):
-    assert compared(card_worth=function, games=10) > 0.1
 
 
 def a_list_in_a_tuple(view, card):
@@ -328,11 +294,52 @@ def numpy_truths_added(view, card):
     return (GRID[card.rank, 1] > 1) + (GRID[card.value, 2] > 0)
 
 
-UNLIKE = [a_list_in_a_tuple, maybe_none_in_a_tuple, a_whole_row, a_list_under_two_names]
-UNLIKE += [a_list_that_grows_in_its_loop, a_list_handed_back, numpy_truths_added]
+def numpy_truths_inverted(view, card):
+    risky = (GRID[card.rank, 1] > 1) & (card.points == 0)
+    return 1 if ~risky else 0
 
 
-@pytest.mark.parametrize("function", UNLIKE, ids=name)
-def test_what_would_mean_something_else_is_not_compiled(function):
-    with pytest.raises(CannotCompile):
-        CompiledWorth(function, "play", PRESETS["standard"])
+def the_order_of_a_set(view, card):
+    likeliest = max({5, 10, 13, 2}, key=view.unseen)
+    suit = max({one.suit for one in view.hand}, key=lambda suit: suit == card.suit)
+    first = next(iter({one.rank * 3 for one in (*view.hand, *view.pile)} | TENS))
+    return likeliest, first, next(iter(set(view.hand))).index, suit < "H"
+
+
+def a_generator_read_late(view, card):
+    values = [one.value for one in view.pile]
+    high = (value for value in values if value > 6)
+    values.append(card.value)
+    return sum(high)
+
+
+def _mark(seen, ranks, card):
+    seen.add(card.rank)
+    ranks += [card.rank]
+
+
+def changed_in_a_helper(view, card):
+    seen, ranks = {5}, [5]
+    also_seen, rows = seen, [ranks] * 2
+    _mark(seen, rows[0], card)
+    return len(also_seen), sum(rows[1])
+
+
+def a_sum_of_wholes_and_floats(view, card):
+    return sum([card.points, 0.1 * card.rank, 1e16, view.count, 0.3, -1e16, GRID[1, 2], 0.1])
+
+
+SUBTLE = [a_list_in_a_tuple, maybe_none_in_a_tuple, a_whole_row, a_list_under_two_names]
+SUBTLE += [a_list_that_grows_in_its_loop, a_list_handed_back, numpy_truths_added, negative_powers]
+SUBTLE += [numpy_truths_inverted, the_order_of_a_set, a_generator_read_late, changed_in_a_helper]
+SUBTLE += [a_sum_of_wholes_and_floats]
+
+
+@pytest.mark.parametrize("function", SUBTLE, ids=name)
+def test_what_is_easy_to_get_wrong_is_as_in_python(function):
+    assert set(compare(function, "play")) == {"compiled"}
+
+
+def test_what_python_refuses_is_left_to_it():
+    outcomes = compare(lambda view, card: view.count > 20 and card.rank in "TJQK", "play")
+    assert set(outcomes) == {"compiled", "raised"}

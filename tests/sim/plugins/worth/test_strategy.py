@@ -1,14 +1,15 @@
 """The worth form as its author meets it: files, bases, parameters, notes and mistakes."""
 
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import polars as pl
 import pytest
 
-from criblab.reports import check, match, review
+from criblab.reports import check, match, open_run, review
 from criblab.sim import PRESETS, Card, InputError, Player, PluginError, replay
-from criblab.sim.plugins.worth.compiler import compiled
+from criblab.sim.plugins.worth import auditing
+from criblab.sim.plugins.worth.compiler import machine
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
 RISKY = """
@@ -94,46 +95,93 @@ def test_beside_a_function_that_decides_a_worth_function_is_a_helper(plugin):
 
 
 def test_parameters_and_constants_change_the_play_without_compiling_again(plugin):
-    def programs():
-        return {name for name in sys.modules if name.startswith(f"{compiled.__package__}.worth_")}
-
-    usual, before = deals(plugin(RISKY)), programs()
-    assert deals("mine.py(risk=1, crib=1)") == usual
-    assert deals("mine.py(risk=-3)") != usual != deals("mine.py(crib=0.25)")
-    assert programs() == before
+    usual, before = deals(plugin(RISKY)), set(machine.loaded)
+    assert deals("mine.py(risk=1.0, crib=1.0)") == usual
+    assert deals("mine.py(risk=-3.0)") != usual != deals("mine.py(crib=0.25)")
+    assert set(machine.loaded) == before
 
 
 def test_an_edit_is_seen_at_once(plugin):
     assert deals(plugin(RISKY)) != deals(plugin(RISKY.replace("points - risk", "points + risk")))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("line", "advice"),
-    [
-        ("print(card)", "Leave out the print"),
-        ("name = f'{card}'", "Text cannot be built"),
-        ("counts = {c.rank: 1 for c in view.hand}", "count in a list"),
-        ("statistics.mean([1, 2])", "Write out what mean does"),
-        ("import math", "top of the file"),
-        ("SEEN.append(card)", "copy it first"),
-        ("mixed = [card, 1][0]", "not each of one kind"),
-        ("ranks = [r for r in {c.rank for c in view.hand}]", "sorted(...) of a set"),
-        ("fine = countdown(card.rank)", "calls itself"),
-    ],
-)
-def test_what_cannot_compile_plays_the_same_with_a_note(line, advice, plugin):
-    head = "import statistics\nSEEN = []\ndef countdown(n): return n and countdown(n - 1)\n"
-    slow = plugin(
-        head + RISKY.replace("    if view.count", f"    {line}\n    if view.count"), "slow.py"
-    )
-    place = "line 3: def countdown" if "countdown" in line else f"line 9: {line}"
-    said = notes(slow)
-    assert (
-        f"card_worth runs as plain Python, which is far slower, because of slow.py, {place}" in said
-    )
-    assert advice in said
+HEAD = """
+import collections, copy, logging, random, statistics
+import numpy as np
+DEBUG, SEEN, RNG, HALVES = False, [], random.Random(1), np.ones(14, np.float16)
+FLOATS, MEANS = HALVES.astype(float), [statistics.harmonic_mean([r, 2]) for r in range(14)]
+base = "greedy"
+def card_worth(view, card):
+    x = 0
+"""
+# A line that cannot be compiled, some words of the advice, and the line once that is followed.
+OBSTACLES = [
+    ("print(card)", "under `if DEBUG:`", "if DEBUG: print(card)"),
+    ("logging.debug(card)", "under `if DEBUG:`", "if DEBUG: logging.debug(card)"),
+    ("SEEN.append(card)", "change a copy", "list(SEEN).append(card)"),
+    ("x = np.random.random()", "the module `random`", "x = random.random()"),
+    ("x = RNG.randint(1, 1)", "the module itself", "x = random.randint(1, 1)"),
+    (
+        "x = collections.deque(view.hand).popleft().rank",
+        "pop(0)",
+        "x = list(view.hand).pop(0).rank",
+    ),
+    ("h = copy.deepcopy([[x]])", "Copy each level", "h = [list(one) for one in [[x]]]"),
+    ("x = statistics.harmonic_mean([card.rank, 2])", "keep its answers", "x = MEANS[card.rank]"),
+    ("x = HALVES[card.rank]", "float32, float64", "x = FLOATS[card.rank]"),
+    ("x = len(f'{card.rank:02}')", "Leave the format out", "x = len(f'{card.rank}')"),
+    (
+        "g = (c.rank for c in view.hand); x = sum(g) + sum(g)",
+        "make it a list",
+        "g = [c.rank for c in view.hand]; x = sum(g) + sum(g)",
+    ),
+    ("x = len(card.suit.zfill(2))", "card.rank and card.suit", "x = card.suit == 'H'"),
+]
+
+
+def with_lines(lines):
+    return HEAD + "".join(f"    {line}\n" for line in lines) + "    return card.points + x\n"
+
+
+def test_every_obstacle_is_named_at_once_and_its_advice_works(plugin):
+    lines, advice, mended = zip(*OBSTACLES, strict=True)
+    head, *named = notes(plugin(with_lines(lines))).splitlines()
+    assert head == "mine.py: card_worth runs as plain Python, which is far slower:"
+    assert named[::2] == [f"  mine.py, line {k}: {line}" for k, line in enumerate(lines, 8)]
+    assert [one for one in zip(advice, named[1::2], strict=True) if one[0] not in one[1]] == []
+    assert notes(plugin(with_lines(mended), "mended.py")) == ""
+
+
+IN_PYTHON = "    try: pass\n    finally: pass\n"
+
+
+def test_what_cannot_compile_plays_the_same(plugin):
+    slow = plugin(RISKY.replace("    if view.count", f"{IN_PYTHON}    if view.count"), "slow.py")
+    assert "Leave out the `finally`" in notes(slow)
     assert deals(slow, 4) == deals(plugin(RISKY), 4)
+
+
+def test_random_numbers_are_those_that_python_draws(plugin):
+    source = (
+        "import random\nbase = 'greedy'\ndef card_worth(view, card):\n%s    return random.random()"
+    )
+    assert deals(plugin(source % ""), 6) == deals(plugin(source % IN_PYTHON, "slow.py"), 6)
+    assert notes("mine.py") == ""
+
+
+def test_a_note_says_when_decisions_are_handed_back(plugin):
+    source = """
+        from collections import defaultdict
+        base, BONUS = "greedy", defaultdict(float, {5: -1.0})
+        def card_worth(view, card):
+            return card.points + BONUS[card.rank]
+    """
+    [note] = match(plugin(source), "greedy", games=40, seed=1, workers=1).notes
+    assert "card_worth hands most of its decisions back to Python" in note
+    assert "line 4: return card.points + BONUS[card.rank]" in note
+    assert "use .get(key, default)" in note
+    mended = plugin(source.replace("[card.rank]", ".get(card.rank, 0)"), "mended.py")
+    assert match(mended, "greedy", games=40, seed=1, workers=1).notes == []
 
 
 def test_a_function_without_source_runs_as_plain_python(plugin):
@@ -200,7 +248,7 @@ def test_a_mistake_is_reported_with_its_line_and_cards(mistake, said, line, plug
         ),
     ],
 )
-def test_a_mistake_that_stops_compiling_is_reported_by_python(body, said, plugin):
+def test_a_mistake_in_every_call_is_reported_by_python(body, said, plugin):
     plugin(f"base = 'greedy'\ndef card_worth(view, card):\n    {body}\n")
     with pytest.raises(PluginError, match=said):
         deals("mine.py")
@@ -218,19 +266,40 @@ def test_an_endless_loop_meets_the_time_limit(plugin):
         match("mine.py", "greedy", games=320, seed=1, workers=1, time_limit=0.3)
 
 
-def test_a_global_that_changes_under_it_sends_it_back_to_python(plugin, caplog):
-    plugin("""
-        sign = 1
-        def discard(view):
-            global sign
-            sign = -1
-            return view.ask("greedy")
-        def card_worth(view, card):
-            return sign * card.rank
-    """)
-    lowest = SimpleNamespace(discard=lambda v: v.ask("greedy"), play=lambda v: min(v.legal))
-    assert deals("mine.py") == deals(lowest)
-    assert "chose differently when compiled" in caplog.text
+# `prepare` is over when the table is read, and the first throw changes it.
+STALE = """
+    SIGNS = [1] * 14
+    def discard(view):
+        SIGNS[:] = [-1] * 14
+        return view.ask("greedy")
+    def card_worth(view, card):
+    %s
+        %s
+"""
+RARE = "return SIGNS[card.rank] * card.rank if view.game > 150 else card.rank"
+UNBRANCHED = "return (1 + (SIGNS[card.rank] - 1) * (view.game // 100)) * card.rank"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("line", "one_in"), [(RARE, 10**9), (UNBRANCHED, 2000)])
+def test_a_difference_is_noted_and_no_game_it_touched_is_counted(line, one_in, plugin, monkeypatch):
+    monkeypatch.setattr(auditing, "SAMPLED_ONE_IN", one_in)
+    options = {"games": 400, "seed": 1, "workers": 1, "keep": "games"}
+    found = match(plugin(STALE % ("", line)), "greedy", out="run", **options)
+    slow = plugin(STALE % ("    try: pass\n        finally: pass", line), "slow.py")
+    wanted = match(slow, "greedy", out="slow", **options)
+    [note] = found.notes
+    assert note.startswith("mine.py: card_worth gave another worth when compiled than in Python")
+    assert open_run("run").notes == [note]
+    rows = [one.rows("games").collect().select(pl.selectors.numeric()) for one in (found, wanted)]
+    assert rows[0].equals(rows[1])
+
+
+@pytest.mark.slow
+def test_a_difference_fails_check(plugin):
+    [checked] = check(plugin(STALE % ("", RARE)), games=400)
+    assert not checked.ok
+    assert "when compiled than in Python" in checked.problem
 
 
 @pytest.mark.parametrize(
