@@ -131,7 +131,7 @@ def _beside_usual(
 
 
 @inline
-def _with_the_board(points: float, equity: float) -> float:
+def _with_the_board(points: float, equity: float) -> np.float32:
     return float32((points + equity * float32(1 / EQUITY_OF_A_POINT)) * float32(0.5))
 
 

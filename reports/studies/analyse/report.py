@@ -189,10 +189,13 @@ def _season(result: Result[AnalyseStatistics]) -> Iterator[Section]:
     stats, tables = result.statistics, result.tables
     if habits := [(name, some[0]) for name, some in stats.habits.items() if some]:
         name, worst = max(habits, key=lambda one: one[1].cost.low)
-        caption = (
-            f"The clearest habit is that {name} {worst.habit}, at {percent(worst.cost)} a game. "
+        clearest = (
+            f"The clearest habit is that {name} {worst.habit}, at {percent(worst.cost)} a game."
+        )
+        caption = sentences(
+            clearest if worst.cost.low > 0 else "No habit is clearly costly in so few games.",
             "The same choice may be right with other cards. Each player's intervals hold all at "
-            "once, and the table gives the costliest case of each habit."
+            "once, and the table gives the costliest case of each habit.",
         )
         title, rows = "The costliest habits", words.habit_rows(stats, stats.names)
         yield figure_section(result, cost_of_habits, title, caption, tables["habits"], rows)
