@@ -143,7 +143,7 @@ GRAMMAR = {
         x = <N> || i = <I> % 50; j = <I> % 50; y = <N>; l = <L>; m = <M>; s = <S>; d = <D>;
         x += <N>; i -= <I> % 9; x, y = y, <N>; i, *l = <L>; *m, y = <M>; l += <L>[:3];
         l.append(<I>); m.append(<N>); m[<I> % 2] += <N>; l[1:2] = <L>[:3]; l.insert(<I>, <I>);
-        j = l.pop(); l.sort(); m.sort(key=abs, reverse=<B> == True); l.reverse(); del l[:1];
+        j = l.pop(); l.sort(); m.sort(key=abs, reverse=bool(<B>)); l.reverse(); del l[:1];
         s.add(<I>); s.discard(<I>); t |= <S>; s -= <S>; t &= <S>; s ^= <S>; t.update(<L>);
         j = t.pop(); d[<I>] = <N>; d[<I>] += 1; x = d.pop(<I>, 0); y = d.setdefault(<I>, <N>);
         box.number += <N>; box = Box(<N>, <L>); box.items = <L>; m = l; t = s; random.shuffle(l);

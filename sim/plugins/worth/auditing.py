@@ -28,7 +28,7 @@ FIRST_AUDITS = 16
 SAMPLED_ONE_IN = 100_000
 # Python is so much slower that a note is due when it has this share of so many decisions.
 _SLOW_SHARE, _ENOUGH_DECISIONS = 0.05, 200
-_RAISES = "An exception is raised and caught: test for the case with `if`, in place of `try`."
+_RAISES = "Python must handle an exception or a NaN here: test for the case first, with `if`."
 
 Found = dict[int, tuple[Any, Worth]]
 

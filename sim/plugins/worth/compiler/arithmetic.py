@@ -47,7 +47,7 @@ class Arithmetic(Builder):
     def double(self, number: Value, cls: Any = float) -> str:
         """A number as a double, with the precision of `cls`."""
         code = self.code(number)
-        given = code.kinds[0].cls
+        [given] = (kind.cls for kind in code.kinds)
         how = "bitcast" if given in FLOATS else "sitofp"
         double = self.op(f"{how} i64 {code.word} to double")
         return self._rounded(double) if cls is np.float32 and given is not cls else double
@@ -80,7 +80,7 @@ class Arithmetic(Builder):
     def convert(self, number: Value, cls: Any) -> Code:
         """`cls(number)`."""
         code = self.code(number)
-        given = code.kinds[0].cls
+        [given] = (kind.cls for kind in code.kinds)
         if given is cls:
             return code
         if cls in FLOATS:

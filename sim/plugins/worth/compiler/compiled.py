@@ -106,7 +106,7 @@ def _translate(function: Callable[..., Any], decision: Decision, rules: Rules) -
     key = code, id(getattr(inner, "__globals__", inner)), decision, rules
     with _translating, np.errstate(all="raise"):
         limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(limit, 20_000))  # Each inlined call takes dozens of frames.
+        sys.setrecursionlimit(max(limit, 5000))  # Each inlined call takes dozens of frames.
         try:
             if program := _programs.pop(key, None):
                 with suppress(CannotCompile, Obstacles):
@@ -173,11 +173,9 @@ class CompiledWorth:
                 state[[State.DONE, State.END, State.TOP]], marks[:, 0] = (done, end, start), 0
                 succeeded, done = self.run(*addresses), int(state[State.DONE])
                 if not succeeded:
-                    given_up[int(rows[done])] = self._reasons[state[State.REASON] - 1]
+                    given_up[int(rows[done])] = reason = self._reasons[int(state[State.REASON]) - 1]
                     if state[State.FUEL] < 0:  # The time limit must not wait for the others.
-                        return given_up | dict.fromkeys(
-                            rows[done:].tolist(), given_up[rows[done]]
-                        ), audits
+                        return given_up | {int(row): reason for row in rows[done:]}, audits
                 elif done < end or is_sampled:
                     if sample is not None:
                         self._audits += marks[:, 0] & marks[:, 1]

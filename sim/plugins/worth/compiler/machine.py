@@ -21,11 +21,11 @@ loaded: dict[str, tuple[Any, Callable[..., int]]] = {}  # each with the engine t
 @cache
 def _host() -> tuple[str, str, str]:
     ready_numba()  # It starts LLVM, and tells it where the C library's functions are.
-    return (
-        llvm.get_process_triple(),
-        llvm.get_host_cpu_name(),
-        llvm.get_host_cpu_features().flatten(),
-    )
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system.
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
 def _target_machine(level: int) -> Any:

@@ -111,9 +111,10 @@ class Objects(Arithmetic, ABC):
     def known(self, value: Any, literal: bool = True) -> Value:
         if not isinstance(value, MethodType | tuple):
             return Known(value, literal)
-        is_method = isinstance(value, MethodType) and isinstance(value.__func__, FunctionType)
-        if is_method and not isinstance(value.__self__, random.Random):
-            return self._bound(value.__func__, Known(value.__self__, literal))
+        if isinstance(value, MethodType) and not isinstance(value.__self__, random.Random):
+            is_python = isinstance(value.__func__, FunctionType)
+            owner = Known(value.__self__, literal)
+            return self._bound(value.__func__, owner) if is_python else Known(value)
         if isinstance(value, tuple) and len(value) <= LONGEST_FIXED:
             cls = self.constants.class_of(value)
             if not isinstance(cls, Single):
@@ -167,48 +168,42 @@ class Objects(Arithmetic, ABC):
         model = None if isinstance(cls, Single) else model_of(cls)
         if isinstance(value, Known) and not model and cls not in NUMBERS:
             return self._outside_attribute(value, name)
-        if is_named_tuple(cls) and name in cls._fields:
-            return self.item(value, Known(cls._fields.index(name)))
-        if (
-            name[0] == "_"
-            and model
-            and name[:2] != "__"
-            and self.in_users_code()
-            and not is_named_tuple(cls)
-        ):
+        if name in (fields := getattr(cls, "_fields", ())) and is_named_tuple(cls):
+            return self.item(value, Known(fields.index(name)))
+        is_private, is_hidden = name[0] == "_" != name[1:2], model and self.in_users_code()
+        if is_private and is_hidden and not is_named_tuple(cls):
             raise CannotCompile(f"Leave out {name}, which is private.")
         if isinstance(value, Fixed) and name in (value.names or ()):
             return value.items[(value.names or ()).index(name)]
         found = lookup(functions.Number if cls in NUMBERS else cls, name)
         if isinstance(found, hoisted):
             self.inference.learn((cls, hoisted), name)
-        if isinstance(found, property | cached_property):
-            return self.call(
-                Known(found.fget if isinstance(found, property) else found.func), [value]
-            )
-        if isinstance(value, Code) and is_users(cls) and name in self.inference.facts(cls):
+        if isinstance(found, property):
+            return self.call(Known(found.fget), [value])
+        if isinstance(found, cached_property):
+            self.inference.learn(cls, name)
+        if isinstance(value, Code) and not model and name in self.inference.facts(cls):
             if found is _MISSING or inspect.isdatadescriptor(found):
                 return self.get_field(value, name)
             tag = self.pointer(value.word, 2 * self.inference.learn(cls, name) + 1)
-            is_set = self.op(f"load i64, i64* {tag}")
             return self.choose(
-                self.scalar(int, is_set),
+                self.scalar(int, self.op(f"load i64, i64* {tag}")),
                 lambda: self.get_field(value, name),
                 lambda: self._of_class(found, value, cls),
             )
         if found is not _MISSING:
             return self._of_class(found, value, cls)
-        if (
-            model
-            and (name[0] == "_" or name in self.inference.facts(cls))
-            and not self.in_users_code()
-        ):
+        if model and not is_hidden and (is_private or name in self.inference.facts(cls)):
             return self._model_field(value, name)
-        if isinstance(value, Code) and not model and name in self.inference.facts(cls):
-            return self.get_field(value, name)
         return self._lacks(cls, name)
 
     def _of_class(self, found: Any, value: Value, cls: Any) -> Value:
+        if isinstance(found, cached_property) and isinstance(value, Code):
+            changing(self, value)
+            self.set_field(
+                value, str(found.attrname), made := self.call(Known(found.func), [value])
+            )
+            return made
         if isinstance(found, staticmethod):
             return Known(found.__func__)
         if isinstance(found, classmethod):
@@ -514,7 +509,7 @@ class Objects(Arithmetic, ABC):
             if is_library(self.constants.class_of(owner)):
                 return self.call_method(self.known(owner, False), called.__name__, given, named)
         if hasattr(called, "cache_info"):  # A function that remembers its answers gives the same.
-            return self.call(Known(called.__wrapped__), given, named)
+            return self.call(Known(inspect.getattr_static(called, "__wrapped__")), given, named)
         if isinstance(called, FunctionType) and (
             is_users(called) or called.__module__ in functions.INLINED_MODULES
         ):

@@ -18,7 +18,6 @@ from .values import (
     NUMBERS,
     UNSET,
     WHOLES,
-    Closure,
     Code,
     Fixed,
     Kind,
@@ -262,6 +261,7 @@ def select(t: Any, condition: Value, yes: Value, no: Value) -> Value:
     if isinstance(truth, Known):
         return yes if truth.value else no
     x, y = t.code(yes), t.code(no)
+    assert len({kind.cls for kind in x.kinds + y.kinds}) == 1
     chosen = t.op(f"select i1 {t.bit(truth)}, i64 {x.word}, i64 {y.word}, !unpredictable !1")
     return Code(x.kinds, chosen, size=max(x.size, y.size))
 
@@ -286,11 +286,12 @@ def as_index(t: Any, number: Value) -> Value:
 
 @primitive
 def c_function(t: Any, name: Known, *numbers: Value) -> Value:
-    doubles = [t.double(cast(t, one, Known(float))) for one in numbers]
+    doubles = [t.double(t.library(cast, one, Known(float))) for one in numbers]
     return t.floating(t.call_c(name.value, *doubles))
 
 
 @primitive
+@by_class
 def require_apart(t: Any, x: Value, y: Value) -> Value:
     t.require_apart(t.double(x), t.double(y))
     return NONE
@@ -396,9 +397,3 @@ def can_hold(t: Any, items: Value, classes: Value) -> Value:
 def in_any_order(t: Any, total: Value, term: Value) -> Value:
     """A sum of floats that LLVM may regroup, so as to add several at once."""
     return t.floating(t.op(f"fadd reassoc nsz double {t.double(total)}, {t.double(term)}"))
-
-
-@primitive
-def storable_function(t: Any, function: Value) -> Value:
-    """An inner function as one that can be stored, if it reads no variable from round it."""
-    return t.detached(function) if isinstance(function, Closure) else function

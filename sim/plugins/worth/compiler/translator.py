@@ -144,8 +144,11 @@ class Translator(Objects):
             defaults = {
                 name: self.known(one, not is_users(function)) for name, one in usual.items()
             }
+        others: Named = {}
         if node.args.kwarg:
-            raise CannotCompile(f"Name each parameter of {outermost.__name__}, in place of **.")
+            own = {one.arg for one in (*node.args.args, *node.args.kwonlyargs)}
+            others = {name: value for name, value in named.items() if name not in own}
+            named = {name: value for name, value in named.items() if name in own}
         if self.instructions > MOST_INSTRUCTIONS:
             raise CannotCompile("With its helpers written out it is too long: call them in loops.")
         if not (bound := bind(node.args, given, named, defaults)):
@@ -155,6 +158,9 @@ class Translator(Objects):
         arguments, extra = bound
         if node.args.vararg:
             arguments[node.args.vararg.arg] = self.tuple_of(extra)
+        if node.args.kwarg:
+            keywords = Fixed(records.Keywords, tuple(others.values()), tuple(others))
+            arguments[node.args.kwarg.arg] = keywords
         scope = Scope(self.child((self.node, node)), node, outermost, parent)
         if names_in(node).is_generator:
             self._declare(scope, arguments)
@@ -294,7 +300,7 @@ class Translator(Objects):
 
     def _define(self, node: ast.FunctionDef | ast.Lambda) -> Value:
         spec, scope = node.args, self.frame.scope
-        usual = [*zip(parameters(spec)[::-1], spec.defaults[::-1], strict=False)][::-1]
+        usual: list[Any] = [*zip(parameters(spec)[::-1], spec.defaults[::-1], strict=False)][::-1]
         usual += zip([one.arg for one in spec.kwonlyargs], spec.kw_defaults, strict=True)
         for name, default in usual:
             if default:
@@ -305,15 +311,17 @@ class Translator(Objects):
                 raise CannotCompile(
                     "Leave out the decorator, or move the function to the top of the file."
                 )
-        return Closure(node, scope)
-
-    def detached(self, closure: Closure) -> Value:
-        node, scope = closure.node, closure.scope
         names = names_in(node)
-        if node.args.defaults or any(map(scope.holder, names.mentioned - names.local)):
-            raise CannotCompile("Have the default read no variable, or use .get(key, default).")
-        kept = self.child(node).kept
-        return Known(kept.setdefault(node, closure))
+        if (
+            usual
+            or not self.frame.is_users
+            or any(map(scope.holder, names.mentioned - names.local))
+        ):
+            return Closure(node, scope)
+        # It reads nothing from round it, so it is a constant, which can be stored or chosen.
+        closure = self.child(node).kept.setdefault(node, Closure(node, scope))
+        closure.scope = scope
+        return Known(closure)
 
     # Names
 
@@ -469,11 +477,11 @@ class Translator(Objects):
             if isinstance(node, ast.For):
                 self._each(node, self._iterable(node.iter), iteration)
             else:
-                finished: list[Edge] = []
+                finished, test = [], node.test
 
                 def turn() -> None:
                     spend(self, Known(1)) if not self.in_library() else None
-                    self.fork(self._test(node.test), finished)
+                    self.fork(self._test(test), finished)
                     iteration()
 
                 self.loop(turn, self._assigned_in(node))
@@ -794,22 +802,29 @@ class Translator(Objects):
 
         return self._with_arguments(node, call)
 
+    def _keywords(self, value: Value) -> Named:
+        if isinstance(value, Fixed) and value.cls is records.Keywords:
+            return dict(zip(value.names or (), value.items, strict=True))
+        if isinstance(value, Known) and type(value.value) is dict:
+            return {name: self.known(one, False) for name, one in value.value.items()}
+        raise CannotCompile("Pass the arguments one by one, without **.")
+
     def _with_arguments(
         self,
         node: ast.Call,
         call: Callable[[Sequence[Value], Named], Value],
         is_numpy: bool = False,
     ) -> Value:
-        named = {}
+        named: Named = {}
         if is_numpy and not any(isinstance(one, ast.Starred) for one in node.args):
             # To numpy a list is as good as a tuple, whose length and classes are known in advance.
             given = self.tuple_of([self._iterable(one) for one in node.args])
         else:
             given = self._display(node.args)
         for keyword in node.keywords:
-            if keyword.arg is None:
-                raise CannotCompile("Pass the arguments one by one, without **.")
-            named[keyword.arg] = self.evaluate(keyword.value)
+            value = self.evaluate(keyword.value)
+            more = {keyword.arg: value} if keyword.arg else self._keywords(value)
+            named = self.give_up() if more.keys() & named.keys() else named | more
         if isinstance(given, Fixed):
             return call(given.items, named)
         # How many there are is known only at run time, so there is a call for each number.

@@ -307,6 +307,57 @@ def by_rules_and_lists(view, card):
     return worth + sum(map(sum, grid)) + best[0] + peg_points(*(view.pile, card))
 
 
+def _doubled(function):
+    @functools.wraps(function)
+    def wrapper(*given, **named):
+        return named.get("times", 2) * function(*given, **named)
+
+    return wrapper
+
+
+@_doubled
+def _scaled(points, *, by=1.0, times=2):
+    return points * by
+
+
+class Hand:
+    def __init__(self, cards):
+        self.cards = list(cards)
+
+    @functools.cached_property
+    def total(self):
+        return sum(card.value for card in self.cards)
+
+    def __len__(self):
+        return len(self.cards)
+
+    def __iter__(self):
+        yield from self.cards
+
+
+def by_decorators(view, card):
+    hand, halved = Hand(view.hand), functools.partial(_scaled, by=0.5)
+    before = hand.total
+    hand.cards.pop()
+    order = (lambda one: one.rank) if view.is_dealer else (lambda one: -one.rank)
+    tallies = defaultdict(lambda: [0, 0])
+    for one in hand:
+        tallies[one.suit][one.rank % 2] += 1
+    weights = dict(points=2, rank=0.1)  # noqa: C408
+    worth = halved(card.points, times=3) + before - hand.total + len(hand) * weights["rank"]
+    return worth + order(card) + max(tallies[card.suit])
+
+
+def by_sorting_vectors(view, card):
+    ranks = np.array([one.rank for one in view.hand], dtype=np.int16)
+    logits = np.divide(ranks, 4)
+    softmax = np.exp(logits - logits.max()) / np.exp(logits - logits.max()).sum()
+    first = np.argsort(-ranks, kind="stable")[0]
+    tens = np.flatnonzero(np.isin(ranks, [10, 11, 12, 13]))
+    both = np.concatenate([np.unique(ranks), [card.points]])
+    return card.rank + softmax[first] + len(tens) + np.round(both / 3, 1).take(0)
+
+
 def by_search(view, card):
     return sum(play_out(view, card, draw_hands(view)) for _ in range(3))
 

@@ -1,5 +1,6 @@
 """Small numpy arrays: a buffer, a shape and strides, with a class for each dtype and dimension."""
 
+import itertools
 import math
 import operator
 from functools import cache
@@ -241,7 +242,7 @@ def _constant_like(number):
     return lambda like, dtype=None: full(like.shape, number, like.dtype if dtype is None else dtype)
 
 
-REPLACEMENTS.update({np.zeros: _constant(0), np.ones: _constant(1)})
+REPLACEMENTS.update({np.zeros: _constant(0), np.empty: _constant(0), np.ones: _constant(1)})
 REPLACEMENTS.update({np.zeros_like: _constant_like(0), np.ones_like: _constant_like(1)})
 
 
@@ -372,6 +373,10 @@ _ufunc(np.maximum, _larger)
 _ufunc(np.minimum, _smaller)
 _ufunc(np.power, _power)
 _ufunc(np.where, lambda cls, condition, x, y: select(condition, cast(x, cls), cast(y, cls)))
+_ufunc(np.add, lambda cls, x, y: cast(x, cls) + cast(y, cls))
+_ufunc(np.subtract, lambda cls, x, y: cast(x, cls) - cast(y, cls))
+_ufunc(np.multiply, lambda cls, x, y: cast(x, cls) * cast(y, cls))
+_ufunc(np.divide, lambda cls, x, y: cast(x, cls) / cast(y, cls))
 _ufunc(np.abs, lambda cls, x: abs(x))
 _ufunc(np.square, lambda cls, x: cast(x, cls) * cast(x, cls))
 _ufunc(np.sign, lambda cls, x: int(finite(x) > 0) - int(x < 0))
@@ -512,6 +517,44 @@ def sort(items):
     items = asarray(items)
     require(items.ndim == 1, ONE_AT_A_TIME)
     return array(sorted(items), items.dtype)
+
+
+@replaces(np.argsort)
+def argsort(items, *, kind=None):
+    items = asarray(items)
+    require(items.ndim == 1, ONE_AT_A_TIME)
+    order = sorted(range(len(items)), key=lambda k: items[k])
+    has_ties = any(items[j] == items[k] for j, k in itertools.pairwise(order))
+    require(kind == "stable" or not has_ties, 'Give argsort kind="stable", to settle its ties.')
+    return array(order, np.int64)
+
+
+@replaces(np.unique)
+def unique(items):
+    ranked = sort(asarray(items).flatten())
+    return ranked[[k for k in range(len(ranked)) if not k or ranked[k] != ranked[k - 1]]]
+
+
+@replaces(np.flatnonzero)
+def flatnonzero(items):
+    return array([k for k, item in enumerate(asarray(items).flat) if item], np.int64)
+
+
+@replaces(np.isin)
+def isin(items, among):
+    require(_is_nested(among), "Give np.isin a list, since it takes a set as one item.")
+    items = asarray(items)
+    return _build(items.shape, np.bool_, lambda index: _broadcast_item(items, index) in among)
+
+
+@replaces(np.take)
+def take(items, places):
+    return asarray(items).ravel()[asarray(places) if _is_nested(places) else places]
+
+
+@replaces(np.round)
+def round_(items, decimals=0):
+    return _elementwise(np.round, lambda cls, x: round(cast(x, cls), decimals), items)
 
 
 @replaces(np.median)
@@ -668,6 +711,8 @@ class Array(Model, real=np.ndarray):
 
     def _rows(self, key):
         """The rows that a mask or a list of numbers picks."""
+        if not len(key):
+            return []
         key = asarray(key)
         require(key.ndim == 1, ONE_AT_A_TIME)
         if key._scalar is not np.bool_:
@@ -750,6 +795,8 @@ class Array(Model, real=np.ndarray):
     def clip(self, min=None, max=None):
         raised = self.copy() if min is None else np.maximum(self, min)
         return raised if max is None else np.minimum(raised, max)
+
+    round, argsort, take = round_, argsort, take
 
     def cumsum(self):
         made, total = _empty((self.size,), _result_class(np.cumsum, self._scalar)), 0

@@ -88,7 +88,8 @@ def isinstance_(t, value, classes):
 @primitive
 @by_class
 def callable_(t, value):
-    return Known(isinstance(value, Closure) or "__call__" in dir(real_class(t.class_of(value))))
+    is_inner = isinstance(getattr(value, "value", value), Closure)
+    return Known(is_inner or "__call__" in dir(real_class(t.class_of(value))))
 
 
 @replaces(hasattr)
@@ -141,8 +142,8 @@ def attrgetter(*names):
 
 
 @replaces(functools.partial)
-def partial(function, *first):
-    return lambda *rest: function(*first, *rest)
+def partial(function, /, *first, **named):
+    return lambda *rest, **more: function(*first, *rest, **named, **more)
 
 
 @replaces(copy.copy)
@@ -377,6 +378,11 @@ def gcd(a, b):
     return a
 
 
+@replaces(math.lcm)
+def lcm(a, b):
+    return abs(a * b) // math.gcd(a, b) if a and b else 0
+
+
 @replaces(math.isqrt)
 def isqrt(number):
     require(as_index(number) < 1 << 52)
@@ -470,6 +476,18 @@ def median(data):
     ranked = sorted(data)
     half = len(ranked) // 2
     return ranked[half] if len(ranked) % 2 else (ranked[half - 1] + ranked[half]) / 2
+
+
+@replaces(statistics.median_low)
+def median_low(data):
+    ranked = sorted(data)
+    return ranked[(len(ranked) - 1) // 2]
+
+
+@replaces(statistics.median_high)
+def median_high(data):
+    ranked = sorted(data)
+    return ranked[len(ranked) // 2]
 
 
 def _spread(lost_degrees, root):
@@ -670,6 +688,11 @@ def starmap(function, rows):
 @replaces(filter)
 def filter_(keep, items):
     return (item for item in items if (item if keep is None else keep(item)))
+
+
+@replaces(itertools.filterfalse)
+def filterfalse(drop, items):
+    return (item for item in items if not (item if drop is None else drop(item)))
 
 
 @replaces(itertools.compress)

@@ -444,6 +444,7 @@ def _cards(cards):
 @replaces(scoring.peg_points)
 def peg_points(pile, card):
     pile = _cards(pile)
+    require(isinstance(card, Card))
     total, alike, ranks, run, under = card.value, 1, 1 << card.rank, 0, 1
     while under <= len(pile):
         other = pile._data[len(pile) - under]
@@ -465,6 +466,7 @@ def _four(hand):
     cards = each_of(lambda k: hand[k], _slots(KEPT))
     number, held = 0, 0
     for card in cards:
+        require(isinstance(card, Card))
         place = 0
         for other in cards:
             place += other < card
@@ -475,6 +477,7 @@ def _four(hand):
 
 
 def _bit(card):
+    require(isinstance(card, Card))
     return word(wrapping("shl", 1, card.index), 52)
 
 

@@ -25,6 +25,26 @@ class Method(Model):
         return self._function(self._owner, *given)
 
 
+class Keywords(Model):
+    """The `**kwargs` of a call, which can be read and passed on."""
+
+    _real = dict
+
+    @primitive
+    def items(t, self):
+        pairs = zip(self.names, self.items, strict=True)
+        return t.tuple_of([t.tuple_of([Known(name), item]) for name, item in pairs])
+
+    def __len__(self):
+        return len(self.items())
+
+    def get(self, name, default=None):
+        for key, value in self.items():
+            if key == name:
+                return value
+        return default
+
+
 @primitive
 def _values(t, record, names):
     return t.tuple_of([t.attribute(record, name) for name in names.value])

@@ -18,11 +18,11 @@ from ..primitives import (
     is_known,
     new,
     not_inlined,
+    obstacle,
     peek,
     poke,
     record,
     require,
-    storable_function,
     wrapping,
 )
 from .hashing import hash_of, hash_of_set
@@ -166,10 +166,10 @@ def add_pairs(table, pairs):
 
 class Dict(Mapping, real=dict):
     @staticmethod
-    def _make(items=None):
+    def _make(items=(), /, **named):
         made = _new_dict(dict)
-        if items is not None:
-            made.update(items)
+        made.update(items)
+        add_pairs(made, named.items())
         return made
 
     @staticmethod
@@ -249,7 +249,7 @@ class DefaultDict(Dict, real=defaultdict):
     @staticmethod
     def _make(factory=None, items=()):
         made = _new_dict(defaultdict)
-        made._factory = storable_function(factory)
+        made._factory = factory
         made.update(items)
         return made
 
@@ -345,6 +345,11 @@ class Keys(Model, real=type({}.keys())):
 
     def __contains__(self, key):
         return key in self._of
+
+    def __and__(self, other):
+        obstacle("Make the keys a set first, with set(...).")
+
+    __rand__ = __or__ = __ror__ = __sub__ = __rsub__ = __and__
 
 
 class Values(Keys, real=type({}.values())):
