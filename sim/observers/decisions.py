@@ -4,17 +4,19 @@ Finished deals are small, so they are what is kept. The engine then plays all th
 games again, as one batch, to show each decision's view.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..engine.batches import Observer
-from ..engine.deal import Batch, Deal, side_of
+from ..engine.deal import Batch, Deal, Phase, side_of
 from ..engine.games import Outcome, deal_steps
 from ..engine.observations import pack, put_rows, record_size
 from ..engine.script import OPEN, Script, scripted_card
 from ..engine.setup import Setup
 from ..engine.turns import Turn
+from ..game.rules import KEPT
 from ..kernels.gather import pick, pick_hand, take
 
 # Decisions are best worked out for about this many games at a time, in the processor's cache.
@@ -42,6 +44,7 @@ class _Deals(NamedTuple):
 
     rows: np.ndarray  # [1, deal]
     numbers: np.ndarray  # [1, deal]
+    sizes: np.ndarray  # [1, deal]: how many decisions were asked for
     cards: np.ndarray  # as in a script
     discards: np.ndarray  # by position, and then card
     plays: np.ndarray
@@ -59,11 +62,16 @@ class DecisionLog(Observer):
 
     def deal(self, deal: Deal) -> None:
         self._keys, numbers = deal.batch.games, np.full((1, len(deal)), deal.number, np.int32)
+        # Nobody is asked for a card once the game is won, so a game's last deal may be short.
+        laid = np.cumsum([one.phase == Phase.PEGGING and not one.muggins for one in deal.claims])
+        sizes = (
+            (deal.rules.players + laid).astype(np.int8).take(deal.won_at[None])
+        )  # PLAYING is -1.
         cards = np.vstack([*deal.hands[1:], deal.hands[0], deal.crib_extra, deal.starter])
         chosen = np.vstack(list(deal.discards)), deal.plays
         scores = deal.scores_at_deal, deal.scores
         self._finished.append(
-            _Deals(deal.rows[None], numbers, cards, *chosen, deal.players, *scores)
+            _Deals(deal.rows[None], numbers, sizes, cards, *chosen, deal.players, *scores)
         )
 
     def games(self, outcome: Outcome) -> None:
@@ -76,16 +84,18 @@ class DecisionLog(Observer):
         """Those of the rows from `start` up to `stop`."""
         rules, some = self.setup.rules, self._by_row[self._starts[start] : self._starts[stop]]
         deals = _Deals(*(take(array, some) for array in self._deals))
-        records, actions, positions, asked = zip(*self._turns(deals), strict=True)
-
-        # Nobody is asked for a card once the game is won, so a game's last deal may be short.
-        made, sizes = np.stack(asked, axis=1), np.stack(asked).sum(axis=0, dtype=np.int8)
-        firsts = sizes.cumsum() - sizes
+        sizes = deals.sizes[0]
+        firsts, asked = (
+            sizes.cumsum() - sizes,
+            np.arange((1 + KEPT) * rules.players) < sizes[:, None],
+        )
         out = np.empty((firsts[-1] + sizes[-1], record_size(rules)), np.int16)
-        for step, playing in enumerate(asked):
-            games = playing.nonzero()[0]
-            put_rows(out, firsts.take(games) + step, records[step], games)
-        chosen, positions = (np.stack(one, axis=1)[made] for one in (actions, positions))
+        chosen, positions = np.empty((2, *asked.shape), np.int8)
+        for step, (turn, actions) in enumerate(self._turns(deals)):
+            games = (sizes > step).nonzero()[0]
+            put_rows(out, firsts.take(games) + step, pack(turn.view()), games)
+            chosen[:, step], positions[:, step] = actions, turn.position
+        chosen, positions = chosen[asked], positions[asked]
 
         sides = side_of(deals.players[: rules.sides], rules.sides)
         final = take(self._final_scores, deals.rows[0])
@@ -102,30 +112,26 @@ class DecisionLog(Observer):
             out, chosen.astype(np.int64), *keys, facts[:, 0], *np.hsplit(facts[:, 1:], 3)
         )
 
-    def _turns(self, deals: _Deals) -> list[tuple[np.ndarray, ...]]:
-        """For each step of a deal: the records, the actions, who decides, and where it is asked."""
+    def _turns(self, deals: _Deals) -> Iterator[tuple[Turn, np.ndarray]]:
+        """Play the deals again, and yield each turn with the actions that were taken."""
         rules, keys = self.setup.rules, self._keys.take(deals.rows[0])
         script = Script(deals.cards, np.full_like(deals.cards, OPEN), deals.plays)
         dealer, numbers = np.zeros(len(keys), np.int8), deals.numbers[0].astype(np.int64)
         start = deals.players, dealer, deals.scores_at_deal
         batch = Batch(keys, keys, *start, script=script, deals_before=numbers)
         deal = Deal(self.setup, batch, 0, np.arange(len(keys)), deals.players, deals.scores_at_deal)
-        turn, turns = next(steps := deal_steps(deal)), []
+        turn = next(steps := deal_steps(deal))
 
         thrown = deals.discards.reshape(rules.players, rules.to_discard, 1, -1)
         slots = (deal.hands[:, None] < thrown).sum(axis=2, dtype=np.int8)
         for at, own in enumerate(slots):
-            throw = Turn(deal, deal.everywhere(at), 0)
-            action = _throw_numbers(own, rules.dealt)
-            turns.append((pack(throw.view()), action, throw.position, throw.playing))
+            yield Turn(deal, deal.everywhere(at), 0), _throw_numbers(own, rules.dealt)
         for _ in range(rules.players):
             turn = steps.send(pick_hand(slots, turn.position))
         for laid, card in enumerate(deals.plays, 1):
-            slot = scripted_card(deal.in_hand, card, card)
-            turns.append((pack(turn.view()), slot, turn.position, turn.playing))
+            yield turn, (slot := scripted_card(deal.in_hand, card, card))
             if laid < len(deals.plays):
                 turn = steps.send(slot)
-        return turns
 
 
 def _throw_numbers(slots: np.ndarray, dealt: int) -> np.ndarray:
