@@ -19,8 +19,8 @@ from ..engine.turns import Turn
 from ..game.rules import KEPT
 from ..kernels.gather import pick, pick_hand, take
 
-# Decisions are best worked out for about this many games at a time, in the processor's cache.
-GAMES_AT_ONCE = 640
+# Decisions are worked out for this many games at a time: fewer are slower, and more take memory.
+GAMES_AT_ONCE = 2000
 
 
 class Decisions(NamedTuple):
