@@ -151,9 +151,9 @@ def test_a_full_disk_loses_only_the_games_since_a_checkpoint(
 ):
     plugin(PLUGIN)
     line = [*STUDIES[study].split(), "--seed", 1, "--json", "--workers", 1]
-    unbroken, save = criblab(*line, "--out", "whole").json, Runner._save_if_due
+    unbroken, save = criblab(*line, "--out", "whole").json, Runner.checkpoint
     with monkeypatch.context() as patch:
-        patch.setattr(Runner, "_save_if_due", lambda runner: (save(runner), fill()))
+        patch.setattr(Runner, "checkpoint", lambda runner: (save(runner), fill()))
         ran = criblab(*line, "--out", "disk/run")
     assert ran.status == 1
     assert ran.err.endswith("No space left on device. To continue: criblab resume disk/run\n")
