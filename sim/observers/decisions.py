@@ -90,7 +90,7 @@ class DecisionLog(Observer):
             np.arange((1 + KEPT) * rules.players) < sizes[:, None],
         )
         out = np.empty((firsts[-1] + sizes[-1], record_size(rules)), np.int16)
-        chosen, positions = np.empty((2, *asked.shape), np.int8)
+        chosen, positions = np.empty(asked.shape, np.int8), np.empty(asked.shape, np.int8)
         for step, (turn, actions) in enumerate(self._turns(deals)):
             games = (sizes > step).nonzero()[0]
             put_rows(out, firsts.take(games) + step, pack(turn.view()), games)

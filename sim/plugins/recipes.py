@@ -128,6 +128,7 @@ class Recipe:
                     ) from error
                 finally:
                     self._pickled = pickled
+            assert self._pickled is not None
             return self._pickled
 
     def __reduce__(self) -> tuple[Any, ...]:
