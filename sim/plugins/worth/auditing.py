@@ -5,6 +5,7 @@ thin sample of all the others. It must find the same worths.
 """
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -131,10 +132,11 @@ class AuditedWorth:
 
 def _difference(audit: Audit, found: Found, chosen: int) -> str | None:
     # A sum that cancels can enlarge its rounding, so here only a gross error counts.
-    tolerance = 1000 * audit.slack
+    close = partial(math.isclose, rel_tol=1000 * audit.slack, abs_tol=1000 * audit.slack)
     for number, (choice, worth) in found.items():
-        ours, theirs = audit.worths[number], np.array(worth, float).reshape(-1)
-        if ours.shape != theirs.shape or not np.allclose(ours, theirs, tolerance, tolerance):
+        ours, theirs = audit.worths[number].tolist(), worth if isinstance(worth, tuple) else [worth]
+        pairs = zip(ours, theirs, strict=False)
+        if len(ours) != len(theirs) or not all(close(x, y) for x, y in pairs):
             compiled = ", ".join(map(str, ours))
             return f"{choice} is worth {compiled} when compiled, and {worth} in Python"
     return None if chosen == best_choices(found) else "compiled code and Python choose differently"

@@ -122,8 +122,8 @@ class WorthStrategy(Adapter):
     def play(self, view: PlayView) -> np.ndarray:
         if "play" not in self.worths:
             return self._hand_on("play", view)
-        slots = view.legal.shape[1]
-        best = self._best("play", view, _as_bits(np.ascontiguousarray(view.legal.T), view.active))
+        legal = np.ascontiguousarray(view.legal.T) if view.narrowed else view._deal.offers >= 0
+        best, slots = self._best("play", view, _as_bits(legal, view.active)), len(legal)
         return self._among(best, slots, "play", view) if self.base else _first(best, slots)
 
     def _best(self, decision: Decision, view: Any, choices: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 from ....engine.strategy import Decision
 from ....engine.views import PlayView
 from ....game.rules import Rules
+from ....kernels.discarding import number_hands, rank_totals, suit_totals
 from ...plain_views import global_seeds
 from . import machine
 from .builder import SHARED
@@ -25,13 +26,13 @@ from .values import Known, Slot
 AUDITS_OF_A_BRANCH = 3
 _MOST_PASSES = 60
 _OWN = {"rows": np.int64, "choices": np.uint16, "worths": np.float64}
+_OF_THE_DEAL = ("count", "starter", "plays", "played_by", "discards", "pile_size", "turn")
 DTYPES = {
-    **dict.fromkeys(("hand", "points", "count", "starter", "plays", "pile_size", "turn"), np.int8),
-    **dict.fromkeys(("scores", "scores_at_deal", "dealer", "played_by"), np.int16),
-    **dict.fromkeys(("discards", "cards_left"), np.int16),
+    **dict.fromkeys(("hand", "points", "position", *_OF_THE_DEAL), np.int8),
+    **dict.fromkeys(("scores", "scores_at_deal", "dealer"), np.int16),
     **dict.fromkeys(("is_dealer", "own_crib"), np.bool_),
-    **dict.fromkeys(("game", "_seen", "seeds"), np.int64),
-    **dict.fromkeys(("mean_hand", "mean_crib"), np.float64),
+    **{"game": np.int64, "seeds": np.int64, "mean_crib": np.float64},
+    **{"hand_numbers": np.uint16, "rank_totals": np.int32, "suit_totals": np.int16},
     **_OWN,
 }
 _METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
@@ -42,18 +43,28 @@ _translating, _thread = threading.Lock(), threading.local()
 
 def _column(view: Any, name: str) -> np.ndarray:
     """A field of a batch view, as the library reads it: `[slot, game]`, or `[game, throw]`."""
-    deal, in_play = view._deal, isinstance(view, PlayView)
+    deal = view._deal
+    # The view would copy the deal's arrays to hide its inactive rows, which are not read here.
+    if name in _OF_THE_DEAL:
+        return getattr(deal, name)
     match name:
-        # The view would copy these to hide its inactive rows, which compiled code does not read.
-        case "count" | "starter" | "plays" | "pile_size" | "turn":
-            return getattr(deal, name)
-        case "hand" if in_play:
+        case "position":
+            return view._position
+        case "hand" if isinstance(view, PlayView):
             return deal.in_hand
         case "points" if not view.narrowed:
             return deal.offers
         case "seeds":
             return global_seeds(view)
-    return getattr(view, name) if name.startswith("mean_") else getattr(view, name).T
+        case "hand_numbers":
+            return number_hands(view.hand.T)
+        case "rank_totals":
+            return rank_totals(view.rules.dealt)
+        case "suit_totals":
+            return suit_totals(view.hand.T, view.rules)
+        case "mean_crib":
+            return view.mean_crib
+    return getattr(view, name).T
 
 
 class Obstacles(Exception):

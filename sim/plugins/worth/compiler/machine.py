@@ -11,6 +11,7 @@ import llvmlite.binding as llvm
 import xxhash
 
 from ....kernels.cache import cache_root, read_entry, write_entry
+from ....kernels.fingerprints import fingerprint
 from ....kernels.private_apis import ready_numba
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
@@ -41,7 +42,10 @@ def _compile(text: str, level: int) -> bytes:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     if level:
-        passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(level))
+        options = llvm.create_pipeline_tuning_options(level)
+        # Loops over a few cards are slower as vectors. Only a product of arrays gains.
+        options.loop_vectorization = options.loop_interleaving = "fadd reassoc" in text
+        passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
     return machine.emit_object(module)
 
@@ -49,7 +53,9 @@ def _compile(text: str, level: int) -> bytes:
 def load(text: str, level: int = 2) -> Callable[..., int]:
     """The function `run` of some text. Equal programs share one entry in the cache."""
     with _lock:
-        key = xxhash.xxh3_64_hexdigest(f"{text}{level}{_host()}{llvmlite.__version__}".encode())
+        key = xxhash.xxh3_64_hexdigest(
+            f"{text}{fingerprint(_compile)}{level}{_host()}{llvmlite.__version__}".encode()
+        )
         if key not in loaded:
             path = cache_root() / f"worth-{key}" / "run.o"
             if not (code := read_entry(path)):

@@ -171,6 +171,14 @@ def _present(items, keep):
     return kept
 
 
+def _rank_counts(indices):
+    """How many of each rank there are, in four bits each. An empty slot counts for none."""
+    counts = 0
+    for index in indices:
+        counts = wrapping("add", counts, wrapping("shl", index >= 0, index & 60))
+    return counts
+
+
 class View(Model):
     @property
     def rules(self):
@@ -200,10 +208,6 @@ class View(Model):
     def scores_at_deal(self):
         return _by_slot("scores_at_deal", self._row, self.rules.sides)
 
-    @hoisted
-    def _seen(self):
-        return read("_seen", self._row)
-
     def unseen(self, rank):
         return 4 - (self._seen >> _shift_of(rank) & 15)
 
@@ -216,6 +220,10 @@ class DiscardView(View):
     @hoisted
     def hand(self):
         return each_of(_card, _by_slot("hand", self._row, self.rules.dealt))
+
+    @hoisted
+    def _seen(self):
+        return _rank_counts(_by_slot("hand", self._row, self.rules.dealt))
 
     def _choice(self, number):
         return hoist(record(Throw, _row=self._row, _number=number))
@@ -230,13 +238,35 @@ class PlayView(View):
     def starter(self):
         return _card(read("starter", self._row))
 
+    def _thrown(self):
+        size, position = self.rules.to_discard, read("position", self._row)
+        return each_of(
+            lambda k: _column("discards", position * word(size, 2) + k, self._row), _slots(size)
+        )
+
     @hoisted
     def discards(self):
-        return each_of(_card, _by_slot("discards", self._row, self.rules.to_discard))
+        return each_of(_card, self._thrown())
+
+    @hoisted
+    def _seen(self):
+        own = (*_by_slot("hand", self._row, KEPT), *self._thrown(), read("starter", self._row))
+        seen = _rank_counts(own)
+        for turn in range(read("turn", 0)):
+            seen = wrapping("add", seen, _rank_counts((_column("plays", turn, self._row),)))
+        return seen
+
+    def _seat(self, turn):
+        """Who laid a card, clockwise from oneself."""
+        seat = _column("played_by", turn, self._row) - read("position", self._row)
+        return select(seat < 0, seat + word(self.rules.players, 3), seat)
 
     @hoisted
     def cards_left(self):
-        return _by_slot("cards_left", self._row, self.rules.players)
+        laid = 0  # four bits for each seat
+        for turn in range(read("turn", 0)):
+            laid += 1 << 4 * (self._seat(turn) & 3)
+        return each_of(lambda seat: KEPT - (laid >> 4 * seat & 15), _slots(self.rules.players))
 
     def _held(self, name):
         cards = each_of(self._choice, _slots(KEPT))
@@ -262,7 +292,7 @@ class PlayView(View):
 
     @hoisted
     def plays(self):
-        return self._laid(0, lambda turn, card: (_column("played_by", turn, self._row), card))
+        return self._laid(0, lambda turn, card: (self._seat(turn), card))
 
     def _choice(self, slot):
         index, points = _column("hand", slot, self._row) & 63, _column("points", slot, self._row)
@@ -279,11 +309,11 @@ class PlayView(View):
         for under in recent:
             alike += (alike == size) & (under == bit)
             ranks, size = ranks | under, size + 1
-            makers = word(RUN_MAKERS._data[ranks], 52) * (count_bits("ctpop", ranks) == size)
+            makers = word(RUN_MAKERS._data[ranks * (count_bits("ctpop", ranks) == size)], 52)
             runs = runs & ~(makers * 15) | makers * (size + 1)
         pairs = wrapping("shl", alike * (alike + 1) & 15, 4 * (card.rank - 1) & 63)
-        return replies + (
-            word(runs + (pairs & 15 * ALL_RANKS), 56) & word(replies & ALL_RANKS, 52) * 15
+        return word(replies, 52) + (
+            word(word(runs, 52) + (pairs & 15 * ALL_RANKS), 53) & word(replies & ALL_RANKS, 52) * 15
         )
 
     @hoisted
@@ -306,6 +336,11 @@ def _slot_words(dealt, thrown):
 
 
 @static
+def _constant(number):
+    return number
+
+
+@static
 def _throws(dealt):
     return len(throw_slots(dealt))
 
@@ -325,18 +360,19 @@ class Throw(Model):
     def kept(self):
         return self._cards(False)
 
-    def _mean(self, name):
-        return read(
-            name, wrapping("mul", self._row, _throws(rules_in_force().dealt)) + self._number
-        )
+    def _in_table(self, name, row):
+        return read(name, wrapping("mul", row, _throws(rules_in_force().dealt)) + self._number)
 
     @property
     def mean_hand(self):
-        return self._mean("mean_hand")
+        """As `hand_totals` gives, without a table for the whole batch."""
+        by_ranks = self._in_table("rank_totals", read("hand_numbers", self._row))
+        by_suits = _column("suit_totals", self._number, self._row)
+        return (by_ranks + by_suits) / (len(PACK) - _constant(rules_in_force().dealt))
 
     @property
     def mean_crib(self):
-        return self._mean("mean_crib")
+        return self._in_table("mean_crib", self._row)
 
 
 def best_choices(function, kind):
