@@ -238,16 +238,14 @@ class _Table:
 
     def find_names(self) -> None:
         # A row with one cell may be a remark, and one with a word such as "wins" a sum.
-        games = [
-            at for at in range(len(self.rows)) if self._has_result(at) and not self._is_sum(at)
-        ]
+        games = [k for k in range(len(self.rows)) if self._has_result(k) and not self._is_sum(k)]
         games = [at for at in games if sum(map(bool, self.rows[at][1])) > 1] or games
         spellings = dict[str, str]()
         for column in (*(seat.names for seat in self.seats), self.dealer):
             if column is not self.dealer or len(spellings) < 2:
                 for name in dict.fromkeys(column.cells[at] for at in games):
                     if name and (column not in self.columns or re.search(r"[^\W\d]", name)):
-                        spellings.setdefault(_key(name), name)
+                        spellings[_key(name)] = min(spellings.get(_key(name), name), name, key=len)
         for key in [key for key in spellings if len(key) == 1 and self.by_role]:
             if sum(other.startswith(key) for other in spellings) == 2:  # It is an initial.
                 del spellings[key]
@@ -338,13 +336,14 @@ class _Table:
         return scored or bool(self.winner.cells[at])
 
     def _is_sum(self, at: int) -> bool:
-        return bool(_SUMMARY.search(next(filter(None, self.rows[at][1]))))
+        cells = [*filter(None, self.rows[at][1])]
+        return bool(_SUMMARY.search(cells[0])) or any(map(_TOTAL.fullmatch, cells))
 
     def may_be_passed_over(self, at: int, earlier: Collection[int]) -> bool:
         """Whether a row that is no game is a remark, or sums the scores or the wins before it."""
         first, *others = filter(None, self.rows[at][1])
         is_remark = not others and (" " in first or first == self.rows[at][1][0])
-        if (is_remark or self._is_sum(at)) and _number(first) is self._place(first) is None:
+        if self._is_sum(at) or (is_remark and _number(first) is self._place(first) is None):
             return True
         columns = [[one.numbers[k] or 0 for k in earlier] for _, one in self.seats]
         found = [one.numbers[at] or 0 for _, one in self.seats]

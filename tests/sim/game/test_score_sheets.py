@@ -42,6 +42,8 @@ def outline(sheet):
         ",Score,,High hand,/Dealer,Ann,Pat,Ann,Pat/Ann,121,104,12,8/,90,121,16,9/Pat,121,91,8,20",
         "Timestamp,Who won?,What was the loser's score?,Who had the first crib?"
         "/9:01,Ann,104,Ann/9:40,Pat,90,/10:05,Ann,91,Pat",
+        "Ann,Pat,Dealer,Game/121,104,Ann,1/90,121,,2/121,91,Pat,3/110.7,105.3,,Average",
+        "Winner,Loser's score,Dealer/Ann.,104,Ann/Pat,90,/Ann,91,Pat",
         "Winner,Margin,Dealer/Ann,17,Ann/Pat,31,/Ann,30,Pat/Ann wins,,2",
         "Player 1,Player 2,Score 1,Score 2,Dealer"
         "/Ann,Pat,121,104,Ann/Pat,Ann,121,90,/Pat,Ann,91,121,Pat",
