@@ -69,7 +69,7 @@ def scorecards_table(seeds: int, long: int) -> Iterator[str]:
 
 def in_whole_rounds(stats: ScorecardStatistics, qualifiers: int) -> Estimate:
     """The chance of going on where one player's win is another's loss, in a field of any size."""
-    return share_of(int(stats.whole_rounds(qualifiers)[1].sum()), qualifiers)
+    return share_of(int(stats.whole_rounds(qualifiers)[0].sum()), qualifiers)
 
 
 def fields_table(seeds: int, long: int) -> Iterator[str]:
@@ -86,13 +86,14 @@ def fields_table(seeds: int, long: int) -> Iterator[str]:
 def small_field_coverage(field: int, games: int, seeds: int, long: int) -> dict[str, float]:
     """The same for the chance of going on after nine games, where whole qualifiers are drawn."""
     known = _scorecard(RIVALS, LONG_SEED, long, 9, field)
-    scores, went_on = known.whole_rounds(4 * long // field)
-    points = min(doubtful := known.top_quarter_with, key=lambda n: abs(doubtful[n].value - 0.5))
+    counts, doubtful = known.whole_rounds(4 * long // field), known.top_quarter_with
+    points = min(doubtful, key=lambda points: abs(doubtful[points].value - 0.5))
+    in_all, with_those = counts[0].sum() / counts.sum(), counts[0, points] / counts[:, points].sum()
     trials = []
     for run in (_scorecard(RIVALS, seed, games, 9, field) for seed in range(seeds)):
         assert run.top_quarter
-        at_the_cut = not run.top_quarter_with[points].excludes(went_on[scores == points].mean())
-        trials.append({"in all": not run.top_quarter.excludes(went_on.mean()), "cut": at_the_cut})
+        trial = {"top quarter": not run.top_quarter.excludes(in_all)}
+        trials.append(trial | {"at the cut": not run.top_quarter_with[points].excludes(with_those)})
     return shares(trials)
 
 
@@ -100,7 +101,7 @@ def small_fields_table(seeds: int, long: int) -> Iterator[str]:
     yield head(
         f"{(seeds := seeds // 4):,} seeds", "games", "top quarter", "with the most doubtful score"
     )
-    for field, games in (2, 20_000), (8, 2000), (8, 20_000), (32, 20_000):
+    for field, games in (2, 20_000), (8, 2000), (32, 20_000):
         covered = small_field_coverage(field, games, seeds, long)
         yield row(f"a field of {field}", f"{games:,}", *covered.values())
 

@@ -109,8 +109,8 @@ def whole_rounds(
     field: int,
     times: int,
     seed: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A player's game points in many qualifiers, and whether it went on in each.
+) -> np.ndarray:
+    """`[2, game points]`: how many of a player's cards go on in so many qualifiers, and do not.
 
     Here one player's win is another's loss. Half the field sits still and half moves on, and an odd
     field is made even by a stand-in who is not ranked. `games[first dealer's kind, other's kind]`
@@ -141,5 +141,6 @@ def whole_rounds(
         cards[0] += worths[drawn]
         cards[1] += np.roll(worths[2 * target - drawn], -game, axis=1)
     ranked = np.hstack(list(cards))[:, :field] + random.random((times, field))
-    ahead = (ranked > ranked[:, :1]).sum(axis=1)
-    return cards[0, :, 0] // (room * (card.length + 1)), ahead < top_quarter_places(field)
+    went_on = (ranked > ranked[:, :1]).sum(axis=1) < top_quarter_places(field)
+    scores, size = cards[0, :, 0] // (room * (card.length + 1)), SKUNK * card.length + 1
+    return np.stack([np.bincount(scores[some], minlength=size) for some in (went_on, ~went_on)])

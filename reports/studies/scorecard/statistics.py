@@ -20,6 +20,7 @@ from ...stats import scorecards as club
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, share
 from ...stats.extremes import Sample, with_extremes
+from ...stats.jackknife import FOLDS
 from ...stats.records import games_to_know
 from ...stats.scorecards import Card
 from .record import Record
@@ -238,6 +239,9 @@ class ScorecardStatistics:
         own, length = self.own, self.card.length
         if not self._field or length > LONGEST_QUALIFIER:
             return None
+        sample = min(cards.sample for cards in (own, *self._field.values()))
+        if self.field <= LARGEST_DRAWN:
+            return self._drawn_replicates(sample), sample
         wins, skunks = np.indices((length + 1, length + 1))
         points = club.WIN * wins + (club.SKUNK - club.WIN) * skunks
 
@@ -253,35 +257,61 @@ class ScorecardStatistics:
         rough = np.stack([chances(k, step * length) for k in own.replicates], axis=-1)
         exact, first = chances(0, step)[..., None], rough[..., :1]
         scaled = np.where(first > 0, rough * exact / np.where(first > 0, first, 1), rough + exact)
-        return scaled, min(cards.sample for cards in (own, *self._field.values()))
-
-    def whole_rounds(self, times: int) -> tuple[np.ndarray, np.ndarray]:
-        """The player's game points in qualifiers that are drawn whole, and whether it went on."""
-        kinds = [self._entrant, *self._shares]
-        # The player never meets itself, so any member stands in for it there.
-        games = [
-            [self._game(a, b if j or k else kinds[1])[0][0, :, 0] for k, b in enumerate(kinds)]
-            for j, a in enumerate(kinds)
-        ]
-        shares, points = np.array([0, *self._shares.values()]), self.own.points_by_spread
-        how = self.card, self.field, times, self.setup.seed
-        return club.whole_rounds(np.array(games), shares, points, *how)
+        return scaled, sample
 
     @cached_property
-    def _drawn(self) -> tuple[np.ndarray, np.ndarray]:
-        times = min(_GAMES_DRAWN // (self.field * self.card.length), 100_000)
-        return self.whole_rounds(times)
+    def _pairings(self) -> np.ndarray:
+        """`[first dealer's kind, other's kind, spread + target, replicate]`. The player's is 0."""
+        kinds = [self._entrant, *self._shares]
+        # The player never meets itself, so any member stands in for it there.
+        return np.array(
+            [
+                [self._game(a, b if j or k else kinds[1])[0][0] for k, b in enumerate(kinds)]
+                for j, a in enumerate(kinds)
+            ]
+        )
 
-    def _in_a_real_field(self, independent: Estimate, points: int | None = None) -> Estimate:
+    def whole_rounds(self, times: int, games: np.ndarray | None = None) -> np.ndarray:
+        """`[went on or not, game points]`: its cards in qualifiers that are drawn whole."""
+        games = self._pairings[..., 0] if games is None else games
+        shares, points = np.array([0, *self._shares.values()]), self.own.points_by_spread
+        how = self.card, self.field, times, self.setup.seed
+        return club.whole_rounds(games, shares, points, *how)
+
+    @property
+    def _times(self) -> int:
+        return min(_GAMES_DRAWN // (self.field * self.card.length), 100_000)
+
+    def _drawn_replicates(self, sample: Sample) -> np.ndarray:
+        """Fewer qualifiers for each replicate, all from the same random numbers.
+
+        A replicate differs too little from the whole to show in so few. So that difference is made
+        as large as the games' error, toward the fold that was left out, and its effect scaled back.
+        """
+        stretch = np.ones(len(self.own.replicates))
+        stretch[1 : FOLDS + 1] = max(min(sample.groups, FOLDS) - 1, 1) ** 0.5
+        whole, toward = self._pairings[..., :1], np.where(stretch > 1, -stretch, 1)
+        games = np.maximum(whole + toward * (self._pairings - whole), 0)
+        times = self._times // FOLDS
+        counts = np.stack([self.whole_rounds(times, one) for one in np.moveaxis(games, -1, 0)], -1)
+        return (counts[..., :1] + (counts - counts[..., :1]) / stretch) / times
+
+    @cached_property
+    def _drawn(self) -> np.ndarray:
+        return self.whole_rounds(self._times)
+
+    def _in_a_real_field(self, rough: Estimate, points: int | None = None) -> Estimate:
         """In a small field the chance is drawn, and has that error as well as the games' own."""
         if self.field > LARGEST_DRAWN:
-            return independent
-        scores, went_on = self._drawn
-        if not len(went_on := went_on if points is None else went_on[scores == points]):
-            return Estimate(independent.value, 0, 1)
-        value, low, high = share(int(went_on.sum()), len(went_on), self.level)
-        below = hypot(value - low, independent.value - independent.low)
-        above = hypot(high - value, independent.high - independent.value)
+            return rough
+        went_on, out = (
+            self._drawn.sum(axis=1) if points is None else self._drawn[:, points]
+        ).tolist()
+        if not went_on + out:
+            return Estimate(rough.value, 0, 1)
+        value, low, high = share(went_on, went_on + out, self.level)
+        below = hypot(value - low, rough.value - rough.low)
+        above = hypot(high - value, rough.high - rough.value)
         return Estimate(value, max(value - below, 0), min(value + above, 1))
 
     @cached_property
