@@ -2,12 +2,8 @@
 
 import logging
 import os
-import re
-import signal
-import subprocess
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import typer
 
@@ -91,22 +87,7 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _restart_with_fixed_hashes() -> None:
-    """A plugin may go by the order of a set of text, which Python draws as it starts."""
-    is_command = Path(sys.argv[0]).stem in ("criblab", "__main__")
-    loads_plugins = re.search(r"(?i)\.py\b|\w:\w|^(resume|replay) ", " ".join(sys.argv[1:]))
-    if not (is_command and loads_plugins) or os.environ.get("PYTHONHASHSEED") == "0":
-        return
-    os.environ["PYTHONHASHSEED"] = "0"
-    command = [sys.executable, *sys.orig_argv[1:]]
-    if sys.platform != "win32":
-        os.execv(sys.executable, command)
-    signal.signal(signal.SIGINT, lambda *_: None)  # The new process gets Ctrl-C too.
-    sys.exit(subprocess.call(command))
-
-
 def main() -> None:
-    _restart_with_fixed_hashes()
     # Workers are the parallelism; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.pop("MPLBACKEND", None)  # Figures go to files, so it could only get in the way.

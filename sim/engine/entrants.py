@@ -6,7 +6,7 @@ from typing import Protocol
 
 from .strategy import BatchStrategy
 
-FILE_KEY, BATCH_KEY = "file ", "batch form"
+FILE_KEY, NUMBERS_KEY, BATCH_KEY = "file ", "numbers in ", "batch form"
 
 
 class StrategyFactory(Protocol):
@@ -28,7 +28,8 @@ class StrategyFactory(Protocol):
 
 
 def fingerprint_of(identity: dict[str, str]) -> str:
-    digests = sorted(identity[key] for key in identity if key.startswith(("settings", FILE_KEY)))
+    counted = "settings", FILE_KEY, NUMBERS_KEY
+    digests = sorted(identity[key] for key in identity if key.startswith(counted))
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
 
 
@@ -45,8 +46,8 @@ class Entrant:
     overlook: float = 0.0
     notice: float = 1.0
     recipe: StrategyFactory | None = field(default=None, repr=False, compare=False)
-    # Digests of its "settings", of each "file NAME" that it reads and of its "answers ..." to the
-    # probe. A run adds to them. Built-ins have none, nor do players stored before format 3.
+    # Digests of its "settings", each "file NAME" that it reads, the "numbers in" its variables and
+    # its "answers" to the probe. Built-ins have none, nor do players stored before format 3.
     identity: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @property

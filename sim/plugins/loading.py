@@ -104,6 +104,7 @@ class Loader:
         self.snapshot = snapshot
         # What the player was made from, apart from files. None once that has been digested.
         self.given: list[Any] | None = []
+        self.from_files: list[Any] = []  # the modules and objects that decide
         self.has_batch_form = False
         self.closers: list[tuple[Callable[[], Any], object, OwnFolder]] = []
 
@@ -135,6 +136,7 @@ class Loader:
             self.close_later(source_of(loaded), spec, own)
         if not is_built_in(loaded):
             own.give_to(loaded)
+            self.from_files += [source_of(loaded)] if spec is strategy else []
             self.has_batch_form |= isinstance(source_of(loaded), BatchStrategy)
         return loaded
 
@@ -168,6 +170,7 @@ class Loader:
 
     def close(self) -> None:
         """The last to be loaded closes first. A hook that fails is only logged."""
+        self.from_files.clear()
         while self.closers:
             close, name, folder = self.closers.pop()
             try:

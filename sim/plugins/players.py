@@ -78,9 +78,13 @@ def names_of(players: Iterable[Any]) -> list[str]:
         if not player.name and isinstance(player.strategy, str | os.PathLike):
             paths.setdefault(names[k], {})[k] = os.fspath(player.strategy).strip()
     for alike in (one for one in paths.values() if len(set(one.values())) > 1):
-        shared = os.path.dirname(os.path.commonprefix(list(alike.values())))  # noqa: RUF071
-        for k, path in alike.items() if shared else ():
-            names[k] = encodable(path.removeprefix(shared).lstrip("/\\"))
+        parts = {k: Path(path).parts for k, path in alike.items()}
+        for kept in range(1, max(map(len, parts.values())) + 1):
+            ends = {k: os.path.join(*one[-kept:]) for k, one in parts.items()}
+            if len(set(ends.values())) == len(set(parts.values())):
+                break
+        for k, end in ends.items():
+            names[k] = encodable(without_paths(end))
     return names
 
 

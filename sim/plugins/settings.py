@@ -1,8 +1,7 @@
-"""A digest of the code and settings of a player that is a Python object.
+"""Digests of what a player holds, to show a change that matters too rarely for the probe to see.
 
-A probe shows most changes in a player, but not one that matters only in a rare position. A plugin
-file has its text to show those. An object has the pickles of its attributes, and of the user's
-classes, functions and global variables that it refers to.
+A Python object has the pickles of its attributes, and of the user's classes, functions and global
+variables that it refers to. A plugin file has its text, so only the numbers among those are needed.
 
 A counter or a cache looks just like a setting, except that it changes during a run. So all is read
 again when a run ends, and a value that a run left behind counts as the one that it replaced.
@@ -10,6 +9,7 @@ again when a run ends, and a value that a run left behind counts as the one that
 
 import dis
 import io
+import os
 import pickle
 import sys
 from collections.abc import Iterable, Iterator
@@ -18,10 +18,21 @@ from functools import cached_property
 from importlib import import_module
 from importlib.util import resolve_name
 from inspect import signature
-from itertools import accumulate
+from itertools import accumulate, islice
+from numbers import Real
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
+
+import numpy as np
 
 from ..engine.strategy import Adapter, BatchStrategy, Composed, is_built_in
 from .files import PREFIX
@@ -35,6 +46,7 @@ _RESOURCES = (
     *("criblab.sim.engine.views", "criblab.sim.plugins.plain_views", "criblab.sim.plugins.recipes"),
 )
 _ATOMS = (type(None), bool, int, float, str, bytes)
+_MOST_VALUES = 50_000  # of one variable
 
 Settings = set[tuple[str, str]]  # names and digests
 
@@ -197,6 +209,57 @@ def read_settings(sources: Iterable[Any]) -> Settings:
             seen[id(one)] = one
             found |= {(name, _Pickler(code).digest(value)) for name, value in _members(one)}
     return found
+
+
+def read_numbers(sources: Iterable[Any]) -> dict[str, str]:
+    """By variable, the numbers that a loaded plugin file can reach, wherever it got them.
+
+    They are rounded, since machines differ in the last digits. A plugin that uses the clock or
+    its process's number gets none, for some of its own would differ each time.
+    """
+    named = [pair for source in sources for pair in _attributes(source) if pair[0] != "close"]
+    found, seen = {}, {}
+    for name, value in named:
+        parts, numbers = [value], [b"None"] if value is None else []
+        for one in islice(parts, _MOST_VALUES):
+            if _differs_each_time(one):
+                return {}
+            if isinstance(one, Real):
+                numbers.append(b"%.6g " % (one if abs(one) < 1e300 else 0))
+            elif id(one) not in seen:
+                seen[id(one)] = one
+                if isinstance(one, type | FunctionType):
+                    named += [pair for pair in _members(one) if pair[0] != one.__qualname__]
+                if isinstance(one, np.ndarray) and one.dtype.kind in "biuf":
+                    sample = one.flat[:: 1 + one.size // (100 * _MOST_VALUES)]
+                    with np.errstate(over="ignore"):
+                        numbers.append(sample.astype(np.float32).tobytes())
+                with suppress(Exception):
+                    parts += islice(_parts(one), _MOST_VALUES - len(parts))
+        if numbers:
+            found[name] = digest(b"".join([found.get(name, "").encode(), *numbers]))
+    return found
+
+
+def _differs_each_time(value: Any) -> bool:
+    if isinstance(value, ModuleType | BuiltinFunctionType | type):
+        return getattr(value, "__module__", value.__name__) in ("time", "timeit", "datetime")
+    return type(value) is int and value == os.getpid()
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    """What a container, a table or an object of the user's holds, in the same order everywhere."""
+    kind = type(value)
+    if isinstance(value, dict):
+        keys = sorted(value, key=lambda key: repr(key) if isinstance(key, str | tuple) else "")
+        return map(value.get, keys)
+    if isinstance(value, list | tuple):
+        return value
+    if isinstance(value, type):
+        return value.__bases__
+    if kind is SimpleNamespace or is_users(kind.__module__):
+        return kind, object.__getstate__(value)
+    return [value.to_numpy() if hasattr(kind, "to_numpy") else value.__wrapped__]
 
 
 def as_before_runs(player: str, settings: Settings) -> Settings:

@@ -203,7 +203,7 @@ class PluginContext(OwnFolder):
     """A context for a plugin's code, in which the files that it opens are added to its snapshot."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        super().__init__(snapshot.root and str(snapshot.location(snapshot.folder)))
+        super().__init__(str(snapshot.location(snapshot.folder)))
         self._snapshot = snapshot
 
     def __enter__(self) -> Self:
@@ -232,9 +232,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         names = [word.strip('"') for word in words.split()] if isinstance(words, str) else words
     with suppress(OSError, TypeError, ValueError):  # It may be a number, or no name at all.
         paths = [Path(os.path.abspath(Path(folder or "", os.fsdecode(name)))) for name in names]
-        if (
-            event == "subprocess.Popen"
-        ):  # Only the program or its script: a later word may be a log.
+        if event == "subprocess.Popen":  # Only its program or script: a later word may be a log.
             files = {snapshot.original(one): one for one in paths if os.path.isfile(one)}
             paths = [
                 files[one] for one in files if snapshot.home_of(one) and snapshot.is_input(one)

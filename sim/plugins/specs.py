@@ -14,6 +14,7 @@ from .snapshots import Snapshot
 _TAIL = r"(?::(?P<attribute>[\w.]+))?\s*(?P<call>\(.*\))?"
 _FILE = re.compile(rf"(?P<source>.*?\.py){_TAIL}", re.IGNORECASE | re.DOTALL)
 _NAME = re.compile(rf"(?P<source>\w[\w.-]*){_TAIL}", re.DOTALL)
+_CODE = re.compile(rb"\bdef \w+ *\(|\blambda\b.*:|\bimport \w")
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,13 @@ def _find(file: str, folder: Path, snapshot: Snapshot) -> Path:
 
 def _read_one(text: str, folder: Path, snapshot: Snapshot) -> Spec:
     text = text.strip()
-    if text.lower().endswith((".csv", ".tsv")):
-        raise InputError(f"{text} is no plugin. `criblab scorecard --sheet` reads a score sheet.")
-    if not text.isidentifier() and snapshot.find(folder / text):
-        return Spec(text, _find(text, folder, snapshot))
+    if not text.isidentifier() and (path := snapshot.find(folder / text)):
+        if not (_FILE.fullmatch(text) or _CODE.search(snapshot.read(path))):
+            raise InputError(
+                f"{text} is not a Python file, so it is no player. `criblab scorecard --sheet` "
+                "reads a score sheet, and `criblab analyse` a recorded game."
+            )
+        return Spec(text, path)
     file = _FILE.fullmatch(text)
     match = file or _NAME.fullmatch(text)
     if not match and text and os.path.isdir(folder / text):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..engine.entrants import FILE_KEY, Entrant
+from ..engine.entrants import FILE_KEY, NUMBERS_KEY, Entrant
 from ..game.errors import InputError
 from ..plugins.players import close_players, enter, recipe_of
 from ..plugins.snapshots import file_digest
@@ -35,6 +35,8 @@ def difference(one: Mapping[str, str], other: Mapping[str, str]) -> str | None:
         return f"its {files[0]}"
     if "settings" in keys:
         return "its code or settings"
+    if numbers := [key for key in keys if key.startswith(NUMBERS_KEY)]:
+        return f"its {numbers[0].partition(', ')[0]}"
     return "its choices in fixed positions" if keys else None
 
 
@@ -58,10 +60,10 @@ def confirm(player: Entrant, observed: Observed) -> None:
                 "with the change has been counted."
             )
         player.identity.update(entries)
-    if difference(player.identity, observed.answers):
+    if changed := difference(player.identity, observed.answers):
         raise InputError(
-            f"{player.name} plays differently in a worker than in this process. It may depend on "
-            "the order of a set of text, on random numbers drawn as it loads, on something that "
+            f"{player.name} plays differently in a worker than here, in {changed}. It may depend "
+            "on the order of a set of text, on random numbers drawn as it loads, on something that "
             "this program changed in an installed package, or on a file that the worker lacks."
         )
 

@@ -63,15 +63,18 @@ def preflight(
     for place, player in plugins.values():
         answers = recipe_of(player).answers
         with playing(setup, 0, 0, time_limit):
+            held = {} if answers else probe.numbers(player, setup.rules)
             why = _fault(player, setup.rules, seconds)
+            # A number that playing has changed is a counter or a cache.
+            answers.update(held and held.items() & probe.numbers(player, setup.rules).items())
         if not why and probe.FAILED in answers.values():
             why = _fault_in_own_games(setup, time_limit)
         if why:
             raise IrreproduciblePlugin(f"{player.name} {why}", place)
-        if difference(player.identity, answers):
+        if changed := difference(player.identity, answers):
             raise InputError(
-                f"{player.name} no longer plays as it did when this run was stored. If it is "
-                "unchanged, it may depend on the order of a set of text."
+                f"{player.name} no longer plays as it did when this run was stored: it differs in "
+                f"{changed}. Restore whatever it reads, or start a new run."
             )
         confirm(player, observe(player))
         player.identity.update(answers)

@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 
 from ..engine.deal import Batch, Deal
-from ..engine.entrants import Entrant
+from ..engine.entrants import NUMBERS_KEY, Entrant
 from ..engine.games import play_deal
 from ..engine.setup import Setup
 from ..engine.strategy import BatchStrategy
@@ -22,6 +22,7 @@ from ..game.errors import PluginError
 from ..game.rules import KEPT, Rules
 from ..plugins.loading import prepare
 from ..plugins.players import recipe_of
+from ..plugins.settings import read_numbers
 from ..plugins.snapshots import digest
 
 # The deals, each of a throw and four cards, are asked in stages. A slow player stops after two.
@@ -93,6 +94,12 @@ def key_of(rules: Rules, stage: range) -> str:
     return f"answers {stage.start}-{stage.stop - 1}, {rules}"
 
 
+def numbers(player: Entrant, rules: Rules) -> dict[str, str]:
+    """Entries for its identity, from the numbers that it holds now."""
+    held = read_numbers(recipe_of(player).loader.from_files)
+    return {f"{NUMBERS_KEY}{name}, {rules}": one for name, one in held.items()}
+
+
 def is_due(player: Entrant, rules: Rules) -> bool:
     """Whether the run has answers of the player's that this process has yet to confirm."""
     key = key_of(rules, STAGES[0])
@@ -101,7 +108,9 @@ def is_due(player: Entrant, rules: Rules) -> bool:
 
 def answer(player: Entrant, rules: Rules, seconds: float = 0.0) -> list[np.ndarray]:
     """Ask the stages that its identity has, and any more that fit in the time, and note digests."""
-    answers, pace = [], 0.0
+    answers, pace, recipe = [], 0.0, recipe_of(player)
+    if recipe.snapshot.root and not recipe.answers:  # This disk may lack a file that was not seen.
+        recipe.answers |= numbers(player, rules)
     for stage in STAGES:
         is_quick = len(answers) < FEWEST_STAGES or pace * len(stage) < seconds
         if not (key_of(rules, stage) in player.identity or (seconds and is_quick)):
@@ -109,7 +118,7 @@ def answer(player: Entrant, rules: Rules, seconds: float = 0.0) -> list[np.ndarr
         cpu, wall = time.process_time(), time.perf_counter()
         choices = try_asking(player, rules, stage)
         noted = FAILED if choices is None else digest(choices.tobytes())
-        recipe_of(player).answers[key_of(rules, stage)] = noted
+        recipe.answers[key_of(rules, stage)] = noted
         if choices is None:
             break
         answers.append(choices)

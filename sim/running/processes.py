@@ -81,7 +81,7 @@ def _ctrl_c_blocked() -> Iterator[None]:
 def _initialize(parent: int, initializer: Callable[[], None], stop: Any, added: set[str]) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _end_with_parent(parent)
+    end_with_parent(parent)
     if stop:
         _listen(stop)
     added_to_path.update(added)  # The parent's `sys.path` is inherited, with what plugins added.
@@ -142,7 +142,7 @@ def unless_stopped(function: Callable[..., Any], *arguments: Any) -> Any:
         _busy = False
 
 
-def _end_with_parent(parent: int) -> None:
+def end_with_parent(parent: int) -> None:
     """Where it can, the system does the killing, since a plugin's C code can stop our threads."""
     if sys.platform == "win32":
         _join_a_job_held_by(parent)

@@ -16,7 +16,7 @@ import pytest
 from criblab.reports import check, match, merge, open_run, resume
 from criblab.sim import BatchStrategy, InputError, PlayerChanged, replay
 from criblab.sim.plugins import recipes, snapshots
-from criblab.sim.plugins.players import enter, enter_variant
+from criblab.sim.plugins.players import enter, enter_variant, names_of
 from criblab.sim.plugins.setups import make_setup
 from criblab.sim.running import probe
 from criblab.sim.running.chunks import Chunk, fixed_batch, play_chunk
@@ -150,6 +150,72 @@ def test_other_weights_are_another_player(when, plugin):
     assert resume("run2", games + 2).games == games + 2
     one, two = (load_run(name).parts["match"].setup.players[0] for name in ("run1", "run2"))
     assert one.full_fingerprint != two.full_fingerprint
+
+
+RARELY = "def play(view):\n    return view.legal[int(W) if view.game == 300 else 0]"
+UNSEEN = {
+    "in C": "import polars\nW = polars.read_csv('w.csv').item()",
+    "in prepare": "import polars\ndef prepare(rules):\n    global W\n"
+    "    W = polars.read_csv('w.csv').to_numpy().reshape(())",
+    "the environment": "import os\nW = float(os.environ['W'])",
+    "the latest file": "W = int(max(Path('saved').iterdir()).read_text())",
+    "a hidden folder": "W = int(Path('.cache/w').read_text())",
+}
+
+
+@pytest.mark.parametrize("source", UNSEEN)
+def test_weights_count_wherever_they_come_from(source, plugin, monkeypatch):
+    mine = plugin(f"{HEAD}{UNSEEN[source]}\n{RARELY}")
+    for seed, weight in (1, "0"), (2, "-1"):
+        plugin(f"w\n{weight}", "w.csv"), plugin(weight, f"saved/{seed}"), plugin(weight, ".cache/w")
+        monkeypatch.setenv("W", weight)
+        match(mine, "greedy", **QUICK | {"seed": seed}, out=f"run{seed}")
+    for refused in lambda: merge("run1", "run2"), lambda: resume("run1", 6):
+        with pytest.raises(InputError, match="its numbers in global W"):
+            refused()
+    assert resume("run2", 6).games == 6
+    one, two = (load_run(name).parts["match"].setup.players[0] for name in ("run1", "run2"))
+    assert one.full_fingerprint != two.full_fingerprint
+
+
+def test_a_worker_that_lacks_a_file_read_in_c_is_refused(plugin):
+    plugin("w\n-1", "bot/w.csv")
+    read = (
+        "import polars\nf = Path('bot/w.csv')\nW = polars.read_csv(f).item() if f.exists() else 0"
+    )
+    setup = checked(plugin(f"{HEAD}{read}\n{RARELY}", "bot/mine.py"))
+    _, observed = in_a_worker(setup, then=lambda: shutil.rmtree("bot"))
+    with pytest.raises(InputError, match=r"in a worker .* its numbers in global W"):
+        confirm(setup.players[0], observed)
+
+
+@pytest.mark.parametrize(
+    ("held", "use"),
+    [
+        ("import time\nX = time.perf_counter()", "time.perf_counter() - X"),
+        ("from time import time as now\nX = {'start': now()}", "now() - X['start']"),
+        ("import numpy as np\nX = np.random.default_rng().random(4)", "X[0] = view.count"),
+        ("import tempfile\nX = tempfile.mkdtemp(dir='.')", "len(X)"),
+    ],
+)
+def test_a_clock_or_a_scratch_array_is_no_weight(held, use, plugin):
+    mine = plugin(f"{THROW}{held}\ndef play(view):\n    {use}\n    return view.legal[0]")
+    match(mine, "greedy", **QUICK, out="run")
+    assert resume("run", 6).games == 6
+
+
+def test_a_relative_path_means_the_same_in_a_worker_that_started_elsewhere(plugin, monkeypatch):
+    plugin("-1", "w.txt"), plugin("", "elsewhere/empty")
+    read = "W = Path('w.txt').read_text() if Path('w.txt').exists() else 0"
+    setup = checked(plugin(f"{HEAD}{read}\n{RARELY}"))
+    copy, _ = in_a_worker(setup, then=lambda: monkeypatch.chdir("elsewhere"))
+    assert copy.strategy().source.W == "-1"
+
+
+@pytest.mark.parametrize("name", ["home.csv", "game.txt"])
+def test_a_file_of_data_is_not_run_as_python(name, plugin):
+    with pytest.raises(InputError, match="not a Python file"):
+        match(plugin("player,score\n1,2", name), "greedy", **QUICK)
 
 
 def test_a_change_that_is_in_no_file_is_found_by_the_probe(plugin, monkeypatch):
@@ -420,6 +486,8 @@ def test_files_of_one_name_keep_the_folders_that_tell_them_apart(plugin, here, m
     monkeypatch.chdir(Path(plugin("", "work/empty")).parent)
     names = [player.name for player in match(*files, **QUICK).run.players]
     assert names == [os.path.join(name, "bot.py") for name in ("ann", "anna")]
+    far = here / plugin(WEIGHTED["late"], "bot.py")
+    assert names_of([files[0], far])[0] == os.path.join("ann", "bot.py")
 
 
 def test_a_run_of_an_earlier_format_is_checked_by_all_its_games(plugin):
