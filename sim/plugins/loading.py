@@ -4,11 +4,13 @@ import importlib
 import inspect
 import logging
 import os
+import sys
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial, reduce
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -216,6 +218,9 @@ def _installed(spec: Spec, point: EntryPoint | None, folder: Path) -> Any:
     if point:
         return run_plugin_code(spec.source, "failed to load", point.load)
     if spec.attribute or "." in spec.source:
+        top = spec.source.partition(".")[0]
+        if not (spec.attribute or top in sys.modules or find_spec(top)):
+            raise InputError(f"There is no plugin file or module {spec.source}.")
         imported = partial(importlib.import_module, spec.source)
         return run_plugin_code(spec.source, "failed to load", imported)
     if os.path.isfile(folder / f"{spec.source}.py"):

@@ -104,7 +104,7 @@ def test_a_third_party_entry_point(plugin, here, monkeypatch, criblab):
         ("", "mine", "Did you mean 'mine.py'"),
         ("", "other.py", "no plugin file other.py"),
         ("", ".", ". is a folder"),
-        ("", "home.csv", "scorecard --sheet"),
+        ("", "home.csv", "no plugin file or module home.csv"),
         ("", ".mine", "Cannot read the player '.mine'"),
         ("x = 1\ndef discard(view:\n", "mine.py", "mine.py, line 2"),
         (
