@@ -149,7 +149,7 @@ def test_a_scorecard_covers():
 
 
 def test_the_chance_of_going_on_from_a_small_field_covers():
-    covered = club.small_field_coverage(4, 2000, seeds=20, long=200_000)
+    covered = club.small_field_coverage(2, 2000, seeds=50, long=400_000)
     assert near_95(covered, least=0.8), covered
 
 
