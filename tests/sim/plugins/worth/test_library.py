@@ -1,0 +1,97 @@
+"""Parts of the library that the generated programs and the strategies do not reach."""
+
+# ruff: noqa: E501
+
+import pytest
+from both_ways import compare
+from random_programs import SHARED, load
+
+MORE = """
+import bisect, copy, dataclasses, enum, functools, operator, types
+from criblab.sim import Card, hand_score
+
+GRID = np.arange(12.0).reshape(3, 4) / 8
+SETTINGS = types.SimpleNamespace(risk=0.5, traps=[5, 21])
+FROZEN = types.MappingProxyType({(1, "a"): 2, (5, "H"): 3})
+BY_CARD = {card: k % 5 for k, card in enumerate(PACK)}
+Side = enum.Enum("Side", {"US": "us", "THEM": "them"}, type=str)
+Flags = enum.Flag("Flags", "PAIR RUN")
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    rank: int
+    high: bool = False
+
+@dataclass
+class Vector:
+    x: float
+    length: float = dataclasses.field(init=False)
+
+    def __post_init__(self):
+        self.length = abs(self.x)
+
+    def __add__(self, other):
+        return Vector(self.x + other.x)
+
+    @classmethod
+    def of(cls, card):
+        return cls(card.rank - 7)
+
+    @staticmethod
+    def scale():
+        return 2
+
+ROWS = {Key(rank): Vector(rank / 2) for rank in range(1, 14)}
+
+def fib(n, memo):
+    if n not in memo:
+        memo[n] = n if n < 2 else fib(n - 1, memo) + fib(n - 2, memo)
+    return memo[n]
+
+def even(n):
+    return n == 0 or odd(n - 1)
+
+def odd(n):
+    return n != 0 and even(n - 1)
+
+def deep(items):
+    return sum(deep(one) if isinstance(one, list) else one for one in items)
+"""
+NAMES = load(MORE, "<more>", dict(SHARED))
+# `r` is the card's rank, and `l` the ranks in the hand.
+EXPRESSIONS = """
+fib(r + 20, {}), even(r), deep([r, [1, [r, l]], 0.5])
+ROWS[Key(r)].length, (Vector.of(card) + ROWS[Key(3)]).length * Vector.scale(), Key(r) == Key(5)
+len({Key(v, v > 9) for v in l}), dataclasses.astuple(Key(r))[0], types.SimpleNamespace(a=r).a
+SETTINGS.risk * (view.count in SETTINGS.traps), FROZEN.get((r, card.suit), 0), BY_CARD[card]
+(Side.US if r > 5 else Side.THEM) == "us", (Flags.PAIR if r % 2 else Flags.RUN) == Flags.RUN
+card == Card(f"5{card.suit}"), hand_score(PACK[0:16:4], PACK[r + 20], crib=r > 6)
+digest(a or 0 for pair in it.zip_longest(l, [1], fillvalue=7) for a in pair)
+digest(it.starmap(operator.sub, it.product(l, [1, r]))), digest(it.compress(l, it.repeat(r % 2, 3)))
+digest(it.dropwhile(lambda v: v < r, l)), digest(it.filterfalse(None, [0, r])), next(it.count(r))
+digest(map(sum, it.combinations_with_replacement(l, 2))), digest(it.chain.from_iterable([l, l]))
+math.lcm(r, 6), math.isqrt(r), math.perm(r, 2), math.factorial(r), math.log(r, 3), math.hypot(r, 2)
+math.isclose(r / 3, 1), math.isinf(r), math.trunc(-r / 4), r.bit_length(), (r / 2).is_integer()
+statistics.median_low(l), statistics.median_high(l), statistics.variance([*l, 20]), sum([l, l], [])[1]
+bisect.bisect_left(l, r), max(zip(l, l), key=operator.itemgetter(1))[0], copy.copy(l).pop(0)
+digest(Counter(l).elements()), digest(Counter(l) + Counter([r])), digest((Counter(l) & Counter([r])))
+dict(zip(l, l)).popitem()[1], len({1: 2} | {r: 3}), r in range(2, 12, 3), range(20)[r::2][1]
+digest((GRID * r).T[1]), digest(GRID[:, r % 4]), digest((GRID + np.arange(4) * r).sum(axis=1))
+digest((GRID.T @ (GRID * r)).ravel()), digest(np.outer(l, [1, r]).flatten()), GRID[r % 3][r % 4]
+digest(np.eye(3)[r % 3]), digest(np.stack([l, l]).max(axis=0)), np.linalg.norm(l), np.median(l)
+np.average(l, weights=np.full(len(l), r)), digest(np.append(l, 0.5)), np.prod(l), np.argmin(l)
+digest(np.sign(VECTOR - r)), digest(np.floor(VECTOR * r)), digest(np.array(l) ** 2), np.log1p(r)
+digest(np.array([c.rank for c in view.pile])), np.array(l, np.uint8).sum(), np.float32(r) / 3
+digest(np.array([[r, 1], [2, 3]]).reshape(-1)), digest(np.zeros((2, r)).shape), np.sqrt(r), r in GRID
+digest(VECTOR[VECTOR < r - 5]), digest(np.logical_or(VECTOR > 1, r > 6)), np.mean([v > r for v in l])
+random.triangular(), random.normalvariate(0, r), random.expovariate(r), random.getrandbits(r)
+digest(random.sample(range(100), 7)), random.choices(l)[0], random.choice(PACK).rank
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS, ids=range(len(EXPRESSIONS)))
+def test_it_gives_what_python_does(expression):
+    text = "def card_worth(view, card):\n    r, l = card.rank, [c.rank for c in view.hand]\n"
+    names = load(f"{text}    return {expression}\n", f"<{expression}>", dict(NAMES))
+    outcomes = compare(names["card_worth"], "play", decisions=20, level=0)
+    assert outcomes["compiled"] > 0.7 * outcomes.total(), outcomes
