@@ -12,7 +12,7 @@ from ..sim.running.options import flag_of
 
 
 def option(help: str, *flags: str, metavar: str | None = None) -> Any:
-    return typer.Option(*flags, help=help, metavar=metavar, show_default="/" not in "".join(flags))
+    return typer.Option(*flags, help=help, metavar=metavar, show_default=True)
 
 
 class Group(NamedTuple):
@@ -61,8 +61,8 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _run_flag(name: str) -> Parameter:
     kind, about = get_args(ExperimentOptions.__annotations__[name])
     flag = option(about.help, about.flag or flag_of(name), metavar=about.metavar)
-    if kind is bool:  # A flag such as " /--independent" turns off what is on.
-        hint, default = Annotated[bool, flag], "/" in (about.flag or "")
+    if kind is bool:
+        hint, default = Annotated[bool, flag], False
     else:
         first = (get_args(kind) or [kind])[0]
         hint, default = Annotated[first | None, flag], None
@@ -75,6 +75,8 @@ def run_flags(*names: str) -> Group:
     flags = {name: _run_flag(name) for name in names if not get_args(hints[name])[1].python_only}
 
     def read(**values: Any) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if value is not flags[name].default}
+        given = {name: value for name, value in values.items() if value is not flags[name].default}
+        # The flag of `duplicate` is --independent, which turns it off.
+        return given | ({"duplicate": False} if "duplicate" in given else {})
 
     return Group(_with_signature(read, list(flags.values())))

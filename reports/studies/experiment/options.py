@@ -39,10 +39,7 @@ class StartOptions(TypedDict, total=False):
     ]
     duplicate: Annotated[
         bool,
-        Option(
-            "Each deal is played in every seating, unless games are independent.",
-            flag=" /--independent",
-        ),
+        Option("Fresh cards for every game, or in Python duplicate=False.", flag="--independent"),
     ]
 
 

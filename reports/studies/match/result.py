@@ -50,6 +50,23 @@ class MatchResult(ExperimentResult[MatchStatistics]):
 
     _words = words
 
+    win_rate: list[Estimate]
+    first_dealer_win_rate: Estimate
+    series_win_rate: list[Estimate] | None
+    adjusted_win_rate: list[Estimate] | None
+    adjusted_first_dealer_win_rate: Estimate | None
+    adjusted_series_win_rate: list[Estimate] | None
+    variance_reduction: float | None
+    game_points_per_game: list[Estimate] | None
+    net_game_points: Estimate | None
+    skunk_rate: Estimate
+    double_skunk_rate: Estimate
+    stink_hole_rate: Estimate
+    mean_margin: Estimate
+    deals_per_game: Estimate
+    sides: list[str]
+    records: list[dict[str, Any]]
+
     def __init__(self, run: Run, level: float | str | None = None) -> None:
         super().__init__(run, level)
         self.statistics = stats = MatchStatistics(run.parts["match"], self.level, scale_of(run))

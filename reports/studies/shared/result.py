@@ -71,11 +71,14 @@ class Result(ABC, Generic[S]):
     _headline_name: Any = "the headline"
 
     def __init_subclass__(cls) -> None:
-        """A public attribute that a subclass declares, with no value, is its statistics' own."""
+        """A public attribute that a subclass declares, and does not set, is its statistics' own."""
         super().__init_subclass__()
         for name in get_annotations(cls):
             if not name.startswith("_") and name not in vars(cls):
-                setattr(cls, name, property(lambda self, name=name: getattr(self.statistics, name)))
+                setattr(
+                    cls, name, found := cached_property(lambda r, k=name: getattr(r.statistics, k))
+                )
+                found.__set_name__(cls, name)
 
     def __init__(self, run: Run, level: float | str | None = None) -> None:
         self.run, self.level = run, Level(run.level if level is None else parse_level(level))
