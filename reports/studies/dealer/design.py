@@ -20,8 +20,9 @@ ORDERS = ("leads", "shows_first")
 TARGETS = (31, 46, 61, 76, 91, 106, 121, 181)
 # Each player of the ladder plays to these too: the shorter the game, the more skill matters.
 SHORT_TARGETS = (31, 61)
-# With luck taken out, this many give a win rate to about 0.1 percentage points.
-_ENOUGH_FOR_SKILL = 50_000
+# The ladder's players are slow, and with luck taken out this many games give a win rate to 0.1 to
+# 0.3 percentage points. A large study gives them more.
+_LADDER_GAMES = {"skill": 25_000, "against": 25_000, "classes": 12_500}
 HEAD_STARTS = range(1, 6)
 # The recursion's time and memory grow with the square of the target.
 LONGEST_MAP = 361
@@ -43,8 +44,8 @@ class DealerDesign:
         if name in (MAIN, self.sample):
             return games
         side = games // 100 if name.startswith("grid/") else games // 20
-        if name.startswith(("skill/", "against/", "classes/")):
-            side = min(side, max(games // 100, _ENOUGH_FOR_SKILL))
+        if enough := _LADDER_GAMES.get(name.partition("/")[0]):
+            side = min(side, enough * max(games // 5_000_000, 1))
         return max(side, min(games, 500))
 
     @property

@@ -74,7 +74,7 @@ def _answer(add: Add, stats: DealerStatistics) -> None:
 
 def _skill(add: Add, stats: DealerStatistics) -> None:
     studied = stats.design.player.name
-    each = counted(stats.design.games("skill/"), "game")
+    each, met = (counted(stats.design.games(kind), "game") for kind in ("skill/", "classes/"))
     if len(rungs := stats.ladder()) < 2:
         return
     add(
@@ -89,7 +89,7 @@ def _skill(add: Add, stats: DealerStatistics) -> None:
         "classes",
         "By skill, beside people",
         None,
-        f"Each pairing is {each}. The people are online players, A being the strongest "
+        f"Each pairing is {met}. The people are online players, A being the strongest "
         f"({published.BY_CLASS_SOURCE}). The grades of club were fitted to those figures, so "
         "their agreement is no independent check.",
         rows=words.class_rows(stats),

@@ -16,7 +16,6 @@ from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
 from ....sim.plugins.players import Player, enter, names_of
-from ....sim.running.workers import usable_cores
 from ....sim.storage.runs import Json, Run
 from ..experiment.options import ExperimentOptions
 from ..experiment.playing import (
@@ -132,6 +131,7 @@ def _screen(
 ) -> tuple[list[Entrant], dict[str, str], Json]:
     """Those who load and pass the preflight, why each of the others did not, and the references."""
     from ....sim.running.isolation import Isolation, PluginFailure
+    from ....sim.running.workers import usable_cores
     from ..shared.trials import load_and_preflight, with_recipe
 
     entrants, refused = [], {}
