@@ -20,8 +20,9 @@ MADE_BY_CRIBLAB = (Result, DiscardView, PlayView, PlainDiscardView, PlainPlayVie
 OPENING = """# API reference
 
 `make docs` writes this page from the docstrings. Every name here
-[stays stable](design.md#what-stays-stable), and `criblab.sim.__version__` is the release's number.
-The `**options` of a study are the [run options](#runoptions)."""
+[stays stable](maintainers/design.md#what-stays-stable), and `criblab.sim.__version__` is the
+release's number. A study's `**options` are the [run options](#runoptions), and for most studies
+also the [experiment's](#experimentoptions)."""
 
 
 def public_names(package: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`python -m criblab.scripts.calibration`: print the calibration tables of docs/statistics.md."""
+"""`python -m criblab.scripts.calibration`: print the tables of docs/maintainers/calibration.md."""
 
 import argparse
 from collections.abc import Sequence

@@ -35,7 +35,7 @@ from .expert import Expert, allowed_throws, lookup
 from .expert import tables as expert
 from .expert.throwing import POINT_UNITS, throw_points
 
-# The noise of each grade, in points. docs/club-player.md says how they were fitted.
+# The noise of each grade, in points. docs/methods/players.md says how they were fitted.
 GRADES = {"A": 0.19, "B": 0.25, "C": 0.385, "D": 0.48}
 USUAL_GRADE = "B"
 LEAST_NOISE, MOST_NOISE = 0.001, 100
@@ -189,7 +189,7 @@ def _parse_noise(grade: object, noise: object) -> float:
 class Club(MixedStrategy):
     """Errs as people do: small errors are common, and blunders rare.
 
-    docs/club-player.md describes it, and how its grades were fitted to games between people.
+    docs/methods/players.md describes it, and how its grades were fitted to games between people.
 
     Args:
         grade: From `"A"`, the strongest, to `"D"`. By default `"B"`.

@@ -23,15 +23,18 @@ from criblab.scripts.cli import app
 from criblab.sim.running.runner import Runner
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+NAMES = [page.relative_to(ROOT).as_posix() for page in PAGES]
+every_page = pytest.mark.parametrize("page", PAGES, ids=NAMES)
 
 MOST_GAMES = 500
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 FLAG = re.compile(r"--[a-z][\w-]*")
 COMMANDS = get_command(app).commands
 # The other commands take minutes or write to the checkout, so they are only parsed.
-QUICK = "match resume replay report compare tournament check dealer sweep discard review score"
+QUICK = (
+    "match resume replay report merge compare tournament check dealer sweep discard review score"
+)
 QUICK += " peg analyse tune scorecard rules strategies --help --version"
 SLOW_PYTHON = re.compile(r"rebuild|numbers\(|reply_to_|criblab\.scripts|scheduler=")
 
@@ -71,9 +74,6 @@ class Reader:
         tree = ast.parse(code)
         if file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code, "utf-8")
-        elif "pandas" in code or "pd." in code:
-            if not (find_spec("pandas") and find_spec("pyarrow")):  # Only its how-to needs them.
-                return
         elif SLOW_PYTHON.search(code):
             tree.body = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom)]
         with pytest.MonkeyPatch.context() as patch:
@@ -140,7 +140,7 @@ def test_its_commands_and_python_run(page, reader):
 @every_page
 def test_the_commands_and_flags_in_its_prose_exist(page):
     flags = {
-        name: {"--help", *(flag for parameter in command.params for flag in parameter.opts)}
+        name: {"--help", *(f for one in command.params for f in one.opts + one.secondary_opts)}
         for name, command in COMMANDS.items()
     }
     for command, rest in re.findall(r"`criblab\s+([a-z]+)([^`]*)`", prose(page)):
@@ -161,6 +161,18 @@ def test_its_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    readme = prose(ROOT / "README.md")
+    assert not [name for name in NAMES[1:] if f"]({name})" not in readme]
+
+
+def test_the_pages_that_the_source_names_exist():
+    for folder in ("sim", "strategies", "reports", "scripts", "examples"):
+        for file in (ROOT / folder).rglob("*.py"):
+            for name in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8")):
+                assert ROOT / name in PAGES, file
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Are the error bars honest? The trials behind the tables of docs/statistics.md and docs/luck.md.
+"""Are the error bars honest? The trials behind docs/maintainers/calibration.md.
 
 Each trial repeats a small run over many seeds and counts how often its interval holds the
 truth, which is known by symmetry or taken from one long run on another seed.

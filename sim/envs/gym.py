@@ -53,7 +53,7 @@ def _against(opponent: Any, count: int, options: dict[str, Any]) -> Tables:
 class CribbageVectorEnv(VectorEnv):
     """Many games at once: `gymnasium.make_vec("criblab.sim.envs:Cribbage-v0", num_envs=4096)`.
 
-    docs/learning.md explains the options, the observation and the actions.
+    docs/reference/environments.md explains the options, the observation and the actions.
     """
 
     def __init__(

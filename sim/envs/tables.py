@@ -43,7 +43,7 @@ _OPTIONS = ("rules", "throws", "pegging", "reward", "scale", "features", "choice
 
 
 class Tables:
-    """Some games, a row each. docs/learning.md explains the options.
+    """Some games, a row each. docs/reference/environments.md explains the options.
 
     The learner is player 0, and `others` fill the remaining places. Without them, every player is a
     learner. Rewards build up in `rewards[side, row]` until the caller clears them.

@@ -1,7 +1,7 @@
 """A run from its JSON, with a reader for each format that has been released.
 
 A new format's reader extends the one before it. When one of our classes gains a field, the old
-readers say what it was in their day: see docs/stored-runs.md.
+readers say what it was in their day: see docs/maintainers/format.md.
 """
 
 from collections.abc import Sequence

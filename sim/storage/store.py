@@ -1,6 +1,6 @@
 """A run in a folder: a manifest that never changes, and tallies replaced whole at each checkpoint.
 
-docs/stored-runs.md describes the format.
+docs/maintainers/format.md describes the format.
 """
 
 import hashlib

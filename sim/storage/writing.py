@@ -1,6 +1,6 @@
 """A run as JSON, in the newest format, field by field.
 
-Any change to what is written needs a new FORMAT and a reader for it: see docs/stored-runs.md.
+Any change to what is written needs a new FORMAT and its reader: see docs/maintainers/format.md.
 """
 
 from typing import Any

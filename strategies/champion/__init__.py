@@ -47,7 +47,7 @@ def _parse_aggression(given: object) -> float:
 class Champion(Expert):
     """Throws and pegging for the best chance of winning from the position on the board.
 
-    The tables come from self-play; docs/champion.md describes them.
+    The tables come from self-play; docs/methods/players.md describes them.
 
     Args:
         game_points: A scale for a win, a skunk and a double skunk, such as `"1/2/4"` or `"acc"`. It

@@ -28,7 +28,7 @@ def allowed_throws(view: DiscardView) -> np.ndarray:
 class Expert(BatchStrategy):
     """Solved throws and pegging, for the most points in each deal whatever the score.
 
-    The tables come from self-play; docs/expert.md describes them.
+    The tables come from self-play; docs/methods/players.md describes them.
 
     Args:
         close_calls: Whether the starter and its own throw, which the opponent cannot hold, may tip

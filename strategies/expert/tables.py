@@ -45,7 +45,7 @@ def version() -> int:
 
 @cache
 def table(name: str) -> np.ndarray:
-    """One of the arrays that `training.rebuild` made, read-only. docs/expert.md lists them."""
+    """An array that `training.rebuild` made, read-only: see docs/maintainers/rebuilding.md."""
     return cached_array(_member, name, version())
 
 

@@ -2,7 +2,6 @@ import subprocess
 import sys
 from dataclasses import replace
 from inspect import signature
-from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -177,8 +176,6 @@ def test_a_player_who_cannot_miss_points_has_no_interval_for_them():
     assert missed[0]["value"] > taken[1]["value"] > 0
 
 
-def test_every_public_figure_is_a_function_that_the_manual_lists():
-    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
+def test_every_public_figure_takes_a_result_and_axes():
     for name in figures.__all__:
         assert list(signature(getattr(figures, name)).parameters)[:2] == ["result", "ax"]
-        assert f"`{name}`" in manual

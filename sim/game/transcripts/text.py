@@ -1,4 +1,4 @@
-"""Dividing a transcript into games, each with its names and rules. See docs/transcripts.md."""
+"""Dividing a transcript into games with their names and rules. See docs/reference/records.md."""
 
 import json
 import re

@@ -256,7 +256,7 @@ def test_a_port_that_is_not_a_schedulers(reply, criblab, monkeypatch):
 def test_the_manuals_command_starts_a_single_threaded_worker_for_each_core(dask):
     from dask.system import CPU_COUNT
 
-    page = (Path(__file__).parents[3] / "docs/cluster.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/storing.md").read_text("utf-8")
     options = re.search(r"dask worker \S+ (.*)", page)[1].split()
     local = "--dashboard-address=127.0.0.1:0"
     nanny = psutil.Process(dask.start("worker", dask.address, local, *options).pid)
