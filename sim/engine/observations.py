@@ -1,6 +1,6 @@
 """What a seat knows, as a row of numbers for a learner, and its choices as numbered actions.
 
-A view is first packed into a short record of whole numbers, which is cheap to keep and to reorder.
+A decision is first written as a short record of whole numbers, which is cheap to keep.
 Environments, policies and training data all make their observations from such records.
 """
 
@@ -14,7 +14,7 @@ from ..game.rules import KEPT, MOST_COUNT, Rules
 from ..kernels.compiled import kernel, uint32
 from ..kernels.cribs import mean_cribs
 from ..kernels.discarding import hand_totals, throw_slots
-from .views import BatchView, DiscardView, PlayView
+from .turns import Turn
 
 # The places in a record. Every turn but the last has two: the card, and the seat that played it.
 STAGE, DEALER_SEAT, COUNT, PILE_SIZE, TURN, STARTER = range(6)
@@ -26,54 +26,82 @@ _PILE_DEPTH = 3  # cards that are shown rank by rank; `plays` has the rest
 _MOST_POINTS = 29
 
 
-def record_size(rules: Rules) -> int:
-    """A multiple of four, as `put_rows` needs."""
-    return PLAYS + 2 * (KEPT * rules.players - 1)
+def empty_records(count: int, rules: Rules) -> np.ndarray:
+    """`[decision, place]`. EMPTY stands wherever there is nothing to know."""
+    return np.full((count, PLAYS + 2 * (KEPT * rules.players - 1)), EMPTY, np.int16)
 
 
-def pack(view: BatchView) -> np.ndarray:
-    """The records of a view, `[place, game]`, with EMPTY wherever there is nothing to know."""
-    rules = view.rules
-    records = np.full((record_size(rules), len(view)), EMPTY, np.int16)
-    records[DEALER_SEAT], records[SCORES:][: rules.sides] = view.dealer, view.scores.T
-    if isinstance(view, DiscardView):
-        records[STAGE], records[HAND:][: rules.dealt] = THROWING, view.hand.T
-        records[COUNT : TURN + 1] = 0
-        return records
-    assert isinstance(view, PlayView)
-    records[STAGE], records[HAND:][:KEPT] = PEGGING, view.hand.T
-    records[COUNT], records[STARTER] = view.count, view.starter
-    records[PILE_SIZE], records[TURN] = view._deal.pile_size * view._active, view._deal.turn
-    records[DISCARDS:][: rules.to_discard], records[POINTS:SCORES] = view.discards.T, view.points.T
-    records[PLAYS::2], records[PLAYS + 1 :: 2] = view.plays.T[:-1], view.played_by.T[:-1]
-    return records
+def write_records(out: np.ndarray, rows: np.ndarray, turn: Turn, games: np.ndarray) -> None:
+    """Fill some empty `rows` with what the players to move know in the turn's `games`."""
+    deal, where = turn.deal, (out, rows, games, turn.position)
+    if turn.decision == "discard":
+        _write_throw(*where, deal.scores, deal.hands)
+    else:
+        cards = deal.in_hand, deal.offers, deal.discards, deal.starter
+        laid = deal.plays[: deal.turn], deal.played_by, deal.count, deal.pile_size
+        _write_play(*where, deal.scores, *cards, *laid)
+
+
+def records_of(turn: Turn) -> np.ndarray:
+    out, games = empty_records(len(turn.deal), turn.deal.rules), np.arange(len(turn.deal))
+    write_records(out, games, turn, games)
+    return out
 
 
 @kernel
-def put_rows(out: np.ndarray, rows: np.ndarray, packed: np.ndarray, games: np.ndarray) -> None:
-    """`out[rows] = packed[:, games].T`, moving four places at a time as one 64-bit word."""
-    n, wide = packed.shape[1], out.view(np.uint64)
-    fours = np.empty((wide.shape[1], 4 * n), np.int16)
-    for k in range(len(fours)):
-        a, b, c, d, to = (
-            packed[4 * k],
-            packed[4 * k + 1],
-            packed[4 * k + 2],
-            packed[4 * k + 3],
-            fours[k],
-        )
-        for i in range(n):
-            to[4 * i], to[4 * i + 1], to[4 * i + 2], to[4 * i + 3] = a[i], b[i], c[i], d[i]
-    words = fours.view(np.uint64)
-    for i in range(len(rows)):
-        row, game = uint32(rows[i]), uint32(games[i])
-        for k in range(len(words)):
-            wide[row, k] = words[k, game]
+def _write_throw(
+    out: np.ndarray,
+    rows: np.ndarray,
+    games: np.ndarray,
+    position: np.ndarray,
+    scores: np.ndarray,
+    hands: np.ndarray,
+) -> None:
+    players, sides = len(hands), len(scores)
+    for k in range(len(games)):
+        row, game = uint32(rows[k]), uint32(games[k])
+        at = uint32(position[game])
+        out[row, STAGE], out[row, DEALER_SEAT] = THROWING, (players - at) * (at > 0)
+        out[row, COUNT] = out[row, PILE_SIZE] = out[row, TURN] = 0
+        for side in range(sides):
+            out[row, SCORES + side] = scores[uint32(at + side) % uint32(sides), game]
+        for slot in range(hands.shape[1]):
+            out[row, HAND + slot] = hands[at, slot, game]
 
 
-def records_in(view: BatchView) -> np.ndarray:
-    """The records of a view, `[game, place]`."""
-    return np.ascontiguousarray(pack(view).T)
+@kernel
+def _write_play(
+    out: np.ndarray,
+    rows: np.ndarray,
+    games: np.ndarray,
+    position: np.ndarray,
+    scores: np.ndarray,
+    hand: np.ndarray,
+    offers: np.ndarray,
+    discards: np.ndarray,
+    starter: np.ndarray,
+    plays: np.ndarray,
+    played_by: np.ndarray,
+    count: np.ndarray,
+    pile_size: np.ndarray,
+) -> None:
+    players, sides = len(discards), len(scores)
+    for k in range(len(games)):
+        row, game = uint32(rows[k]), uint32(games[k])
+        at = uint32(position[game])
+        out[row, STAGE], out[row, DEALER_SEAT] = PEGGING, (players - at) * (at > 0)
+        out[row, COUNT], out[row, PILE_SIZE] = count[game], pile_size[game]
+        out[row, TURN], out[row, STARTER] = len(plays), starter[game]
+        for side in range(sides):
+            out[row, SCORES + side] = scores[uint32(at + side) % uint32(sides), game]
+        for slot in range(KEPT):
+            out[row, HAND + slot], out[row, POINTS + slot] = hand[slot, game], offers[slot, game]
+        for card in range(discards.shape[1]):
+            out[row, DISCARDS + card] = discards[at, card, game]
+        for turn in range(len(plays)):
+            seat = played_by[turn, game] - position[game]
+            out[row, PLAYS + 2 * turn] = plays[turn, game]
+            out[row, PLAYS + 2 * turn + 1] = seat + players * (seat < 0)
 
 
 def _layout(rules: Rules, features: bool) -> dict[str, tuple[int, int]]:

@@ -13,13 +13,20 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import observations
 from ..engine.asking import ask, send
 from ..engine.batches import make_batch
 from ..engine.deal import PLAYING, Batch, Deal, Phase, clockwise, side_of
 from ..engine.faults import describe_view
 from ..engine.games import deal_steps
-from ..engine.observations import OVER, SCORES, STAGE, THROWING, Encoder, put_rows
+from ..engine.observations import (
+    OVER,
+    SCORES,
+    STAGE,
+    THROWING,
+    Encoder,
+    empty_records,
+    write_records,
+)
 from ..engine.revisions import at_revision
 from ..engine.script import allowed_throws
 from ..engine.setup import choose_seed
@@ -97,7 +104,7 @@ class Tables:
         self._slots = np.zeros((steps, rules.to_discard, n), np.int8)
         self._steps_made = np.zeros(n, np.int8)
         self._allowed_throws = np.ones((n, len(self.encoder.throws)), bool)
-        self.records = np.zeros((n, observations.record_size(rules)), np.int16)
+        self.records = empty_records(n, rules)
         self._masks = np.zeros((n, self.encoder.actions), bool)
         self.rewards = np.zeros((rules.sides, n), np.float32)
         self._paid = np.zeros_like(self.rewards)  # in the present deal, the dealer's side first
@@ -127,7 +134,7 @@ class Tables:
         self._players[:, rows], self._scores[:, rows] = new.by_position()
         self.deals[rows] = self._steps_made[rows] = 0
         self.rewards[:, rows] = self._paid[:, rows] = 0
-        self.records[rows, STAGE] = THROWING
+        self.records[rows] = EMPTY
 
     def act(self, actions: Any) -> None:
         """Note an action for each row, unless any is illegal. A game that is over ignores its."""
@@ -152,6 +159,7 @@ class Tables:
         )
         self._slots[steps, :, rows] = slots
         self._steps_made[rows] += 1
+        self.records[rows] = EMPTY
 
     def observe(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's observation and mask. Once a game is over, any action will do."""
@@ -217,7 +225,7 @@ class Tables:
 
     def _stop_at(self, turn: Turn, waiting: np.ndarray) -> None:
         deal, games, self.turn = turn.deal, np.flatnonzero(waiting), turn
-        put_rows(self.records, deal.rows[games], observations.pack(turn.view()), games)
+        write_records(self.records, deal.rows[games], turn, games)
         if turn.decision == "play" and self.reward in ("points", "pegging"):
             self._pay(deal, games)
         if turn.decision == "discard" and deal.script:

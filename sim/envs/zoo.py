@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..engine.observations import SCORES, records_in
+from ..engine.observations import SCORES, records_of
 from ..engine.turns import Turn
 from ..kernels.gather import pick_hand, place_of
 from ..kernels.pegging import ILLEGAL
@@ -89,7 +89,7 @@ class CribbageAECEnv(AECEnv):
         elif to_move:
             seen = self._seen.copy()
         else:
-            [seen], _ = tables.encoder(records_in(_out_of_turn(tables.turn, player).view()))
+            [seen], _ = tables.encoder(records_of(_out_of_turn(tables.turn, player)))
         return {"observation": seen, "action_mask": (self._mask & to_move).astype(np.int8)}
 
     def render(self) -> Any:

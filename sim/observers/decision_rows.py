@@ -1,7 +1,8 @@
 """A row for each decision that a player was asked for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
+import nanoarrow
 import numpy as np
 import polars as pl
 
@@ -24,7 +25,9 @@ from ..game.rules import KEPT
 from ..kernels.compiled import kernel, uint32
 from ..kernels.discarding import throw_slots
 from .decisions import GAMES_AT_ONCE, DecisionLog, Decisions
-from .rows import CARD_NAMES, ROLE_COLUMNS, Rows, labels
+from .rows import CARD_NAMES, ROLE_COLUMNS, Columns, Rows, labels
+
+_CARDS = pl.Series(CARD_NAMES, dtype=pl.Enum(CARD_NAMES))
 
 
 class DecisionRows(Rows):
@@ -46,8 +49,7 @@ class DecisionRows(Rows):
         for start in range(0, self.count, GAMES_AT_ONCE):
             if outcome.deals[start : (stop := min(start + GAMES_AT_ONCE, self.count))].any():
                 made = self._log.decisions(start, stop)
-                columns = _columns(made, self.setup).items()
-                self._add(made.rows, {name: lambda built=built: built for name, built in columns})
+                self._add(made.rows, _columns(made, self.setup))
         super().games(outcome)
 
     def rows(self) -> dict[str, pl.DataFrame]:
@@ -55,48 +57,47 @@ class DecisionRows(Rows):
         return super().rows() if self.setup.series else {self.name: self.as_played()}
 
 
-def _columns(made: Decisions, setup: Setup) -> dict[str, np.ndarray | pl.Series]:
+def _columns(made: Decisions, setup: Setup) -> Columns:
     rules, records = setup.rules, made.records
     stage, dealer, count, _, turn, starter = records[:, :HAND].T.astype(np.int8, order="C")
-    throwing, role = stage == THROWING, (rules.players - dealer) % rules.players
+    throwing, role = stage == THROWING, (rules.players - dealer) * (dealer > 0)
     hand = records[:, HAND : HAND + rules.dealt]
     pile, legal, choice, cards_left = _derived(records, made.actions, throw_slots(rules.dealt))
-    throws = labels(CARD_NAMES, hand[throwing].take(throw_slots(rules.dealt), axis=1).T)
-    discards = records[:, DISCARDS : DISCARDS + rules.to_discard].clip(0)
-    pegging = pl.Series(~throwing)
-    throw_rows = pl.Series(throwing.cumsum(dtype=np.uint32) - 1).set(pegging, None)
+    play, cards, numbers = ~throwing, _card_lists, _number_lists
 
-    def in_play(column: pl.Series) -> pl.Series:
-        return pl.select(pl.when(pegging).then(column)).to_series()
+    def in_play(values: np.ndarray) -> pl.Series:
+        return pl.Series(values).set(pl.Series(throwing), None)
 
-    def cards(slots: np.ndarray) -> pl.Series:
-        return _lists(slots, CARD_NAMES)
+    def throws() -> pl.Series:
+        slots, dealt = throw_slots(rules.dealt), hand[throwing].astype(np.uint32)
+        each = _CARDS[dealt.take(slots.ravel(), axis=1).ravel()].reshape((-1, rules.to_discard))
+        return _lists(each.arr.to_list(), np.r_[0, throwing.cumsum() * len(slots)], throwing)
 
     return {
-        "deal": made.deals,
-        "decision": labels(["discard", "play"], stage - THROWING),
-        "turn": in_play(pl.Series(turn)),
-        "player": labels(setup.player_names, made.players),
-        "role": labels(ROLE_COLUMNS[: rules.players], role),
-        "hand": cards(hand),
-        "is_dealer": role == DEALER,
-        "own_crib": (role == DEALER) | (role == rules.sides),
-        "dealer": dealer,
-        "scores": _full_lists(records[:, SCORES : SCORES + rules.sides]),
-        "scores_at_deal": _full_lists(made.scores_at_deal),
-        "starter": labels(CARD_NAMES, starter),
-        "discards": in_play(_full_lists(discards, CARD_NAMES)),
-        "count": in_play(pl.Series(count)),
-        "pile": in_play(cards(pile)),
-        "plays": in_play(cards(records[:, PLAYS::2])),
-        "played_by": in_play(_lists(records[:, PLAYS + 1 :: 2])),
-        "cards_left": in_play(_full_lists(cards_left)),
-        "throws": throws.cast(pl.List(pl.List(pl.Enum(CARD_NAMES))))[throw_rows],
-        "legal": in_play(cards(legal)),
-        "choice": cards(choice),
-        "scores_after_deal": _full_lists(made.scores_after_deal),
-        "final_scores": _full_lists(made.final_scores),
-        "won": made.final_scores[:, 0] == rules.target,
+        "deal": lambda: made.deals,
+        "decision": lambda: labels(["discard", "play"], stage - THROWING),
+        "turn": lambda: in_play(turn),
+        "player": lambda: labels(setup.player_names, made.players),
+        "role": lambda: labels(ROLE_COLUMNS[: rules.players], role),
+        "hand": lambda: cards(hand),
+        "is_dealer": lambda: role == DEALER,
+        "own_crib": lambda: (role == DEALER) | (role == rules.sides),
+        "dealer": lambda: dealer,
+        "scores": lambda: numbers(records[:, SCORES : SCORES + rules.sides]),
+        "scores_at_deal": lambda: numbers(made.scores_at_deal),
+        "starter": lambda: labels(CARD_NAMES, starter),
+        "discards": lambda: cards(records[:, DISCARDS:POINTS], play),
+        "count": lambda: in_play(count),
+        "pile": lambda: cards(pile, play),
+        "plays": lambda: cards(records[:, PLAYS::2], play),
+        "played_by": lambda: numbers(records[:, PLAYS + 1 :: 2], play),
+        "cards_left": lambda: numbers(cards_left, play),
+        "throws": throws,
+        "legal": lambda: cards(legal, play),
+        "choice": lambda: cards(choice),
+        "scores_after_deal": lambda: numbers(made.scores_after_deal),
+        "final_scores": lambda: numbers(made.final_scores),
+        "won": lambda: made.final_scores[:, 0] == rules.target,
     }
 
 
@@ -124,24 +125,31 @@ def _derived(
 
 
 @kernel
-def _close_gaps(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row with its values first and then zeros, and how many values it has."""
-    closed, sizes = np.zeros(slots.shape, np.int16), np.empty(len(slots), np.int64)
+def _flatten(slots: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The slots that are not empty, copied into `values`, and where each row's begin and end."""
+    offsets, size = np.zeros(len(slots) + 1, np.int64), 0
     for i in range(len(slots)):
-        size = 0
         for slot in range(slots.shape[1]):
-            closed[i, uint32(size)] = max(slots[i, slot], 0)
+            values[uint32(size)] = slots[i, slot]
             size += slots[i, slot] >= 0
-        sizes[i] = size
-    return closed, sizes
+        offsets[i + 1] = size
+    return values[:size], offsets
 
 
-def _full_lists(slots: np.ndarray, names: Sequence[str] | None = None) -> pl.Series:
-    values = pl.Series(slots.ravel()) if names is None else labels(names, slots.ravel())
-    return values.reshape(slots.shape).arr.to_list()
+def _card_lists(slots: np.ndarray, present: np.ndarray | None = None) -> pl.Series:
+    cards, offsets = _flatten(slots, np.empty(slots.size, np.uint32))
+    return _lists(_CARDS[cards], offsets, present)
 
 
-def _lists(slots: np.ndarray, names: Sequence[str] | None = None) -> pl.Series:
-    """A list a row, without the empty slots. `list.drop_nulls` takes many times as long."""
-    closed, sizes = _close_gaps(slots)
-    return pl.select(pl.lit(_full_lists(closed, names)).list.head(pl.lit(sizes))).to_series()
+def _number_lists(slots: np.ndarray, present: np.ndarray | None = None) -> pl.Series:
+    numbers, offsets = _flatten(slots, np.empty(slots.size, np.int16))
+    return _lists(pl.Series(numbers), offsets, present)
+
+
+def _lists(values: pl.Series, offsets: np.ndarray, present: np.ndarray | None) -> pl.Series:
+    """A list a row, or null where it is not `present`. Polars cannot make lists from offsets."""
+    [frame] = nanoarrow.c_array_stream(values.to_frame())  # polars 1.32 exports no lone Enum.
+    flat = frame.child(0)
+    buffers = [None if present is None else np.packbits(present, bitorder="little"), offsets]
+    kind, rows = nanoarrow.large_list(flat.schema), len(offsets) - 1
+    return pl.Series(nanoarrow.c_array_from_buffers(kind, rows, buffers, children=[flat]))

@@ -12,7 +12,7 @@ import numpy as np
 from ..engine.batches import Observer
 from ..engine.deal import Batch, Deal, Phase, side_of
 from ..engine.games import Outcome, deal_steps
-from ..engine.observations import pack, put_rows, record_size
+from ..engine.observations import empty_records, write_records
 from ..engine.script import OPEN, Script, scripted_card
 from ..engine.setup import Setup
 from ..engine.turns import Turn
@@ -20,7 +20,7 @@ from ..game.rules import KEPT
 from ..kernels.gather import pick, pick_hand, take
 
 # Decisions are worked out for this many games at a time: fewer are slower, and more take memory.
-GAMES_AT_ONCE = 2000
+GAMES_AT_ONCE = 1000
 
 
 class Decisions(NamedTuple):
@@ -64,9 +64,8 @@ class DecisionLog(Observer):
         self._keys, numbers = deal.batch.games, np.full((1, len(deal)), deal.number, np.int32)
         # Nobody is asked for a card once the game is won, so a game's last deal may be short.
         laid = np.cumsum([one.phase == Phase.PEGGING and not one.muggins for one in deal.claims])
-        sizes = (
-            (deal.rules.players + laid).astype(np.int8).take(deal.won_at[None])
-        )  # PLAYING is -1.
+        last = deal.won_at[None]  # PLAYING is -1, which takes the deal's last claim.
+        sizes = (deal.rules.players + laid).astype(np.int8).take(last)
         cards = np.vstack([*deal.hands[1:], deal.hands[0], deal.crib_extra, deal.starter])
         chosen = np.vstack(list(deal.discards)), deal.plays
         scores = deal.scores_at_deal, deal.scores
@@ -85,15 +84,13 @@ class DecisionLog(Observer):
         rules, some = self.setup.rules, self._by_row[self._starts[start] : self._starts[stop]]
         deals = _Deals(*(take(array, some) for array in self._deals))
         sizes = deals.sizes[0]
-        firsts, asked = (
-            sizes.cumsum() - sizes,
-            np.arange((1 + KEPT) * rules.players) < sizes[:, None],
-        )
-        out = np.empty((firsts[-1] + sizes[-1], record_size(rules)), np.int16)
+        firsts = sizes.cumsum() - sizes
+        asked = np.arange((1 + KEPT) * rules.players) < sizes[:, None]
+        out = empty_records(sizes.sum(), rules)
         chosen, positions = np.empty(asked.shape, np.int8), np.empty(asked.shape, np.int8)
         for step, (turn, actions) in enumerate(self._turns(deals)):
             games = (sizes > step).nonzero()[0]
-            put_rows(out, firsts.take(games) + step, pack(turn.view()), games)
+            write_records(out, firsts.take(games) + step, turn, games)
             chosen[:, step], positions[:, step] = actions, turn.position
         chosen, positions = chosen[asked], positions[asked]
 
@@ -104,10 +101,10 @@ class DecisionLog(Observer):
             np.vstack([player, *(np.roll(one, -at, axis=0) for one in scores)])
             for at, player in enumerate(deals.players)
         ]
-        deal = np.arange(len(some)).repeat(sizes)
+        dealers = (np.arange(len(some)) * rules.players).repeat(sizes)
         facts = np.vstack(by_position).T.reshape(-1, 1 + 3 * rules.sides)
-        facts = facts.take(deal * rules.players + positions, axis=0)
-        keys = deals.rows[0].take(deal), deals.numbers[0].take(deal)
+        facts = facts.take(dealers + positions, axis=0)
+        keys = deals.rows[0].repeat(sizes), deals.numbers[0].repeat(sizes)
         return Decisions(
             out, chosen.astype(np.int64), *keys, facts[:, 0], *np.hsplit(facts[:, 1:], 3)
         )
@@ -121,6 +118,7 @@ class DecisionLog(Observer):
         batch = Batch(keys, keys, *start, script=script, deals_before=numbers)
         deal = Deal(self.setup, batch, 0, np.arange(len(keys)), deals.players, deals.scores_at_deal)
         turn = next(steps := deal_steps(deal))
+        deal.script = None  # It has dealt the cards, and the choices below need no overruling.
 
         thrown = deals.discards.reshape(rules.players, rules.to_discard, 1, -1)
         slots = (deal.hands[:, None] < thrown).sum(axis=2, dtype=np.int8)

@@ -24,9 +24,11 @@ Columns = dict[str, Callable[[], np.ndarray | pl.Series]]
 
 def labels(names: Sequence[str], indices: np.ndarray) -> pl.Series:
     """Named values, null where the index is negative. `[slot, game]` becomes an array a row."""
-    flat = indices.T.ravel()
-    choices = [*names, None] if flat.min(initial=0) < 0 else names  # A null slows the look-up.
-    named = pl.Series(choices, dtype=pl.Enum(names))[np.minimum(flat.astype(np.uint32), len(names))]
+    flat, choices = indices.T.astype(np.uint32, order="C").ravel(), list[str | None](names)
+    if indices.min(initial=0) < 0:  # A null slows the look-up.
+        np.minimum(flat, len(names), out=flat)
+        choices.append(None)
+    named = pl.Series(choices, dtype=pl.Enum(names))[flat]
     return named.reshape((-1, *indices.T.shape[1:])) if indices.ndim > 1 else named
 
 

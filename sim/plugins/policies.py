@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..engine.faults import Fault, brief, definition_line
-from ..engine.observations import Encoder, records_in
+from ..engine.observations import POINTS, SCORES, Encoder, records_of
 from ..engine.strategy import BatchStrategy
+from ..engine.turns import Turn
 from ..engine.views import BatchView, DiscardView, PlayView
 from ..game.errors import InputError
 
@@ -68,7 +69,12 @@ class Policy(BatchStrategy):
         return self._actions(view)
 
     def _actions(self, view: BatchView) -> np.ndarray:
-        observations, masks = _encoder(view.rules, self.features, self._throws)(records_in(view))
+        if isinstance(view, PlayView):
+            records = records_of(Turn(view._deal, view._position))
+            records[:, POINTS:SCORES] = view.points  # Another strategy may have ruled cards out.
+        else:
+            records = records_of(Turn(view._deal, view._position, thrower=0))
+        observations, masks = _encoder(view.rules, self.features, self._throws)(records)
         masks[:, : view._choices.shape[1]] &= view._choices
         answer = self.function(observations, masks.copy())
         actions, name = np.asarray(answer), getattr(self.function, "__name__", "")
