@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import count
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -73,18 +74,17 @@ def names_of(players: Iterable[Any]) -> list[str]:
     """What to call some players. Files of one name keep the folders that tell them apart."""
     players = [one if isinstance(one, Player) else Player(one) for one in players]
     names = [str(player.name or name_of(player.strategy)) for player in players]
-    paths: dict[str, dict[int, str]] = {}
-    for k, player in enumerate(players):
-        if not player.name and isinstance(player.strategy, str | os.PathLike):
-            paths.setdefault(names[k], {})[k] = os.fspath(player.strategy).strip()
-    for alike in (one for one in paths.values() if len(set(one.values())) > 1):
-        parts = {k: Path(path).parts for k, path in alike.items()}
-        for kept in range(1, max(map(len, parts.values())) + 1):
-            ends = {k: os.path.join(*one[-kept:]) for k, one in parts.items()}
-            if len(set(ends.values())) == len(set(parts.values())):
-                break
-        for k, end in ends.items():
-            names[k] = encodable(without_paths(end))
+    paths = {
+        k: Path(os.fspath(one.strategy).strip()).parts
+        for k, one in enumerate(players)
+        if not one.name and isinstance(one.strategy, str | os.PathLike)
+    }
+    short = names.copy()
+    for k, path in paths.items():
+        others = {paths[j] for j in paths if short[j] == short[k]} - {path}
+        if others:
+            kept = next(n for n in count(1) if all(one[-n:] != path[-n:] for one in others))
+            names[k] = name_of(Path(*path[-kept:]))
     return names
 
 

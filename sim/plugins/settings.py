@@ -19,7 +19,6 @@ from importlib import import_module
 from importlib.util import resolve_name
 from inspect import signature
 from itertools import accumulate, islice
-from numbers import Real
 from pathlib import Path
 from types import (
     BuiltinFunctionType,
@@ -224,7 +223,7 @@ def read_numbers(sources: Iterable[Any]) -> dict[str, str]:
         for one in islice(parts, _MOST_VALUES):
             if _differs_each_time(one):
                 return {}
-            if isinstance(one, Real):
+            if isinstance(one, int | float | np.integer | np.floating):
                 numbers.append(b"%.6g " % (one if abs(one) < 1e300 else 0))
             elif id(one) not in seen:
                 seen[id(one)] = one
