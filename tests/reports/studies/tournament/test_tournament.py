@@ -106,8 +106,8 @@ def test_bad_input_is_named(criblab, arguments, said):
 @pytest.mark.slow
 def test_keep_going_gives_the_table_of_those_that_work(plugin, monkeypatch):
     monkeypatch.setattr(isolation, "GRACE", 1.0)
-    # Only a long run against a good player meets this, so it gets past the preflight.
-    late = "if view.scores[1] - view.scores[0] > 65: os._exit(0)"
+    # No trial deal has this number and these scores, so it gets past the preflight.
+    late = "if view.game == 150 and view.scores_at_deal == (0, 0): os._exit(0)"
     stubborn = "while True:\n                try: time.sleep(9)\n                except: pass"
     faults = {
         "imports.py": (playing("pass", "import nothing_here"), "ModuleNotFoundError"),
