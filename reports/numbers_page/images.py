@@ -1,13 +1,10 @@
 """The page's images, and the README's."""
 
-from io import BytesIO
-
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from PIL import Image
 
 from ..render import style
-from ..render.images import image
+from ..render.images import small_png
 from ..stats.estimates import percentage_points
 from ..studies.dealer import figures as dealer
 from ..studies.dealer import published
@@ -64,14 +61,6 @@ def _halves(runs: Runs) -> Figure:
     return style.figure_of(ax)
 
 
-def _small(figure: Figure) -> bytes:
-    """A plot has few colours, and as a palette they take a third of the bytes."""
-    drawn = Image.open(BytesIO(image(figure, "png", dpi=130))).convert("RGB")
-    few = drawn.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    few.save(out := BytesIO(), "png", optimize=True)
-    return out.getvalue()
-
-
 def pictures(runs: Runs) -> dict[str, bytes]:
     """Each as a PNG, by name."""
     figures = {
@@ -83,4 +72,4 @@ def pictures(runs: Runs) -> dict[str, bytes]:
         "review": edge_map(runs.review),
         "ladder": tournament.head_to_head(runs.ladder),
     }
-    return {name: _small(figure) for name, figure in figures.items()}
+    return {name: small_png(figure, dpi=130) for name, figure in figures.items()}

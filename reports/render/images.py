@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from PIL import Image
 
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 # Verdana has nearly the widths of the font that a figure was laid out in.
@@ -67,3 +68,11 @@ def embedded(figure: Figure, most_bytes: int, outlines: bool) -> str:
         if len(address) > most_bytes:
             address = data_address(image(figure, "png", dpi=dpi), "image/png")
     return address
+
+
+def small_png(figure: Figure, dpi: int) -> bytes:
+    """A plot has few colours, and as a palette they take a third of the bytes."""
+    drawn = Image.open(BytesIO(image(figure, "png", dpi=dpi))).convert("RGB")
+    few = drawn.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    few.save(out := BytesIO(), "png", optimize=True)
+    return out.getvalue()
