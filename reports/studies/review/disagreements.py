@@ -13,6 +13,7 @@ from ....sim.game.notation import Position
 from ....sim.game.rules import KEPT, MOST_COUNT, Rules
 from ....sim.kernels.discarding import kept_slots, number_hands, rank_totals, throw_slots
 from ....sim.kernels.gather import pick
+from ....sim.kernels.pegging import DEPTH, offer_points
 from ....sim.kernels.show_tables import number, rank_points, rank_sets
 from ....sim.observers.rows import CARD_NAMES, ROLE_COLUMNS, labels
 from ....sim.observers.tally_names import FAR_FROM_TARGET
@@ -25,6 +26,7 @@ from .statistics import KINDS, PARTS_A_WIN, STREET, STREETS
 Arrays = dict[str, np.ndarray]
 
 _cribs = cache(schell_cribs)
+_EACH_RANK = np.arange(13, dtype=np.int8)[:, None]
 
 
 def kind_of(turn: Any, own_crib: Any) -> Any:
@@ -108,9 +110,11 @@ class Disagreements:
                 arrays[name] = values[0] if name in columns else values
             yield cls(rules, arrays)
 
-    def in_order(self) -> np.ndarray:
-        """Their indices, in the order in which they arose."""
-        return np.lexsort((self.position, self.turn, self.deal, self.game))
+    def in_order(self, among: np.ndarray) -> np.ndarray:
+        """The indices of those in a mask, in the order in which they arose."""
+        rows = np.flatnonzero(among)
+        keys = self.position, self.turn, self.deal, self.game
+        return rows[np.lexsort([key[rows] for key in keys])]
 
     @cached_property
     def own_crib(self) -> np.ndarray:
@@ -219,7 +223,7 @@ class Disagreements:
                 "wins": self.wins / PARTS_A_WIN,
                 "points": self.points / PARTS_A_POINT,
             }
-        )[self.in_order()]
+        )[self.in_order(np.ones(len(self), bool))]
 
 
 class Choice:
@@ -245,6 +249,18 @@ class Choice:
         return np.where(
             (beside == EMPTY) | (beside == self.cards[0]), -1, abs(rank(beside) - self.rank)
         )
+
+    @cached_property
+    def scoring_replies(self) -> np.ndarray:
+        """How many unseen cards would peg on top of this card."""
+        at, under = self.at, np.arange(DEPTH - 1, 0, -1, dtype=np.int8)
+        pile = [pick(at.plays, np.where(k <= at.pile_size, at.turn - k, -1)) for k in under]
+        bits = np.zeros((2 * DEPTH, len(at)), np.uint16)
+        bits[DEPTH:] = 1 << rank(np.array([*pile, self.cards[0]])).astype(np.uint16) >> 1
+        points = offer_points(4 * _EACH_RANK.repeat(len(at), axis=1), bits, DEPTH, self.count)
+        scoring = ((points > 0) * (2 << _EACH_RANK.astype(np.int16))).sum(axis=0, dtype=np.int16)
+        seen = scoring >> rank(np.vstack([at.hand, at.plays, at.starter])) & 1
+        return 4 * (points > 0).sum(axis=0, dtype=np.int16) - seen.sum(axis=0, dtype=np.int16)
 
     @cached_property
     def throw(self) -> np.ndarray:

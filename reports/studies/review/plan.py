@@ -131,7 +131,7 @@ def play_review(runner: Runner, name: str, setup: Setup, games: int, settings: J
     read = partial(Disagreements.read, setup.rules, stats.row_files())
     sought, end = seek(read(), kept := min(part.played, KEPT_GAMES), setup.group)
     return {
-        "situations": measure(sought, (one.only(one.game >= end) for one in read()), setup.group),
+        "situations": measure(sought, read(), end, setup.group),
         "measured_games": kept - end,
         "examples": _examples(read(), [*stats.habits, *stats.mistakes]),
     }
@@ -141,8 +141,7 @@ def _examples(files: Iterable[Disagreements], groups: Sequence[Mistake]) -> Json
     """For each habit and mistake, its first case that cost no less than its mean."""
     wanted, examples = {one.key: one for one in groups}, {}
     for found in files if wanted else ():
-        order = found.in_order()
-        found = found.only(order[found.far_from_target[order]])
+        found = found.only(found.in_order(found.far_from_target))
         for key, one in list(wanted.items()):
             alike = (found.habit if one.role == "both" else found.mistake) == one.kind
             typical = alike & (-found.points >= int(PARTS_A_POINT * one.each))

@@ -8,7 +8,7 @@ is played both ways, and its end is valued on a board map of the judge against i
 
 from copy import deepcopy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import prod, sqrt
 from typing import Any
 
@@ -44,7 +44,7 @@ from ..dealer.tallies import RaceTally
 from ..shared.luck.board import cut_luck
 from .disagreements import Arrays, Disagreements, kind_of
 from .habits import HABITS, HALVES, MISTAKE_SHAPE, PARTS_A_POINT, ROLES
-from .statistics import KEPT_GAMES, KINDS, MAP_SIZE, PARTS_A_WIN, ROWS, STREETS, map_step
+from .statistics import KEPT_GAMES, KINDS, MAP_SIZE, PARTS_A_WIN, ROWS, STREETS, cell_sums, map_step
 
 # The board map is the same for every run. Its gains are averaged over this many nearby deals.
 _BOARD_SEED, _DEALS_AVERAGED = 121, 200
@@ -299,9 +299,7 @@ class ReviewTally(Observer):
         own, theirs = np.minimum(found.scores_at_deal // map_step(found.rules), MAP_SIZE - 1)
         lost = self._by_game(2 * (found.turn >= 0) + ~found.own_crib, 4, -found.points * far)
 
-        def edge_in(cell: np.ndarray, cells: int) -> np.ndarray:
-            return habit_sums(cell, groups, found.wins, np.full(len(found), group), cells)
-
+        edge_in = partial(cell_sums, groups=groups, prices=found.wins, group=group)
         tallies = {
             "edge": self._moments(
                 won=(("first",), self.won),

@@ -20,9 +20,8 @@ import numpy as np
 from ....sim.game.cards import JACK
 from ....sim.kernels.compiled import kernel
 from ....sim.storage.runs import Json
-from ...stats.habits import habit_sums
 from .disagreements import Choice, Disagreements, rank
-from .statistics import KINDS, PARTS_A_WIN, STREETS
+from .statistics import KEPT_GAMES, KINDS, PARTS_A_WIN, STREETS, cell_sums
 
 _MOST_SOUGHT, _MOST_SEARCHED, _EXAMPLES_SEEN = 16, 400_000, 15
 _BEAM_WIDTH, _MOST_CONDITIONS, _MOST_OF_A_KIND = 8, 5, 8
@@ -33,7 +32,9 @@ _FOR_A_CONDITION, _FOR_A_SILENCE = 0.93, 0.85
 
 # One player must make the better choice in this share of the cases. Where each sometimes does, the
 # right choice turns on something that the sentence leaves out.
-_LEAST_ONE_SIDED = 0.8
+_LEAST_ONE_SIDED = 0.9
+
+_BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)  # [bit, value of a byte]
 
 _NAMES = [
     "an ace",
@@ -124,13 +125,12 @@ _HOLDINGS: list[Family] = [
     _ranges("holding {}", lambda at: at.ranks, _RANKS),
     {"holding a pair": lambda at: _any_two(at.ranks, np.equal)},
 ]
+_ENDINGS: Family = {
+    "with enough in hand to count out": lambda at: at.shows >= at.needs[0],
+    "with a hand 1 to 4 short of counting out": lambda at: _within(at.needs[0] - at.shows, 1, 4),
+}
 _IN_THE_PLAY: list[Family] = [
-    {
-        "with enough in hand to count out": lambda at: at.shows >= at.needs[0],
-        "with a hand 1 to 4 short of counting out": lambda at: _within(
-            at.needs[0] - at.shows, 1, 4
-        ),
-    },
+    _ENDINGS,
     {
         "with points on offer": lambda at: at.on_offer > 0,
         "with no points on offer": lambda at: at.on_offer == 0,
@@ -181,6 +181,11 @@ _CARDS: Family = _ranges("play {}", lambda it: it.rank, _RANKS) | {
     "play your highest card": lambda it: it.rank == it.at.playable.max(axis=0),
     "play your lowest card": lambda it: ~_within(it.at.playable, 1, it.rank - 1).any(axis=0),
 }
+# Said only of the better choice, so that a sentence names the very thing to avoid.
+_RISKS: Family = {
+    "play the safer card": lambda it: -it.scoring_replies,
+    "play the card that invites a score": lambda it: it.scoring_replies,
+}
 
 
 class _Condition(NamedTuple):
@@ -206,7 +211,7 @@ def _conditions(kind: str) -> list[_Condition]:
     places = {"reply": [_AFTER], "later cards": [_ROLES, _AFTER | _AT_A_COUNT]}.get(kind, [])
     others = *_BOARD, *_HOLDINGS, *([] if throwing else _IN_THE_PLAY)
     families = [
-        ("better", True, choices),
+        ("better", True, choices if throwing else choices | _RISKS),
         ("worse", True, choices),
         *(("when", True, family) for family in (*places, *_PLACES)),
         *(("when", False, family) for family in others),
@@ -229,7 +234,7 @@ class Situation(NamedTuple):
         )
         advice = better[0] if better else f"do not {worse[0]}"
         if better and worse:
-            same_verb = rf"^{advice.split()[0]} (?=an? |your |more |within |wide )"
+            same_verb = rf"^{advice.split()[0]} (?=an? |the (?!points)|your |more |within |wide )"
             advice += f" rather than {re.sub(same_verb, '', worse[0])}"
             advice = re.sub("(the last card.*)the last card", r"\1it", advice)
         if self.kind == "lead":
@@ -244,14 +249,14 @@ class Situation(NamedTuple):
 
 
 @kernel
-def _totals(holds: np.ndarray, wins: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each condition, the number of `rows` that meet it and their total price."""
-    both = np.zeros(holds.shape[1], np.int64)  # One sum is much quicker than two.
+def _histograms(bits: np.ndarray, wins: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`[byte of a row of bits, its value, count or total price]` over some `rows`."""
+    sums = np.zeros((bits.shape[1], 256, 2), np.int32)
     for row in rows:
-        meets, packed = holds[row], (wins[row] << 24) + 1
-        for k in range(len(meets)):
-            both[k] += packed & -np.int64(meets[k])
-    return both & (1 << 24) - 1, both >> 24
+        for byte in range(bits.shape[1]):
+            sums[byte, bits[row, byte], 0] += 1
+            sums[byte, bits[row, byte], 1] += wins[row]
+    return sums
 
 
 def _standardized(at: Disagreements) -> np.ndarray:
@@ -274,11 +279,23 @@ class _Search:
 
     def __init__(self, kind: str, at: Disagreements) -> None:
         self.kind, self.conditions, self.half = kind, _conditions(kind), len(at)
-        self.holds = np.array([one.holds(at).ravel() for one in self.conditions])
-        self.by_row = np.ascontiguousarray(self.holds.T).view(np.uint8)
+        # Eight conditions share a byte, so that one pass over the rows adds up all eight.
+        self.bytes = np.zeros((-(-len(self.conditions) // 8), 2 * len(at)), np.uint8)
+        for k, one in enumerate(self.conditions):
+            self.bytes[k // 8] |= one.holds(at).ravel() * np.uint8(1 << k % 8)
+        self.by_row = np.ascontiguousarray(self.bytes.T)
         self.wins = np.outer([1, -1], _standardized(at)).ravel()
         self.families = np.array([one.family for one in self.conditions])
+        self.starts = [k for k, one in enumerate(self.conditions) if one.phrase in _ENDINGS]
         self.about = np.array([one.about for one in self.conditions])
+
+    def _meeting(self, condition: int, rows: np.ndarray) -> np.ndarray:
+        return rows.compress(self.bytes[condition // 8].take(rows) & 1 << condition % 8 > 0)
+
+    def _totals(self, rows: np.ndarray) -> np.ndarray:
+        """For each condition, the number of `rows` that meet it and their total price."""
+        totals = _BITS @ _histograms(self.by_row, self.wins, rows)
+        return totals.reshape(-1, 2)[: len(self.conditions)].T
 
     def _is_clear(self, rows: np.ndarray) -> bool:
         return self.wins[rows].sum() > _LEAST_Z * np.sqrt((self.wins[rows] ** 2).sum())
@@ -290,7 +307,7 @@ class _Search:
         the same player who makes the better choice.
         """
         halves = np.split(rows, [np.searchsorted(rows, self.half)])
-        (first, won), (second, more) = (_totals(self.by_row, self.wins, half) for half in halves)
+        (first, won), (second, more) = map(self._totals, halves)
         counts = np.maximum(first + second, 1)
         scores = (won + more) / np.sqrt(counts) * abs(first - second) / counts
         for about in "better", "worse":
@@ -300,8 +317,13 @@ class _Search:
         return scores, np.maximum(first, second) >= _LEAST_ONE_SIDED * counts
 
     def _best(self, left: np.ndarray) -> tuple[float, tuple[int, ...]]:
-        """With no condition on a choice the two halves cancel, so the best always has one."""
-        best, beam, discount = (0.0, ()), {(): np.flatnonzero(left)}, 1.0
+        """With no condition on a choice the two halves cancel, so the best always has one.
+
+        A choice that is right only near the end cancels too, and no beam would keep it long enough
+        to find that out. So the search also starts from each of those places.
+        """
+        best, discount, rows = (0.0, ()), 1.0, np.flatnonzero(left)
+        beam = {(): rows} | {(k,): self._meeting(k, rows) for k in self.starts}
         for _ in range(_MOST_CONDITIONS):
             found = {}
             for chosen, rows in beam.items():
@@ -315,13 +337,13 @@ class _Search:
             beam, discount = {}, discount * _FOR_A_CONDITION
             for chosen in sorted(found, key=lambda one: -found[one][0])[:_BEAM_WIDTH]:
                 _, k, rows = found[chosen]
-                beam[chosen] = rows[self.holds[k].take(rows)]
+                beam[chosen] = self._meeting(k, rows)
         return best
 
     def _described(self, chosen: tuple[int, ...], rows: np.ndarray) -> Situation:
         """Add what is true of every case: a search gains nothing by it, but a reader does."""
         said = {self.conditions[k].family: self.conditions[k] for k in chosen}
-        for k in np.flatnonzero(_totals(self.by_row, self.wins, rows)[0] == len(rows)):
+        for k in np.flatnonzero(self._totals(rows)[0] == len(rows)):
             if self.conditions[k].is_always_said:
                 said.setdefault(self.conditions[k].family, self.conditions[k])
         return Situation(self.kind, [said[family] for family in sorted(said)])
@@ -330,7 +352,9 @@ class _Search:
         left = np.ones(len(self.wins), bool)
         for _ in range(_MOST_OF_A_KIND):
             score, chosen = self._best(left)
-            rows = np.flatnonzero(self.holds[list(chosen)].all(axis=0))
+            rows = np.arange(len(left))
+            for condition in chosen:
+                rows = self._meeting(condition, rows)
             if not chosen or not self._is_clear(new := rows[left[rows]]):
                 return
             left[rows] = left[rows - self.half] = False
@@ -339,8 +363,8 @@ class _Search:
                 yield score, self._described(chosen, rows)
 
 
-def _by_kind(found: Disagreements) -> dict[str, Disagreements]:
-    return {kind: found.only(found.kind == k) for k, kind in enumerate(KINDS)}
+def _by_kind(found: Disagreements, among: np.ndarray) -> dict[str, Disagreements]:
+    return {kind: found.only(among & (found.kind == k)) for k, kind in enumerate(KINDS)}
 
 
 def seek(files: Iterable[Disagreements], games: int, group: int) -> tuple[list[Situation], int]:
@@ -356,32 +380,35 @@ def seek(files: Iterable[Disagreements], games: int, group: int) -> tuple[list[S
     if len(found := Disagreements.joined(first)) > _MOST_SEARCHED:
         end = int(np.partition(found.game, _MOST_SEARCHED)[_MOST_SEARCHED])
     end -= end % group
-    by_kind = _by_kind(found.only(found.game < end))
+    by_kind = _by_kind(found, found.game < end)
     searches = [_Search(kind, at) for kind, at in by_kind.items() if len(at)]
     clearest = merge(*searches, key=lambda scored: -scored[0])
     return [situation for _, situation in islice(clearest, _MOST_SOUGHT)], end
 
 
-def measure(situations: list[Situation], files: Iterable[Disagreements], group: int) -> list[Json]:
-    """Each situation as a run stores it.
+def measure(
+    situations: list[Situation], files: Iterable[Disagreements], first: int, group: int
+) -> list[Json]:
+    """Each situation as a run stores it, measured from the game `first` on.
 
-    It has three `habit_sums`: the better choice's gain in wins and in points, and the first
+    It has three `cell_sums`: the better choice's gain in wins and in points, and the first
     player's edge. Its example is the middle one of the first cases in which that choice gained.
     """
     sums = np.zeros((len(situations), 3, 4), np.int64)
     followed, examples = [0] * len(situations), [[] for _ in situations]
-    for by_kind in map(_by_kind, files if situations else ()):
+    for found in files if situations else ():
+        by_kind = _by_kind(found, found.game >= first)
+        earliest = found.game.min(initial=KEPT_GAMES) // group
         for k, situation in enumerate(situations):
             sides = situation.sides(at := by_kind[situation.kind])
-            cases, sides = at.only(sides != 0), sides[sides != 0]
-            groups, gains = cases.game // group, sides * cases.wins
-            for row, prices in enumerate((gains, sides * cases.points, cases.wins)):
-                sums[k, row] += habit_sums(0 * groups, groups, prices, 0 * groups + group, 1)[0]
+            rows, gains = np.flatnonzero(sides), sides * at.wins
+            groups = at.game[rows] // group - earliest
+            for which, prices in enumerate((gains, sides * at.points, at.wins)):
+                sums[k, which] += cell_sums(0 * groups, 1, groups, prices[rows], group)[0]
             followed[k] += int((sides > 0).sum())
             if wanted := _EXAMPLES_SEEN - len(examples[k]):
-                order = cases.in_order()
-                for row in order[gains[order] > 0][:wanted]:
-                    examples[k].append((gains[row], cases.example(row, sides.item(row) > 0)))
+                for row in at.in_order(gains > 0)[:wanted]:
+                    examples[k].append((gains[row], at.example(row, sides.item(row) > 0)))
     return [
         {"kind": one.kind, "sentence": str(one), "sums": own.tolist(), "followed": times}
         | {"example": sorted(some, key=lambda one: one[0])[len(some) // 2][1] if some else None}

@@ -40,6 +40,16 @@ def map_step(rules: Rules) -> int:
     return max(-(-(rules.target - 1) // MAP_SIZE), 1)
 
 
+def cell_sums(
+    cell: np.ndarray, cells: int, groups: np.ndarray, prices: np.ndarray, group: int
+) -> np.ndarray:
+    """`habit_sums` for a cost a game. It is quicker, so long as the cells are few."""
+    size = (groups.max(initial=0) + 1) * cells
+    by_group = np.bincount(groups * cells + cell, prices, size).astype(np.int64).reshape(-1, cells)
+    total, squares = by_group.sum(axis=0), np.einsum("gc,gc->c", by_group, by_group)
+    return np.column_stack([np.bincount(cell, None, cells), total, squares, group * total])
+
+
 class Finding(NamedTuple):
     """A situation, as measured in games that had no part in choosing it."""
 
@@ -125,7 +135,7 @@ class ReviewStatistics:
         return rate(self.tallies["decisions"], f"differ/{kind}", f"made/{kind}", level=self.level)
 
     def _cell(self, sums: Any, games: int, among: int, unit: float = PARTS_A_WIN) -> Estimate:
-        """From `habit_sums`, for each game."""
+        """From `cell_sums`, for each game."""
         group = self.setup.group
         parts = cost(sums, games // group, games, games * group, among, self.level)
         return Estimate(*(end / unit for end in parts))
@@ -151,7 +161,7 @@ class ReviewStatistics:
 
     @cached_property
     def situations(self) -> list[Finding]:
-        """Those that held up, the one that is worth most in a game first."""
+        """Those that held up, the one that is surely worth most in a game first."""
         sought, found = self.run.state.get("situations", []), []
         games = self.run.state.get("measured_games", 0)
         for one in sought:
@@ -167,7 +177,7 @@ class ReviewStatistics:
                     self._cell(edge, games, len(sought)),
                 )
                 found.append(Finding(one["kind"], one["sentence"], *figures, self._example(one)))
-        return sorted(found, key=lambda one: -one.wins_each.value * one.times)
+        return sorted(found, key=lambda one: -one.wins_each.low * one.times)
 
     @property
     def lessons(self) -> list[Finding]:
