@@ -24,7 +24,7 @@ def _situations_hold(stats: ReviewStatistics, truth: ReviewStatistics) -> bool:
     """Those that are listed, each as it is measured in the long run."""
     listed, group = {one.sentence: one for one in stats.situations}, stats.setup.group
     sought = [one for one in seek(_found(stats), stats.part.played, group)[0] if str(one) in listed]
-    for true in measure(sought, _found(truth), group):
+    for true in measure(sought, _found(truth), 0, group):
         times, gained, *_ = true["sums"][0]
         if listed[true["sentence"]].wins_each.excludes(gained / times / PARTS_A_WIN):
             return False

@@ -23,7 +23,7 @@ from ....sim.storage.runs import Json, Run
 from ...stats.confidence import Level
 from ..experiment.options import StartOptions
 from ..experiment.playing import cell_setup, refuse_fixed_deal, start_settings
-from ..shared.budgets import FAST_GAMES, games_by_form
+from ..shared.budgets import FAST_GAMES, games_by_form, slowness
 from ..shared.entrants import two_sided
 from ..shared.running import Study, backfill, run_study
 from .habits import PARTS_A_POINT, Mistake
@@ -87,15 +87,13 @@ def review(
 
 def review_settings(players: Sequence[Entrant], rules: Rules) -> Json:
     """Which of two players is the judge, which is the second unless that is the slower."""
-    from .pricing import slowness
-
     if any(player.overlook for player in players):
         raise InputError("A review prices choices, not counting: leave out `overlook`.")
-    speeds = [games_by_form([player], rules) for player in players]
     slow = [slowness(player, rules) for player in players]
     judge = int(slow[1] <= slow[0])
     # The judge plays several deals for each real one, so its speed counts most.
-    games = 10_000 if any(slow) else 300_000 if speeds[judge] == FAST_GAMES else 100_000
+    is_fast = games_by_form([players[judge]], rules) == FAST_GAMES
+    games = 10_000 if any(slow) else 300_000 if is_fast else 100_000
     return {"in_wins": True, "judge": judge, "slowness": slow[judge], "usual_games": games}
 
 
@@ -117,9 +115,9 @@ def play_review(runner: Runner, name: str, setup: Setup, games: int, settings: J
 
     run, judge, limit = runner.run, settings.get("judge", 1), runner.options.get("time_limit")
     runner.play(Job(name, setup, 0))  # A faulty plugin is to fail in its own games first.
-    deals = BOARD_DEALS[slowness := settings.get("slowness", 0)]
+    deals = BOARD_DEALS[slow := settings.get("slowness", 0)]
     board = board_map(setup.players[judge], setup.rules, run.revision, deals, limit)
-    observer = partial(ReviewTally, judge=judge, slow=slowness > 0, board=board)
+    observer = partial(ReviewTally, judge=judge, slow=slow > 0, board=board)
     job = Job(name, setup, games, [observer], at_once=BATCH // 2)
     if runner.folder and run.manifest:
         priced = [part for part in run.parts.values() if "edge" in part.tallies]

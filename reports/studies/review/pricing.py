@@ -27,7 +27,6 @@ from ....sim.engine.redeal import (
     throw_in_other_deals,
 )
 from ....sim.engine.setup import Setup
-from ....sim.engine.strategy import DECISIONS, Adapter, decider, is_pure
 from ....sim.engine.turns import Turn
 from ....sim.game.cards import EMPTY
 from ....sim.game.rules import KEPT, STANDARD, Rules
@@ -53,18 +52,6 @@ _BOARD_SEED, _DEALS_AVERAGED = 121, 200
 _NEAR_HOME, _OTHER_DEALS = 26, 6
 # The deals behind the map, by the judge's `slowness`.
 BOARD_DEALS = 120_000, 20_000, 4_000
-
-
-def slowness(player: Entrant, rules: Rules) -> int:
-    """0 for a built-in or compiled player, 1 for a batch plugin and 2 for one in plain Python.
-
-    It goes by the form and never by the clock, so that a seed always gives one result.
-    """
-    strategy = player.strategy()
-    return max(
-        0 if is_pure(strategy, one, rules) else 1 + isinstance(decider(strategy, one), Adapter)
-        for one in DECISIONS
-    )
 
 
 def _unplayed(setup: Setup, scores: np.ndarray) -> Deal:
@@ -328,4 +315,4 @@ class ReviewTally(Observer):
         return tallies
 
     def rows(self) -> dict[str, Any]:
-        return {ROWS: self.found.only(self.found.game < KEPT_GAMES).to_stored()}
+        return {ROWS: self.found.to_stored().filter(self.found.game < KEPT_GAMES)}

@@ -164,7 +164,7 @@ def _situations(result: Result[ReviewStatistics]) -> Iterator[Section]:
     caption = (
         f"{words.about_situation(stats, stats.situations[0])} Each situation counts only the times "
         "that the two differed in that way, so with other cards the advice may not hold. They may "
-        "overlap."
+        "overlap. A safer card is one on which fewer unseen cards would score."
     )
     rows = [[*headings, "Games in 100"], *rows]
     yield figure_section(result, edge_by_situation, "What to do at the table", caption, table, rows)
@@ -218,7 +218,9 @@ def _in_wins(result: Result[ReviewStatistics]) -> Iterator[Section]:
         f"{words.about_sum(stats)} What is left is the luck of the cards, and any error in the "
         "board map that values the end of a deal."
     )
-    yield Section("edge", "Do the parts add up?", about, tables["edge"], rows=words.sum_rows(stats))
+    yield Section(
+        "edge", "Whether the parts add up", about, tables["edge"], rows=words.sum_rows(stats)
+    )
 
 
 def _fixed_groups(result: Result[ReviewStatistics]) -> Iterator[Section]:

@@ -172,7 +172,7 @@ class ReviewStatistics:
             each = self._cell(wins, games, len(sought), PARTS_A_WIN * often)
             if each.low > 0:
                 figures = (
-                    *(times, often, one["followed"] / times, each),
+                    *(times, often, one["followed"] / times, each._replace(high=min(each.high, 1))),
                     self._cell(points, games, len(sought), PARTS_A_POINT * often),
                     self._cell(edge, games, len(sought)),
                 )

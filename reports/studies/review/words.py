@@ -14,7 +14,7 @@ from .statistics import KINDS, STREET, STREETS, Finding, ReviewStatistics
 
 _KINDS_IN_WORDS = (
     *("the throw as dealer", "the throw as pone"),
-    *("the opening lead", "the reply to it", "the later cards"),
+    *("the opening lead", "the reply to the lead", "the later cards"),
 )
 
 
@@ -84,7 +84,8 @@ def _largest(stats: ReviewStatistics, parts: dict[str, Estimate]) -> str:
     sizes = [f"{at} ({_size(parts[at])}{' games in 100' * (at == alike[0])})" for at in alike]
     others = [at for at in clear if parts[at].value * most.value < 0]
     but = f", but {opposite} {_size(parts[others[0]])} {others[0]}" if others else ""
-    return f"{stats.strategy} {verb} most {listed(sizes)}{but}."
+    how = "most" if len(alike) < 3 else "about as much"
+    return f"{stats.strategy} {verb} {how} {listed(sizes)}{but}."
 
 
 def about_kinds(stats: ReviewStatistics) -> str:
@@ -135,7 +136,7 @@ def who_follows(stats: ReviewStatistics, one: Finding) -> str:
 
 
 def how_often(one: Finding) -> str:
-    if one.per_game > 0.67:
+    if one.per_game > 0.5:
         return f"{one.per_game:.1f} times a game"
     return f"once in {float(f'{1 / one.per_game:.2g}'):,g} games"
 
@@ -169,6 +170,11 @@ def notes(stats: ReviewStatistics) -> Iterator[str]:
         yield "Situations and examples are found when the run is finished."
     elif stats.edge and _differ(stats) and not stats.situations:
         yield "No situation held up in the games kept back to test it. More games may find some."
+    if stats.setup.played or stats.setup.kept or stats.setup.thrown:
+        yield (
+            "Hidden cards are drawn to suit the choices that are given, so the two players may "
+            "start with different hands. That is not priced, and is left unexplained."
+        )
     if stats.run.settings.get("slowness"):
         yield (
             f"Neither player is built in or compiled, so {stats.players[stats.judge]} was also "
@@ -222,7 +228,7 @@ def sum_rows(stats: ReviewStatistics) -> TextTable:
 def summary(stats: ReviewStatistics) -> list[TextTable]:
     tables = [] if stats.in_wins else [loss_rows(stats)]
     if stats.edge and _differ(stats):
-        tables += [kind_rows(stats), street_rows(stats, ()) + sum_rows(stats)[1:]]
+        tables += [kind_rows(stats), street_rows(stats, ()), sum_rows(stats)]
     rows = [["At the table", ""]]
     for one in stats.lessons:
         gain = f"{show(one.wins_each, '%', True)} each time, {how_often(one)}"

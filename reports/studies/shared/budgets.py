@@ -3,10 +3,10 @@
 The number goes by who is playing and never by the clock, so that a seed always gives one result.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.strategy import DECISIONS, BatchStrategy, decider, source_of
+from ....sim.engine.strategy import DECISIONS, BatchStrategy, decider, is_built_in, source_of
 from ....sim.game.rules import Rules
 from ....sim.plugins.loading import prepare
 
@@ -32,20 +32,30 @@ def default_games(players: Iterable[Entrant]) -> int:
     )
 
 
-def games_by_form(players: Sequence[Entrant], rules: Rules) -> int:
-    """The same for players that are loaded, among whom a compiled or batch plugin is quick."""
+def _parts(strategy: BatchStrategy, rules: Rules) -> Iterator[BatchStrategy]:
+    """What makes a strategy's decisions, leaving out compiled code but not its base."""
     from ....sim.plugins.worth.strategy import WorthStrategy
 
-    def of_strategy(strategy: BatchStrategy) -> int:
-        return min(of_part(decider(strategy, decision)) for decision in DECISIONS)
+    for part in (decider(strategy, decision) for decision in DECISIONS):
+        if not (isinstance(part, WorthStrategy) and part.is_compiled(rules)):
+            yield part
+        elif part.base:
+            yield from _parts(part.base, rules)
 
-    def of_part(part: BatchStrategy) -> int:
-        if isinstance(part, WorthStrategy) and part.is_compiled(rules):
-            return of_strategy(part.base) if part.base else FAST_GAMES
-        if not isinstance(source_of(part), BatchStrategy):
-            return SLOW_GAMES
-        return FAST_GAMES if type(part).__name__.lower() in _GAMES else MIDDLING_GAMES
 
-    for player in players:
-        prepare(player.name, player.strategy(), rules)
-    return min(of_strategy(player.strategy()) for player in players)
+def slowness(player: Entrant, rules: Rules) -> int:
+    """0 for a built-in or compiled player, 1 for a batch plugin and 2 for one in plain Python."""
+    prepare(player.name, strategy := player.strategy(), rules)
+    plugins = [part for part in _parts(strategy, rules) if not is_built_in(part)]
+    return max(
+        (1 if isinstance(source_of(one), BatchStrategy) else 2 for one in plugins), default=0
+    )
+
+
+def games_by_form(players: Sequence[Entrant], rules: Rules) -> int:
+    """As `default_games` for players that are loaded, where a compiled or batch plugin is quick."""
+    if max(slowness(player, rules) for player in players) == 2:
+        return SLOW_GAMES
+    parts = [part for player in players for part in _parts(player.strategy(), rules)]
+    is_fast = all(type(part).__name__.lower() in _GAMES for part in parts)
+    return FAST_GAMES if is_fast else MIDDLING_GAMES

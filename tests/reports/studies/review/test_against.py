@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 from criblab.reports import Measure, compare, match, open_run, resume, review
-from criblab.sim import BatchStrategy, InputError, Rules, ranks, replay
+from criblab.reports.studies.review.disagreements import Disagreements
+from criblab.sim import PACK, BatchStrategy, InputError, Rules, peg_points, ranks, replay
 from criblab.strategies import Folk, Random, Schell
 
 
@@ -167,6 +168,46 @@ def test_a_slow_plugin_is_asked_only_in_its_own_games(order):
         calls.append(Counted.calls)
     assert calls[1] == calls[0] > 0
     assert order * result.edge.value < -0.2 and result.to_json()["judge"] == "schell"
+
+
+@pytest.mark.parametrize(
+    ("source", "slowness"),
+    [
+        ("def card_worth(view, card): return card.points", 0),
+        (
+            "from criblab.sim import BatchStrategy\n"
+            "class Mine(BatchStrategy):\n"
+            "    base = 'schell'\n"
+            "    def play(self, view): return view.legal.argmax(axis=1)",
+            1,
+        ),
+    ],
+)
+def test_a_plugin_is_the_judge_by_its_form_before_it_has_played(source, slowness, plugin):
+    result = reviewed(plugin(f"base = 'schell'\n{source}"), Counted(), 20)
+    assert result.to_json()["judge"] == "mine.py"
+    assert result.statistics.run.settings["slowness"] == slowness
+
+
+def test_the_replies_that_score_are_counted_among_the_unseen_cards():
+    stats = reviewed("folk", "random", 40).statistics
+    found = next(Disagreements.read(stats.setup.rules, stats.row_files()))
+    at = found.only(found.turn >= 0)
+    for row, counted in enumerate(at.choices[0].scoring_replies):
+        laid = at.plays[at.turn[row] - at.pile_size[row] : at.turn[row], row]
+        pile = [PACK[k] for k in (*laid, at.chosen[0, row])]
+        unseen = {*range(52)} - {*at.hand[:, row], *at.plays[:, row], at.starter[row]}
+        room = 31 - sum(card.value for card in pile)
+        assert counted == sum(
+            PACK[k].value <= room and peg_points(pile, PACK[k]) > 0 for k in unseen
+        )
+    assert len(at) > 100
+
+
+@pytest.mark.parametrize("given", [{"played": "KC 9D"}, {"thrown": "5H KD"}])
+def test_choices_that_are_given_are_said_to_leave_something_unexplained(given):
+    result = reviewed("folk", "schell", 200, start="110-112*", **given)
+    assert any("start with different hands" in note for note in result.notes)
 
 
 def test_the_parts_and_the_rows_add_up_to_the_edge():
