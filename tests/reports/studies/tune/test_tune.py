@@ -252,7 +252,7 @@ def test_a_worth_plugin_is_compiled_once_for_all_its_values(plugin, monkeypatch)
     tuned = tune(plugin(WORTH), over={"crib": "0..3", "risk": "0..2"}, **options)
     swept = sweep("mine.py", "schell", over="risk", values="0,0.5,1,2", **options)
     grid = tournament("mine.py", grid={"crib": "0,1.5", "risk": "0..1"}, **options)
-    assert len(loops) == 2  # one to throw, and one to play
+    assert len(loops) == 4  # to throw and to play, each for a whole parameter and for a float
     assert "plain Python" not in " ".join(tuned.notes + swept.notes + grid.notes)
 
 
