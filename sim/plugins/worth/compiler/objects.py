@@ -89,6 +89,12 @@ def lookup(cls: Any, name: str) -> Any:
     return _MISSING
 
 
+def _defines(real: type, name: str) -> bool:
+    """Whether a class of Python's has more under a name than any object has."""
+    # From 3.12 on None has comparisons of its own, which do what an object's do.
+    return real is not type(None) and getattr(real, name, None) is not getattr(object, name, None)
+
+
 def _sharing(name: str, cls: Any) -> Any:
     """What classes have in common if one copy of a method serves them, as for lists and tuples."""
     found = lookup(cls, name)
@@ -152,9 +158,7 @@ class Objects(Arithmetic, ABC):
         real = real_class(cls)
         if cls is Generator or cls is Closure:
             raise CannotCompile("Make the generator a list first, with list(...).")
-        if hasattr(real, name) and (
-            name[:2] != "__" or getattr(real, name) is not getattr(object, name, None)
-        ):
+        if _defines(real, name):
             raise CannotCompile(advice_for(real, name))
         self.give_up()
 
@@ -350,7 +354,7 @@ class Objects(Arithmetic, ABC):
         """These are told apart by their tags, with no case for each pair."""
         classes = [kind.cls for kind in value.kinds] if isinstance(value, Code) else [None]
         return all(
-            isinstance(one, Single) and type(one.value).__eq__ is object.__eq__ for one in classes
+            isinstance(one, Single) and not _defines(type(one.value), "__eq__") for one in classes
         )
 
     def _operate(self, name: str, left: Value, right: Value, in_place: bool) -> Value:
@@ -382,10 +386,7 @@ class Objects(Arithmetic, ABC):
                 result = self.call_method(owner, method, [other])
                 if not (isinstance(result, Known) and result.value is NotImplemented):
                     return result
-            elif cls not in NUMBERS and getattr(real_class(cls), method, None) not in (
-                None,
-                getattr(object, method, None),
-            ):
+            elif cls not in NUMBERS and _defines(real_class(cls), method):
                 self._lacks(cls, method)
         if name in ("eq", "ne"):
             same = self.identical(left, right)
