@@ -183,7 +183,7 @@ class AdaptationTally(Observer):
     def deal(self, deal: Deal) -> None:
         if deal.number == 0:
             again = deal_again(deal, np.arange(len(deal)), np.zeros_like(deal.scores))
-            play_deal(again, [player.strategy() for player in deal.setup.players])
+            play_deal(again, [player.strategy() for player in self.setup.players])
             throws = (deal.kept != again.kept).any(axis=(0, 1))
             cards = (deal.plays != again.plays) & _turns_asked(deal) & _turns_asked(again)
             self.adapted = np.count_nonzero(throws | cards.any(axis=0))

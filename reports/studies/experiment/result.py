@@ -64,9 +64,8 @@ class ExperimentResult(Result[S]):
             files = checked_files(run.folder, rows_folder(kind, name), run.parts[name].played)
             rows = pl.scan_parquet(files, glob=False)
             if label:  # Each cell has its own enumeration of the players.
-                rows = rows.cast({pl.selectors.enum(): pl.String}).select(
-                    pl.lit(label).alias("cell"), pl.all()
-                )
+                rows = rows.with_columns(pl.selectors.enum().cast(pl.String))
+                rows = rows.select(pl.lit(label).alias("cell"), pl.all())
             frames.append(rows)
         rows = pl.concat(frames, how="diagonal_relaxed")
         return rows.with_columns(partial=pl.lit(True)) if self.partial else rows

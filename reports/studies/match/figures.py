@@ -383,7 +383,7 @@ def chance_by_lead(result: Matched, ax: Axes | None = None) -> Figure:
     values = np.array([[one.value if one else np.nan for one in row] for row in known])
     values = values.clip(0.001, 0.999)  # What was always seen is not written as a certainty.
     ax = style.axes(ax, max(0.9 + 0.25 * len(leads), 2))
-    shade_cells(ax, values, style.CHANCES, 0.5, 0.5, lambda *at: hundredths(values[at]), "lower")
+    shade_cells(ax, values, style.CHANCES, 0.5, 0.5, lambda r, c: hundredths(values[r, c]), "lower")
     ax.set_xticks(range(len(deals)), list(map(str, deals)))
     ax.set_yticks(range(len(leads)), list(map(band_name, leads)))
     ax.set(xlabel="Deal about to be played", ylabel="Dealer's lead (points)")

@@ -64,14 +64,14 @@ def _points(report: Sections, stats: MatchStatistics) -> None:
         )
         counts = report.result.tables["point_counts"].filter(pl.col("phase") != "heels")
         hands = counts.filter(phase="hand")
-        shares = np.bincount(hands["points"], hands["count"]) / hands["count"].sum()
+        seen = np.bincount(hands["points"], hands["count"])
         report.add(
             figures.point_distributions,
             "Hands, pegging and cribs",
             counts,
-            f"The commonest hand is {shares.argmax()}, in {hundredths(shares.max())}% of those "
-            "deals. The rarest high scores are too thin to draw, and are counted in the table. "
-            "These are not all of a game's big hands, since its last deals are left out.",
+            f"The commonest hand is {seen.argmax()}, in {hundredths(seen.max() / seen.sum())}% of "
+            "those deals. The rarest high scores are too thin to draw, and are counted in the "
+            "table. These are not all of a game's big hands, since its last deals are left out.",
             rows=count_rows(counts, "points", ["player", "role", "phase"], "Deals scoring"),
         )
     missed = (
