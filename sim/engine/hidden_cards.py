@@ -1,15 +1,17 @@
 """Drawing the hidden cards of starting points, as they are likely given what was done with them.
 
-This is sampling-importance-resampling. Candidates for a hidden hand are dealt evenly. Each is
-weighed by its likelihood: the chance that the holder, dealt those cards, throws and plays as it is
-known to have done. The deals are then drawn from the candidates by weight. Hands are settled in
+Candidates for a hidden hand are dealt evenly. Each is weighed by its likelihood: the chance that
+the holder, dealt those cards, throws and plays as it is known to have done. Hands are settled in
 turn, so that the candidates that each needs add up, where together they would multiply.
+
+Rollouts resample a bounded number of candidates by weight, and their intervals allow for deals that
+share one. A match's games must be independent, so each accepts or rejects candidates of its own.
 
 A `MixedStrategy` gives its own chances. Any other is asked for its choice, and is taken to make it
 but for a rare `TREMBLE`. So even after a line that it never plays, some hands are likelier.
 
-Deals are drawn in blocks, which share their candidates. A block is a pure function of its point,
-its players, the seed and its first pack.
+Deals are drawn in blocks. A block is a pure function of its point, its players, the seed and its
+first pack.
 """
 
 from collections.abc import Sequence
@@ -36,13 +38,13 @@ from .views import DiscardView, PlayView
 
 TREMBLE = 1e-4  # the chance that a choice is made at random, and not by the strategy
 _AT_ONCE, _MOST_WEIGHTS = 60_480, 2**22
-# For whole games: the candidates allowed a game, and the games of a block. Playing any game draws
-# its whole block, so that of a plugin, which may be slow, is small.
+# For whole games: the candidates a game that show how likely a hand can be, and the games of a
+# block. Playing any game draws its whole block, so that of a plugin, which may be slow, is small.
 _GAME_EFFORT, _BUILT_IN_BLOCK, _PLUGIN_BLOCK = 300, 256, 16
-# A hand that is settled early is drawn this many times over, so that few deals come to share it.
-_SPARE = 4
+_RAREST = 10_000  # games are refused a line that takes more candidates than this, on average
 # Each hand's candidates are numbered in the bits of a key that a series would use for its leg.
 _MOST_EFFORT = 2**13
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 # A deal that starts from a position is never cut for, so that stream's deals are free for these.
 _SUITS, _THROW, _ROULETTE, _RESAMPLING = range(4)
 
@@ -140,11 +142,13 @@ def draw_hidden_cards(
     players: np.ndarray,
     size: int,
     effort: int,
+    independent: bool = False,
 ) -> HiddenCards:
     """Draw blocks of `size` deals, from up to `effort` candidates a deal for each hidden hand.
 
     A block has its point in `which`, which is sorted, and its seating in
-    `players[position, block]`. It uses the `size` packs from its first.
+    `players[position, block]`. It uses the `size` packs from its first. `independent` deals take
+    as many candidates as they need.
     """
     n, kinds = len(which), dict[tuple[tuple[_Stage, ...], tuple[int, ...]], list[int]]()
     packs = first_packs[:, None] + np.arange(size, dtype=np.uint64)
@@ -160,7 +164,8 @@ def draw_hidden_cards(
         for k in range(0, len(all_), step)
     ]
     for (stages, seating), blocks in groups:
-        sampler = _Sampler(setup, points, which[blocks], first_packs[blocks], seating, size)
+        kind = _RejectionSampler if independent else _Sampler
+        sampler = kind(setup, points, which[blocks], first_packs[blocks], seating, size)
         for stage in stages:
             found = sampler.settle(stage, stage == stages[-1], effort)
             likelihoods[stage.position or 0, blocks] = 1 if stage.position is None else found
@@ -178,13 +183,14 @@ def draw_for_games(setup: Setup, point: Points, packs: np.ndarray, players: np.n
     numbers, places = np.divmod(packs.astype(np.int64), size)
     blocks, own = np.unique(np.vstack([numbers, players]), axis=1, return_inverse=True)
     which, firsts = np.zeros(blocks.shape[1], np.intp), (size * blocks[0]).astype(np.uint64)
-    hidden = draw_hidden_cards(setup, point, which, firsts, blocks[1:], size, _GAME_EFFORT)
+    hidden = draw_hidden_cards(setup, point, which, firsts, blocks[1:], size, _GAME_EFFORT, True)
     return hidden.script.take(size * own.ravel() + places)
 
 
 class _Sampler:
     """Settles, hand by hand, some blocks that have the same stages and the same seating."""
 
+    spare = 4  # A hand that is settled early is drawn this many times over, so that few share it.
     drawn: Script  # the deals so far, in which only the `settled` places are final
     ancestors: np.ndarray  # [block, deal]: each one's candidate at the first stage
 
@@ -204,7 +210,7 @@ class _Sampler:
 
     def settle(self, stage: _Stage, last: bool, effort: int) -> np.ndarray:
         """Draw one more hand, and return each block's mean likelihood."""
-        count, with_starter = self.size if last else _SPARE * self.size, stage.turns > 0 or last
+        count, with_starter = self.size * (1 if last else self.spare), stage.turns > 0 or last
         chosen, likelihoods = self._choose(stage, with_starter, count, effort * self.size)
         blocks, parts = np.arange(len(chosen)).repeat(count), []
         for some in slices(chosen.size):
@@ -214,7 +220,7 @@ class _Sampler:
             parts.append(script)
         self.drawn = Script(*map(np.hstack, zip(*parts, strict=True)))
         if self.number:
-            chosen = np.take_along_axis(self.ancestors, chosen % self.ancestors.shape[1], 1)
+            chosen = np.take_along_axis(self.ancestors, self._parents(chosen), 1)
         self.ancestors, self.number = chosen, self.number + 1
         self.settled[self.points.hands[stage.position or 0]] = True
         self.settled[-1] = with_starter
@@ -236,9 +242,7 @@ class _Sampler:
                 raise InputError("These goes are too unlikely for any cards to be found for them.")
             more = min(max(had // 2, 4 * count), most - had) if had < most else had
             rows, numbers = blocks.repeat(more), np.tile(np.arange(had, had + more), len(blocks))
-            weights = np.concatenate(
-                [self._weigh(stage, with_starter, rows[s], numbers[s]) for s in slices(len(rows))]
-            ).reshape(-1, more)
+            weights = self._weigh(stage, with_starter, rows, numbers).reshape(-1, more)
             weights[:, 0] += totals[:, -1] if had else 0
             totals = np.hstack([totals, weights.cumsum(axis=1)])
             done = totals[:, -1] >= count if had + more < most else totals[:, -1] > 0
@@ -255,6 +259,9 @@ class _Sampler:
         legs += self.number * _MOST_EFFORT
         return self.first_packs[blocks] + (packs + (legs << LEG_SHIFT)).astype(np.uint64)
 
+    def _parents(self, numbers: np.ndarray) -> np.ndarray:
+        return numbers % self.ancestors.shape[1]
+
     def _candidates(
         self, blocks: np.ndarray, numbers: np.ndarray
     ) -> tuple[Script, np.ndarray, np.ndarray]:
@@ -263,8 +270,7 @@ class _Sampler:
         cards = draw_around(self.setup.seed, keys, self.points.known.cards, which)
         if not self.number:
             return self.points.script(which, cards), which, keys
-        count = self.ancestors.shape[1]
-        earlier = self.drawn.take(blocks * count + numbers % count)
+        earlier = self.drawn.take(blocks * self.ancestors.shape[1] + self._parents(numbers))
         for at in np.flatnonzero(self.settled):  # Swapping two cards leaves the rest as even.
             cards += (cards == earlier.cards[at]) * (cards[at] - earlier.cards[at])
             cards[at] = earlier.cards[at]
@@ -275,6 +281,8 @@ class _Sampler:
     def _weigh(
         self, stage: _Stage, with_starter: bool, blocks: np.ndarray, numbers: np.ndarray
     ) -> np.ndarray:
+        if len(parts := slices(len(blocks))) > 1:
+            return np.hstack([self._weigh(stage, with_starter, blocks[s], numbers[s]) for s in parts])
         script, which, keys = self._candidates(blocks, numbers)
         possible = (self.points.scores_at_deal(which, script)[0] >= 0) | (not with_starter)
         if stage.position is None:
@@ -323,6 +331,47 @@ class _Sampler:
             )
             turn = send(steps, turn, slots, strategies)
         return likelihoods
+
+
+class _RejectionSampler(_Sampler):
+    """Each deal tries its own pack's candidates in turn, and accepts one with its likelihood."""
+
+    spare = 16
+
+    def _choose(
+        self, stage: _Stage, with_starter: bool, count: int, most: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Once a block has weighed `most`, the likeliest that it has seen is certain to be taken."""
+        n, attempt = len(self.which), 0
+        chosen, (weighed, totals, highest) = np.full((n, count), -1), np.zeros((3, n))
+        while len((waiting := np.nonzero(chosen < 0))[0]):
+            (blocks, deals), more = waiting, max(min(attempt // 2, 2 * most // count), 1)
+            rows = blocks.repeat(more)
+            numbers = deals[:, None] + count * np.arange(attempt, attempt := attempt + more)
+            weights = self._weigh(stage, with_starter, rows, numbers.ravel()).reshape(-1, more)
+            weighed += np.bincount(rows, minlength=n)
+            totals += np.bincount(blocks, weights.sum(axis=1), n)
+            np.maximum.at(highest, blocks, weights.max(axis=1))
+            if ((totals * _RAREST <= highest * weighed) & (weighed > 5 * _RAREST)).any():
+                raise InputError(
+                    f"Fewer than one hand in {_RAREST:,} fits what was kept and played, which is "
+                    "too rare for whole games. `criblab peg` can still weigh this position."
+                )
+            draws = _uniform(self.setup.seed, self._keys(rows, numbers.ravel()), _RESAMPLING)
+            ceilings = np.where(weighed < most, 1, highest)[blocks, None]
+            taken = draws.reshape(-1, more) * ceilings < weights
+            found = taken.any(axis=1)
+            chosen[blocks[found], deals[found]] = numbers[found, taken[found].argmax(axis=1)]
+        return chosen, totals / weighed
+
+    def _keys(self, blocks: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        """There can be too many attempts for a leg's bits, so they are spread by Fibonacci hashing."""
+        attempts, packs = np.divmod(numbers.astype(np.uint64), np.uint64(self.size))
+        return self.first_packs[blocks] + packs + ((4 * attempts + self.number) * _GOLDEN >> 2)
+
+    def _parents(self, numbers: np.ndarray) -> np.ndarray:
+        """A deal's own spare hands, and then the next deal's: to try its own again would be unfair."""
+        return sum(np.divmod(numbers, self.ancestors.shape[1])) % self.ancestors.shape[1]
 
 
 def slices(rows: int) -> list[slice]:
