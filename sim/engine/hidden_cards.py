@@ -179,6 +179,11 @@ def draw_for_games(setup: Setup, point: Points, packs: np.ndarray, players: np.n
     """A deal from one point for each game, whatever others are played with it."""
     if not point.stages[0]:
         return point.draw_evenly(setup.seed, np.zeros(len(packs), np.intp), packs)
+    if setup.sampler:
+        raise InputError(
+            f"criblab {setup.sampler} drew this run's hidden cards by a method that could be biased, "
+            "so its games cannot be added to or replayed. Play it again as a new run."
+        )
     size = _BUILT_IN_BLOCK if all(one.built_in for one in setup.players) else _PLUGIN_BLOCK
     numbers, places = np.divmod(packs.astype(np.int64), size)
     blocks, own = np.unique(np.vstack([numbers, players]), axis=1, return_inverse=True)
@@ -282,7 +287,9 @@ class _Sampler:
         self, stage: _Stage, with_starter: bool, blocks: np.ndarray, numbers: np.ndarray
     ) -> np.ndarray:
         if len(parts := slices(len(blocks))) > 1:
-            return np.hstack([self._weigh(stage, with_starter, blocks[s], numbers[s]) for s in parts])
+            return np.hstack(
+                [self._weigh(stage, with_starter, blocks[s], numbers[s]) for s in parts]
+            )
         script, which, keys = self._candidates(blocks, numbers)
         possible = (self.points.scores_at_deal(which, script)[0] >= 0) | (not with_starter)
         if stage.position is None:

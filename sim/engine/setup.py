@@ -45,6 +45,7 @@ class Setup:
     kept: tuple[str, ...] = ()  # by seat, as `hands` is
     thrown: tuple[str, ...] = ()
     played: str = ""  # the first deal's play so far; `start` is then the score after it
+    sampler: str = ""  # "1.0" in a run stored by that release, which drew other hidden cards
     # Set once compiled code has been found to differ from its Python. The games are the same.
     without_compiling: bool = field(default=False, compare=False)
 

@@ -128,6 +128,7 @@ class Format2(Format1):
             kept=tuple(options.get("kept", ())),
             thrown=tuple(options.get("thrown", ())),
             played=options.get("played", ""),
+            sampler="1.0" if options.keys() & {"kept", "thrown", "played"} else "",
         )
 
     def tally(self, stored: Any) -> Any:
@@ -144,6 +145,10 @@ class Format2(Format1):
 
 class Format3(Format2):
     """Reads the newest format."""
+
+    def setup(self, rules: Rules, players: Sequence[Entrant], seed: int, options: Json) -> Setup:
+        made = super().setup(rules, players, seed, options)
+        return replace(made, sampler=options.get("sampler", ""))
 
     def player(self, stored: Json) -> Entrant:
         player = super().player(stored | {"folder": ""})

@@ -61,6 +61,7 @@ def options_json(setup: Setup) -> Json:
         "hands": list(setup.hands),
         "series": series,
         **{name: cards for name, cards in begun.items() if cards},
+        **({"sampler": setup.sampler} if setup.sampler else {}),
     }
 
 

@@ -243,6 +243,9 @@ def _differences(ours: Setup, theirs: Setup) -> Iterator[tuple[object, ...]]:
     yield from _different_players(ours.players, theirs.players)
     if ours.revision != theirs.revision and may_have_revisions(ours.players):
         yield "the revision of the built-in players", ours.revision, theirs.revision
+    if ours.sampler != theirs.sampler:
+        releases = (one.sampler or "a later one" for one in (ours, theirs))
+        yield "the release that drew their hidden cards", *releases
     options = options_json(ours), options_json(theirs)
     for name in options[0] | options[1]:
         if options[0].get(name) != options[1].get(name):

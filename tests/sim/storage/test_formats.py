@@ -42,7 +42,7 @@ SETUPS = [
     Setup(Rules(), (PLAYER,) * 2, 8, start=parse_position("9*-8"), hands=("5H", ""), starter="JD"),
     Setup(Rules(), (PLAYER,) * 2, 9, revision=7),
     Setup(Rules(), (PLAYER,) * 2, 8, start=parse_position("9*-8"), kept=("2H 6D 7C KS",),
-          thrown=("", "AS"), played="2S 6D"),
+          thrown=("", "AS"), played="2S 6D", sampler="1.0"),
 ]  # fmt: skip
 
 
