@@ -181,7 +181,7 @@ def draw_for_games(setup: Setup, point: Points, packs: np.ndarray, players: np.n
         return point.draw_evenly(setup.seed, np.zeros(len(packs), np.intp), packs)
     if setup.sampler:
         raise InputError(
-            f"criblab {setup.sampler} drew this run's hidden cards by a method that could be biased, "
+            f"criblab {setup.sampler} drew this run's hidden cards in a way that could be biased, "
             "so its games cannot be added to or replayed. Play it again as a new run."
         )
     size = _BUILT_IN_BLOCK if all(one.built_in for one in setup.players) else _PLUGIN_BLOCK
@@ -348,7 +348,7 @@ class _RejectionSampler(_Sampler):
     def _choose(
         self, stage: _Stage, with_starter: bool, count: int, most: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Once a block has weighed `most`, the likeliest that it has seen is certain to be taken."""
+        """Once a block has weighed `most`, likelihoods count as shares of the highest seen."""
         n, attempt = len(self.which), 0
         chosen, (weighed, totals, highest) = np.full((n, count), -1), np.zeros((3, n))
         while len((waiting := np.nonzero(chosen < 0))[0]):
@@ -372,12 +372,12 @@ class _RejectionSampler(_Sampler):
         return chosen, totals / weighed
 
     def _keys(self, blocks: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-        """There can be too many attempts for a leg's bits, so they are spread by Fibonacci hashing."""
+        """Attempts can be too many for a leg's bits, so they are spread by Fibonacci hashing."""
         attempts, packs = np.divmod(numbers.astype(np.uint64), np.uint64(self.size))
         return self.first_packs[blocks] + packs + ((4 * attempts + self.number) * _GOLDEN >> 2)
 
     def _parents(self, numbers: np.ndarray) -> np.ndarray:
-        """A deal's own spare hands, and then the next deal's: to try its own again would be unfair."""
+        """A deal's own spare hands, and then the next deal's: trying one twice would bias it."""
         return sum(np.divmod(numbers, self.ancestors.shape[1])) % self.ancestors.shape[1]
 
 

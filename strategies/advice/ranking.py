@@ -102,7 +102,8 @@ def table(options: pl.DataFrame, measure: str) -> list[str]:
     columns = []
     for column in options.drop("close"):
         name, is_error = column.name, column.name.endswith("_error")
-        if column.has_nulls() or (is_error and name not in styles):
+        alone = name.startswith("gap") and len(options) == 1
+        if alone or column.has_nulls() or (is_error and name not in styles):
             continue
         heading = "±" if is_error else name.replace("_", " ").capitalize()
         cells = [heading, *(_cell(value, styles.get(name)) for value in column.to_list())]

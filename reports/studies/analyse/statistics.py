@@ -216,7 +216,8 @@ class AnalyseStatistics:
         for term, cost in found.items():
             if cost and "cost" in term:
                 found[term] = self._with_unseen_blunders(cost, len(sums))
-        if len(set(self.throws(name))) == 1:
+        unknown, made = self.throws(name)
+        if unknown == made:
             found["cost/discarding"] = None
         # Between very unequal players, the luck that is left can carry it past 0 or 1.
         if adjusted := found["adjusted_win_rate"]:

@@ -172,6 +172,37 @@ def test_a_rare_line_in_a_match_is_played_only_on_hands_that_fit_it():
     assert match("champion", "champion", games=500, workers=1, **options).win_rate[0].value < 0.01
 
 
+def first_deals(players, games, **options):
+    """The cards of each game's first deal."""
+    return make_batch(make_setup(players, seed=1, **options), 0, games).script
+
+
+def test_games_after_a_rare_line_share_no_hidden_hand():
+    """A shared hand would come with the same starter, and with its cards in the same order."""
+    line = {"start": "60*-60", "kept": "2H 6D 7C KS", "thrown": "9C 9D", "played": "5S 6D 9S"}
+    script = first_deals(["club"] * 2, 256, first_deal="fixed", **line)
+    assert np.unique(script.cards, axis=1).shape[1] == 256
+
+
+@pytest.mark.parametrize("player", ["schell", "club(grade='D')"])
+def test_a_match_draws_two_hidden_hands_as_in_real_deals_and_seldom_twice(player):
+    script = first_deals([player] * 2, 2048, start="0*-0", played="4C KD", first_deal="fixed")
+    kept, _ = kept_and_thrown(SimpleNamespace(script=script), slice(6, 12))
+    assert_alike(kept, openings(player).replying)
+    assert np.unique(script.cards[:6], axis=1).shape[1] > 0.95 * 2048
+
+
+def test_a_duplicate_pair_shares_its_hidden_cards_where_both_players_would_hold_them():
+    cards = first_deals(["schell", "expert"], 512, start="0*-0", kept="5H 5D 6C 7S").cards
+    assert (cards[:, ::2] == cards[:, 1::2]).all(axis=0).mean() > 0.5
+
+
+def test_a_line_too_rare_for_whole_games_is_refused(monkeypatch):
+    monkeypatch.setattr("criblab.sim.engine.hidden_cards._RAREST", 10)
+    with pytest.raises(InputError, match="too rare for whole games"):
+        first_deals(["schell"] * 2, 2, start="0*-0", played="5S")
+
+
 def test_a_game_from_a_point_is_the_same_alone_or_among_others():
     options = {"start": "110*-110", "kept": "2 6 7 K", "played": "4 7", "seed": 1}
     together = replay(["schell", "club"], range(508, 516), **options)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from criblab.reports import match, open_run, resume
-from criblab.sim import InputError, Rules, Series
+from criblab.reports import match, merge, open_run, resume
+from criblab.sim import InputError, Rules, Series, replay
 from criblab.sim.engine.entrants import Entrant
 from criblab.sim.engine.setup import Setup
 from criblab.sim.game.notation import parse_position
@@ -142,3 +142,15 @@ def test_a_file_of_another_run_is_no_checkpoint(other, here):
     shutil.copy(KEPT / "match" / other, here / "run" / TALLIES)
     with pytest.raises(InputError, match="belongs to another run"):
         open_run("run")
+
+
+def test_a_match_whose_hidden_cards_an_earlier_release_drew_is_never_mixed_with_new_games(here):
+    shutil.copytree(KEPT.with_name("played-format-2"), "old")
+    options = {"start": "100*-98", "kept": "AC 5D 9H QS", "thrown": "3C 7D", "starter": "2S"}
+    match("schell", "greedy", games=20, seed=2, played="TC 5D 7H", out="new", **options)
+    for action in lambda: resume("old", games=4000), lambda: replay("old", 5):
+        with pytest.raises(InputError, match="1.0 drew this run's hidden cards"):
+            action()
+    with pytest.raises(InputError, match="the release that drew their hidden cards"):
+        merge("old", "new")
+    assert open_run("old").win_rate[0].value == pytest.approx(0.528, abs=0.001)
