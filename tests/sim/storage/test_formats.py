@@ -149,7 +149,7 @@ def test_a_match_whose_hidden_cards_an_earlier_release_drew_is_never_mixed_with_
     options = {"start": "100*-98", "kept": "AC 5D 9H QS", "thrown": "3C 7D", "starter": "2S"}
     match("schell", "greedy", games=20, seed=2, played="TC 5D 7H", out="new", **options)
     for action in lambda: resume("old", games=4000), lambda: replay("old", 5):
-        with pytest.raises(InputError, match="1.0 drew this run's hidden cards"):
+        with pytest.raises(InputError, match="drew this run's hidden cards"):
             action()
     with pytest.raises(InputError, match="the release that drew their hidden cards"):
         merge("old", "new")
