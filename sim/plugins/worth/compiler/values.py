@@ -6,6 +6,7 @@ be of several classes, a second word, the tag, says which. So 1 and 1.0 stay apa
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Inference:
     def __init__(self) -> None:
         self.passes, self.settled = 0, False
         self._tags: dict[Any, int] = {}
-        self._singles: dict[int, Single] = {}
+        self._singles: dict[Any, Single] = {}
         self._facts: dict[Any, dict[Any, int]] = {}
         self._asked: dict[Any, int] = {}
 
@@ -67,7 +68,9 @@ class Inference:
         return self._tags.setdefault(cls, len(self._tags) + 1)
 
     def single(self, value: Any) -> Single:
-        return self._singles.setdefault(id(value), Single(value))
+        # A number that is worked out from constants is a new object in each pass.
+        key = (type(value), value) if isinstance(value, Number | bytes) else id(value)
+        return self._singles.setdefault(key, Single(value))
 
     def use(self, slot: Slot) -> tuple[Kind, ...]:
         slot.used_in = self.passes

@@ -413,13 +413,19 @@ def sum_(items, start=0):
             total, lost = _compensated(total, item, lost)
         else:
             total = total + item
-    return total + lost if lost and math.isfinite(lost) else total
+    return _made_up(total, lost) if COMPENSATES else total
+
+
+@by_class
+def _made_up(total, lost):
+    # By its word, since a comparison of so small a number would count as a near tie.
+    return total + lost if type(total) is float and 0 < word(abs(lost)) < word(math.inf) else total
 
 
 @by_class
 def _compensated(total, item, lost):
     if type(total) is not float or not (type(item) is float or isinstance(item, int)):
-        return (total + lost if type(total) is float and lost else total) + item, 0.0
+        return _made_up(total, lost) + item, 0.0
     if type(item) is not float and not COMPENSATES_WHOLES:
         return total + item, lost
     total, error = _two_sum(total, cast(item, float))
