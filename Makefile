@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test test-slow test-all lint docs
+.PHONY: demo test test-slow test-all lint docs gallery
 
 demo: .venv/installed
 	$(BIN)/criblab match schell greedy --games 10M --seed 1 --out runs/demo --overwrite --report
@@ -19,6 +19,9 @@ test-all: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python docs/write_api.py
+
+gallery: .venv/installed
+	$(BIN)/python docs/write_gallery.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

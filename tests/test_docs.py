@@ -6,6 +6,7 @@ Runs are cut to a few games. Where none was cut, the output that a page shows mu
 
 import ast
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ import matplotlib.pyplot as plt
 import pytest
 from typer.main import get_command
 
+from criblab.reports import figures
 from criblab.scripts.cli import app
 from criblab.sim.running.runner import Runner
 
@@ -166,6 +168,13 @@ def test_its_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = prose(ROOT / "README.md")
     assert not [name for name in NAMES[1:] if f"]({name})" not in readme]
+
+
+def test_the_gallery_has_every_figure_and_no_other():
+    page = (ROOT / "docs/gallery.md").read_text("utf-8")
+    assert page == runpy.run_path(str(ROOT / "docs/write_gallery.py"))["page"](), "`make gallery`"
+    assert sorted(re.findall(r"`figures\.(\w+)\(", page)) == sorted(figures.__all__)
+    assert {one.stem for one in ROOT.glob("docs/images/gallery/*")} == set(figures.__all__)
 
 
 def test_the_pages_that_the_source_names_exist():

@@ -61,7 +61,7 @@ def sweep_win_rates(
 
 @style.styled
 def sweep_heat_map(result: Swept, ax: Axes | None = None) -> Figure:
-    """The same as a heat map, for a sweep of several things."""
+    """The result in each cell as a heat map, for a sweep of several things."""
     return _draw(result, ax, *_followed(result), plot=heat_map)
 
 
