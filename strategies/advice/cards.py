@@ -93,7 +93,8 @@ class PegAdvice:
         lines.append(
             "Net is your points less the opponent's, from this card to the end of the play."
         )
-        lines += ranking.key(self.ranked_by, self.against, self.deals, self.scale, self.level)
+        key = ranking.key(self.ranked_by, self.against, self.deals, self.scale, self.level)
+        lines += [line for line in key if len(cards) > 1 or not line.startswith("Gap")]
         return "\n".join([*lines, *(f"Note: {one}" for one in self.notes)])
 
 

@@ -195,3 +195,7 @@ def test_bad_input_gets_one_line(criblab, arguments, cause):
     ran = criblab("peg", *arguments)
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert cause in ran.err
+
+
+def test_a_lone_card_is_shown_without_a_gap():
+    assert "Gap" not in str(peg("A 5 9 Q", "T 5 K", dealer=True, against="schell", deals=100))
