@@ -26,7 +26,8 @@ from .compiler.sources import Obstacle
 from .interpreted import Worth, best_choices, worths
 
 FIRST_AUDITS = 16
-SAMPLED_ONE_IN = 100_000
+# One decision in so many is sampled: fewer as more have passed, so that it stays cheap.
+LEAST_GAP, MOST_GAP = 20_000, 1_000_000
 # Python is so much slower that a note is due when it has this share of so many decisions.
 _SLOW_SHARE, _ENOUGH_DECISIONS = 0.05, 200
 _RAISES = "Python must handle an exception or a NaN here: test for the case first, with `if`."
@@ -104,9 +105,10 @@ class AuditedWorth:
         """Some places among a batch's decisions, which the seed decides."""
         deal = view._deal
         moment = repr((deal.setup.seed, int(deal.games[0]), deal.number, deal.turn, count))
-        first = xxhash.xxh3_64_intdigest(moment.encode()) % SAMPLED_ONE_IN
+        gap = min(max(self._decisions // 8, LEAST_GAP), MOST_GAP)
+        first = xxhash.xxh3_64_intdigest(moment.encode()) % gap
         early = range(min(FIRST_AUDITS - self._decisions, count))
-        return sorted({*early, *range(first, count, SAMPLED_ONE_IN)})
+        return sorted({*early, *range(first, count, gap)})
 
     def _count(self, decisions: int, given_up: dict[int, Obstacle]) -> None:
         self._decisions += decisions

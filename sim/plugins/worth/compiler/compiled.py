@@ -11,7 +11,6 @@ import numpy as np
 from ....engine.strategy import Decision
 from ....engine.views import PlayView
 from ....game.rules import Rules
-from ....kernels.discarding import number_hands, rank_totals, suit_totals
 from ...plain_views import global_seeds
 from . import machine
 from .builder import SHARED
@@ -31,8 +30,8 @@ DTYPES = {
     **dict.fromkeys(("hand", "points", "position", *_OF_THE_DEAL), np.int8),
     **dict.fromkeys(("scores", "scores_at_deal", "dealer"), np.int16),
     **dict.fromkeys(("is_dealer", "own_crib"), np.bool_),
-    **{"game": np.int64, "seeds": np.int64, "mean_crib": np.float64},
-    **{"hand_numbers": np.uint16, "rank_totals": np.int32, "suit_totals": np.int16},
+    **dict.fromkeys(("game", "seeds"), np.int64),
+    **dict.fromkeys(("mean_hand", "mean_crib"), np.float64),
     **_OWN,
 }
 _METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
@@ -56,14 +55,8 @@ def _column(view: Any, name: str) -> np.ndarray:
             return deal.offers
         case "seeds":
             return global_seeds(view)
-        case "hand_numbers":
-            return number_hands(view.hand.T)
-        case "rank_totals":
-            return rank_totals(view.rules.dealt)
-        case "suit_totals":
-            return suit_totals(view.hand.T, view.rules)
-        case "mean_crib":
-            return view.mean_crib
+        case "mean_hand" | "mean_crib":
+            return getattr(view, name)
     return getattr(view, name).T
 
 

@@ -283,7 +283,8 @@ UNBRANCHED = "return (1 + (SIGNS[card.rank] - 1) * (view.game // 100)) * card.ra
 @pytest.mark.slow
 @pytest.mark.parametrize(("line", "one_in"), [(RARE, 10**9), (UNBRANCHED, 2000)])
 def test_a_difference_is_noted_and_no_game_it_touched_is_counted(line, one_in, plugin, monkeypatch):
-    monkeypatch.setattr(auditing, "SAMPLED_ONE_IN", one_in)
+    monkeypatch.setattr(auditing, "LEAST_GAP", one_in)
+    monkeypatch.setattr(auditing, "MOST_GAP", one_in)
     options = {"games": 400, "seed": 1, "workers": 1, "keep": "games"}
     found = match(plugin(STALE % ("", line)), "greedy", out="run", **options)
     slow = plugin(STALE % ("    try: pass\n        finally: pass", line), "slow.py")

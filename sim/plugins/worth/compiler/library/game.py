@@ -336,11 +336,6 @@ def _slot_words(dealt, thrown):
 
 
 @static
-def _constant(number):
-    return number
-
-
-@static
 def _throws(dealt):
     return len(throw_slots(dealt))
 
@@ -360,19 +355,17 @@ class Throw(Model):
     def kept(self):
         return self._cards(False)
 
-    def _in_table(self, name, row):
-        return read(name, wrapping("mul", row, _throws(rules_in_force().dealt)) + self._number)
+    def _mean(self, name):
+        start = wrapping("mul", self._row, _throws(rules_in_force().dealt))
+        return read(name, start + self._number)
 
     @property
     def mean_hand(self):
-        """As `hand_totals` gives, without a table for the whole batch."""
-        by_ranks = self._in_table("rank_totals", read("hand_numbers", self._row))
-        by_suits = _column("suit_totals", self._number, self._row)
-        return (by_ranks + by_suits) / (len(PACK) - _constant(rules_in_force().dealt))
+        return self._mean("mean_hand")
 
     @property
     def mean_crib(self):
-        return self._in_table("mean_crib", self._row)
+        return self._mean("mean_crib")
 
 
 def best_choices(function, kind):
