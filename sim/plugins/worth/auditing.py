@@ -104,7 +104,7 @@ class AuditedWorth:
     def _sample(self, view: Any, count: int) -> list[int]:
         """Some places among a batch's decisions, which the seed decides."""
         deal = view._deal
-        moment = repr((deal.setup.seed, int(deal.games[0]), deal.number, deal.turn, count))
+        moment = repr((deal.setup.seed, int(deal.batch.games[0]), deal.number, deal.turn, count))
         gap = min(max(self._decisions // 8, LEAST_GAP), MOST_GAP)
         first = xxhash.xxh3_64_intdigest(moment.encode()) % gap
         early = range(min(FIRST_AUDITS - self._decisions, count))

@@ -11,6 +11,7 @@ import numpy as np
 from ....engine.strategy import Decision
 from ....engine.views import PlayView
 from ....game.rules import Rules
+from ....kernels.discarding import hand_totals
 from ...plain_views import global_seeds
 from . import machine
 from .builder import SHARED
@@ -31,7 +32,7 @@ DTYPES = {
     **dict.fromkeys(("scores", "scores_at_deal", "dealer"), np.int16),
     **dict.fromkeys(("is_dealer", "own_crib"), np.bool_),
     **dict.fromkeys(("game", "seeds"), np.int64),
-    **dict.fromkeys(("mean_hand", "mean_crib"), np.float64),
+    **{"hand_totals": np.int32, "mean_crib": np.float64},
     **_OWN,
 }
 _METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
@@ -55,8 +56,10 @@ def _column(view: Any, name: str) -> np.ndarray:
             return deal.offers
         case "seeds":
             return global_seeds(view)
-        case "mean_hand" | "mean_crib":
-            return getattr(view, name)
+        case "hand_totals":  # half the size of the means, and a pass fewer
+            return hand_totals(view.hand.T, view.rules)
+        case "mean_crib":
+            return view.mean_crib
     return getattr(view, name).T
 
 
@@ -174,7 +177,8 @@ class CompiledWorth:
         given_up, audits, done = {}, [], 0
         for end, is_sampled in [*((place + 1, True) for place in sample or ()), (len(rows), False)]:
             while done < end:
-                state[[State.DONE, State.END, State.TOP]], marks[:, 0] = (done, end, start), 0
+                state[State.DONE], state[State.END], state[State.TOP] = done, end, start
+                marks[:, 0] = 0
                 succeeded, done = self.run(*addresses), int(state[State.DONE])
                 if not succeeded:
                     given_up[int(rows[done])] = reason = self._reasons[int(state[State.REASON]) - 1]

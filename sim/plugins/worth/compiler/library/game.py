@@ -355,17 +355,17 @@ class Throw(Model):
     def kept(self):
         return self._cards(False)
 
-    def _mean(self, name):
+    def _of_throw(self, name):
         start = wrapping("mul", self._row, _throws(rules_in_force().dealt))
         return read(name, start + self._number)
 
     @property
     def mean_hand(self):
-        return self._mean("mean_hand")
+        return self._of_throw("hand_totals") / (len(PACK) - word(rules_in_force().dealt, 3))
 
     @property
     def mean_crib(self):
-        return self._mean("mean_crib")
+        return self._of_throw("mean_crib")
 
 
 def best_choices(function, kind):
@@ -398,7 +398,8 @@ def _best_of(function, view, left):
         number = word(count_bits("cttz", left), 4)
         left &= left - 1
         poke(State.TOP, top)
-        poke(State.ROUNDED, 0)
+        if is_wanted("rounding"):
+            poke(State.ROUNDED, 0)
         worth = usable(function(view, view._choice(number)))
         start = WIDEST_WORTH * number
         if isinstance(worth, tuple):
