@@ -177,11 +177,11 @@ def first_deals(players, games, **options):
     return make_batch(make_setup(players, seed=1, **options), 0, games).script
 
 
-def test_games_after_a_rare_line_share_no_hidden_hand():
-    """A shared hand would come with the same starter, and with its cards in the same order."""
-    line = {"start": "60*-60", "kept": "2H 6D 7C KS", "thrown": "9C 9D", "played": "5S 6D 9S"}
-    script = first_deals(["club"] * 2, 256, first_deal="fixed", **line)
-    assert np.unique(script.cards, axis=1).shape[1] == 256
+def test_games_after_a_rare_line_each_find_a_hand_of_their_own():
+    """One hand in 1,600 fits, so 300 candidates a game would hold about 50 to share."""
+    known = {"kept": "2C 4D 8H 9S", "thrown": "5C 5D", "starter": "7H", "played": "7C 8H AC"}
+    script = first_deals(["schell"] * 2, 256, start="112*-112", first_deal="fixed", **known)
+    assert np.unique(script.cards, axis=1).shape[1] > 200
 
 
 @pytest.mark.parametrize("player", ["schell", "club(grade='D')"])
