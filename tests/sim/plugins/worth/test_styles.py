@@ -365,6 +365,7 @@ def by_search(view, card):
 STYLES_OF_CODE = [value for name, value in list(globals().items()) if name.startswith("by_")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", STYLES_OF_CODE, ids=lambda function: function.__name__)
 def test_it_compiles_to_pythons_worths(function):
     decision = "discard" if function.__code__.co_varnames[1] == "throw" else "play"
