@@ -7,7 +7,7 @@ from gymnasium import Env, spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..game.errors import InputError
+from ..game.errors import InputError, unknown
 from ..game.rule_files import load_rules
 from .tables import Tables
 
@@ -42,14 +42,6 @@ def spaces_of(tables: Tables) -> tuple[spaces.Box, Actions]:
     return spaces.Box(np.zeros_like(highest), highest), Actions(tables.encoder.actions)
 
 
-def _against(opponent: Any, count: int, options: dict[str, Any]) -> Tables:
-    places = load_rules(options.get("rules", "standard")).players - 1
-    others = opponent if isinstance(opponent, list) else [opponent] * places
-    if len(others) != places:
-        raise InputError(f"These rules need {places} other player(s), not {len(others)}.")
-    return Tables(count, others, **options)
-
-
 class CribbageVectorEnv(VectorEnv):
     """Many games at once: `gymnasium.make_vec("criblab.sim.envs:Cribbage-v0", num_envs=4096)`.
 
@@ -64,8 +56,15 @@ class CribbageVectorEnv(VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
-        self._mode = AutoresetMode(autoreset_mode)
-        self._tables = tables = _against(opponent, num_envs, options)
+        modes, mode = [one.value for one in AutoresetMode], autoreset_mode
+        if not isinstance(mode, AutoresetMode) and mode not in modes:
+            raise unknown("autoreset mode", str(mode), modes)
+        places = load_rules(options.get("rules", "standard")).players - 1
+        others = opponent if isinstance(opponent, list) else [opponent] * places
+        if len(others) != places:
+            raise InputError(f"These rules need {places} other player(s), not {len(others)}.")
+        self._mode = AutoresetMode(mode)
+        self._tables = tables = Tables(num_envs, others, **options)
         self.num_envs, self.columns = tables.count, tables.encoder.columns
         self.metadata = {"autoreset_mode": self._mode}
         self.single_observation_space, self.single_action_space = spaces_of(tables)
@@ -81,6 +80,7 @@ class CribbageVectorEnv(VectorEnv):
         if (mask := (options or {}).get("reset_mask")) is not None:
             if np.shape(mask) != (self.num_envs,) or seed is not None:
                 raise InputError("A reset_mask has a boolean for each row, and takes no seed.")
+            self._tables.check_begun()
             rows = np.flatnonzero(mask)
         self._tables.seed(seed)
         super().reset(seed=None if seed is None else int(seed))
@@ -92,7 +92,7 @@ class CribbageVectorEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         tables, before = self._tables, self._ended
         if self._mode == AutoresetMode.DISABLED and before.any():
-            raise InputError(f"The game in row {before.argmax()} has ended: reset it first.")
+            raise InputError(f"The game in row {before.argmax()} has ended: call reset() first.")
         tables.act(actions)
         tables.deal_in(np.flatnonzero(before))
         tables.play_on(self._every)
@@ -133,45 +133,33 @@ class CribbageEnv(Env):
     def __init__(
         self, opponent: Any = "schell", *, render_mode: str | None = None, **options: Any
     ) -> None:
-        self._tables, self.render_mode = _against(opponent, 1, options), render_mode
-        self.observation_space, self._actions = spaces_of(self._tables)
-        self.action_space = self._actions
-        self.columns, self._ended = self._tables.encoder.columns, False
+        self._games = games = CribbageVectorEnv(1, opponent, autoreset_mode="Disabled", **options)
+        self.observation_space, self._actions = spaces_of(games._tables)
+        self.action_space, self.columns = self._actions, games.columns
+        self.render_mode = render_mode
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
-        self._tables.seed(seed)
+        [observation], info = self._games.reset(seed=seed)
         super().reset(seed=None if seed is None else int(seed))
-        self._tables.deal_in(row := np.arange(1))
-        self._tables.play_on(row)
-        self._ended = False
-        return self._observe()
+        return observation, self._only_row(info)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
-        tables = self._tables
-        if self._ended:
-            raise InputError("The game has ended: call reset() for another.")
-        tables.act(np.ravel(action))
-        tables.play_on(np.arange(1))
-        reward, self._ended = float(tables.rewards[0, 0]), bool(tables.over[0])
-        tables.rewards[:] = 0
-        observation, info = self._observe()
-        return observation, reward, self._ended, False, info
+        [observation], [reward], [ended], _, info = self._games.step(np.ravel(action))
+        return observation, float(reward), bool(ended), False, self._only_row(info)
 
     def action_masks(self) -> np.ndarray:
         """The legal actions, under the name that sb3-contrib looks for."""
-        return self._tables.observe()[1][0]
+        self._games._tables.check_begun()
+        return np.array(self._actions.legal)
 
-    def _observe(self) -> tuple[np.ndarray, Info]:
-        tables = self._tables
-        [observation], [mask] = tables.observe()
-        self._actions.legal = mask.copy()
-        game, deal = int(tables.batch.games[0]), int(tables.deals[0])
-        return observation, {"action_mask": mask, "game": game, "deal": deal}
+    def _only_row(self, info: Info) -> Info:
+        self._actions.legal = (mask := info["action_mask"][0]).copy()
+        return {"action_mask": mask, "game": info["game"].item(), "deal": info["deal"].item()}
 
     def render(self) -> Any:
-        return self._tables.describe() if self.render_mode == "ansi" else None
+        return self._games._tables.describe() if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        self._tables.close()
+        self._games.close()

@@ -136,10 +136,13 @@ class Tables:
         self.rewards[:, rows] = self._paid[:, rows] = 0
         self.records[rows] = EMPTY
 
+    def check_begun(self) -> None:
+        if not self._begun:
+            raise InputError("No games are under way. Call reset() to begin them all.")
+
     def act(self, actions: Any) -> None:
         """Note an action for each row, unless any is illegal. A game that is over ignores its."""
-        if not self._begun:
-            raise InputError("Call reset() before step().")
+        self.check_begun()
         actions = np.asarray(actions)
         if actions.shape != (self.count,) or actions.dtype.kind not in "iu":
             raise InputError(
@@ -159,7 +162,7 @@ class Tables:
         )
         self._slots[steps, :, rows] = slots
         self._steps_made[rows] += 1
-        self.records[rows] = EMPTY
+        self.records[rows] = EMPTY  # for the next decision's record
 
     def observe(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's observation and mask. Once a game is over, any action will do."""
@@ -267,6 +270,7 @@ class Tables:
 
     def describe(self) -> str:
         """What the learner sees, where there is only one game."""
+        self.check_begun()
         if self.over[0] or not self.turn:
             scores = self.records[0, SCORES:][: self.rules.sides]
             return f"game over; scores {'-'.join(map(str, scores))}"

@@ -53,7 +53,7 @@ class CribbageAECEnv(AECEnv):
         self._play_on()
 
     def step(self, action: Any) -> None:
-        tables = self._tables
+        (tables := self._tables).check_begun()
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
@@ -78,7 +78,8 @@ class CribbageAECEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         """What an agent knows. Out of turn, it has no legal action."""
-        tables, player = self._tables, self._players[agent]
+        (tables := self._tables).check_begun()
+        player = self._players[agent]
         to_move = agent == self.agent_selection and not self.terminations.get(agent, True)
         if tables.over[0] or not tables.turn:
             # The final scores are recorded clockwise from player 0.

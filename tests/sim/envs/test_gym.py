@@ -255,9 +255,21 @@ def test_a_single_game_is_played_by_its_masks_and_then_ends():
         env.step(0)
 
 
+def test_whatever_needs_a_game_asks_for_a_reset_first():
+    env, envs = gymnasium.make(NAME, render_mode="ansi").unwrapped, gymnasium.make_vec(NAME, 2)
+    for call in env.render, env.action_masks, lambda: envs.reset(options={"reset_mask": [1, 0]}):
+        with pytest.raises(InputError, match=r"Call reset\(\)"):
+            call()
+
+
+def test_a_misspelt_autoreset_mode_is_given_its_spelling():
+    with pytest.raises(InputError, match="SameStep"):
+        gymnasium.make_vec(NAME, 2, autoreset_mode="same_step")
+
+
 def test_an_illegal_action_names_its_row_and_changes_nothing():
     envs, twin = (gymnasium.make_vec(NAME, 3) for _ in range(2))
-    with pytest.raises(InputError, match=r"reset\(\) before"):
+    with pytest.raises(InputError, match=r"Call reset\(\)"):
         envs.step([0, 0, 0])
     for one in envs, twin:
         one.reset(seed=1)

@@ -60,3 +60,10 @@ def test_an_illegal_action_is_an_error():
     (env := CribbageAECEnv()).reset(seed=1)
     with pytest.raises(InputError, match="15 is not legal"):
         env.step(15)
+
+
+def test_whatever_needs_a_game_asks_for_a_reset_first():
+    env = CribbageAECEnv(render_mode="ansi")
+    for call in env.render, partial(env.step, 0), partial(env.observe, "player_0"):
+        with pytest.raises(InputError, match=r"Call reset\(\)"):
+            call()
