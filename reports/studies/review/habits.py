@@ -40,8 +40,8 @@ _CARDS = (
     "takes other points that it should leave",
     "makes the count 5 or 21",
     "plays within two ranks of the last card",
-    "otherwise plays too high",
-    "otherwise plays too low",
+    "plays high when low is better",
+    "plays low when high is better",
 )
 # A stored run counts them in this order, so a change needs a tally of another name.
 HABITS = (*(("discarding", one) for one in _THROWS), *(("pegging", one) for one in _CARDS))

@@ -77,13 +77,15 @@ def edge_by_situation(result: Result[ReviewStatistics], ax: Axes | None = None) 
     stats = result.statistics
     if not (found := stats.situations[:_SITUATIONS_DRAWN]):
         return style.nothing_to_draw(ax, "No situation held up.")
-    ax = style.axes(ax, 0.7 + 0.78 * len(found))
-    figure = _edges(stats, ax, {str(k): one.edge for k, one in enumerate(found, 1)})
+    ax = style.axes(ax, 0.7 + 0.9 * len(found))
+    ways = [style.label(stats.players[one.followed < 0.5], 12) for one in found]
+    edges = {f"{k + 1}. As {ways[k]}\ndoes": one.edge for k, one in enumerate(found)}
+    figure = _edges(stats, ax, edges)
     ax.set_ylim(len(found) - 0.75, -0.8)
     for row, (one, bar) in enumerate(zip(found, ax.patches, strict=False)):
         bar.set(y=row - 0.11, height=0.22)
         text = ax.annotate(
-            style.label(one.sentence, 62, 3),
+            style.label(one.sentence, 52, 4),
             (0, row - 0.15),
             xycoords=("axes fraction", "data"),
             va="bottom",

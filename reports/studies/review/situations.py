@@ -232,7 +232,7 @@ class Situation(NamedTuple):
             [one.phrase for one in self.conditions if one.about == about]
             for about in ("when", "better", "worse")
         )
-        advice = better[0] if better else f"do not {worse[0]}"
+        advice = better[0] if better else f"think twice before you {worse[0]}"
         if better and worse:
             same_verb = rf"^{advice.split()[0]} (?=an? |the (?!points)|your |more |within |wide )"
             advice += f" rather than {re.sub(same_verb, '', worse[0])}"

@@ -136,8 +136,8 @@ def test_the_habits_account_for_a_loss_that_is_in_the_pegging():
         (7, "7S", "8H", "KH", -2, "takes other points that it should leave"),
         (11, "AS", "QH", "9H", 0, "makes the count 5 or 21"),
         (10, "KS", "JH", "AH", 0, "plays within two ranks of the last card"),
-        (10, "KS", "9H", "AH", 0, "otherwise plays too high"),
-        (10, "KS", "AH", "9H", 0, "otherwise plays too low"),
+        (10, "KS", "9H", "AH", 0, "plays high when low is better"),
+        (10, "KS", "AH", "9H", 0, "plays low when high is better"),
     ],
 )
 def test_a_card_has_the_habit_that_describes_it(count, last, card, better, passed_up, habit):
