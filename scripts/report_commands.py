@@ -58,7 +58,7 @@ def report(
         ),
     ] = None,
     out: Annotated[
-        Path | None, option("A file or a folder to write to, and not DIR.", metavar="PATH")
+        Path | None, option("The file or folder to write; by default, in DIR.", metavar="PATH")
     ] = None,
     stylesheet: Annotated[
         Path | None, option("Your .css for HTML, or .typ for PDF.", metavar="FILE")
@@ -66,7 +66,7 @@ def report(
     style: Annotated[
         str | None, option("A matplotlib style for the figures, or its file.", metavar="NAME")
     ] = None,
-    brief: Annotated[bool, option("Leave out each run's lesser figures.", "--brief")] = False,
+    brief: Annotated[bool, option("Keep only each run's main figures.", "--brief")] = False,
     options: Annotated[PlayOptions, run_flags("level")],
 ) -> None:
     """Write one document from stored runs, or their figures or tables."""

@@ -107,7 +107,8 @@ def _paragraphs(results: Sequence[Reportable]) -> list[str]:
     paragraphs = [" ".join(sentences) for _, sentences in groupby(shared, paragraph_of.get)]
     others = sorted((s for s in holds_for if s not in shared), key=lambda s: sorted(holds_for[s]))
     for runs, sentences in groupby(others, lambda sentence: sorted(holds_for[sentence])):
-        paragraphs.append(f"{_runs(runs)}: {' '.join(sentences)}")
+        first, *rest = (" ".join(some) for _, some in groupby(sentences, paragraph_of.get))
+        paragraphs += [f"{_runs(runs)}: {first}", *rest]
     return paragraphs
 
 

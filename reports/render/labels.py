@@ -1,5 +1,6 @@
 """Users' names as labels: plain text, of bounded width, in fonts that have their letters."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -98,3 +99,11 @@ def families(text: str) -> list[str]:
 def undrawable(text: str) -> str:
     """The letters for which this machine has no font."""
     return "".join(sorted(_search(_letters(text))[1]))
+
+
+def warn_of_boxes(text: str, where: str) -> None:
+    if lacking := undrawable(text):
+        logging.getLogger("criblab").warning(
+            f"No font here has the letters {lacking[:20]}, so they are boxes in {where}. "
+            "The HTML page and SVG use the reader's fonts."
+        )

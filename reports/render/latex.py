@@ -8,6 +8,7 @@ from .text import one_line
 
 # A tabular cannot break across pages, so a long table is several, each with the headings.
 ROWS_A_PAGE = 40
+LETTERS_A_LINE = 68  # of an article, at 10 points
 
 _COMMANDS = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
@@ -40,10 +41,22 @@ def _aligned(cell: str) -> list[str]:
     return [_text(whole), _text(decimals + unit), _text(rest)]
 
 
-def _column(heading: str, cells: list[str], numeric: bool) -> tuple[str, str, list[str]]:
+def _word_columns(rows: TextTable) -> list[str]:
+    """Each column's alignment if it holds words. In a wide table the long ones wrap."""
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    long = sum(width for width in widths if width > 26)
+    room = max(LETTERS_A_LINE - sum(widths) + long, 20) / LETTERS_A_LINE
+    wraps = sum(widths) > LETTERS_A_LINE
+    return [
+        rf"p{{{room * width / long:.2f}\linewidth}}" if wraps and width > 26 else "l"
+        for width in widths
+    ]
+
+
+def _column(heading: str, cells: list[str], numeric: bool, left: str) -> tuple[str, str, list[str]]:
     """The column's alignment, heading and cells."""
     if not numeric:
-        return "l", _text(heading), list(map(_text, cells))
+        return left, _text(heading), list(map(_text, cells))
     parts = list(map(_aligned, cells))
     width = max((k + 1 for row in parts for k, part in enumerate(row) if part), default=1)
     if width == 1:
@@ -56,9 +69,9 @@ def _column(heading: str, cells: list[str], numeric: bool) -> tuple[str, str, li
 def latex_table(rows: TextTable, title: str = "") -> str:
     """`tabular`s for `\\input`, to which the paper adds its own float and caption."""
     columns = [
-        _column(heading, cells, numeric)
-        for (heading, *cells), numeric in zip(
-            zip(*rows, strict=True), numeric_columns(rows), strict=True
+        _column(heading, cells, numeric, left)
+        for (heading, *cells), numeric, left in zip(
+            zip(*rows, strict=True), numeric_columns(rows), _word_columns(rows), strict=True
         )
     ]
     alignments, headings, cells = zip(*columns, strict=True) if columns else ("l", "", "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,21 @@ from .wording import listed
 # A study's table is cut short, since it can be exported. A user's own is whole, or refused.
 SHOWN_ROWS, MOST_ROWS, MOST_TEXT_BYTES = 300, 2000, 1_000_000
 _READING = (
-    "Each ± or range is an interval, in the units of the figure before it. Sentences round their "
-    "figures, and leave out an interval that is within the last digit. In a plot, a dot is an "
+    "Each ± or range is a confidence interval, in the units of the number before it. A sentence "
+    "leaves it out where the number is good to one in its last digit. In a plot, a dot is an "
     "estimate and the line or band through it is its interval."
 )
 
 
 def _flat(parts: Iterable[Any]) -> Iterator[Any]:
     for part in parts:
-        yield from _flat(part) if isinstance(part, list) else [part]
+        match part:
+            case list():
+                yield from _flat(part)
+            case (Section() as section, str() as caption):
+                yield replace(section, caption=caption)
+            case _:
+                yield part
 
 
 def _of_section(section: Section, source: str = "") -> Exhibit:
@@ -42,7 +49,7 @@ def _of_section(section: Section, source: str = "") -> Exhibit:
     return Exhibit(section.name, section.title, f"{section.caption} {source}".strip(), *shown)
 
 
-def _of_result(result: Reportable, first: bool) -> Iterator[Block]:
+def _of_result(result: Reportable, title: str, first: bool) -> Iterator[Block]:
     answer, *others = result.findings
     notes = [*(f"Note: {note}" for note in result.notes), *[_READING] * first]
     tables = [Exhibit("summary", "Summary", rows=rows) for rows in result.summary()]
@@ -50,12 +57,14 @@ def _of_result(result: Reportable, first: bool) -> Iterator[Block]:
     sections = result.sections()
     yield from (_of_section(one) for one in sections if not one.folded)
     if folded := [_of_section(one) for one in sections if one.folded]:
-        yield Supplement(result.title, folded)
+        yield Supplement(title, folded)
 
 
 def _of_users_own(part: Any) -> Iterator[Block]:
     thing, caption = part if isinstance(part, tuple) and len(part) == 2 else (part, "")
     if isinstance(part, str):
+        if part.lower().endswith((".md", ".txt")) and os.path.isfile(part):
+            raise InputError(f"To include the text of {part}, give Path({part!r}).")
         yield from blocks_of(part, Path())
     elif isinstance(part, os.PathLike):
         if len(text := read_at_most(part, MOST_TEXT_BYTES)) > MOST_TEXT_BYTES:
@@ -71,9 +80,9 @@ def _of_users_own(part: Any) -> Iterator[Block]:
         yield Exhibit(caption=caption, frame=thing, rows=text_table(thing, ours=False))
     else:
         raise InputError(
-            "A report's part is Markdown text, its Path, a result, a section, a matplotlib figure, "
-            "a polars frame, or (figure or frame, caption). One is of "
-            f"{type(thing)}."
+            f"A report cannot include a part of type {type(thing).__name__}. A part is Markdown "
+            "text or its Path, a result, a section, a matplotlib figure or a polars frame. Any of "
+            "the last three may be in a pair with its caption."
         )
 
 
@@ -108,10 +117,10 @@ def lay_out(title: str | None, parts: Iterable[Any], appendix: bool) -> Document
             source = f"From run {results.index(part.result) + 1}." if part.result else ""
             blocks.append(_of_section(part, source * (len(results) > 1)))
         elif hasattr(part, "findings"):
+            heading = f"Run {results.index(part) + 1}. " * (len(results) > 1) + part.title
             if title or len(parts) > 1:
-                number = f"Run {results.index(part) + 1}. " * (len(results) > 1)
-                blocks.append(Heading(number + part.title))
-            blocks += _of_result(part, first=part is whole[0])
+                blocks.append(Heading(heading))
+            blocks += _of_result(part, heading, first=part is whole[0])
         else:
             blocks += _of_users_own(part)
     blocks = [block for block in blocks if appendix or not isinstance(block, Supplement)]

@@ -22,7 +22,9 @@ from .text import one_line, printable
 # With the text and the tables, one run's page then stays under 3 MB.
 FIGURE_BYTES, LEAST_FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 90_000, 400_000
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!{}@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.I)
+_MARKDOWN = re.compile(
+    r"[\\`*_\[\]<>|&~$#!{}@]|:(?=\S)|(?<=www)\.|^[-+=](?!\d)|(?<=\d)[.)](?= )", re.I
+)
 
 
 def _markdown_text(text: Any) -> str:

@@ -12,6 +12,7 @@ import matplotlib as mpl
 from ...sim.game.errors import InputError
 from .blocks import Document
 from .cells import numeric_columns
+from .labels import warn_of_boxes
 from .text import printable
 
 _MAIN = '#import "report.typ": *\n#show: page-style\n{stylesheet}\n#report\n'
@@ -28,8 +29,8 @@ def need_typst() -> Any:
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
         data = {one.name: _plain(getattr(value, one.name)) for one in fields(value)}
-        rows = data.get("rows") or data.get("rules") or []
-        return {"kind": type(value).__name__, "numeric": numeric_columns(rows), **data}
+        numeric = numeric_columns(data.get("rows", []))
+        return {"kind": type(value).__name__, "numeric": numeric, **data}
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, str):
@@ -42,10 +43,11 @@ def page_pdf(document: Document, images: dict[str, tuple[str, bytes]], styleshee
     typst = need_typst()
     named = {name: f"{k}.{suffix}" for k, (name, (suffix, _)) in enumerate(images.items())}
     data = {"title": printable(document.title), "blocks": _plain(document.blocks), "images": named}
+    warn_of_boxes(text := json.dumps(data, ensure_ascii=False), "the PDF")
     sources = {
         "main.typ": _MAIN.format(stylesheet=stylesheet).encode(),
         "report.typ": (Path(__file__).parent / "templates" / "report.typ").read_bytes(),
-        "report.json": json.dumps(data).encode(),
+        "report.json": text.encode(),
         **{named[name]: content for name, (_, content) in images.items()},
     }
     with TemporaryDirectory() as folder:

@@ -1,5 +1,6 @@
 """A user's Markdown as blocks. Its headings join the report's, and its pictures become figures."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from .blocks import Block, Exhibit, Heading, Prose
 from .text import printable
 
 _PICTURES = ".png", ".jpg", ".jpeg", ".svg"
+_PICTURE_LINE = re.compile(r"\s*!\[.*\]\(.*\)\s*")
 # Without `html`, a tag in the text stays text.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
@@ -25,7 +27,7 @@ def _words(node: SyntaxTreeNode) -> str:
 
 def _tree(node: SyntaxTreeNode) -> dict[str, Any]:
     if node.type == "image":
-        raise InputError(f"The picture {node.attrs['src']} needs a paragraph to itself.")
+        raise InputError(f"The picture {node.attrs['src']} needs a line to itself.")
     children = list(map(_tree, node.children))
     return {"type": node.type, "text": _words(node), "children": children, **node.attrs}
 
@@ -37,10 +39,18 @@ def _picture(node: SyntaxTreeNode, folder: Path) -> Exhibit:
     return Exhibit(caption=_words(node), figure=path)
 
 
+def _nodes(lines: list[str]) -> list[SyntaxTreeNode]:
+    return SyntaxTreeNode(_PARSER.parse("\n".join(lines))).children
+
+
 def blocks_of(markdown: str, folder: Path) -> Iterator[Block]:
     """The text's highest headings come just below the report's title. Pictures are in `folder`."""
     lines = printable(markdown.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
-    nodes = SyntaxTreeNode(_PARSER.parse("\n".join(lines))).children
+    for node in _nodes(lines):
+        for k in range(*node.map) if node.type == "paragraph" and node.map else ():
+            if _PICTURE_LINE.fullmatch(lines[k]):  # It becomes a paragraph of its own.
+                lines[k] = f"\n{lines[k].strip()}\n"
+    nodes = _nodes(lines := "\n".join(lines).split("\n"))
     highest = min((int(node.tag[1]) for node in nodes if node.type == "heading"), default=1)
     starts = [0, *((node.map or [0])[0] for node in nodes[1:]), len(lines)]
     for node, start, next_start in zip(nodes, starts, starts[1:], strict=False):

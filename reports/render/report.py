@@ -52,8 +52,8 @@ class Report:
     Args:
         title: By default, the titles of the results.
         parts: In order, any of: Markdown text, or the `Path` of a file of it; a result; one of
-            its sections, or a list of them; a matplotlib figure; a polars frame; and
-            `(figure, caption)` or `(frame, caption)`.
+            its sections, or a list of them; a matplotlib figure; a polars frame; and a section,
+            figure or frame with your own caption, as `(figure, caption)`.
         appendix: Whether to keep each result's lesser figures, which a page folds away and a PDF
             puts at its end.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
 from io import BytesIO
@@ -55,14 +54,11 @@ def write_all(folder: Folder, format: str, named: Mapping[str, str | bytes]) -> 
 def drawn(figures: Mapping[str, Callable[[], Figure]], format: str, names: str) -> dict[str, bytes]:
     """Figures as images. `names` is the users' text in them, for which fonts may be missing."""
     from .images import image
-    from .labels import undrawable
+    from .labels import undrawable, warn_of_boxes
 
     lacking = undrawable(names)
-    if lacking and format != "svg":
-        logging.getLogger("criblab").warning(
-            f"No font here has the letters {lacking[:20]}, so they are boxes in these images. "
-            "The HTML page and SVG use the reader's fonts."
-        )
+    if format != "svg":
+        warn_of_boxes(names, "these images")
     return {name: image(draw(), format, outlines=not lacking) for name, draw in figures.items()}
 
 

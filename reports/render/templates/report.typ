@@ -3,7 +3,7 @@
 #let data = json("report.json")
 #let grey = rgb("#5c636b")
 #let wide = 108mm // A study's figure, beside its caption.
-#let longest-table = 45 // of a study's, in rows
+#let longest-table = 45 // of a study's, in lines
 
 #let page-style(body) = {
   set document(title: data.title, date: none)
@@ -11,6 +11,7 @@
   set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, hyphenate: false)
   set par(leading: 0.6em, spacing: 0.95em)
   show heading: set block(above: 1.5em, below: 0.8em)
+  show regex("[-+]?\\d[\\d.,]*%? ± [\\d.,]*\\d"): box // An estimate stays on one line.
   show link: set text(fill: rgb("#005a8e"))
   show raw.where(block: true): block.with(fill: luma(245), inset: 7pt, radius: 2pt, width: 100%)
   body
@@ -73,13 +74,23 @@
     framed(if title == none { align(center, picture(132mm)); caption } else { beside(picture(wide)) })
   } else {
     let count = one.rows.len() - 1
-    let shown = if title == none { count } else { calc.min(count, longest-table) }
+    let width = if one.numeric == () { 1mm } else {
+      0.88 * measure(ruled(one.rows.slice(0, calc.min(count, 200) + 1), one.numeric)).width
+    }
+    // A long, narrow table is set in pieces, side by side.
+    let room = calc.floor(175mm / (width + 5mm))
+    let pieces = calc.max(1, calc.min(room, calc.ceil(count / 20)))
+    let shown = if title == none { count } else { calc.min(count, pieces * longest-table) }
+    let lines = calc.clamp(calc.ceil(shown / pieces), 1, longest-table)
     let rows = one.rows.slice(0, shown + 1)
     let body = {
-      if one.numeric != () { fitted(rows, one.numeric) }
+      if pieces > 1 {
+        let piece(some) = block(breakable: false, fitted((rows.first(), ..some), one.numeric))
+        grid(columns: pieces, gutter: 5mm, ..rows.slice(1).chunks(lines).map(piece))
+      } else if one.numeric != () { fitted(rows, one.numeric) }
       if shown < count { minor[The first #shown rows. The HTML page has more, and CSV has all.] }
     }
-    let narrow = one.numeric == () or 0.88 * measure(ruled(rows, one.numeric)).width <= wide
+    let narrow = pieces == 1 and width <= wide
     framed(breakable: shown > 14, if narrow and title != none { beside(body) } else {
       block(sticky: true, caption)
       body
@@ -122,7 +133,7 @@
 #let findings(one) = breakable({
   block(sticky: true, minor(one.byline))
   if one.warning != "" { block(fill: rgb("#fff4e0"), inset: 7pt, width: 100%, one.warning) }
-  par(text(size: 1.2em, one.answer))
+  par(text(size: if one.answer.len() > 200 { 1.08em } else { 1.2em }, one.answer))
   list(spacing: 0.8em, ..one.others)
   for note in one.notes { par(minor(note)) }
   for pair in one.tables.chunks(2) {
@@ -143,7 +154,13 @@
   heading(level: 2)[Players]
   terms(..one.players.map(((name, about)) => terms.item(breakable(name), breakable(about))))
   heading(level: 2, one.rules_title)
-  fitted(one.rules, one.numeric)
+  // The meaning of each rule would take half a page.
+  let (headings, ..rules) = one.rules.map(row => row.slice(0, -1))
+  let (shared, varied) = (true, false).map(same => {
+    rules.filter(row => (row.slice(1).dedup().len() == 1) == same)
+  })
+  par(text(size: 0.93em, shared.map(row => box(row.at(0) + " = " + row.at(1))).join(", ") + [.]))
+  if varied != () { fitted((headings, ..varied), headings.map(_ => false)) }
   heading(level: 2)[To reproduce it]
   for run in one.runs {
     block(breakable: false, breakable({

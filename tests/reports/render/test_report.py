@@ -132,6 +132,25 @@ def test_a_section_alone_keeps_its_runs_warning(results, here):
     assert "Partial run: it stopped" in read(page)
 
 
+def test_a_section_takes_a_caption_and_a_picture_needs_only_a_line(results, here):
+    Image.new("RGB", (4, 2)).save("a.png")
+    parts = ["Look:\n![A](a.png)\n![B](a.png)\nSo.", (results[1].section("game_points"), "Mine.")]
+    text = text_of(Report("T", parts).write("p.html"))
+    assert "Look:Figure1.AFigure2.BSo.Table1GamepointsMine." in text
+
+
+def test_a_pdf_sets_a_narrow_table_in_pieces_and_warns_of_missing_letters(here, caplog):
+    frame = pl.DataFrame({"n": range(1000, 1150)})
+    path = Report("T", ["\U00013000\U0010fffd", frame]).write("p.pdf")
+    assert len(PdfReader(path).pages) == 1 and all(str(n) in text_of(path) for n in frame["n"])
+    assert "boxes in the PDF" in caplog.text
+
+
+def test_latex_wraps_the_long_column_of_a_wide_table():
+    table = latex_table([["Side", "Note"], ["a", "word " * 30]])
+    assert r"\begin{tabular}{lp{0.91\linewidth}}" in table
+
+
 def test_the_same_parts_give_the_same_pdf(results, here):
     report = Report("T", [results[1].section("win_rates")])
     assert report.write("a.pdf").read_bytes() == report.write("b.pdf").read_bytes()
@@ -161,10 +180,11 @@ def test_stylesheets_and_styles_apply(results, here, caplog):
     [
         ([], {}, "needs a list of parts"),
         ("text", {}, "needs a list of parts"),
-        ([3], {}, "One is of <class 'int'>"),
+        ([3], {}, "a part of type int"),
         ([Path("none.md")], {}, "Cannot read none.md"),
+        (["mine.md"], {}, r"give Path\('mine.md'\)"),
         (["![a](none.png)"], {}, "none.png is not a PNG"),
-        (["See ![a](b.png) here"], {}, "a paragraph to itself"),
+        (["See ![a](b.png) here"], {}, "line to itself"),
         ([pl.DataFrame({"n": range(2001)})], {}, "the limit is 2,000"),
         (["a"], {"style": "ggplt"}, "Did you mean 'ggplot'"),
         (["a"], {"stylesheet": "bad.typ"}, "Typst cannot use the stylesheet.*unknown variable"),
@@ -174,9 +194,10 @@ def test_stylesheets_and_styles_apply(results, here, caplog):
 def test_bad_input_is_named_and_nothing_is_written(here, parts, how, cause):
     Path("bad.typ").write_text("#nonsense")
     Path("mine.pdf").write_text("mine")
+    Path("mine.md").write_text("mine")
     with pytest.raises(InputError, match=cause):
         Report("T", parts).write(**{"path": "p.pdf", **how})
-    assert {path.name for path in here.iterdir()} == {"bad.typ", "mine.pdf"}
+    assert {path.name for path in here.iterdir()} == {"bad.typ", "mine.pdf", "mine.md"}
     assert read(here / "mine.pdf") == "mine"
 
 
