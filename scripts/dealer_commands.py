@@ -87,6 +87,6 @@ def sweep(
     """Play a match at each value of some rules, parameters or strategies."""
 
     if not players and details != PlayerDetails():
-        raise InputError("Names and rates are for the players given, and here there are none.")
+        raise InputError("--name, --overlook and --notice need a player, and none is given.")
     axes = by_name(over, "--over", "target=61,121 or risk=0..1:0.25")
     run.play("sweep", *details.players(players or []), over=axes, player=player, games=games)

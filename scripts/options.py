@@ -113,7 +113,7 @@ class PlayerDetails:
 
         names = self.names or []
         if len(names) > len(specs):
-            raise InputError(f"There are more of --name than the {len(specs)} players.")
+            raise InputError(f"--name is given more times than there are players ({len(specs)}).")
         overlooks = _read_rates(self.overlook, "--overlook", len(specs), 0)
         notices = _read_rates(self.notice, "--notice", len(specs), 1)
         return [

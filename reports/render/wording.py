@@ -23,12 +23,13 @@ def _written(
     # More digits are asked for to show where an end lies, which a ± only comes near.
     if symmetric(value, low, high) and places <= decimals(half):
         half = round(half, places)
-        ends = round(near - half, places), round(near + half, places)
-        return f"{words} ± {half:,.{places}f}", Estimate(near, *ends)
+        read = round(near - half, places), round(near + half, places)
+        return f"{words} ± {half:,.{places}f}", Estimate(near, *read)
     low, high = outward(low, high, places)
     if value == low == 0 and unit == "%":  # none was seen, and more zeros would feign precision
         return f"0% (0 to {high:,.{places}f})", Estimate(0, 0, high)
-    return f"{words} ({low:{form}} to {high:{form}})", Estimate(near, low, high)
+    ends = (format(end, form if end else form.lstrip("+")) for end in (low, high))
+    return f"{words} ({' to '.join(ends)})", Estimate(near, low, high)
 
 
 def show(estimate: Estimate | None, unit: str = "", signed: bool = False) -> str:

@@ -137,7 +137,7 @@ def _rules_of(games: Sequence[RecordedGame]) -> Rules:
     if rules.players != 2 or rules.target > STANDARD.target or not usual_order:
         raise InputError(
             f"Chances of winning are known for two players, to {STANDARD.target} at most, with "
-            f"pone leading and showing first. These games' rules are {rules}."
+            f"pone leading and showing first. These games use the rules '{rules}'."
         )
     return rules
 

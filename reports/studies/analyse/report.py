@@ -55,6 +55,8 @@ def chance_of_winning(
             below += costs
         keys.append((Patch(color=shade), names[seat]))
     style.legend(ax, keys)
+    kinds = ("in the throw", 0.45), ("in the play", 1)
+    style.legend(under, [(Patch(color=style.grey(), alpha=a, lw=0), kind) for kind, a in kinds])
     style.reference_line(ax, 0.5, vertical=False)
     for panel in ax, under:
         numbered = deals[:: len(deals) // 16 + 1]
@@ -156,8 +158,8 @@ def _game(result: Result[AnalyseStatistics], game: int) -> Section:
         not game
         and "From the dot that begins a deal, the line steps through the hands dealt, the throws, "
         "the starter, and the play with the show. It is the chance with both hands face up. The "
-        "bars are what each player gave up: pale in the throw, and dark in the play. The table "
-        "lists the clear errors, with the chooser's score first and a star on the dealer.",
+        "bars are what each player gave up. In a list of errors, the chooser's score comes "
+        "first, and a star marks the dealer.",
     )
     return Section(
         "chance_of_winning" if stats.single else f"chance_of_winning_{game}",
@@ -194,8 +196,7 @@ def _season(result: Result[AnalyseStatistics]) -> Iterator[Section]:
         )
         caption = sentences(
             clearest if worst.cost.low > 0 else "No habit is clearly costly in so few games.",
-            "The same choice may be right with other cards. Each player's intervals hold all at "
-            "once, and the table gives the costliest case of each habit.",
+            "The same choice may be right with other cards. Each player's intervals hold together.",
         )
         title, rows = "The costliest habits", words.habit_rows(stats, stats.names)
         yield figure_section(result, cost_of_habits, title, caption, tables["habits"], rows)
@@ -208,8 +209,8 @@ def _season(result: Result[AnalyseStatistics]) -> Iterator[Section]:
     name = stats.names[0]
     caption = sentences(
         f"{name} won {stats.wins(name):,} of {stats.games[name]:,}.",
-        "Each line is the chance of winning through a game, for the player who is named first in "
-        "its row of the table.",
+        "Each line is the chance of winning through a game, for whichever of its players has "
+        "played more games.",
         len(stats.ledgers) > MOST_IN_SHEET and f"The first {MOST_IN_SHEET} are drawn.",
         len(stats.ledgers) > MOST_GAMES_SHOWN
         and f"The first {MOST_GAMES_SHOWN} follow in full, and --game chooses others.",

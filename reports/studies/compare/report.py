@@ -47,7 +47,7 @@ def sequential_path(
     if not stats.unit.scale:
         style.percent_axis(ax.yaxis)
     a, b = style.labels(stats.players, 16, 1)
-    who = "" if label else f":\n{a} less {b}" if stats.opponents else f" by\n{a}"
+    who = "" if label else f":\n{a} minus {b}" if stats.opponents else f" by\n{a}"
     ax.set_ylabel(f"{stats.unit.heading}{who}")
     return style.figure_of(ax)
 
@@ -64,7 +64,7 @@ def edge_sources(result: Result[CompareStatistics], ax: Axes | None = None) -> F
         shades = [style.colour(g.value < 0) if g.excludes(0) else style.grey() for g in gaps]
         style.intervals(ax, names, gaps, shades, signed=True, reference=0, reference_name="even")
     a, b = style.labels(stats.players, 16, 1)
-    ax.set_xlabel(f"Points a deal:\n{a} less {b}")
+    ax.set_xlabel(f"Points a deal:\n{a} minus {b}")
     return style.figure_of(ax)
 
 
@@ -96,7 +96,7 @@ def sections(result: Result[CompareStatistics]) -> list[Section]:
         "The path to the verdict",
         "path",
         f"{words.answer(stats)} Play stops when the {watched} interval is clear of the even line, "
-        "or lies inside the margin round it"
+        "or lies inside the margin for a tie"
         + (f", and is {precise}" if precise else "")
         + (f", but not before {counted(least, 'game')}." if least else "."),
         across="measured",
@@ -111,8 +111,8 @@ def sections(result: Result[CompareStatistics]) -> list[Section]:
         "Where the edge comes from",
         "sources",
         " ".join(words.about_sources(stats)) or "No phase shows a clear gap in points.",
-        f"These are {a}'s points a deal less {b}'s in the same role, over the deals that begin "
-        f"{FAR_FROM_TARGET} or more from the target. Grey gaps are not clear. Pone throws half of "
+        f"These are {a}'s points a deal minus {b}'s in the same role, over the deals that begin "
+        f"{FAR_FROM_TARGET} or more from the target. A grey gap could be luck. Pone throws half of "
         "each crib, so care with the opponent's crib shows in that row too.",
         percent=False,
     )

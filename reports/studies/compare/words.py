@@ -33,7 +33,7 @@ def notes(stats: CompareStatistics) -> list[str]:
             "stop tends to overstate it. To measure the edge more finely, use --within."
         )
     if why := stats.run.state.get("unsplit"):
-        notes.append(f"Discarding could not be told from pegging, as a half failed alone: {why}")
+        notes.append(f"Discarding and pegging were not tried apart, since one failed: {why}")
     if not stats.sources:
         notes.append(
             f"No deal began with both sides {FAR_FROM_TARGET} or more from the target, "

@@ -41,6 +41,7 @@ def wins_by_seat(result: Dealt, ax: Axes | None = None) -> Figure:
 def edge_per_deal(result: Dealt, ax: Axes | None = None) -> Figure:
     """The dealer's points a deal less an opponent's, by phase, beside published figures."""
     lines, known = items(result.rules), published_points(result.rules)
+    lines.sort(key=lambda item: item == "total")
     rows = {style.label(item, 12): result.statistics.edge(item) for item in lines}
     ax = style.interval_plot(ax, rows, "Dealer's edge (points a deal)", signed=True, reference=0)
     if known:
@@ -103,7 +104,7 @@ def simulated_map(result: Dealt, ax: Axes | None = None) -> Figure:
 def board_checks(result: Dealt, ax: Axes | None = None) -> Figure:
     """The board map less direct simulation, at the sample positions."""
     rows = _in_percentage_points({str(c.position): c.difference for c in result.statistics.checks})
-    title = "Map less simulation (percentage points)"
+    title = "Map minus simulation (percentage points)"
     return style.figure_of(style.interval_plot(ax, rows, title, signed=True, reference=0))
 
 

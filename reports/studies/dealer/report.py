@@ -52,20 +52,21 @@ def _sample(chances: dict[tuple[int, ...], float], step: int) -> TextTable:
     return grid("Dealer's score", [f"Pone on {score}" for score in scores], rows)
 
 
-def _answer(add: Add, stats: DealerStatistics) -> None:
+def _seats(add: Add, stats: DealerStatistics) -> None:
     known = listed([f"{100 * p:g}% ({by})" for by, p in published.FIRST_DEALER_WINS.items()])
     add(
         "seats",
         "Who wins, by seat",
         figures.wins_by_seat,
-        "The table adds skunks, as shares of all games, doubles included.",
         stats.rules == STANDARD and f"Published figures, between people, are {known}.",
     )
+
+
+def _edge(add: Add, stats: DealerStatistics) -> None:
     add(
         "edge",
         "The dealer's edge in one deal",
         figures.edge_per_deal,
-        f"That is from {words.played(stats, stats.design.sample)}.",
         words.published_points(stats.rules)
         and "Open diamonds are published figures for human play. Chambers does not list heels "
         "apart, so his pegging is set against pegging with heels.",
@@ -87,7 +88,7 @@ def _skill(add: Add, stats: DealerStatistics) -> None:
     )
     add(
         "classes",
-        "By skill, beside people",
+        "By skill, compared with people",
         None,
         f"Each pairing is {met}. The people are online players, A being the strongest "
         f"({published.BY_CLASS_SOURCE}). The grades of club were fitted to those figures, so "
@@ -156,12 +157,12 @@ def _first_deal(add: Add, stats: DealerStatistics) -> None:
     )
 
 
+def _coarse(stats: DealerStatistics) -> int:
+    """The step between the scores that a page's table of the board shows."""
+    return 20 * -(-stats.rules.target // 121) if stats.rules.target > 20 else 4
+
+
 def _board(add: Add, stats: DealerStatistics) -> None:
-    target = stats.rules.target
-    coarse, cell = (
-        20 * -(-target // 121) if target > 20 else 4,
-        stats.design.run.settings["grid"] or 1,
-    )
     if stats.board:
         level = stats.board.values[..., 0].diagonal()
         reach = 100 * np.diff(np.sort(stats.board.bounds())).max()
@@ -176,15 +177,18 @@ def _board(add: Add, stats: DealerStatistics) -> None:
             f"{words.played(stats, stats.design.sample)}.",
             stats.map_is_doubted and f"{words.doubt(stats)}, so it is an approximation.",
             f"The widest interval reaches {reach:.{decimals(reach)}f} percentage points from "
-            "its estimate. The table here is a sample of the full one.",
-            rows=_sample(dict(np.ndenumerate(stats.board.values[..., 0])), coarse),
+            "its estimate.",
+            rows=_sample(dict(np.ndenumerate(stats.board.values[..., 0])), _coarse(stats)),
         )
-    _chart(add, stats)
+
+
+def _board_played_out(add: Add, stats: DealerStatistics) -> None:
+    cell = stats.design.run.settings["grid"] or 1
     add(
         "board_checks",
         "The map against direct simulation",
         figures.board_checks,
-        "Each is the map's chance for the dealer (starred), less the share won of "
+        "Each is the map's chance for the dealer (starred), minus the share won of "
         f"{words.played(stats, BASELINE)} played out from there. These intervals hold for all the "
         "positions at once.",
     )
@@ -194,9 +198,8 @@ def _board(add: Add, stats: DealerStatistics) -> None:
         "The board, simulated",
         figures.simulated_map,
         f"The dealer's share of up to {stats.design.games('grid/'):,} games played out from "
-        "each position. This holds however the players use the score. The table here is a "
-        "sample of the full one.",
-        rows=_sample(played, cell * max(1, coarse // cell)),
+        "each position. This holds however the players use the score.",
+        rows=_sample(played, cell * max(1, _coarse(stats) // cell)),
     )
 
 
@@ -269,7 +272,7 @@ def _rules_changed(add: Add, stats: DealerStatistics) -> None:
     )
     add(
         "series",
-        "What is left over a series",
+        "The advantage over a series",
         figures.advantage_over_series,
         "On the scale 1/1/1 every win counts one, and on 1/2/3 a skunk counts two and a double "
         "skunk three.",
@@ -285,7 +288,7 @@ def _published_points(add: Add, stats: DealerStatistics) -> None:
     if total:  # The summary has all the rest.
         add(
             "points",
-            "Points a deal, beside published figures",
+            "Points a deal, compared with published figures",
             None,
             f"The dealer scores {rounded(dealer)} points a deal here, where people are "
             f"reported to score {total.dealer}. These are the deals of "
@@ -304,6 +307,7 @@ def sections(result: Result[DealerStatistics]) -> list[Section]:
         rates = table not in ("edge", "points", "cribs")
         report.add(figure, title, table, *found.get(table, ()), *caption, percent=rates, **how)
 
-    for subject in _answer, _skill, _first_deal, _board, _rules_changed, _published_points:
+    first = _edge, _board, _skill, _seats, _first_deal
+    for subject in *first, _chart, _board_played_out, _rules_changed, _published_points:
         subject(add, result.statistics)
     return report

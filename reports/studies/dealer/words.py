@@ -104,11 +104,8 @@ def _edge(stats: DealerStatistics) -> Iterator[str]:
     if total := stats.edge():
         over = {2: "pone", 4: "the other side" if stats.rules.partners else ""}
         rival = over.get(stats.rules.players) or "the average opponent"
-        games = (
-            "those games"
-            if stats.design.sample == MAIN
-            else f"{played(stats, stats.design.sample)} to {STANDARD.target}"
-        )
+        games = played(stats, stats.design.sample)
+        games += f" to {STANDARD.target}" * (stats.design.sample != MAIN)
         gains = f"In {games}, the dealer gains {rounded(total)} points a deal on {rival}."
         yield f"{gains} {_parts_of_edge(stats)}"
 

@@ -41,7 +41,8 @@ def adjusted_win_rates(result: Matched, ax: Axes | None = None) -> Figure:
     if not stats.adjusted:
         return style.nothing_to_draw(ax, "Luck was not measured: see --adjust.")
     ways, even = ["as played", "luck-adjusted"], 1 / len(stats.names)
-    return _grouped(ax, ways, adjusted_rows(stats), "Share won", percent=True, even=even)
+    rows, shades = adjusted_rows(stats), [style.grey(), style.ink()]  # Colours are for players.
+    return _grouped(ax, ways, rows, "Share won", percent=True, even=even, shades=shades)
 
 
 @style.styled
@@ -155,14 +156,16 @@ def _grouped(
     percent: bool = False,
     even: float | None = None,
     bars: bool = False,
+    shades: Sequence[str] = (),
 ) -> Figure:
     """Under each heading, a row for each name. A heading's own row has its `overall` figure."""
     rows: list[tuple[str, Estimate | None, str]] = []
     headings, short = [], style.labels(names, 18, 1)
+    shades = shades or [style.colour(j) for j in range(len(names))]
     for k, (heading, estimates) in enumerate(groups.items()):
         headings.append(len(rows))
         rows.append((style.label(heading, 17, 2), overall[k] if overall else None, style.ink()))
-        rows += [(n, estimates[j], style.colour(j)) for j, n in enumerate(short) if estimates[j]]
+        rows += [(n, estimates[j], shades[j]) for j, n in enumerate(short) if estimates[j]]
     labels, values, colours = map(list, zip(*rows, strict=True))
     tall = any("\n" in name for name in labels) or any(
         "(" in show(one, "%" if percent else "") for one in values

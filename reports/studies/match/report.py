@@ -24,7 +24,7 @@ def _who_wins(report: Sections, stats: MatchStatistics) -> None:
         "Wins, adjusted for luck",
         "adjusted_win_rates",
         next(words.findings(stats)),
-        "The rates as played estimate the same thing, and the rest of this report is as played.",
+        "Both kinds of rate estimate the same thing. The other figures are not adjusted.",
         rows=grid("", ["As played", "Luck-adjusted"], rows),
     )
     if series := stats.series_win_rates:
@@ -36,7 +36,7 @@ def _who_wins(report: Sections, stats: MatchStatistics) -> None:
         report.add(
             figures.series_win_rates, "Series won", "sides", won, games, where=where, across="side"
         )
-    how = "Black is whoever sat there, and the colours are each side."
+    how = "Black is the seat's win rate, and each colour is one side's from that seat."
     if not stats.measures_seat():
         how = "Not every side had every seat, so these rates mix skill with the seat."
     elif stats.seats_follow_skill:
@@ -70,8 +70,8 @@ def _points(report: Sections, stats: MatchStatistics) -> None:
             "Hands, pegging and cribs",
             counts,
             f"The commonest hand is {seen.argmax()}, in {hundredths(seen.max() / seen.sum())}% of "
-            "those deals. The rarest high scores are too thin to draw, and are counted in the "
-            "table. These are not all of a game's big hands, since its last deals are left out.",
+            "those deals. The highest scores are too rare to show. These are not all of a game's "
+            "big hands, since its last deals are left out.",
             rows=count_rows(counts, "points", ["player", "role", "phase"], "Deals scoring"),
         )
     missed = (
@@ -125,7 +125,7 @@ def _how_games_end(report: Sections, stats: MatchStatistics) -> None:
         scale = tables["game_points"]["scale"][-1]
         earned = rounded(stats.game_points(0, parse_scale(scale)))
         said = f"On the scale {scale}, {stats.names[0]} earns {earned} game points a game."
-        why = "A scale pays so much for a win, a skunk and a double skunk."
+        why = "A scale gives the points for a win, a skunk and a double skunk."
         report.add(None, "Game points", "game_points", said, why, across="side", percent=False)
 
 

@@ -265,6 +265,6 @@ def adjusted_rows(stats: MatchStatistics) -> dict[str, tuple[Estimate, Estimate]
         mirrors = stats.rules.sides == 2 and statistic in seen
         seen.add(statistic)
         if not (mirrors or (stats.self_play and statistic == "win_rate")):
-            prefix = {"series_win_rate": "Series: ", "win_rate": "Games: "}.get(statistic, "As ")
+            prefix = {"series_win_rate": "Series: ", "win_rate": "Games: "}.get(statistic, "Any ")
             rows[prefix + who] = played, adjusted
     return rows

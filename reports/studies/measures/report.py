@@ -21,10 +21,8 @@ from ...stats.estimates import Estimate
 from ..shared.result import Result
 from .definition import Measure, table_name
 from .statistics import Cell, MeasureStatistics, measured
-from .words import caption, key_name, text_rows
+from .words import FEWEST_GROUPS, caption, key_name, text_rows
 
-# The interval of a cell with fewer groups is so wide that it would squeeze the others flat.
-FEWEST_GROUPS = 20
 MOST_ROWS = 52  # A row for every card of the pack.
 MOST_SERIES, MOST_TICKS, MOST_DOTS, MOST_MAPS = 5, 16, 60, 12
 

@@ -10,6 +10,8 @@ from .statistics import Cell, MeasureStatistics
 
 # A measure with more cells is left to the report.
 MOST_IN_SUMMARY = 16
+# A cell with fewer groups has an interval too wide to draw with the others, or to quote.
+FEWEST_GROUPS = 20
 
 
 def key_name(key: Any) -> str:
@@ -64,15 +66,29 @@ def method(measures: Sequence[MeasureStatistics]) -> Iterator[str]:
         )
 
 
+def _finding(stats: MeasureStatistics) -> str:
+    cells = sorted((cell for cell in stats.cells if cell.estimate), key=lambda c: c.estimate or ())
+    cells = [cell for cell in cells if cell.groups >= FEWEST_GROUPS] or cells
+
+    def at(cell: Cell) -> str:
+        keys = [f"{name} = {key_name(key)}" for name, key in zip(stats.by, cell.key, strict=True)]
+        return shown(stats, cell) + (f" at {listed(keys)}" if keys else "")
+
+    if len(cells) > 1:
+        return f"It runs from {at(cells[0])} to {at(cells[-1])}."
+    return f"It is {at(cells[0])}." if cells else ""
+
+
 def caption(stats: MeasureStatistics) -> str:
     about = stats.about
     which = f"the {stats.per}s where {about['where']}" if about["where"] else f"all {stats.per}s"
     keys = [name if name == text else f"{name} = {text}" for name, text in about["by"].items()]
     by = f", by {listed(keys)}" if keys else ""
     return sentences(
-        f"How often {about['value']} holds, in {which}{by}."
+        _finding(stats),
+        f"That is how often {about['value']} holds, in {which}{by}."
         if stats.tally.kind == "boolean"
-        else f"The mean of {about['value']}, over {which}{by}.",
+        else f"That is the mean of {about['value']}, over {which}{by}.",
         f"It rests on {counted(stats.rows, stats.per)}.",
         f"The {stats.level} intervals allow for rows that share a game or its cards.",
         len(stats.tally.sums) > 1 and "Each holds for its own cell, not for all the cells at once.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ...render import style
@@ -123,7 +124,10 @@ def _costs(ax: Axes | None, groups: list[Mistake], label: str) -> Figure:
     shades = [
         style.phase_colour("pegging" if one.decision == "pegging" else "hand") for one in groups
     ]
-    return style.figure_of(style.interval_plot(ax, rows, label, shades, reference=0))
+    ax = style.interval_plot(ax, rows, label, shades, reference=0)
+    if len(key := dict(zip((one.decision for one in groups), shades, strict=True))) > 1:
+        style.legend(ax, [(Patch(color=shade), half) for half, shade in key.items()])
+    return style.figure_of(ax)
 
 
 def _mistakes_in(stats: ReviewStatistics, decision: str) -> list[Mistake]:
@@ -184,7 +188,7 @@ def _situations(result: Result[ReviewStatistics]) -> Iterator[Section]:
         "position has the chooser's score first, and a star on the dealer."
     )
     rows = [["Situation", "For example", "Deal", "To see the game"], *rows]
-    yield Section("examples", "A real position for each", caption, table, rows=rows)
+    yield Section("examples", "An example of each situation", caption, table, rows=rows)
 
 
 def _about_map(stats: ReviewStatistics) -> str:
@@ -205,16 +209,25 @@ def _about_map(stats: ReviewStatistics) -> str:
 
 def _in_wins(result: Result[ReviewStatistics]) -> Iterator[Section]:
     stats, tables = result.statistics, result.tables
-    yield from _situations(result) if stats.situations else ()
     about, rows = words.about_kinds(stats), words.kind_rows(stats)
     yield figure_section(
-        result, edge_by_decision, "Which decisions", about, tables["decisions"], rows
+        result, edge_by_decision, "The edge by decision", about, tables["decisions"], rows
     )
+    situations = list(_situations(result)) if stats.situations else []
+    yield from situations[:1]
     about, rows = words.about_streets(stats), words.street_rows(stats)
-    yield figure_section(result, edge_by_street, "Which street", about, tables["streets"], rows)
+    yield figure_section(
+        result, edge_by_street, "The edge by street", about, tables["streets"], rows
+    )
+    yield from situations[1:]
     if stats.edge_by_square:
         yield figure_section(
-            result, edge_map, "Where on the board", _about_map(stats), tables["map"], percent=True
+            result,
+            edge_map,
+            "The edge by both scores",
+            _about_map(stats),
+            tables["map"],
+            percent=True,
         )
     about = (
         f"{words.about_sum(stats)} What is left is the luck of the cards, and any error in the "
@@ -231,7 +244,7 @@ def _fixed_groups(result: Result[ReviewStatistics]) -> Iterator[Section]:
     for draw, title, groups, table in (
         (costliest_throws, "The costliest throws", _mistakes_in(stats, "discarding"), throws),
         (costliest_plays, "The costliest cards", _mistakes_in(stats, "pegging"), cards),
-        (costliest_habits, "The loss in wide groups", stats.habits, tables["habits"]),
+        (costliest_habits, "The costliest habits", stats.habits, tables["habits"]),
     ):
         if groups:
             caption = (

@@ -78,7 +78,7 @@ def card_points(result: Result[ScorecardStatistics], ax: Axes | None = None) -> 
 
 @style.styled
 def card_spread(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The spread on a card: the points won by, less those lost by."""
+    """The spread on a card: the points won by, minus those lost by."""
     stats = result.statistics
     title = f"Spread in {counted(stats.card.length, 'game')}"
     ax = _distribution(stats, ax, lambda cards: cards.spread, title, stats.spread_step)
@@ -150,7 +150,7 @@ def sections(result: Result[ScorecardStatistics]) -> Iterator[Section]:
     yield figure_section(result, club_night, "A club night", caption, tables["club_night"], rows)
     if "top_quarter" in tables:
         ties = "Ties go by wins, and then by spread."
-        caption, title = sentences(*words.qualifier(stats), ties), "The score that goes on"
+        caption, title = sentences(*words.qualifier(stats), ties), "The score that qualifies"
         table = tables["top_quarter"]
         yield figure_section(result, qualifying_score, title, caption, table, percent=True)
 
@@ -166,7 +166,9 @@ def sections(result: Result[ScorecardStatistics]) -> Iterator[Section]:
     yield figure_section(result, card_wins, "Wins", caption, tables["wins"], rows)
     caption, rows = usually(own.points, "game points"), _rows(own.points, "Game points")
     yield figure_section(result, card_points, "Game points", caption, tables["game_points"], rows)
-    caption = f"{usually(own.spread, 'spreads')} A spread is the points won by, less those lost by."
+    caption = (
+        f"{usually(own.spread, 'spreads')} A spread is the points won by, minus those lost by."
+    )
     yield figure_section(result, card_spread, "Spread", caption, tables["spread"], percent=True)
     needed = dict(row[:2] for row in tables["games_to_know"].rows())
     caption = (

@@ -97,7 +97,7 @@ def qualifier(stats: ScorecardStatistics) -> Iterator[str]:
     if stats.cut_off:
         short, enough = stats.cut_off
         yield (
-            f"A card with {enough} game points or more usually goes on, and one with {short} or "
+            f"A card with {enough} game points or more usually qualifies, and one with {short} or "
             "fewer usually does not."
         )
 
@@ -193,7 +193,7 @@ def _record_rows(record: Record) -> TextTable:
     if record.games_to_know:
         luck = f"{record.by_luck:.2%}" if record.by_luck >= 1e-4 else "<0.01%"
         own, theirs = record.game_points
-        rows += [[f"As far {'ahead' if own > theirs else 'behind'} by luck", luck]]
+        rows += [[f"Chance of such a {'lead' if own > theirs else 'deficit'} by luck", luck]]
         rows += [["Games to show such an edge", f"{record.games_to_know:,}"]]
     return rows
 
@@ -230,12 +230,12 @@ def method(stats: ScorecardStatistics) -> list[str]:
             f"The first deal {DEALING[stats.card.first_deal]}.",
             odd,
             f"A win is {club.WIN} game points and a skunk {club.SKUNK}, and the spread is the "
-            "points won by, less those lost by.",
+            "points won by, minus those lost by.",
             sampling([stats.parts[MATCH]]),
         ),
         sentences(
             "Each opponent plays as one of the field's players, drawn at random. Cards rank by "
-            "game points, then by wins, then by spread, then by lot. The top quarter go on.",
+            "game points, then by wins, then by spread, then by lot. The top quarter qualify.",
             f"In a field of up to {LARGEST_DRAWN}, whole qualifiers are drawn round by round, so "
             "that one player's win is another's loss. In a larger one that matters little, and "
             "the cards are taken as independent.",

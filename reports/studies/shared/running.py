@@ -96,7 +96,7 @@ def _precision(
     study: Study[Any], run: Run, within: float | str, level: float, cap: int | None
 ) -> Precision:
     if study.headline is None:
-        raise InputError("This study plays no games toward a headline, so it takes no --within.")
+        raise InputError("This study has no main figure to refine, so it takes no --within.")
     in_points = (study.headline(run) if callable(study.headline) else study.headline) == "points"
     return Precision(parse_within(within, in_points), level, in_points, cap)
 

@@ -147,7 +147,8 @@ def summary(stats: SheetStatistics) -> list[TextTable]:
 
 def method(stats: SheetStatistics) -> list[str]:
     return [
-        f"The equals are {counted(stats.simulated, 'game')} of {stats.player} against itself.",
+        f"The figures for equal players are from {counted(stats.simulated, 'game')} of "
+        f"{stats.player} against itself.",
         "An equal's chance in each game of the sheet is that of the simulated first dealer, or of "
         "the others, or an even share where the first dealer is not written. A verdict needs wins "
         f"that an equal reaches at most {one_in(stats.level.alpha / 2, 'time')}, and with more "

@@ -80,7 +80,7 @@ def sweep(
     if not (given or swept):
         raise InputError("A sweep needs a player, or else some strategies to try: strategy=a,b.")
     if player is not None and not of_player:
-        raise InputError("--player says whose parameter is varied, and none is.")
+        raise InputError("--player says whose parameter is varied, but this sweep varies none.")
     k = whole_number(1 if player is None else player, "The player", 1, len(given) + swept) - 1
     for name in of_player if len(given) > 1 and not swept else ():
         _tell_overridden(given, k, name)

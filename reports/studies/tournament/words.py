@@ -113,7 +113,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
             f"The order is clear for {some} of the {len(stats.gaps):,} pairs of players, allowing "
             "for how many were compared."
         )
-    found += [f"No ranking tells it all: {_ring(ring)}." for ring in stats.cycles]
+    found += [f"No single ranking fits: {_ring(ring)}." for ring in stats.cycles]
     if not stats.cycles and not opponent and len(names) > 2:
         found.append("No players clearly beat each other in a circle, as in rock, paper, scissors.")
     if stats.dropped:

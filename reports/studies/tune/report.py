@@ -29,7 +29,7 @@ def tune_gain(result: Result[TuneStatistics], ax: Axes | None = None) -> Figure:
     stats, unit = result.statistics, result.statistics.unit
     if not stats.gain:
         return style.nothing_to_draw(ax, "The run stopped before the test.")
-    rows, title = {"Gain": unit.change(stats.gain)}, f"Tuned less starting ({unit.of_change})"
+    rows, title = {"Gain": unit.change(stats.gain)}, f"Tuned minus starting ({unit.of_change})"
     ax = style.interval_plot(ax, rows, title, signed=True, reference=0, reference_name="no gain")
     return style.figure_of(ax)
 
@@ -88,9 +88,11 @@ def sections(result: Result[TuneStatistics]) -> list[Section]:
         tune_profiles,
         "Along each parameter",
         "profiles",
-        f"These games show a clear effect of {listed(matter) or 'no parameter'}. One moves while "
-        "the others keep their tuned values. All the values play the same cards, and each interval "
-        "is that of the difference from the tuned one.",
+        f"These games show a clear effect of {listed(matter)}."
+        if matter
+        else "These games show no clear effect of any parameter.",
+        "Each is varied while the others keep their tuned values. All the values play the same "
+        "cards, and each interval is that of the difference from the tuned one.",
         rows=rows,
     )
     report.add(

@@ -104,7 +104,7 @@ def method(stats: TuneStatistics) -> list[str]:
         f"The search was separable CMA-ES: {counted(len(stats.path), 'generation')}"
         f" of {population(stats.ranges)} candidates, in {counted(stats.games('search'), 'game')}. "
         "The candidates of a generation played the same cards, and each generation played new "
-        "ones, and more. Its answer is a weighted average of the generations' means.",
+        "ones, in more games. Its answer is a weighted average of the generations' means.",
         f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. A value that "
         f"was clearly better there{at}, allowing for the others (Bonferroni), replaced the "
         "search's, and the profiles were played again.",

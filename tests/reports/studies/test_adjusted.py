@@ -64,7 +64,7 @@ def test_self_play_adjusts_the_first_dealer():
     assert result.headline[0] == adjusted
     assert width(adjusted) < width(result.first_dealer_win_rate) / 4
     drawn = figures.adjusted_win_rates(result).axes[0]
-    assert "As first dealer" in [
+    assert "Any first dealer" in [
         label.get_text().replace("\n", " ") for label in drawn.get_yticklabels()
     ]
 

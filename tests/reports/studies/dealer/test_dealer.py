@@ -244,15 +244,8 @@ def test_an_interrupted_study_reads_resumes_and_extends_exactly(here):
 
 @pytest.mark.slow
 def test_the_report_has_every_part_and_its_figures(study, here):
-    names = [
-        "seats",
-        "edge",
-        "skill_by_target",
-        "first_starter",
-        "first_hands",
-        "first_lead",
-        "board",
-    ]
+    names = ["edge", "board", "skill_by_target", "seats"]
+    names += ["first_starter", "first_hands", "first_lead"]
     names += ["club_chart", "board_checks", "grid", "targets", "head_starts", "order", "series"]
     assert list(study.figures()) == names
     page = study.report("report.html").read_text(encoding="utf-8")

@@ -149,7 +149,8 @@ def test_a_measures_name_stays_text_in_the_report_and_its_files(here):
     result = play(Measure("../<b>$x_^$", "crib", by={"<i>": "heels"}))
     section = result.sections()[0]
     assert (section.name, section.title) == ("measure_b_x", "../<b>$x_^$")
-    assert section.caption.startswith("The mean of crib, over all deals, by <i> = heels.")
+    assert section.caption.startswith("It runs from ") and " at <i> = " in section.caption
+    assert "the mean of crib, over all deals, by <i> = heels." in section.caption
     section.figure().savefig("figure.png")
     assert here / "tables/measure_b_x.csv" in [p.absolute() for p in result.export("tables", "csv")]
 
