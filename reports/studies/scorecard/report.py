@@ -78,7 +78,7 @@ def card_points(result: Result[ScorecardStatistics], ax: Axes | None = None) -> 
 
 @style.styled
 def card_spread(result: Result[ScorecardStatistics], ax: Axes | None = None) -> Figure:
-    """The spread on a card: the points won by, minus those lost by."""
+    """The spread on a card: the points won by, less those lost by."""
     stats = result.statistics
     title = f"Spread in {counted(stats.card.length, 'game')}"
     ax = _distribution(stats, ax, lambda cards: cards.spread, title, stats.spread_step)

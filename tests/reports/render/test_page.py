@@ -120,7 +120,7 @@ def test_an_estimate_is_one_cell_with_the_digits_of_its_interval():
 )
 def test_figures_export(criblab, brief, stored, here, format, start):
     assert criblab("report", stored, "--format", format, "--out", "plots").status == 0
-    assert (here / f"plots/win_rates.{format}").read_bytes().startswith(start)
+    assert (here / f"plots/{brief.sections()[0].name}.{format}").read_bytes().startswith(start)
 
 
 def test_tables_export(criblab, stored):
