@@ -82,3 +82,35 @@ def game_points_after(scores: np.ndarray, position: int, rules: Rules, scale: Sc
     equity = shipped_lookups(Stakes.under(rules, scale)).equity[dealer, pone].astype(float)
     dealers = np.where(dealer == 0, prize, np.where(pone == 0, -prize, scale[0] * equity))
     return dealers if position == DEALER else -dealers
+
+
+def recalibrated(
+    values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Chances fitted to what those `played` on have `won`, and each game's influence on the means.
+
+    This is logistic regression, on the table's log odds and on the root of the holes left: a better
+    player gains with every hole, while luck spreads only with the root. A unit ridge keeps the fit
+    finite if every game was won.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import expit, logit
+
+    odds = logit(values.clip(1e-4, 1 - 1e-4))
+    features = np.stack([np.ones_like(odds), odds, np.sqrt(needs, dtype=float)], axis=-1)
+    known, offsets = features.reshape(-1, 3)[played], odds.take(played)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = offsets + known @ weights
+        total = np.logaddexp(0, fitted).sum() - won @ fitted + weights @ weights / 2
+        return total, (expit(fitted) - won) @ known + weights
+
+    def hessian(weights: np.ndarray) -> np.ndarray:
+        chances = expit(offsets + known @ weights)
+        return known.T * (chances * (1 - chances)) @ known + np.eye(3)
+
+    weights = minimize(loss, np.zeros(3), jac=True, hess=hessian, method="trust-exact").x
+    values = np.where(needs, expit(odds + features @ weights), values)
+    slopes = (features * (values * (1 - values))[..., None]).mean(axis=1)
+    influences = np.linalg.solve(hessian(weights), known.T * (won - values.take(played)))
+    return values, len(won) * slopes @ influences

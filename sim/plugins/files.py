@@ -21,6 +21,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..game.errors import InputError
 from .imports import ImportPath, is_bare_folder, package_folder, usual_origin
 from .snapshots import is_installed
 
@@ -40,7 +41,11 @@ class _SnapshotLoader(SourceFileLoader):
         self.source = source
 
     def get_code(self, fullname: str) -> CodeType:
-        text = decode_source(self.source)
+        try:
+            text = decode_source(self.source)
+        except (SyntaxError, UnicodeDecodeError):
+            name = Path(self.path).name
+            raise InputError(f"Python cannot read {name} as text: save it as UTF-8.") from None
         # Error messages and the worth form's compiler read the text that was run.
         lines = io.StringIO(text).readlines()
         linecache.cache[self.path] = len(text), None, lines, self.path

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 from ...sim.engine.entrants import Entrant
 from ...sim.engine.hidden_cards import TREMBLE
@@ -24,7 +22,7 @@ from ...sim.plugins.players import Player, enter
 from ..champion import Champion
 from ..champion.model import MOST_NEEDED
 from ..expert import Expert
-from ..pricing import game_points_after
+from ..pricing import game_points_after, recalibrated
 
 SEED = 121
 LEAST_DEALS, MOST_DEALS = 100, 1_000_000
@@ -136,41 +134,12 @@ def _prizes(
 
         values, influences = shares(scores), None
         if finals is not None:
-            values, influences = _recalibrated(values, needs, played, shares(finals))
+            values, influences = recalibrated(values, needs, played, shares(finals))
             influences *= high - low
         return Samples(low + (high - low) * rollout.samples(values), influences)
 
     prizes = {"win": measure(_PLAIN_WIN, 0, 1)}
     return prizes | ({"game_points": measure(scale, -max(scale), max(scale))} if scale else {})
-
-
-def _recalibrated(
-    values: np.ndarray, needs: np.ndarray, played: np.ndarray, won: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Chances fitted to what those `played` on have `won`, and each game's influence on the means.
-
-    This is logistic regression, on the table's log odds and on the root of the holes left: a better
-    player gains with every hole, while luck spreads only with the root. A unit ridge keeps the fit
-    finite if every game was won.
-    """
-    odds = logit(values.clip(1e-4, 1 - 1e-4))
-    features = np.stack([np.ones_like(odds), odds, np.sqrt(needs, dtype=float)], axis=-1)
-    known, offsets = features.reshape(-1, 3)[played], odds.take(played)
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        fitted = offsets + known @ weights
-        total = np.logaddexp(0, fitted).sum() - won @ fitted + weights @ weights / 2
-        return total, (expit(fitted) - won) @ known + weights
-
-    def hessian(weights: np.ndarray) -> np.ndarray:
-        chances = expit(offsets + known @ weights)
-        return known.T * (chances * (1 - chances)) @ known + np.eye(3)
-
-    weights = minimize(loss, np.zeros(3), jac=True, hess=hessian, method="trust-exact").x
-    values = np.where(needs, expit(odds + features @ weights), values)
-    slopes = (features * (values * (1 - values))[..., None]).mean(axis=1)
-    influences = np.linalg.solve(hessian(weights), known.T * (won - values.take(played)))
-    return values, len(won) * slopes @ influences
 
 
 def _skunk_is_the_question(question: Question, wins: np.ndarray) -> bool:

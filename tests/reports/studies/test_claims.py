@@ -107,7 +107,8 @@ def test_an_early_verdict_gives_its_range_and_says_that_it_is_rough():
     assert list(sections(result)) == ["sequential_path", "edge_sources", "edge_by_half"]
     drawn = [line.get_xdata()[0] for line in figures.edge_by_half(result).axes[1].lines]
     assert result.to_json()["split"]["pegging"]["points_per_game"]["value"] in drawn
-    assert not compare("schell", "random", split=False, **QUICK).notes
+    [note] = compare("schell", "random", split=False, **QUICK).notes
+    assert note.endswith("criblab review schell --against random --seed 1")
 
 
 def test_luck_is_not_said_to_be_taken_out_before_it_is():

@@ -25,7 +25,9 @@ def test_verdicts(criblab, a, b, games, verdict):
     found = criblab("compare", a, b, "-n", games, "--seed", 1, "--no-split", "--json").json
     assert (found["verdict"], found["games"] < 20_000) == (verdict, True)
     rate = found["adjusted_win_rate"]
-    assert (rate["high"] - rate["value"] <= 0.005) == (verdict != "undecided")
+    assert (max(rate["high"] - rate["value"], rate["value"] - rate["low"]) <= 0.005) == (
+        verdict != "undecided"
+    )
     assert found["win_rate"]["low"] < found["win_rate"]["high"]
 
 
