@@ -37,7 +37,7 @@ DTYPES = {
 }
 _METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
 _PROGRAMS_KEPT = 8
-_programs: dict[Any, "Program"] = {}
+_programs: dict[Any, tuple["Program", str]] = {}  # each with its text
 _translating, _thread = threading.Lock(), threading.local()
 
 
@@ -88,10 +88,10 @@ class Program(Translator):
         self.rules, self.generator_slot = rules, Slot()
         self._view = Known(game.DiscardView if decision == "discard" else game.PlayView)
 
-    def translate(self, function: Callable[..., Any]) -> Translation:
+    def translate(self, function: Callable[..., Any], passes: int = _MOST_PASSES) -> Translation:
         self.constants = Constants(self.inference)
         given = self.known(function, False), self._view
-        for _ in range(_MOST_PASSES):
+        for _ in range(passes):
             self.start_pass()
             self.columns: dict[str, Any] = {}
             self.define(f"i64 @run({SHARED})", lambda: self.library(game.best_choices, *given))
@@ -107,20 +107,23 @@ class Program(Translator):
 
 
 def _translate(function: Callable[..., Any], decision: Decision, rules: Rules) -> Translation:
-    """A function that comes again with other parameters starts from what was inferred before."""
-    inner = getattr(function, "func", function)
-    code = getattr(inner, "__code__", None)
-    key = code, id(getattr(inner, "__globals__", inner)), decision, rules
+    """A function that comes again, with other parameters or loaded afresh, needs only one pass.
+
+    That pass starts from what was inferred before, and counts only if it gives the same text.
+    """
+    key = getattr(getattr(function, "func", function), "__code__", None), decision, rules
     with _translating, np.errstate(all="raise"):
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, 5000))  # Each inlined call takes dozens of frames.
         try:
-            if program := _programs.pop(key, None):
+            if key in _programs:
+                program, text = _programs.pop(key)
                 with suppress(CannotCompile, Obstacles):
-                    translation, _programs[key] = program.translate(function), program
-                    return translation
-            program = Program(decision, rules)
-            translation, _programs[key] = program.translate(function), program
+                    if (translation := program.translate(function, passes=1)).text == text:
+                        _programs[key] = program, text
+                        return translation
+            translation = (program := Program(decision, rules)).translate(function)
+            _programs[key] = program, translation.text
             if len(_programs) > _PROGRAMS_KEPT:
                 del _programs[next(iter(_programs))]
             return translation
