@@ -1,6 +1,7 @@
 """A sweep in sentences and in a short table."""
 
-from itertools import combinations
+from itertools import combinations, compress
+from operator import ne
 
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
@@ -38,12 +39,18 @@ def findings(stats: SweepStatistics) -> list[str]:
     least, most = (f"{unit.number(step.cell.estimate)} at {step.name}" for step in (low, high))
     verb = "nets, in game points a game," if unit.scale else "wins"
     spread = f"{stats.who} {verb} from {least} to {most}{aside}"
-    if not any(above(b, a) for a, b in combinations(ranked, 2)):
+    if not (clear := [(a, b) for a, b in combinations(ranked, 2) if above(b, a)]):
         return [f"These games show no clear effect of {axes} on this {unit.name}: {spread}."]
     # On shared cards a gap can be clear although the two results round to the same figure.
     gap = rounded(unit.change(stats.gap(high, low)), interval=True)
-    matters = f"values of {axes} matter" if stats.axes[1:] else f"value of {axes} matters"
+    # An axis matters if two cells that differ in it alone are clearly apart.
+    changed = [list(compress(stats.axes, map(ne, a.values, b.values))) for a, b in clear]
+    alone = [name for name in stats.axes if [name] in changed]
+    matters = f"value of {alone[0]} matters" if alone else f"combination of {axes} matters"
+    matters = f"values of {listed(alone)} matter" if alone[1:] else matters
     found = [f"The {matters}: {spread}, a gap of {gap} {unit.of_change}."]
+    if alone and (others := [name for name in stats.axes if name not in alone]):
+        found.append(f"These games show no clear effect of {listed(others)}.")
     if close := [step for step in ranked[:-1] if not above(high, step)]:
         rivals = counted(len(close), "other") if close[1:] else close[0].name
         found.append(f"The highest, at {high.name}, cannot be told from {rivals}.")

@@ -52,6 +52,13 @@ def test_a_grid_of_strategies_and_targets_is_tidy_and_each_cell_is_its_match(cri
     assert figures.sweep_heat_map(swept).axes[0].images[0].get_array()[0, 1] == tidy["value"][1]
 
 
+def test_only_an_axis_that_has_an_effect_of_its_own_is_said_to_matter():
+    over = {"strategy": ["random", "greedy"], "skunk": [21, 31]}
+    first, second, *_ = sweep("schell", over=over, games=400, seed=1, workers=1).findings
+    assert first.startswith("The value of strategy matters: ")
+    assert second == "These games show no clear effect of skunk."
+
+
 def test_a_swept_strategy_meets_the_player_named_in_every_other_seat():
     how = {"games": 60, "seed": 1, "workers": 1, "rules": "three"}
     swept = sweep("greedy", over="strategy", values=["schell", "folk"], **how)
