@@ -10,6 +10,7 @@ from criblab.reports import check, match, open_run, review
 from criblab.sim import PRESETS, Card, InputError, Player, PluginError, replay
 from criblab.sim.plugins.worth import auditing
 from criblab.sim.plugins.worth.compiler import machine
+from criblab.sim.plugins.worth.compiler.compiled import Program
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
 RISKY = """
@@ -99,6 +100,14 @@ def test_parameters_and_constants_change_the_play_without_compiling_again(plugin
     assert deals("mine.py(risk=1.0, crib=1.0)") == usual
     assert deals("mine.py(risk=-3.0)") != usual != deals("mine.py(crib=0.25)")
     assert set(machine.loaded) == before
+
+
+def test_a_file_that_is_loaded_again_is_translated_in_one_pass(plugin, monkeypatch):
+    deals(plugin(RISKY))
+    passes, start_pass = [], Program.start_pass
+    monkeypatch.setattr(Program, "start_pass", lambda self: passes.append(start_pass(self)))
+    deals("mine.py(risk=-3.0)")
+    assert len(passes) == 2  # one for each function
 
 
 def test_an_edit_is_seen_at_once(plugin):
