@@ -4,12 +4,10 @@ A habit is any group of decisions. The game is the sample, and its exposure is w
 spread over: its deals for a cost a deal, or 1 for a cost a game.
 """
 
-from math import inf, sqrt
-
 import numpy as np
 
 from .confidence import DEFAULT_LEVEL, Level
-from .estimates import Estimate
+from .estimates import Estimate, Ratio
 
 
 def habit_sums(
@@ -43,9 +41,6 @@ def cost(
     It is Student's interval, with Bonferroni's correction for having looked at `among` habits.
     """
     _, lost, squared, crossed = map(int, sums)
-    value, half = lost / exposure, inf
-    if games > 1:
-        # In whole numbers, as the squares are a small difference between very large ones.
-        squares = squared * exposure**2 - 2 * lost * crossed * exposure + lost**2 * exposure_squares
-        half = level.t(games - 1, among) * sqrt(squares * games / (games - 1)) / exposure**2
+    found = Ratio.of(games, lost, exposure, squared, crossed, exposure_squares)
+    value, half = lost / exposure, found.half_width(level, among)
     return Estimate(value, value - half, value + half)
