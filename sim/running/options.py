@@ -6,7 +6,7 @@ A field here is a keyword of every study, a flag of its command, and a row of th
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import AbstractContextManager
 from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypedDict
@@ -115,15 +115,16 @@ class RunOptions(PlayOptions, total=False):
     ]
 
 
-OPTIONS: dict[str, Option] = {
-    name: hint.__metadata__[0] for name, hint in RunOptions.__annotations__.items()
-}
-RunOptions.__doc__ = (RunOptions.__doc__ or "").replace(
-    "    Example:",
-    "    Attributes:\n"
-    + "".join(f"        {name}: {option.help}\n" for name, option in OPTIONS.items())
-    + "\n    Example:",
-)
+def declared_options(kind: Any, but: Container[str] = ()) -> dict[str, Option]:
+    """The options of a TypedDict. They are also written into its docstring, as its attributes."""
+    found = {k: hint.__metadata__[0] for k, hint in kind.__annotations__.items() if k not in but}
+    lines = "".join(f"        {name}: {option.help}\n" for name, option in found.items())
+    example = "    Example:"
+    kind.__doc__ = (kind.__doc__ or "").replace(example, f"    Attributes:\n{lines}\n{example}")
+    return found
+
+
+OPTIONS = declared_options(RunOptions)
 
 
 def flag_of(name: str) -> str:

@@ -58,7 +58,7 @@ def answer(stats: CompareStatistics) -> str:
     at += "" if stats.level == stats.verdict_level else f" at the {stats.verdict_level} level"
     result, played = unit.say(edge, interval=True), "played"
     if stats.opponents:
-        gap, way = _size(unit.change(edge), True), "more" if edge.value > 0 else "less"
+        gap, way = _size(unit.change(edge), True), "less" if edge.value < 0 else "more"
         result, played = f"wins {gap} percentage points {way} often", "in each match"
         result = f"nets {gap} game points a game {way}" if unit.scale else result
     result += luck_aside(stats.games >= stats.first_look)

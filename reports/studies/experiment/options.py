@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict
 
-from ....sim.running.options import Option, RunOptions
+from ....sim.running.options import Option, RunOptions, declared_options
 
 # The command line reads a value as the first type of its union.
 _BySeat = list[str] | Sequence[Any]
@@ -27,8 +27,10 @@ class StartOptions(TypedDict, total=False):
             flag="--hand",
         ),
     ]
-    kept: Annotated[_BySeat, Option("As a hand, for cards that it keeps.", "CARDS")]
-    thrown: Annotated[_BySeat, Option("As a hand, for cards that it throws.", "CARDS")]
+    kept: Annotated[_BySeat, Option("Fix cards that it keeps; again for the next seat.", "CARDS")]
+    thrown: Annotated[
+        _BySeat, Option("Fix cards that it throws; again for the next seat.", "CARDS")
+    ]
     starter: Annotated[str | Any, Option("Fix the first starter.", "CARD")]
     played: Annotated[
         str | Sequence[Any],
@@ -39,7 +41,7 @@ class StartOptions(TypedDict, total=False):
     ]
     duplicate: Annotated[
         bool,
-        Option("Fresh cards for every game, or in Python duplicate=False.", flag="--independent"),
+        Option("Deal every game fresh cards (in Python, duplicate=False).", flag="--independent"),
     ]
 
 
@@ -57,14 +59,14 @@ class ExperimentOptions(StartOptions, RunOptions, total=False):
 
     scale: Annotated[
         str | tuple[int, int, int] | None,
-        Option("Play for game points, so many for a win/skunk/double: 1/2/4, acc.", "W/S/D"),
+        Option("Play for game points for a win/skunk/double skunk: 1/2/4, or acc.", "W/S/D"),
     ]
     adjust: Annotated[bool, Option("Also give the results with the luck of the cards taken out.")]
     reference: Annotated[
         str | None,
         Option(
-            "Who rehearses deals to measure that luck: a built-in, or self to let any plugin "
-            "rehearse itself. By default, what is most like each player.",
+            "The player that plays the extra deals on which luck is measured: a built-in, or self "
+            "for each player itself. By default, the one most like each player.",
             "PLAYER",
         ),
     ]
@@ -76,14 +78,4 @@ class ExperimentOptions(StartOptions, RunOptions, total=False):
     ]
 
 
-OPTIONS: dict[str, Option] = {
-    name: hint.__metadata__[0]
-    for name, hint in ExperimentOptions.__annotations__.items()
-    if name not in RunOptions.__annotations__
-}
-ExperimentOptions.__doc__ = (ExperimentOptions.__doc__ or "").replace(
-    "    Example:",
-    "    Attributes:\n"
-    + "".join(f"        {name}: {option.help}\n" for name, option in OPTIONS.items())
-    + "\n    Example:",
-)
+OPTIONS = declared_options(ExperimentOptions, but=RunOptions.__annotations__)

@@ -121,10 +121,8 @@ class ExperimentResult(Result[S]):
     @property
     def findings(self) -> list[str]:
         first, *others = super().findings
-        if self._start_words and self.run.kind not in (
-            "match",
-            "series",
-        ):  # A match says so itself.
+        # A match says so itself.
+        if self._start_words and self.run.kind not in ("match", "series"):
             first += f" Games were played with {command_line(self._start_words)}."
         return [first, *others]
 

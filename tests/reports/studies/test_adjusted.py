@@ -124,8 +124,8 @@ def test_without_the_option_nothing_is_measured():
     ("arguments", "said"),
     [
         ("match schell greedy --reference expret", "such as expert"),
-        ("match schell greedy --reference mine.py", "each plugin rehearses itself"),
-        ("compare schell greedy --reference mine.py", "each plugin rehearses itself"),
+        ("match schell greedy --reference mine.py", "for each player itself"),
+        ("compare schell greedy --reference mine.py", "for each player itself"),
         ("match schell folk greedy --rules three --adjust --best-of 3", "series are played"),
         ("match schell folk greedy --rules three --adjust --independent", "every seating"),
         ("match schell folk mine.py --rules three --adjust", "see --reference self"),
@@ -159,7 +159,7 @@ class Forgetful(BatchStrategy):
 def test_a_plugin_rehearses_only_when_asked_and_a_failure_there_says_so():
     how = {"games": 20, "duplicate": False, **ALONE}
     assert match(Forgetful, "schell", adjust=True, **how).games == 20
-    with pytest.raises(PluginError, match=r"(?s)missed the start.*rehearsal"):
+    with pytest.raises(PluginError, match=r"(?s)missed the start.*an extra deal"):
         match(Forgetful, "schell", reference="self", **how)
 
 

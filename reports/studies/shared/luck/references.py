@@ -168,7 +168,7 @@ def read_reference(reference: object, forms: Sequence[Rules]) -> str | None:
         raise InputError(f"{wanted}. {error}") from error
     with closing_players([player]):
         if not player.built_in:
-            raise InputError(f"{wanted}, with which each plugin rehearses itself: not {reference}.")
+            raise InputError(f"{wanted}, for each player itself: not {reference}.")
         for rules in forms:
             prepare(player.name, player.strategy(), rules)
     return player.spec
@@ -243,7 +243,7 @@ def rehearsing() -> Iterator[None]:
         yield
     except PluginError as error:
         raise PluginError(
-            f"{error}\n  this was a rehearsal of that deal, to measure luck: with --reference "
-            "schell no plugin is asked to rehearse",
+            f"{error}\n  this was an extra deal, played to measure luck: with --reference schell "
+            "no plugin is asked to play one",
             error.player,
         ) from error.__cause__

@@ -29,7 +29,7 @@ def luck_aside(adjusted: object, space: str = " ") -> str:
 
 
 def references_in_words(run: Run) -> dict[str, str]:
-    """Who rehearses each player."""
+    """Who plays each player's extra deals."""
     luck, found = stored_luck(run), {}
     assert luck
     for k, player in enumerate(run.players):
@@ -55,14 +55,14 @@ def about_luck(run: Run, setups: Iterable[Setup], gains: Iterable[float | None])
         who = f"by {named}" if named else listed(others) if len(others) <= 4 else "by stand-ins"
         said.append(
             f"{'Otherwise, the' if said else 'The'} luck of each deal and cut is valued on the "
-            f"board, and the last deals are rehearsed with other cards: {who}."
+            f"board, and the last deals are played again with other cards: {who}."
         )
     said.append(
         "Luck so measured averages exactly zero whatever the players do, and what it explains is "
         "taken out by least squares."
     )
     if any(found and found.kinds & _WHO.keys() for found, _ in each):
-        said.append(f"With --reference {SELF} every player rehearses itself, which may gain more.")
+        said.append(f"With --reference {SELF} each player plays those itself, which may gain more.")
     known = [gain for gain in gains if gain]
     where = "In the median match" if len(known) > 1 else "Here"
     worth = known and [f"{where} each game was worth about {median(known):.1f} independent ones."]
