@@ -1,24 +1,55 @@
 """What strategies find out as they play, which is shown with the results."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+from ..game.errors import CriblabError
+from .setup import Setup
+
+T = TypeVar("T")
 
 # A note with these words voids the games so far, which are played again without compiled code.
 DIFFERS = "when compiled than in Python"
 
-_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+_collectors: ContextVar[tuple[list[str], ...]] = ContextVar("notes", default=())
 
 
 @contextmanager
 def collecting(notes: list[str]) -> Iterator[list[str]]:
-    token = _notes.set(notes)
+    token = _collectors.set((*_collectors.get(), notes))
     try:
         yield notes
     finally:
-        _notes.reset(token)
+        _collectors.reset(token)
 
 
 def add_note(note: str) -> None:
-    if (notes := _notes.get()) is not None and note not in notes:
-        notes.append(note)
+    for notes in _collectors.get():
+        if note not in notes:
+            notes.append(note)
+
+
+def audited(setup: Setup, play: Callable[[Setup], Iterator[T]], held: int = 1) -> Iterator[T]:
+    """The results of `play`, which starts again in Python if compiled code proves wrong.
+
+    They are handed on `held` at a time. Once any have been, it is too late, and that is an error.
+    """
+    results, begun = play(setup), False
+    while True:
+        with collecting([]) as notes:
+            some = list(islice(results, held))
+        if not setup.without_compiling and any(DIFFERS in note for note in notes):
+            if begun:
+                raise CriblabError(
+                    f"A worth function gave another worth {DIFFERS}, so the games so far may be "
+                    "wrong. Does it read something that changes during the run?"
+                )
+            results = play(setup := replace(setup, without_compiling=True))
+        elif begun := bool(some):
+            yield from some
+        else:
+            return

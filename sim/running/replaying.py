@@ -16,6 +16,7 @@ import numpy as np
 from ..engine.batches import play_batch
 from ..engine.deal import Deal
 from ..engine.entrants import Entrant
+from ..engine.notes import DIFFERS, audited
 from ..engine.records import Record, Recorder, first_to_differ
 from ..engine.setup import Setup
 from ..engine.strategy import DECISIONS, decider
@@ -97,7 +98,8 @@ def stored_setup(
             f"This run has games 0 to {stored.played - 1}, so there is no game {last}."
         )
     today = enter_again(stored.setup.players, run.folder, players)
-    setup = replace(stored.setup, players=tuple(today))
+    in_python = any(DIFFERS in note for note in stored.notes)
+    setup = replace(stored.setup, players=tuple(today), without_compiling=in_python)
     pairs = zip(stored.setup.players, today, strict=True)
     changed = [then.name for then, now in pairs if _has_changed(then, now, setup)]
     if not changed and stored.records:
@@ -232,14 +234,17 @@ def find_games(
     if worths and not any(getattr(strategy, "worths", None) for strategy in strategies):
         raise InputError("No player has a throw_worth or a card_worth, so there are no worths.")
 
+    def play(setup: Setup) -> Iterator[Record]:
+        ends = dict(zip(seeds, [*(one.first for one in seeds[1:]), end], strict=True))
+        for span in spans:
+            for start, own in by_seed(seeds, span):
+                dealt, first = replace(setup, seed=start.seed), start.first
+                for record in records_of(dealt, [own], time_limit, worths, ends[start] - first):
+                    yield record | {"game": first + record["game"]}
+
     def records() -> Iterator[Record]:
         with closing_players(setup.players):
-            ends = dict(zip(seeds, [*(one.first for one in seeds[1:]), end], strict=True))
-            for span in spans:
-                for start, own in by_seed(seeds, span):
-                    dealt, first = replace(setup, seed=start.seed), start.first
-                    for record in records_of(dealt, [own], time_limit, worths, ends[start] - first):
-                        yield record | {"game": first + record["game"]}
+            yield from audited(setup, play, _BATCH)
 
     return setup, records()
 

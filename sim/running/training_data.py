@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.batches import play_batch
+from ..engine.notes import audited
 from ..engine.observations import Encoder
 from ..engine.setup import Setup
 from ..game.errors import InputError
@@ -96,10 +97,15 @@ def _logged(setup: Setup, first: int, count: int) -> DecisionLog:
 
 def _batches(setup: Setup, games: int, size: int, encoder: Encoder) -> Iterator[TrainingBatch]:
     played, replayed = SMALL_BATCH // size * size, max(GAMES_AT_ONCE // size, 1) * size
-    with closing_players(setup.players):
+
+    def logs(setup: Setup) -> Iterator[tuple[int, int, DecisionLog]]:
         for first in range(0, games, played):
             with playing(setup, first, count := min(played, games - first)):
                 log = seeding_on_demand(partial(_logged, setup, first, count))
+            yield first, count, log
+
+    with closing_players(setup.players):
+        for first, count, log in audited(setup, logs):
             for start in range(0, count, replayed):
                 records, actions, rows, *facts = log.decisions(start, min(start + replayed, count))
                 columns = actions, first + rows, *facts, facts[-1][:, 0] == setup.rules.target

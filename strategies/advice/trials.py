@@ -1,12 +1,13 @@
 """Trying every choice of one question against an opponent, and what each is then worth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...sim.engine.entrants import Entrant
 from ...sim.engine.hidden_cards import TREMBLE
+from ...sim.engine.notes import audited, collecting
 from ...sim.engine.rollouts import Rollout, play_on, play_out
 from ...sim.engine.setup import Setup, choose_seed
 from ...sim.engine.strategy import DECISIONS, decider
@@ -96,9 +97,14 @@ def try_choices(
     count = whole_number(deals, "The number of deals", LEAST_DEALS, MOST_DEALS)
     theirs = [bool((at - position) % rules.sides) for at in range(rules.players)]
     setup = Setup(rules, tuple(entrants[k] for k in theirs), choose_seed(seed))
-    [rollout] = seeding_on_demand(lambda: play_out(setup, [question.point], count, effort))
 
-    prizes = _prizes(rollout, setup, position, other, scale) if valued else {}
+    def play(setup: Setup) -> Iterator[tuple[Rollout, dict[str, Samples]]]:
+        [rollout] = seeding_on_demand(lambda: play_out(setup, [question.point], count, effort))
+        yield rollout, _prizes(rollout, setup, position, other, scale) if valued else {}
+
+    with collecting([]) as said:
+        [(rollout, prizes)] = audited(setup, play)
+    notes += said
     if valued and len(question.point.holdings[position].cards) < rules.dealt:
         notes.append("Your throw is drawn as champion's might have been. For yours, add --thrown.")
     if rollout.likelihoods[theirs].min() < TREMBLE:

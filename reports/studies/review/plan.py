@@ -114,9 +114,10 @@ def play_review(runner: Runner, name: str, setup: Setup, games: int, settings: J
     from .situations import measure, seek
 
     run, judge, limit = runner.run, settings.get("judge", 1), runner.options.get("time_limit")
-    runner.play(Job(name, setup, 0))  # A faulty plugin is to fail in its own games first.
+    [begun] = runner.play(Job(name, setup, 0))  # A faulty plugin is to fail in its games first.
+    in_python = begun.setup.without_compiling
     deals = BOARD_DEALS[slow := settings.get("slowness", 0)]
-    board = board_map(setup.players[judge], setup.rules, run.revision, deals, limit)
+    board = board_map(setup.players[judge], setup.rules, run.revision, deals, limit, in_python)
     observer = partial(ReviewTally, judge=judge, slow=slow > 0, board=board)
     job = Job(name, setup, games, [observer], at_once=BATCH // 2)
     if runner.folder and run.manifest:

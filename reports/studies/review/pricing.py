@@ -72,14 +72,16 @@ def _self_play(setup: Setup, scores: np.ndarray, limit: float | None) -> Deal:
 
 @lru_cache(4)
 def board_map(
-    judge: Entrant, rules: Rules, revision: int, deals: int, limit: float | None
+    judge: Entrant, rules: Rules, revision: int, deals: int, limit: float | None, in_python: bool
 ) -> np.ndarray:
     """The dealer's chance before a deal when the judge plays itself: `[dealer's need, pone's]`.
 
     Deals played at 0-0 give it exactly for a judge that ignores the score. The same deals are then
     played all over the board, and what the judge gains there by heeding the score is added.
     """
-    setup = Setup(rules, (judge,) * rules.players, _BOARD_SEED, revision=revision)
+    setup = Setup(
+        rules, (judge,) * rules.players, _BOARD_SEED, revision=revision, without_compiling=in_python
+    )
     target = rules.target
     far = replace(setup, rules=replace(rules, target=max(target, STANDARD.target)))
     level = _self_play(far, np.zeros((2, deals), np.int16), limit)

@@ -15,6 +15,7 @@ _ADVICE = {
     "deepcopy": "Copy each level yourself, as in [list(hand) for hand in hands].",
     "Fraction": "Use floats.",
     "Decimal": "Use floats.",
+    "squeeze": "Index the axis away, as in x[0], or take the only number with x.item().",
     "hand_items": "Use hand_score for the total.",
 }
 _BY_MODULE = {
@@ -41,8 +42,8 @@ def advice_for(thing: Any, attribute: str = "") -> str:
     for start, advice in _BY_MODULE.items():
         if f"{module}.".startswith(f"{start}."):
             return advice
-    if name in _ADVICE:
-        return _ADVICE[name]
+    if advice := _ADVICE.get(attribute) or _ADVICE.get(name):
+        return advice
     if name == "ndarray" and attribute.startswith("__"):
         return "Keep arrays to float32, float64, whole numbers or booleans, in up to four axes."
     if attribute.startswith("__") or (isinstance(thing, type) and not attribute):

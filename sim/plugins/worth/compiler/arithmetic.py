@@ -15,8 +15,8 @@ from .values import FLOATS, NUMBERS, TRUTHS, WIDEST, Code, Value
 COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
 TOO_LARGE = f"A whole number passes 2 ** {WIDEST}, or its numpy type's limit: use floats."
 TOO_CLOSE = (
-    "Two numbers are so close that numpy's rounding could decide between them: "
-    "add the terms with sum(...) in a loop."
+    "Two numbers are so close that the rounding of numpy or statistics could decide between "
+    "them: add the terms with sum(...) in a loop."
 )
 # No decision takes 2 ** 40 steps, so adding numbers of this size can never overflow.
 _SMALL = 20

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from .builder import MOST_INSTRUCTIONS, Edge, Env, Unreachable, as_constant
-from .library import arrays, functions, records, sequences, tables
+from .library import arrays, functions, records, sequences, tables, text
 from .objects import Body, Named, Objects
 from .primitives import MODELS, OUTSIDE_DATA, is_library, spend
 from .scopes import Scope, bind, names_in, parameters
@@ -681,10 +681,22 @@ class Translator(Objects):
                 self.each(items, self.frame.on_yield)
                 return NONE
             case ast.JoinedStr(parts):
-                return self.library(functions.concatenated, *map(self.evaluate, parts))
-            case ast.FormattedValue(value, -1 | 115, style):  # 115 is !s
-                return self.library(format, *map(self.evaluate, filter(None, (value, style))))
+                return self._f_string(parts)
         raise CannotCompile(_SIMPLER)
+
+    def _f_string(self, parts: Sequence[Any]) -> Value:
+        """What cannot be built is an obstacle only when it is read, which few messages are."""
+        fields = [one for one in parts if isinstance(one, ast.FormattedValue)]
+        nodes = ((one.value, one.format_spec) if one in fields else (one,) for one in parts)
+        pieces = [[self.evaluate(node) for node in some if node] for some in nodes]
+        if any(one.conversion not in (-1, ord("s")) for one in fields):
+            return Unknown(functions.NO_FORMATS)
+        if not all(self._are_data(piece, {}) for piece in pieces):
+            if any(one.format_spec for one in fields):
+                return Unknown(functions.NO_FORMATS)
+            if sum(1 if one in fields else len(one.value) for one in parts) > 7:
+                return Unknown(text.TOO_LONG)
+        return self.library(functions.concatenated, *(self.library(format, *one) for one in pieces))
 
     def _display(self, parts: Sequence[ast.expr]) -> Value:
         """A fixed tuple, or a list if its length is known only at run time."""

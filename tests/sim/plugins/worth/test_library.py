@@ -7,7 +7,7 @@ from both_ways import compare
 from random_programs import SHARED, load
 
 MORE = """
-import bisect, copy, dataclasses, enum, functools, operator, types
+import bisect, copy, dataclasses, enum, functools, heapq, logging, operator, types
 from criblab.sim import Card, hand_score
 
 GRID = np.arange(12.0).reshape(3, 4) / 8
@@ -54,6 +54,21 @@ def even(n):
 def odd(n):
     return n != 0 and even(n - 1)
 
+LOG = logging.getLogger("quiet")
+LOG.setLevel(logging.WARNING)
+
+def say(message, loud=False):
+    LOG.debug(message)
+    if loud or LOG.isEnabledFor(logging.INFO):
+        print(message)
+    return 0
+
+def heaped(items, more):
+    heapq.heapify(heap := [(v % 4, k) for k, v in enumerate(items)])
+    for v in more:
+        heapq.heappush(heap, (v % 3, v))
+    return heapq.heappop(heap)[1], heapq.heappop(heap)[1], digest(k for _, k in heap)
+
 def deep(items):
     return sum(deep(one) if isinstance(one, list) else one for one in items)
 """
@@ -84,6 +99,9 @@ digest(np.sign(VECTOR - r)), digest(np.floor(VECTOR * r)), digest(np.array(l) **
 digest(np.array([c.rank for c in view.pile])), np.array(l, np.uint8).sum(), np.float32(r) / 3
 digest(np.array([[r, 1], [2, 3]]).reshape(-1)), digest(np.zeros((2, r)).shape), np.sqrt(r), r in GRID
 digest(VECTOR[VECTOR < r - 5]), digest(np.logical_or(VECTOR > 1, r > 6)), np.mean([v > r for v in l])
+*heaped([*l, r, 7, 2], l), say(f"{card!r} is worth {r / 3:.2f}"), say(f"thinking about {card}")
+digest(statistics.quantiles([*l, 3])), statistics.quantiles([*l, 0.5], n=3, method="inclusive")[0]
+digest((GRID * r - GRID.max(axis=-1, keepdims=True)).ravel()), np.sum(l, keepdims=True)[0]
 random.triangular(), random.normalvariate(0, r), random.expovariate(r), random.getrandbits(r)
 digest(random.sample(range(100), 7)), random.choices(l)[0], random.choice(PACK).rank
 """.strip().splitlines()

@@ -7,10 +7,12 @@ import polars as pl
 import pytest
 
 from criblab.reports import check, match, open_run, review
-from criblab.sim import PRESETS, Card, InputError, Player, PluginError, replay
+from criblab.sim import PRESETS, Card, CriblabError, InputError, Player, PluginError, replay
 from criblab.sim.plugins.worth import auditing
 from criblab.sim.plugins.worth.compiler import machine
 from criblab.sim.plugins.worth.compiler.compiled import Program
+from criblab.sim.running import replaying
+from criblab.strategies import peg
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
 RISKY = """
@@ -126,7 +128,9 @@ def card_worth(view, card):
 # A line that cannot be compiled, some words of the advice, and the line once that is followed.
 OBSTACLES = [
     ("print(card)", "under `if DEBUG:`", "if DEBUG: print(card)"),
-    ("logging.debug(card)", "under `if DEBUG:`", "if DEBUG: logging.debug(card)"),
+    ("logging.warning(card)", "under `if DEBUG:`", "if DEBUG: logging.warning(card)"),
+    ("x = np.ones(1).squeeze()", "x.item()", "x = np.ones(1).item()"),
+    ("x = len(f'a card of {card.rank}')", "shorten it", "x = len(f'a {card.rank}')"),
     ("SEEN.append(card)", "change a copy", "list(SEEN).append(card)"),
     ("x = np.random.random()", "the module `random`", "x = random.random()"),
     ("x = RNG.randint(1, 1)", "the module itself", "x = random.randint(1, 1)"),
@@ -295,14 +299,56 @@ def test_a_difference_is_noted_and_no_game_it_touched_is_counted(line, one_in, p
     monkeypatch.setattr(auditing, "LEAST_GAP", one_in)
     monkeypatch.setattr(auditing, "MOST_GAP", one_in)
     options = {"games": 400, "seed": 1, "workers": 1, "keep": "games"}
-    found = match(plugin(STALE % ("", line)), "greedy", out="run", **options)
-    slow = plugin(STALE % ("    try: pass\n        finally: pass", line), "slow.py")
+    stale, slow = stale_and_slow(plugin, line)
+    found = match(stale, "greedy", out="run", **options)
     wanted = match(slow, "greedy", out="slow", **options)
     [note] = found.notes
     assert note.startswith("mine.py: card_worth gave another worth when compiled than in Python")
     assert open_run("run").notes == [note]
     rows = [one.rows("games").collect().select(pl.selectors.numeric()) for one in (found, wanted)]
     assert rows[0].equals(rows[1])
+    assert replay("run", 199)[0]["deals"] == replay("slow", 199)[0]["deals"]
+
+
+def stale_and_slow(plugin, line):
+    in_python = "    try: pass\n        finally: pass"
+    return plugin(STALE % ("", line)), plugin(STALE % (in_python, line), "slow.py")
+
+
+# Compiled code is wrong from game 20, but the audit sees it only at the new branch, after game 30.
+LATE = "return SIGNS[1] if view.game > 30 else (1 + (SIGNS[1] - 1) * (view.game // 20)) * card.rank"
+
+
+def test_a_replay_starts_again_after_a_difference(plugin, monkeypatch):
+    monkeypatch.setattr(auditing, "LEAST_GAP", 10**9)
+    monkeypatch.setattr(auditing, "MOST_GAP", 10**9)
+    stale, slow = stale_and_slow(plugin, LATE)
+
+    def played(player):
+        return [one["deals"] for one in replay([player, "greedy"], "0-3,20,40", seed=1)]
+
+    assert played(stale) == played(slow)
+    monkeypatch.setattr(replaying, "_BATCH", 5)
+    with pytest.raises(CriblabError, match="the games so far may be wrong"):
+        played(plugin(STALE % ("", LATE), "again.py"))
+
+
+@pytest.mark.slow
+def test_advice_starts_again_after_a_difference(plugin, monkeypatch):
+    difference = auditing._difference
+
+    def unseen_at_first(audit, found, chosen):
+        is_late = all(abs(worth) > 50 for _, worth in found.values())
+        return difference(audit, found, chosen) if is_late else None
+
+    monkeypatch.setattr(auditing, "_difference", unseen_at_first)
+    line = "return SIGNS[1] * card.rank + (100 if len(view.hand) == 2 else 0)"
+    stale, slow = (
+        peg("2 6 7 K", dealer=False, against=one, deals=200, seed=1)
+        for one in stale_and_slow(plugin, line)
+    )
+    assert "when compiled than in Python" in " ".join(stale.notes)
+    assert stale.options.equals(slow.options)
 
 
 @pytest.mark.slow

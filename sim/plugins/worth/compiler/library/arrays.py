@@ -565,7 +565,17 @@ def median(items):
 
 
 def _reduction(reduce):
-    def method(self, axis=None):
+    def method(self, axis=None, *, keepdims=False):
+        if keepdims:
+            shape = each_of(
+                lambda k: 1 if axis is None or axis in (k, k - self.ndim) else self.shape[k],
+                self._axes,
+            )
+            reduced = over(self, axis)
+            return (reduced if _is_array(reduced) else array((reduced,))).reshape(shape)
+        return over(self, axis)
+
+    def over(self, axis):
         if axis is None or self.ndim == 1:
             require(axis is None or axis in (0, -1))
             return reduce(self)
@@ -832,7 +842,7 @@ def _or_number(part):
 
 
 def _as_function(name):
-    return lambda items, axis=None: getattr(asarray(items), name)(axis)
+    return lambda items, *axis, **options: getattr(asarray(items), name)(*axis, **options)
 
 
 @replaces(np.clip)

@@ -5,6 +5,7 @@ import copy
 import functools
 import heapq
 import itertools
+import logging
 import math
 import operator
 import statistics
@@ -48,6 +49,7 @@ from .sequences import allocate, copy_into, indexable, same
 INLINED_MODULES = ("random", "criblab.sim.plugins.search")
 CACHES = (functools.cache, functools.lru_cache)
 NO_DEFAULT = object()
+NO_FORMATS = "Leave the format out of the f-string, or use a tuple as the key."
 # The relative error that is allowed for, where the last digits of a result are not Python's.
 SLACK, SLACK_32 = 1e-11, 2e-5
 COMPENSATES, COMPENSATES_WHOLES = sys.version_info >= (3, 12), sys.version_info >= (3, 14)
@@ -159,7 +161,7 @@ def _immutable(value):
 @replaces(format)
 def format_(value, style=""):
     if not is_known(style) or style:
-        obstacle("Leave the format out of the f-string, or use a tuple as the key.")
+        obstacle(NO_FORMATS)
     return str(value)
 
 
@@ -168,6 +170,25 @@ def concatenated(*parts):
     for part in parts:
         text += part
     return text
+
+
+def _logging_at(level):
+    def log(logger, *message, **options):
+        if _is_logged(logger, level):
+            obstacle("Leave out the logging, or put it under `if DEBUG:` with DEBUG = False.")
+
+    return log
+
+
+@replaces(logging.Logger.isEnabledFor)
+@static
+def _is_logged(logger, level):
+    return logger.isEnabledFor(level)
+
+
+for _name, _level in ("debug", logging.DEBUG), ("info", logging.INFO):
+    REPLACEMENTS[getattr(logging.Logger, _name)] = _log = _logging_at(_level)
+    REPLACEMENTS[getattr(logging, _name)] = functools.partial(_log, logging.root)
 
 
 # Numbers
@@ -522,6 +543,12 @@ def mode(data):
     return max(items, key=items.count)
 
 
+@replaces(statistics.quantiles)
+@primitive
+def quantiles(t, data, **options):
+    return t.enter(statistics.quantiles, [data], options)
+
+
 # Loops
 
 
@@ -598,6 +625,42 @@ def nsmallest(n, items, key=None):
 @replaces(heapq.nlargest)
 def nlargest(n, items, key=None):
     return sorted(items, key=key, reverse=True)[: max(n, 0)]
+
+
+@replaces(heapq.heappush)
+def heappush(heap, item):
+    heap.append(item)
+    _rise(heap, len(heap) - 1, 0)
+
+
+@replaces(heapq.heappop)
+def heappop(heap):
+    least, heap[0] = heap[0], heap[-1]
+    heap.pop()
+    if heap:
+        _sink(heap, 0)
+    return least
+
+
+@replaces(heapq.heapify)
+def heapify(heap):
+    for k in range(len(heap) // 2 - 1, -1, -1):
+        _sink(heap, k)
+
+
+def _rise(heap, k, top):
+    while k > top and heap[k] < heap[parent := (k - 1) // 2]:
+        heap[k], heap[parent], k = heap[parent], heap[k], parent
+
+
+def _sink(heap, top):
+    """All the way down and then back up, which leaves equal items where Python does."""
+    k = top
+    while (child := 2 * k + 1) < len(heap):
+        if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
+            child += 1
+        heap[k], heap[child], k = heap[child], heap[k], child
+    _rise(heap, k, top)
 
 
 def _bisection(goes_before):

@@ -15,7 +15,10 @@ from ..primitives import (
     word,
 )
 
-TOO_LONG = "Only text of up to seven plain letters is built or taken apart: use tuples as keys."
+TOO_LONG = (
+    "Text of more than seven plain letters can only be compared and looked up: shorten it, or use "
+    "a tuple or an enum."
+)
 
 
 @static
