@@ -33,7 +33,7 @@ def positions(rules="standard"):
     return views
 
 
-def compare(function, decision, rules="standard", decisions=150, level=2):
+def compare(function, decision, rules="standard", decisions=150, level=3):
     """Assert that compiled code gives Python's worths, or gives up. Count what it did."""
     compiled, outcomes = CompiledWorth(function, decision, PRESETS[rules], level), Counter()
     views = positions(rules)[decision]

@@ -11,7 +11,7 @@ import numpy as np
 from ....engine.strategy import Decision
 from ....engine.views import PlayView
 from ....game.rules import Rules
-from ....kernels.discarding import hand_totals
+from ....kernels.discarding import number_hands, rank_totals, suit_totals
 from ...plain_views import global_seeds
 from . import machine
 from .builder import SHARED
@@ -32,7 +32,8 @@ DTYPES = {
     **dict.fromkeys(("scores", "scores_at_deal", "dealer"), np.int16),
     **dict.fromkeys(("is_dealer", "own_crib"), np.bool_),
     **dict.fromkeys(("game", "seeds"), np.int64),
-    **{"hand_totals": np.int32, "mean_crib": np.float64},
+    **{"rank_totals": np.int32, "suit_totals": np.int16},
+    "mean_crib": np.float64,
     **_OWN,
 }
 _METADATA = '!0 = !{!"branch_weights", i32 2000, i32 1}\n!1 = !{}'
@@ -56,8 +57,10 @@ def _column(view: Any, name: str) -> np.ndarray:
             return deal.offers
         case "seeds":
             return global_seeds(view)
-        case "hand_totals":  # half the size of the means, and a pass fewer
-            return hand_totals(view.hand.T, view.rules)
+        case "rank_totals":  # Adding these two is quicker in compiled code than in numpy.
+            return rank_totals(view.rules.dealt).take(number_hands(view.hand.T), axis=0)
+        case "suit_totals":
+            return suit_totals(view.hand.T, view.rules)
         case "mean_crib":
             return view.mean_crib
     return getattr(view, name).T
@@ -145,7 +148,7 @@ class CompiledWorth:
     """A worth function for one decision under some rules. Making it raises Obstacles."""
 
     def __init__(
-        self, function: Callable[..., Any], decision: Decision, rules: Rules, level: int = 2
+        self, function: Callable[..., Any], decision: Decision, rules: Rules, level: int = 3
     ) -> None:
         text, self._constants, self._columns, self._reasons, branches = _translate(
             function, decision, rules

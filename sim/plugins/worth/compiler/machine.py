@@ -50,7 +50,7 @@ def _compile(text: str, level: int) -> bytes:
     return machine.emit_object(module)
 
 
-def load(text: str, level: int = 2) -> Callable[..., int]:
+def load(text: str, level: int = 3) -> Callable[..., int]:
     """The function `run` of some text. Equal programs share one entry in the cache."""
     with _lock:
         key = xxhash.xxh3_64_hexdigest(

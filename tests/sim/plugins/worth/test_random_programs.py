@@ -10,5 +10,5 @@ from random_programs import try_seed
 @pytest.mark.parametrize("first", range(0, 60, 10))
 def test_generated_programs_give_pythons_worths(first):
     seeds = range(first, first + 10)
-    outcomes = sum((try_seed(seed, level=2 * (seed == first)) for seed in seeds), Counter())
+    outcomes = sum((try_seed(seed, level=3 * (seed == first)) for seed in seeds), Counter())
     assert outcomes["compiled"] > outcomes.total() / 2

@@ -253,7 +253,7 @@ class PlayView(View):
         own = (*_by_slot("hand", self._row, KEPT), *self._thrown(), read("starter", self._row))
         seen = _rank_counts(own)
         for turn in range(read("turn", 0)):
-            seen = wrapping("add", seen, _rank_counts((_column("plays", turn, self._row),)))
+            seen = wrapping("add", seen, wrapping("shl", 1, _column("plays", turn, self._row) & 60))
         return seen
 
     def _seat(self, turn):
@@ -307,6 +307,8 @@ class PlayView(View):
         bit = 1 << card.rank - 1 & 0x1FFF
         ranks, alike, runs, size = bit, 1, 0, 1
         for under in recent:
+            if size > read("turn", 0):  # the same in a whole batch, and so well predicted
+                break
             alike += (alike == size) & (under == bit)
             ranks, size = ranks | under, size + 1
             makers = word(RUN_MAKERS._data[ranks * (count_bits("ctpop", ranks) == size)], 52)
@@ -357,11 +359,12 @@ class Throw(Model):
 
     def _of_throw(self, name):
         start = wrapping("mul", self._row, _throws(rules_in_force().dealt))
-        return read(name, start + self._number)
+        return read(name, wrapping("add", start, self._number))
 
     @property
     def mean_hand(self):
-        return self._of_throw("hand_totals") / (len(PACK) - word(rules_in_force().dealt, 3))
+        total = self._of_throw("rank_totals") + _column("suit_totals", self._number, self._row)
+        return total / (len(PACK) - word(rules_in_force().dealt, 3))
 
     @property
     def mean_crib(self):
