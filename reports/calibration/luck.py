@@ -52,7 +52,7 @@ def gain(players: tuple[Any, ...], games: int, **how: Any) -> Gain:
     assert run
     found = run.statistics.adjusted_headline
     cost = min(seconds[True]) / min(seconds[False])
-    drift = _drift(found.part.tallies[found.tally])
+    drift = _drift(found.moments)
     return Gain(found.worth(adjusted=False), found.worth(), cost, drift)
 
 

@@ -69,7 +69,7 @@ def play_out(
     size = -(-deals // (blocks := -(-deals // _LARGEST_BLOCK)))
     firsts = np.array(first_packs or [0] * n, np.uint64)[:, None]
     which = np.arange(n).repeat(blocks)
-    starts = (firsts + np.arange(0, blocks * size, size, np.uint64)).ravel()
+    starts = (firsts + np.arange(0, blocks * size, size, dtype=np.uint64)).ravel()
     hidden = draw_hidden_cards(
         setup, arrays, which, starts, _seats(setup, n * blocks), size, effort
     )

@@ -15,7 +15,7 @@ import numpy as np
 from numba.core import event
 from numba.extending import register_jitable
 
-from .private_apis import compile_lazily, use_our_cache
+from .private_apis import use_our_cache
 
 # Typed loosely, because a type checker cannot follow numba's arithmetic.
 int8: Any = np.int8
@@ -49,16 +49,12 @@ class _Compilations(event.Listener):
 
     def on_start(self, event: Any) -> None:
         self.under_way += 1
-        if self.under_way == 1 and event.data["dispatcher"].__module__.startswith("criblab."):
-            compile_lazily(True)
-            if not self.announced:
-                self.announced = True
-                logging.getLogger("criblab").info("Compiling, once for each kind of run.")
+        if not self.announced and event.data["dispatcher"].__module__.startswith("criblab."):
+            self.announced = True
+            logging.getLogger("criblab").info("Compiling, once for each kind of run.")
 
     def on_end(self, event: Any) -> None:
         self.under_way -= 1
-        if not self.under_way:
-            compile_lazily(False)
 
 
 event.register("numba:compile", _compilations := _Compilations())

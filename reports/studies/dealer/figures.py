@@ -119,7 +119,7 @@ def _both_ways(
     ax = style.axes(ax, 3.2)
     own = shade_for(ax, label, color) if label or color else None
     line = curve and style.band(ax, list(curve), list(curve.values()), own or style.colour(0))
-    value, low, high = np.reshape(list(simulated.values()), (-1, 3)).T
+    value, low, high = np.array(list(simulated.values())).reshape(-1, 3).T
     ax.vlines(list(simulated), low, high, color=own or style.ink(), lw=1.2, zorder=3)
     [dots] = ax.plot(list(simulated), value, "o", color=own or style.ink(), ms=4, zorder=3)
     name_in_key(ax, dots, label)

@@ -81,9 +81,9 @@ class Cell:
             return fit(self.moments, of_side("net", side), per, adjusted)
         return rate_fit(self.moments, of_side(won, side), per, adjusted)
 
-    def worth(self) -> float | None:
+    def worth(self, adjusted: bool = True) -> float | None:
         """How many independent games each is worth, for the first side's win rate."""
-        return rate_fit(self.moments, *self.counts, self.is_adjusted).worth(self.level)
+        return rate_fit(self.moments, *self.counts, adjusted and self.is_adjusted).worth(self.level)
 
     @cached_property
     def rates(self) -> list[Estimate]:

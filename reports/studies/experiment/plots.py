@@ -159,7 +159,7 @@ def heat_map(
         axis.set_ticks(shown, style.labels([as_written(ticks[k]) for k in shown], width, 2))
     others = ", ".join(name for k, name in enumerate(names) if k != along)
     ax.set(xlabel=style.label(names[along], 50, 1), ylabel=style.label(others, 30, 1))
-    bar = ax.figure.colorbar(image, ax=ax, location="bottom", aspect=30, pad=0.04, label=title)
+    bar = ax.figure.colorbar(image, ax=ax, location="bottom", aspect=30, label=title)
     if percent:
         style.percent_axis(bar.ax.xaxis)
     return ax

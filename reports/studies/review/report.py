@@ -63,7 +63,7 @@ def edge_map(result: Result[ReviewStatistics], ax: Axes | None = None) -> Figure
     for (own, theirs), edge in squares.items():
         if edge.excludes(0):
             ink = style.ink_on("black" if abs(100 * edge.value) > 0.6 * most else "white")
-            ax.plot(own + step / 2, theirs + step / 2, ".", color=ink, ms=3)
+            ax.scatter(own + step / 2, theirs + step / 2, 4, ink, linewidths=0)
     label = f"{style.label(stats.strategy)}'s edge, in games in 100"
     ax.figure.colorbar(mesh, ax=ax, label=label)
     ax.set(xlabel="Own score before the deal", ylabel="Opponent's score")

@@ -186,6 +186,10 @@ _RISKS: Family = {
     "play the safer card": lambda it: -it.scoring_replies,
     "play the card that invites a score": lambda it: it.scoring_replies,
 }
+_ONE_THING_TWICE = {
+    (keep, "throw a low card (A to 4)")
+    for keep in ("keep more low cards (A to 4)", "keep the lower cards")
+}
 
 
 class _Condition(NamedTuple):
@@ -233,7 +237,7 @@ class Situation(NamedTuple):
             for about in ("when", "better", "worse")
         )
         advice = better[0] if better else f"think twice before you {worse[0]}"
-        if better and worse:
+        if better and worse and (advice, worse[0]) not in _ONE_THING_TWICE:
             same_verb = rf"^{advice.split()[0]} (?=an? |the (?!points)|your |more |within |wide )"
             advice += f" rather than {re.sub(same_verb, '', worse[0])}"
             advice = re.sub("(the last card.*)the last card", r"\1it", advice)

@@ -106,7 +106,7 @@ class SheetStatistics:
             return None
         sizes = Counter(len(game.players) for game in games)
         each = [figure(self._between_equals(size)) or (1, 1, self.rules.target) for size in sizes]
-        equals = np.average(each, axis=0, weights=list(sizes.values()))
+        equals = np.average(np.array(each), axis=0, weights=list(sizes.values()))
         return Compared(found, len(games), Estimate(*equals.tolist()))
 
     @cached_property

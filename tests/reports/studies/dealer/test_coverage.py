@@ -18,7 +18,7 @@ def figures(games, seed):
         "edge a deal": stats.edge(),
         "map at 0*-0": stats.board.at(0, 0).estimate(),
         "map at 117*-115": stats.board.at(117, 115).estimate(),
-        "fair head start": stats.fair_head_start(),
+        "fair head start": stats.fair_head_start,
         "leading": stats.worth_to_pone("leads"),
         "showing first": stats.worth_to_pone("shows_first"),
         "best of 7": stats.series[Series(best_of=7)],
