@@ -33,6 +33,15 @@ def add_note(note: str) -> None:
             notes.append(note)
 
 
+def refuse_difference(notes: list[str]) -> None:
+    """For games that have been handed on, and so cannot be played again."""
+    if found := [note.partition(DIFFERS)[0] for note in notes if DIFFERS in note]:
+        raise CriblabError(
+            f"{found[0]}{DIFFERS}, so the games so far may be wrong. Have it read nothing that "
+            "changes during the run, or write it in the plain form, and start again."
+        )
+
+
 def audited(setup: Setup, play: Callable[[Setup], Iterator[T]], held: int = 1) -> Iterator[T]:
     """The results of `play`, which starts again in Python if compiled code proves wrong.
 
@@ -44,10 +53,7 @@ def audited(setup: Setup, play: Callable[[Setup], Iterator[T]], held: int = 1) -
             some = list(islice(results, held))
         if not setup.without_compiling and any(DIFFERS in note for note in notes):
             if begun:
-                raise CriblabError(
-                    f"A worth function gave another worth {DIFFERS}, so the games so far may be "
-                    "wrong. Does it read something that changes during the run?"
-                )
+                refuse_difference(notes)
             results = play(setup := replace(setup, without_compiling=True))
         elif begun := bool(some):
             yield from some

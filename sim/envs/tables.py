@@ -18,6 +18,7 @@ from ..engine.batches import make_batch
 from ..engine.deal import PLAYING, Batch, Deal, Phase, clockwise, side_of
 from ..engine.faults import describe_view
 from ..engine.games import deal_steps
+from ..engine.notes import collecting, refuse_difference
 from ..engine.observations import (
     OVER,
     SCORES,
@@ -176,7 +177,7 @@ class Tables:
         """Play these rows, in rising order, until each is over or waits for a learner."""
         batch, rows = self.batch, rows[~self.over[rows]]
         begun, self._begun = self._begun, False  # An error leaves the games half played.
-        with at_revision(self.setup.revision):
+        with at_revision(self.setup.revision), collecting([]) as notes:
             while len(rows):
                 if batch.script is None:
                     rows = self._play_deal(batch, rows)
@@ -184,6 +185,7 @@ class Tables:
                     first = self.deals[rows] == 0
                     later = self._play_deal(replace(batch, script=None), rows[~first])
                     rows = np.union1d(self._play_deal(batch, rows[first]), later)
+        refuse_difference(notes)
         self._begun = begun
 
     def _play_deal(self, batch: Batch, rows: np.ndarray) -> np.ndarray:

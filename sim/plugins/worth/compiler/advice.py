@@ -4,15 +4,14 @@ import random
 from types import ModuleType
 from typing import Any
 
-_TEXT = "Text is only compared, joined and looked up: work with card.rank and card.suit."
+_TEXT = "Few methods of text compile: work with card.rank and card.suit."
 _ADVICE = {
     "print": "Leave out the print, or put it under `if DEBUG:` with DEBUG = False. "
     "`criblab replay --worths` shows each choice's worth.",
     "breakpoint": "Leave out the breakpoint.",
     "open": "Read the file once, at the top of the plugin, into a list or a dict.",
-    "deque": "Use a list, with pop(0) for popleft().",
+    "deque": "Use a list, or make the deque inside the function.",
     "OrderedDict": "Use a dict, which keeps its order too.",
-    "deepcopy": "Copy each level yourself, as in [list(hand) for hand in hands].",
     "Fraction": "Use floats.",
     "Decimal": "Use floats.",
     "squeeze": "Index the axis away, as in x[0], or take the only number with x.item().",

@@ -29,7 +29,7 @@ from .values import (
 ARENA_WORDS = 1 << 23
 OUTSIDE_DATA = (
     "It changes something that it did not make. A worth depends on its arguments alone: change a "
-    "copy, such as list(...) or dict(...), and leave out any cache of your own."
+    "copy, such as list(...) or dict(...). For a cache of your own, use @functools.cache."
 )
 
 

@@ -72,6 +72,8 @@ class Frame:
     loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)
     on_yield: Body | None = None
     assigned_on_yield: Sequence[Any] = ()  # the keys of the variables that `on_yield` may change
+    # By exception: the jumps to the `except` in force, or None if that is left to Python.
+    caught: dict[type, list[Edge] | None] = field(default_factory=dict)
 
 
 class Translator(Objects):
@@ -422,8 +424,8 @@ class Translator(Objects):
                 self.give_up()
             case ast.Assert(test):
                 self.choose(self._test(test), lambda: None, self.give_up) if __debug__ else None
-            case ast.Try(body, _, orelse, []):  # If anything is raised, Python takes over.
-                self._statements(body + orelse)
+            case ast.Try(finalbody=[]):
+                self._try(node)
             case ast.Match(subject, cases):
                 self._match(self.evaluate(subject), cases)
             case ast.Delete(targets) if all(isinstance(one, ast.Subscript) for one in targets):
@@ -446,13 +448,51 @@ class Translator(Objects):
                 if isinstance(node, ast.Try | ast.With):
                     self._statements(node.body)
 
+    def _try(self, node: ast.Try) -> None:
+        """A missing key or index jumps to a handler that names it. Python takes over the rest."""
+        frame, outer, ends = self.frame, self.frame.caught, []
+        handlers: list[tuple[ast.ExceptHandler, list[Edge]]] = [(one, []) for one in node.handlers]
+        caught = dict(outer)
+        for handler, jumps in reversed(handlers):
+            named = as_constant(self.evaluate(handler.type)) if handler.type else None
+            classes = named if isinstance(named, tuple) else (named,)
+            for error in KeyError, IndexError:
+                if error in classes and not handler.name:
+                    caught[error] = jumps
+                elif any(not isinstance(one, type) or issubclass(error, one) for one in classes):
+                    caught[error] = None
+
+        def attempt() -> None:
+            frame.caught = caught
+            try:
+                self._statements(node.body)
+            finally:
+                frame.caught = outer
+            self._statements(node.orelse)
+
+        def handle(handler: ast.ExceptHandler, jumps: list[Edge]) -> None:
+            self.join(jumps)
+            self._statements(handler.body)
+
+        self.path(ends, attempt)
+        for handler, jumps in handlers:
+            self.path(ends, handle, handler, jumps)
+        self.join(ends)
+
+    def _look_up(self, node: ast.expr, owner: Value, key: Value) -> Value:
+        for error, jumps in self.frame.caught.items():
+            if jumps is not None:
+                missing = self.library(functions.is_missing, owner, key, Known(error))
+                self.fork(self._mark(node, self.negation(missing)), jumps)
+        return self.item(owner, key)
+
     def _update(self, target: ast.expr, name: str, node: ast.expr) -> None:
         def updated(old: Value) -> Value:
             return self.operate(name, old, self.evaluate(node), in_place=True)
 
         if isinstance(target, ast.Subscript):
             owner, key = self.evaluate(target.value), self.evaluate(target.slice)
-            self.assign_item(owner, key, updated(self.item(owner, key)))
+            self.assign_item(owner, key, updated(self._look_up(target, owner, key)))
         elif isinstance(target, ast.Attribute):
             owner = self.evaluate(target.value)
             self.set_attribute(owner, target.attr, updated(self.attribute(owner, target.attr)))
@@ -636,7 +676,7 @@ class Translator(Objects):
             case ast.Compare(left):
                 return self._comparison(self.evaluate(left), node)
             case ast.Subscript(owner, key):
-                return self.item(self.evaluate(owner), self.evaluate(key))
+                return self._look_up(node, self.evaluate(owner), self.evaluate(key))
             case ast.UnaryOp(ast.Not()):
                 return self._test(node)
             case ast.UnaryOp(operator, operand):

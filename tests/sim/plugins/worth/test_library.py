@@ -7,7 +7,7 @@ from both_ways import compare
 from random_programs import SHARED, load
 
 MORE = """
-import bisect, copy, dataclasses, enum, functools, heapq, logging, operator, types
+import bisect, collections, copy, dataclasses, enum, functools, heapq, logging, operator, types
 from criblab.sim import Card, hand_score
 
 GRID = np.arange(12.0).reshape(3, 4) / 8
@@ -69,6 +69,65 @@ def heaped(items, more):
         heapq.heappush(heap, (v % 3, v))
     return heapq.heappop(heap)[1], heapq.heappop(heap)[1], digest(k for _, k in heap)
 
+def queued(items, most):
+    todo, done = collections.deque(items, maxlen=most), []
+    todo.appendleft(7), todo.extend([3, 4]), todo.rotate(items[0]), todo.append(todo[0])
+    done += [todo.pop(), 3 in todo, todo.count(4), *reversed(copy.copy(todo))]
+    while todo:
+        done.append(todo.popleft())
+    return digest(done)
+
+@dataclass
+class Position:
+    hands: list
+    seen: dict
+    side: object = None
+
+def copied(l, card):
+    first = Position([l, [card.rank]], {card: {*l, 40}, 0: (1, [2])}, Side.US)
+    whole, part = copy.deepcopy(first), copy.copy(first)
+    whole.hands[0].append(3), whole.seen[0][1].clear(), part.hands[1].append(4)
+    part.side = None
+    sizes = [len(hand) for one in (first, whole) for hand in one.hands]
+    return digest(sizes), digest(whole.seen[card]), len(first.seen[0][1]), first.side is whole.side
+
+Seat = collections.namedtuple("Seat", "cards score")
+
+def seated(l, r):
+    made = copy.deepcopy(first := Seat(collections.deque(l, 3), r))
+    made.cards.append(r)
+    return digest(made.cards), digest(first.cards), made.score
+
+def shared(l, is_shared):
+    made = copy.deepcopy([l, l if is_shared else [1]])
+    made[0].append(1)
+    return len(made[1])
+
+def caught(l, r):
+    total, gifts = 0, {5: 2, 11: 1, 1: 3, 7: 0}
+    for k in range(-5, 5):
+        try:
+            total += 1
+            try:
+                gifts[l[k]] += 1
+            except KeyError:
+                total += (2, 3, 4)[r % 5]
+                continue
+            else:
+                total *= 2
+        except (ValueError, IndexError):
+            total += 100
+    return total, sum(gifts.values())
+
+def caught_first(l, r):
+    try:
+        try:
+            return {1: 1}[r > 1]
+        except LookupError:
+            return 2
+    except KeyError:
+        return 3
+
 def deep(items):
     return sum(deep(one) if isinstance(one, list) else one for one in items)
 """
@@ -102,6 +161,13 @@ digest(VECTOR[VECTOR < r - 5]), digest(np.logical_or(VECTOR > 1, r > 6)), np.mea
 *heaped([*l, r, 7, 2], l), say(f"{card!r} is worth {r / 3:.2f}"), say(f"thinking about {card}")
 digest(statistics.quantiles([*l, 3])), statistics.quantiles([*l, 0.5], n=3, method="inclusive")[0]
 digest((GRID * r - GRID.max(axis=-1, keepdims=True)).ravel()), np.sum(l, keepdims=True)[0]
+queued(l, None), queued(l, 3), *seated(l, r)
+*copied(l, card), shared(l, r == 1 and view.count > 20)
+*caught(l, r), caught_first(l, r + (view.count < 20))
+(t := "{}-{}".format(r, card.suit)).count("1"), int(t.split("-")[0]), t[1].isdigit(), t[-2:].isalpha()
+("%s 1" % r).replace("1", "") == " ", len(f" {r}  x".split()), len(f" {r} ".strip()), f"{r}11".count("11")
+(r == 5 and view.count > 9 and str(r) + "♥") == "5♥", r
+np.percentile(l, 25), np.quantile(np.array(l) / 7, r / 13), digest(np.where(np.array(l) > r)[0])
 random.triangular(), random.normalvariate(0, r), random.expovariate(r), random.getrandbits(r)
 digest(random.sample(range(100), 7)), random.choices(l)[0], random.choice(PACK).rank
 """.strip().splitlines()

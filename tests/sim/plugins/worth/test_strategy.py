@@ -117,7 +117,7 @@ def test_an_edit_is_seen_at_once(plugin):
 
 
 HEAD = """
-import collections, copy, logging, random, statistics
+import collections, logging, random, statistics
 import numpy as np
 DEBUG, SEEN, RNG, HALVES = False, [], random.Random(1), np.ones(14, np.float16)
 FLOATS, MEANS = HALVES.astype(float), [statistics.harmonic_mean([r, 2]) for r in range(14)]
@@ -134,12 +134,8 @@ OBSTACLES = [
     ("SEEN.append(card)", "change a copy", "list(SEEN).append(card)"),
     ("x = np.random.random()", "the module `random`", "x = random.random()"),
     ("x = RNG.randint(1, 1)", "the module itself", "x = random.randint(1, 1)"),
-    (
-        "x = collections.deque(view.hand).popleft().rank",
-        "pop(0)",
-        "x = list(view.hand).pop(0).rank",
-    ),
-    ("h = copy.deepcopy([[x]])", "Copy each level", "h = [list(one) for one in [[x]]]"),
+    ("x = len(collections.OrderedDict(a=x))", "Use a dict", "x = len(dict(a=x))"),
+    ("x = len('%2d' % card.rank)", "as an f-string", "x = len(f'{card.rank}')"),
     ("x = statistics.harmonic_mean([card.rank, 2])", "keep its answers", "x = MEANS[card.rank]"),
     ("x = HALVES[card.rank]", "float32, float64", "x = FLOATS[card.rank]"),
     ("x = len(f'{card.rank:02}')", "Leave the format out", "x = len(f'{card.rank}')"),
@@ -331,6 +327,16 @@ def test_a_replay_starts_again_after_a_difference(plugin, monkeypatch):
     monkeypatch.setattr(replaying, "_BATCH", 5)
     with pytest.raises(CriblabError, match="the games so far may be wrong"):
         played(plugin(STALE % ("", LATE), "again.py"))
+
+
+def test_a_difference_in_an_opponent_stops_an_environment(plugin):
+    env = pytest.importorskip("criblab.sim.envs.gym").CribbageEnv(
+        plugin(STALE % ("", "return SIGNS[1] * card.rank"))
+    )
+    _, info = env.reset(seed=1)
+    with pytest.raises(CriblabError, match=r"mine\.py: card_worth .* plain form, and start again"):
+        for _ in range(10):
+            *_, info = env.step(info["action_mask"].argmax())
 
 
 @pytest.mark.slow

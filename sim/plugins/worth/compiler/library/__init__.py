@@ -5,6 +5,16 @@ Nothing here is run as it stands, except what is marked `static` and the hooks `
 exactly what CPython or numpy gives, or else fail a `require`, which leaves the decision to Python.
 """
 
-from . import arrays, functions, game, randomness, records, sequences, tables, text
+from . import arrays, copying, functions, game, randomness, records, sequences, tables, text
 
-__all__ = ["arrays", "functions", "game", "randomness", "records", "sequences", "tables", "text"]
+__all__ = [
+    "arrays",
+    "copying",
+    "functions",
+    "game",
+    "randomness",
+    "records",
+    "sequences",
+    "tables",
+    "text",
+]

@@ -372,7 +372,6 @@ _larger, _smaller = _pick("llvm.maxnum.f64"), _pick("llvm.minnum.f64")
 _ufunc(np.maximum, _larger)
 _ufunc(np.minimum, _smaller)
 _ufunc(np.power, _power)
-_ufunc(np.where, lambda cls, condition, x, y: select(condition, cast(x, cls), cast(y, cls)))
 _ufunc(np.add, lambda cls, x, y: cast(x, cls) + cast(y, cls))
 _ufunc(np.subtract, lambda cls, x, y: cast(x, cls) - cast(y, cls))
 _ufunc(np.multiply, lambda cls, x, y: cast(x, cls) * cast(y, cls))
@@ -540,6 +539,20 @@ def flatnonzero(items):
     return array([k for k, item in enumerate(asarray(items).flat) if item], np.int64)
 
 
+@replaces(np.nonzero)
+def nonzero(items):
+    require(asarray(items).ndim == 1, ONE_AT_A_TIME)
+    return (flatnonzero(items),)
+
+
+@replaces(np.where)
+def where(condition, *choices):
+    def pick(cls, is_first, x, y):
+        return select(is_first, cast(x, cls), cast(y, cls))
+
+    return _elementwise(np.where, pick, condition, *choices) if choices else nonzero(condition)
+
+
 @replaces(np.isin)
 def isin(items, among):
     require(_is_nested(among), "Give np.isin a list, since it takes a set as one item.")
@@ -562,6 +575,27 @@ def median(items):
     ranked = sort(items)
     require(len(ranked))
     return ranked[(len(ranked) - 1) // 2 : len(ranked) // 2 + 1].mean()
+
+
+@replaces(np.quantile)
+def quantile(items, q):
+    """numpy works from the nearer neighbour, which decides the last digit."""
+    if _is_nested(q):
+        obstacle("Ask for one quantile or percentile at a time.")
+    ranked = sort(items)
+    is_wide = ranked._scalar is np.float64 or ranked._scalar is np.int64
+    require(is_wide and isinstance(q, float), "Give it floats, of 64 bits.")
+    require(0 <= q <= 1)
+    place = (len(ranked) - 1) * q
+    below = int(place)
+    low, high = finite(ranked[below]), finite(ranked[min(below + 1, len(ranked) - 1)])
+    share, gap = place - below, high - low
+    return low + gap * share if share < 0.5 else high - gap * (1 - share)
+
+
+@replaces(np.percentile)
+def percentile(items, q):
+    return quantile(items, q if _is_nested(q) else q / 100)
 
 
 def _reduction(reduce):

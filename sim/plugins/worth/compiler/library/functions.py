@@ -1,7 +1,6 @@
 """The built-in functions, and those of `math`, `itertools`, `statistics` and their like."""
 
 import bisect
-import copy
 import functools
 import heapq
 import itertools
@@ -148,14 +147,13 @@ def partial(function, /, *first, **named):
     return lambda *rest, **more: function(*first, *rest, **named, **more)
 
 
-@replaces(copy.copy)
-def copy_(value):
-    return value.copy() if isinstance(value, (list, dict, set, np.ndarray)) else _immutable(value)
-
-
-def _immutable(value):
-    require(isinstance(value, (int, float, str, tuple)), "Make the copy with its class.")
-    return value
+@by_class
+def is_missing(owner, key, error):
+    """Whether `owner[key]` is sure to raise a KeyError, or an IndexError."""
+    if error is KeyError:
+        return type(owner) is dict and key not in owner
+    is_place = (type(owner) is list or type(owner) is tuple) and isinstance(key, int)
+    return is_place and not -len(owner) <= key < len(owner)
 
 
 @replaces(format)
@@ -226,7 +224,10 @@ def number_of(cls, value=0):
     if cls is bool:
         return not not value  # noqa: SIM208
     if type(value) is str:
-        obstacle("Look the text up in a dict of numbers.")
+        if cls is not int:
+            obstacle("Look the text up in a dict of numbers.")
+        require(value.isdigit())
+        return functools.reduce(lambda n, digit: 10 * n + "0123456789".index(digit), value, 0)
     return cast(value, cls) if not isinstance(value, np.ndarray) else cls(value._only())
 
 

@@ -1,4 +1,6 @@
-"""Lists, tuples, ranges and slices."""
+"""Lists, tuples, deques, ranges and slices."""
+
+from collections import deque
 
 from ..primitives import (
     Buffer,
@@ -353,6 +355,78 @@ class List(Sequence, real=list):
             last += 1
 
 
+class Deque(Model, real=deque):
+    """A list of `_items`. Python refuses to go on with a loop over it after any `_changes`."""
+
+    __hash__ = None
+
+    @classmethod
+    def _class_for(cls, value):
+        return None
+
+    @staticmethod
+    def _make(iterable=(), maxlen=None):
+        require(maxlen is None or (as_index(maxlen) >= 0 and isinstance(maxlen, int)))
+        made = new(deque)
+        made._items, made._most, made._changes = [], maxlen, 0
+        made.extend(iterable)
+        return made
+
+    def _changed(self):
+        self._changes += 1
+        return self._items
+
+    def _trim(self, end):
+        if self._most is not None and len(self) > self._most:
+            self._items.pop(end)
+
+    def __len__(self):
+        return len(self._items)
+
+    def __iter__(self):
+        changes = self._changes
+        for item in self._items:
+            yield item
+            require(self._changes == changes)
+
+    def __getitem__(self, index):
+        return self._items[as_index(index)]
+
+    def append(self, item):
+        self._changed().append(item)
+        self._trim(0)
+
+    def appendleft(self, item):
+        self._changed().insert(0, item)
+        self._trim(-1)
+
+    def extend(self, items):
+        for item in items:
+            self.append(item)
+
+    def pop(self):
+        return self._changed().pop()
+
+    def popleft(self):
+        return self._changed().pop(0)
+
+    def remove(self, item):
+        self._changed().remove(item)
+
+    def clear(self):
+        self._changed().clear()
+
+    def count(self, item):
+        return self._items.count(item)
+
+    def copy(self):
+        return deque(self, self._most)
+
+    def rotate(self, steps=1):
+        cut = -as_index(steps) % max(len(items := self._changed()), 1)
+        items[:] = items[cut:] + items[:cut]
+
+
 @by_class
 def _in_order(first, second):
     # Where the order is not total, the result depends on which pairs a sort compares.
@@ -377,4 +451,5 @@ def middle(items, before, after):
 
 
 def matches_length(subject, size):
+    require(not isinstance(subject, deque), "Match a list, and not a deque.")
     return _sized(subject) and len(subject) == size

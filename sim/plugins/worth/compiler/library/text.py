@@ -14,11 +14,22 @@ from ..primitives import (
     text_hashes,
     word,
 )
+from ..sources import CannotCompile
 
 TOO_LONG = (
     "Text of more than seven plain letters can only be compared and looked up: shorten it, or use "
     "a tuple or an enum."
 )
+_OTHER_SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f"
+_SPACES = f" {_OTHER_SPACES}"
+
+
+@static
+def _around(pattern, mark):
+    pieces = pattern.split(mark)
+    if set("".join(pieces)) & set(mark.rstrip("s")):
+        raise CannotCompile("Write it as an f-string, without formats.")
+    return tuple(pieces)
 
 
 @static
@@ -96,7 +107,8 @@ class Text(Word, real=str):
         if type(other) is not str:
             return NotImplemented
         size = len(self) + len(other)
-        require(size < 8, TOO_LONG)
+        # A constant such as "♥" is short, but its word does not hold its letters.
+        require((size < 8) & ((word(self) | word(other)) & 15 != LONG_TEXT), TOO_LONG)
         return from_word(Text, (word(self) >> 4 | word(other) >> 4 + 8 * len(self)) << 4 | size)
 
     def __iter__(self):
@@ -134,6 +146,57 @@ class Text(Word, real=str):
         for part in parts:
             text, gap = text + gap + part, self
         return text
+
+    def _pieces(self, gap):
+        """Where each piece between the gaps starts and stops."""
+        require(type(gap) is str and len(gap) > 0)
+        whole, wanted, start, k = letters(self), letters(gap), 0, 0
+        while k + len(wanted) <= len(whole):
+            if all(whole[k + n] == wanted[n] for n in range(len(wanted))):
+                yield start, k
+                start = k = k + len(wanted)
+            else:
+                k += 1
+        yield start, len(whole)
+
+    def count(self, part):
+        return sum(1 for _ in self._pieces(part)) - 1
+
+    def split(self, sep=None):
+        if sep is None:
+            require(not any(one in _OTHER_SPACES for one in self))
+            return [piece for piece in self.split(" ") if piece]
+        return [self[start:stop] for start, stop in self._pieces(sep)]
+
+    def replace(self, old, new):
+        require(type(new) is str)
+        return new.join(self.split(old))
+
+    def strip(self, chars=None):
+        chars = _SPACES if chars is None else chars
+        require(type(chars) is str)
+        kept = [k for k, one in enumerate(self) if one not in chars]
+        return self[kept[0] : kept[-1] + 1] if kept else ""
+
+    def isdigit(self):
+        return bool(self) and all("0" <= one <= "9" for one in self)
+
+    def isalpha(self):
+        return bool(self) and all("a" <= one <= "z" for one in self.lower())
+
+    def _filled(self, mark, values):
+        pieces = _around(self, mark)
+        require(len(pieces) == len(values) + 1)
+        text, k = pieces[0], 1
+        for value in values:
+            text, k = text + (str(value) if mark == "%s" else format(value)) + pieces[k], k + 1
+        return text
+
+    def format(self, *values):
+        return self._filled("{}", values)
+
+    def __mod__(self, values):
+        return self._filled("%s", values if isinstance(values, tuple) else (values,))
 
     def _shifted(self, first, last, by):
         codes = (word(one) >> 52 for one in letters(self))
