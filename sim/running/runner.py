@@ -107,6 +107,7 @@ class Runner:
         self._use_workers = self._workers.wanted or bool(options.get("scheduler"))
         self._players = list(run.players)  # To close at the end, with any that a study adds.
         self._checked: set[Entrant] = set()
+        self._variants: set[Entrant] = set()
         self._begun: set[str] = set()  # the parts whose first games have been played or checked
         self._sizer = ChunkSizer()
         self._under_way = False  # whether any games have come in
@@ -169,8 +170,8 @@ class Runner:
             self._isolation = self._exit.enter_context(isolation)
 
     def treat_alike(self, variants: Sequence[Entrant], model: Entrant) -> None:
-        """Let one player's preflight and timings stand for itself at other parameters."""
-        self._checked.update(variants)
+        """Let one player's preflight and timings stand for its variants, until the next call."""
+        self._variants = set(variants)
         self._sizer.models |= dict.fromkeys(variants, model)
 
     def complete(self, play: Callable[[], None]) -> None:
@@ -264,7 +265,9 @@ class Runner:
         setup, limit = job.setup, self.options.get("time_limit")
         if part := self.run.parts.get(job.name):
             refuse_if_changed(part.setup.players, setup.players)
-        untried = any(not one.built_in and one not in self._checked for one in setup.players)
+        untried = (
+            {one for one in setup.players if not one.built_in} - self._checked - self._variants
+        )
         if untried and not self._isolation:
             preflight(setup, limit)
             self._checked.update(setup.players)

@@ -246,8 +246,8 @@ class Candidates:
                         )
                     )
         tried = [job.setup.players[0] for job in jobs]
-        if stage != "test":
-            self.runner.treat_alike(tried, run.players[0])
+        # The tuned player is the one that will be used, so it gets a preflight of its own.
+        self.runner.treat_alike([] if stage == "test" else tried, run.players[0])
         self.experiment.play(jobs)
         close_players(one for one in tried if recipe_of(one).is_variant)
 

@@ -234,7 +234,7 @@ def test_the_report_has_its_figures_even_if_partial(here):
     over = {"aim": (0, 1), "slot": (0, 8), "unused": (0, 1)}
     whole = quick(Aiming, over=over)
     assert list(whole.figures()) == ["tune_gain", "tune_profiles", "tune_search"]
-    assert "The win rate along each parameter" in whole.report().read_text("utf-8")
+    assert "Along each parameter" in whole.report().read_text("utf-8")
     with pytest.raises(Interrupted) as stopped:
         quick(Aiming, over=over, progress=stop_late)
     assert "no gain has been measured" in stopped.value.result.report().read_text("utf-8")
