@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from types import ModuleType
@@ -56,10 +57,21 @@ def strategy_classes(module: ModuleType) -> list[type]:
     return deciding or [kind for kind in dict.fromkeys(own) if _has_any(kind)]
 
 
+def _is_position(kind: type, spec: Spec) -> bool:
+    """Whether it is like a search's `State(count, hand)`, whose `play(card)` is no decision."""
+    methods = [getattr(kind, name) for name in DECISIONS if _has(kind, name)]
+    with suppress(ValueError):  # It has no signature.
+        own, *others = (inspect.signature(one).parameters for one in (kind, *methods))
+        is_given = spec.arguments or spec.parameters or any("view" in one for one in others)
+        plain = (one for one in own.values() if one.kind == one.POSITIONAL_OR_KEYWORD)
+        return not is_given and any(one.default is one.empty for one in plain)
+    return False
+
+
 def strategy_in(module: ModuleType, spec: Spec) -> Any:
     """The module itself; its one class, which may use its worth functions; or its one `Policy`."""
     classes = strategy_classes(module)
-    deciding = classes and _has_any(classes[0], DECISIONS)
+    deciding = classes and _has_any(classes[0], DECISIONS) and not _is_position(classes[0], spec)
     if _has_any(module, DECISIONS) or (_has_any(module) and not deciding):
         return module
     if len(classes) > 1:

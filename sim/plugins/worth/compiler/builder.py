@@ -266,7 +266,7 @@ class Builder:
 
     def load(self, slot: Slot, pointer: str, may_be_unset: bool = False) -> Value:
         if not (kinds := self.inference.use(slot)):
-            return Unknown() if self.obstacles else self.give_up()
+            self.give_up()
         tag = "0"
         if len(kinds) > 1 or may_be_unset:
             tag = self.op(f"load i64, i64* {self.op(f'getelementptr i64, i64* {pointer}, i64 1')}")

@@ -119,10 +119,13 @@ class Translator(Objects):
                 raise
             if error.advice or not self.obstacles:
                 self.obstacles[Obstacle(self.place, error.advice or _SIMPLER)] = None
-            self.block = self.new_block()
-            return Unknown()
+        except Unreachable:  # It may have read from a list that an obstacle left unfilled.
+            if not (is_users and self.obstacles and isinstance(node, ast.expr)):
+                raise
         finally:
             self.node, self.place = outer
+        self.block = self.new_block()
+        return Unknown()
 
     # Functions
 

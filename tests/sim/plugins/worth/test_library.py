@@ -168,6 +168,8 @@ queued(l, None), queued(l, 3), *seated(l, r)
 ("%s 1" % r).replace("1", "") == " ", len(f" {r}  x".split()), len(f" {r} ".strip()), f"{r}11".count("11")
 (r == 5 and view.count > 9 and str(r) + "♥") == "5♥", r
 np.percentile(l, 25), np.quantile(np.array(l) / 7, r / 13), digest(np.where(np.array(l) > r)[0])
+digest(np.concatenate(np.unique(l, return_counts=True))), np.amax(l), digest(np.array(l).nonzero()[0])
+str(card).startswith(("5", "T")), str(card).endswith("H"), pow(r, 2), bisect.insort(l, 7) or digest(l)
 random.triangular(), random.normalvariate(0, r), random.expovariate(r), random.getrandbits(r)
 digest(random.sample(range(100), 7)), random.choices(l)[0], random.choice(PACK).rank
 """.strip().splitlines()

@@ -144,6 +144,17 @@ OBSTACLES = [
         "make it a list",
         "g = [c.rank for c in view.hand]; x = sum(g) + sum(g)",
     ),
+    (
+        "x = len(collections.Counter(view.hand).keys() - {card})",
+        "a set first",
+        "x = len(set(collections.Counter(view.hand).keys()) - {card})",
+    ),
+    (
+        "h = [repr(c) for c in view.hand]; x = h[0]",
+        "Write out what repr",
+        "h = [f'{c}' for c in view.hand]",
+    ),
+    ("x = pow(card.rank, 2, 5)", "usual arguments", "x = pow(card.rank, 2) % 5"),
     ("x = len(card.suit.zfill(2))", "card.rank and card.suit", "x = card.suit == 'H'"),
 ]
 
@@ -375,6 +386,11 @@ def test_a_difference_fails_check(plugin):
 def test_an_incomplete_plugin_is_refused(source, said, plugin):
     with pytest.raises(InputError, match=said):
         deals(plugin(source))
+
+
+def test_a_class_for_searching_is_not_taken_for_the_strategy(plugin):
+    state = "class State:\n    def __init__(self, count): pass\n    def play(self, card): pass\n"
+    assert deals(plugin(f"{RISKY}\n{state}", "search.py"), 2) == deals(plugin(RISKY), 2)
 
 
 @pytest.mark.slow

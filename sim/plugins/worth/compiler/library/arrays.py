@@ -529,9 +529,12 @@ def argsort(items, *, kind=None):
 
 
 @replaces(np.unique)
-def unique(items):
+def unique(items, *, return_counts=False):
     ranked = sort(asarray(items).flatten())
-    return ranked[[k for k in range(len(ranked)) if not k or ranked[k] != ranked[k - 1]]]
+    starts = [k for k in range(len(ranked)) if not k or ranked[k] != ranked[k - 1]]
+    if return_counts:
+        return ranked[starts], diff(array([*starts, len(ranked)], np.int64))
+    return ranked[starts]
 
 
 @replaces(np.flatnonzero)
@@ -840,7 +843,7 @@ class Array(Model, real=np.ndarray):
         raised = self.copy() if min is None else np.maximum(self, min)
         return raised if max is None else np.minimum(raised, max)
 
-    round, argsort, take = round_, argsort, take
+    round, argsort, take, nonzero = round_, argsort, take, nonzero
 
     def cumsum(self):
         made, total = _empty((self.size,), _result_class(np.cumsum, self._scalar)), 0
@@ -892,6 +895,7 @@ def cumsum(items):
 
 for _name in ["sum", "mean", "var", "std", "prod", "any", "all", "argmax", "argmin", "max", "min"]:
     REPLACEMENTS[getattr(np, _name)] = _as_function(_name)
+REPLACEMENTS.update({np.amax: _as_function("max"), np.amin: _as_function("min")})
 for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]:
     _function = getattr(operator, f"__{_name}__")
     setattr(Array, f"__{_name}__", _operator_method(_function))

@@ -124,7 +124,7 @@ _OPERATORS = "add sub mul truediv floordiv mod pow and or xor eq ne lt le gt ge 
 REPLACEMENTS.update(
     {getattr(operator, f"__{name}__"): _operator(name) for name in _OPERATORS.split()}
 )
-REPLACEMENTS.update({abs: REPLACEMENTS[operator.abs], pow: REPLACEMENTS[operator.pow]})
+REPLACEMENTS.update({abs: REPLACEMENTS[operator.abs], pow: lambda base, exp: base**exp})
 
 
 REPLACEMENTS[operator.index] = as_index
@@ -678,6 +678,11 @@ def _bisection(goes_before):
 
 REPLACEMENTS[bisect.bisect_right] = _bisection(lambda wanted, item: wanted < item)
 REPLACEMENTS[bisect.bisect_left] = _bisection(lambda wanted, item: not item < wanted)
+
+
+@replaces(bisect.insort)
+def insort(items, item):
+    items.insert(bisect.bisect(items, item), item)
 
 
 @replaces(iter)

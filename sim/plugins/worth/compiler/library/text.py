@@ -47,6 +47,12 @@ def letters(text):
     return [_letter(word(text) >> 52 - 8 * k & 255) for k in range(len(text))]
 
 
+def _texts(given):
+    for text in given if isinstance(given, tuple) else (given,):
+        require(type(text) is str)
+        yield text
+
+
 def _digits(number):
     text, left = "", abs(number)
     while left or not text:
@@ -133,13 +139,11 @@ class Text(Word, real=str):
         require(type(part) is str)
         return part in letters(self) if len(part) == 1 else self.find(part) >= 0
 
-    def startswith(self, part):
-        require(type(part) is str)
-        return self[: len(part)] == part
+    def startswith(self, parts):
+        return any(self[: len(part)] == part for part in _texts(parts))
 
-    def endswith(self, part):
-        require(type(part) is str)
-        return self[max(len(self) - len(part), 0) :] == part
+    def endswith(self, parts):
+        return any(self[max(len(self) - len(part), 0) :] == part for part in _texts(parts))
 
     def join(self, parts):
         text, gap = "", ""
