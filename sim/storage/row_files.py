@@ -34,7 +34,7 @@ def to_parquet(frames: Sequence["pl.DataFrame"]) -> bytes:
 
     rows, buffer = pl.concat(frames), io.BytesIO()
     if pl.List in rows.dtypes:  # Writing is most of the cost of decisions, which have many lists.
-        rows.write_parquet(buffer, compression="lz4", statistics=False, row_group_size=50_000)
+        rows.write_parquet(buffer, compression="lz4", statistics=False)
     else:
         rows.write_parquet(buffer, compression_level=1)
     return buffer.getvalue()

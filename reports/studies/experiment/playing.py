@@ -198,7 +198,7 @@ class Experiment:
                 drop_after(folder, rows_folder(kind, name), played)
         measured = observed and (self._measures or "measures" in run.settings)
         at_once = SMALL_BATCH if measured or "deals" in keep else None
-        at_once = SMALL_BATCH // 8 if "decisions" in keep else at_once  # A game has about ninety.
+        at_once = SMALL_BATCH // 4 if "decisions" in keep else at_once  # A game has about ninety.
         seeds = seeds_of(run) if "seeds" in run.settings else ()  # of a merged match
         made = Job(name, setup, games, every, records, at_once, seeds)
         if not measured:
