@@ -64,7 +64,8 @@ def _is_position(kind: type, spec: Spec) -> bool:
         own, *others = (inspect.signature(one).parameters for one in (kind, *methods))
         is_given = spec.arguments or spec.parameters or any("view" in one for one in others)
         plain = (one for one in own.values() if one.kind == one.POSITIONAL_OR_KEYWORD)
-        return not is_given and any(one.default is one.empty for one in plain)
+        takes_a_move = any(one.keys() & {"card", "rank", "move", "action"} for one in others)
+        return not is_given and (takes_a_move or any(one.default is one.empty for one in plain))
     return False
 
 

@@ -388,8 +388,9 @@ def test_an_incomplete_plugin_is_refused(source, said, plugin):
         deals(plugin(source))
 
 
-def test_a_class_for_searching_is_not_taken_for_the_strategy(plugin):
-    state = "class State:\n    def __init__(self, count): pass\n    def play(self, card): pass\n"
+@pytest.mark.parametrize(("count", "card"), [("count", "c"), ("count=0", "card")])
+def test_a_class_for_searching_is_not_taken_for_the_strategy(plugin, count, card):
+    state = f"class State:\n  def __init__(self, {count}): pass\n  def play(self, {card}): pass\n"
     assert deals(plugin(f"{RISKY}\n{state}", "search.py"), 2) == deals(plugin(RISKY), 2)
 
 
