@@ -26,7 +26,7 @@ from ...stats.control_variates import (
 from ...stats.estimates import Estimate, complement, percentage_points, rate
 from ...stats.paired import BLOCKS, Blocks
 
-CELL = "cell"
+CELL, CELL_BLOCKS = "cell", "cell_blocks"
 # This tally is `[bit, word]`: each bit of the winner, for 32 games a word, the first game lowest.
 WINNERS, PACKED_TYPE = "winners", np.dtype("<u4")
 

@@ -18,7 +18,7 @@ from ...stats.paired import BLOCKS
 from ..shared.luck.board import BoardLuck
 from ..shared.luck.references import References
 from ..shared.luck.reordering import Reordering
-from .cells import CELL, PACKED_TYPE, WINNERS
+from .cells import CELL, CELL_BLOCKS, PACKED_TYPE, WINNERS
 
 # This bounds the memory, and that many games give a share to three figures.
 MOST_WINNERS = 2**22
@@ -97,7 +97,7 @@ class CellTally(Observer):
                 padded = np.pad(counts, ((0, 0), (before, -(before + self.count) % cycle)))
                 sums = padded.reshape(len(counts), -1, cycle).sum(axis=1, dtype=np.int64)
                 sums = sums.reshape(-1, BLOCKS, group).sum(axis=2)
-                tallies[f"{name}_blocks"] = np.vstack([sums[0] // group, sums])
+                tallies[CELL_BLOCKS] = np.vstack([sums[0] // group, sums])
         return tallies
 
 

@@ -22,6 +22,7 @@ from ....sim.storage.store import Folder
 from ....sim.storage.writing import options_json, rules_json
 from ...render.wording import counted, listed
 from ...stats.control_variates import BY_PLACE, BY_SIDE
+from ..experiment.cells import CELL, CELL_BLOCKS
 from .result import MatchResult
 
 Stored = Sequence[tuple[Path, Run]]
@@ -86,6 +87,7 @@ def _pooled(runs: Stored, level: float | None, with_rows: bool) -> Run:
         if all(tallies.alike(tally, part.tallies.get(name)) for part in parts)
         and (name in measures or not isinstance(tally, tallies.Cells))
         and ("luck" in settings or name not in (BY_SIDE, BY_PLACE))
+        and ("scale" in settings or name not in (CELL, CELL_BLOCKS))
     ]
     total = reduce(tallies.add, ({name: part.tallies[name] for name in shared} for part in parts))
     seeds, games = [], 0
@@ -162,6 +164,8 @@ def _about_what_is_missing(runs: Stored, shared: list[str], kept: list[str]) -> 
 def _in_words(tally: str) -> str:
     if tally in (BY_SIDE, BY_PLACE):
         return "the adjustment for luck"
+    if tally in (CELL, CELL_BLOCKS):
+        return "game points"
     kind, slash, name = tally.partition("/")
     return f"the {kind} {name!r}" if slash else tally.replace("_", " ")
 

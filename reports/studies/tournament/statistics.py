@@ -18,7 +18,7 @@ from ...render.wording import decimals
 from ...stats import ratings
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.estimates import Estimate, mean, rate
-from ..experiment.cells import CELL, Cell
+from ..experiment.cells import CELL, CELL_BLOCKS, Cell
 
 if TYPE_CHECKING:
     import polars as pl
@@ -160,9 +160,7 @@ def _game_points(cell: Cell) -> np.ndarray:
     """Each side's, by block."""
     if CELL not in (tallies := cell.part.tallies):
         return tallies["blocks"][2:]  # in formats 1 and 2
-    own, net = (
-        tallies[f"{CELL}_blocks"][cell.moments.names.index(n)] for n in ("game_points", "net")
-    )
+    own, net = (tallies[CELL_BLOCKS][cell.moments.names.index(n)] for n in ("game_points", "net"))
     return np.array([own, own - net])
 
 

@@ -62,6 +62,15 @@ def test_its_games_and_rows_are_numbered_on_and_take_the_firsts_names(here):
     assert (first_of_b["game"], first_of_b["deals"]) == (20, b.records[0]["deals"])
 
 
+@pytest.mark.parametrize("other", [{"scale": "1/2/4"}, {}])
+def test_it_says_that_game_points_on_different_scales_are_left_out(here, other):
+    stored("a", 1, scale="1/2/3")
+    stored("b", 2, **other)
+    both = merge("a", "b")
+    assert both.net_game_points is None
+    assert both.notes == ["Left out, as not every merged run counted them alike: game points."]
+
+
 def test_it_extends_on_its_last_seed_and_merges_again(here):
     for out, seed, games in ("a", 1, 20), ("b", 2, 20), ("longer", 2, 60), ("c", 3, 20):
         stored(out, seed, games, keep="games")
