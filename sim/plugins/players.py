@@ -53,6 +53,22 @@ class Player:
                 )
 
 
+def as_player(player: Any) -> Player:
+    return player if isinstance(player, Player) else Player(player)
+
+
+def name_given(player: Any) -> str:
+    """What a player is called, without loading it."""
+    player = as_player(player)
+    return str(player.name or name_of(player.strategy))
+
+
+def recipe_source(player: Any) -> Any:
+    """Its strategy, as plain text if that is a name or a path."""
+    source = as_player(player).strategy
+    return os.fspath(source).strip() if isinstance(source, str | os.PathLike) else source
+
+
 @contextmanager
 def closing_players(players: Iterable[Entrant]) -> Iterator[None]:
     """Close these players at the end, with any that have been added to the list by then."""
@@ -72,8 +88,8 @@ def close_players(players: Iterable[Entrant]) -> None:
 
 def names_of(players: Iterable[Any]) -> list[str]:
     """What to call some players. Files of one name keep the folders that tell them apart."""
-    players = [one if isinstance(one, Player) else Player(one) for one in players]
-    names = [str(player.name or name_of(player.strategy)) for player in players]
+    players = list(map(as_player, players))
+    names = list(map(name_given, players))
     paths = {
         k: Path(os.fspath(one.strategy).strip()).parts
         for k, one in enumerate(players)
@@ -92,10 +108,9 @@ def enter(players: Iterable[Any], folder: str | None = None) -> list[Entrant]:
     """Load some players. Copies of one strategy share one object."""
     entered: dict[Any, Entrant] = {}
     entrants = []
-    players = [one if isinstance(one, Player) else Player(one) for one in players]
+    players = list(map(as_player, players))
     for player, name in zip(players, names_of(players), strict=True):
-        source = player.strategy
-        source = os.fspath(source).strip() if isinstance(source, str | os.PathLike) else source
+        source = recipe_source(player)
         key = source if isinstance(source, str) else id(source)
         if key not in entered:
             try:
@@ -145,7 +160,7 @@ def _enter_from(source: Any, *models: Entrant) -> Entrant:
 
 def enter_variant(player: Entrant, strategy: Any) -> Entrant:
     """A player at other parameters."""
-    named = strategy if isinstance(strategy, Player) else Player(strategy)
+    named = as_player(strategy)
     variant = _enter_from(named.strategy, player)
     # An object's variants may share its parts, so none of those is closed before the run ends.
     recipe_of(variant).is_variant = player.spec is not None

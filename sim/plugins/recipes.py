@@ -4,7 +4,7 @@ import pickle
 import sys
 import uuid
 import weakref
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -50,6 +50,11 @@ class Recipe:
         parts = self.source if isinstance(self.source, tuple) else [self.source]
         return "+".join(parts) if all(isinstance(part, str) for part in parts) else None
 
+    @property
+    def _halves(self) -> Sequence[Any]:
+        """The discarder and the pegger, or the one source that does both."""
+        return self.source if is_pair(self.source) else [self.source]
+
     def strategy(self) -> BatchStrategy:
         with LOADING:
             if self._strategy is None:
@@ -69,7 +74,7 @@ class Recipe:
             loaded = run_plugin_code("A player", "failed to load in a worker", loads)
         self.source, self._modules = loaded
         sys.modules.update(self._modules)
-        for one in self.source if is_pair(self.source) else [self.source]:
+        for one in self._halves:
             self.loader.close_later(one, name_of(one), context)
 
     def first_identity(self) -> dict[str, str]:
@@ -93,8 +98,7 @@ class Recipe:
 
     def may_close(self) -> bool:
         """Whether it may have a `close` hook. A worker may load more, so the word is enough."""
-        halves = self.source if is_pair(self.source) else [self.source]
-        if self.loader.closers or any(hasattr(half, "close") for half in halves):
+        if self.loader.closers or any(hasattr(half, "close") for half in self._halves):
             return True
         code = [text for file, text in self.snapshot.contents.items() if file.suffix == ".py"]
         return any(b"close" in one for one in code) if code else self._strategy is None

@@ -9,8 +9,16 @@ from ..game.cards import Card
 from ..game.fixed_cards import read_fixed_cards
 from ..game.notation import Cards, parse_position
 from ..game.rule_files import RulesLike, load_rules
+from ..game.rules import Rules
 from ..game.series import Series
 from .players import enter
+
+
+def seats_each(players: Sequence[Any], rules: Rules) -> int:
+    """Two where each player stands for a partnership. It raises unless they fill the table."""
+    seats = 2 if rules.partners and len(players) == 2 else 1
+    check_player_count(len(players) * seats, rules)
+    return seats
 
 
 def make_setup(
@@ -31,8 +39,7 @@ def make_setup(
 ) -> Setup:
     """A setup from what a user writes. `criblab.reports.match` explains each argument."""
     rules = load_rules(rules)
-    copies = 2 if rules.partners and len(players) == 2 else 1
-    check_player_count(len(players) * copies, rules)
+    copies = seats_each(players, rules)
     fixed = read_fixed_cards(hands, starter, rules, kept, thrown).after(played, start, rules)
     position = None if start is None else parse_position(str(start))
     seed, entrants = choose_seed(seed), tuple(enter(players) * copies)

@@ -19,7 +19,7 @@ from ....sim.running.idle_settings import idle_options, idle_settings
 from ....sim.running.isolation import Isolation, PluginFailure
 from ....sim.running.options import check_options
 from ....sim.running.preflight import IrreproduciblePlugin, preflight
-from ..shared.trials import load_apart, play_for, trial_setup, with_recipe
+from ..shared.trials import load_in_isolation, play_for, trial_setup, with_recipe
 from .result import Checked
 
 # A slow plugin plays only as many of its games as fit in this time.
@@ -68,7 +68,9 @@ def checks(
     with one, another:
         for player, name in zip(players, names_of(players), strict=True):
             try:
-                entrant = with_recipe(one.call(load_apart, (), (player, os.getcwd())), player)
+                entrant = with_recipe(
+                    one.call(load_in_isolation, (), (player, os.getcwd())), player
+                )
             except PluginFailure as error:
                 yield Checked(name, "loading", str(error))
             else:
@@ -79,7 +81,7 @@ def checks(
         tell(idle_settings(setups, counts_skunks=False))
 
 
-def _unsound(setup: Setup, limit: float) -> IrreproduciblePlugin | None:
+def _preflight_refusal(setup: Setup, limit: float) -> IrreproduciblePlugin | None:
     try:
         preflight(setup, limit, TRIAL_SECONDS)
     except IrreproduciblePlugin as error:
@@ -114,12 +116,12 @@ def _try(name: str, setup: Setup, games: int, one: Isolation, another: Isolation
         return where.call(function, setup.players, (setup, *arguments, one.limit))
 
     try:
-        unsound = run(_unsound)
+        refusal = run(_preflight_refusal)
         played, speed = run(play_for, games, TRIAL_SECONDS)
         found = Checked(name, games=played, games_per_second=speed)
-        if unsound:
-            trial = "hidden state" if unsound.keeps_state else "reproducibility"
-            return replace(found, failed=trial, problem=str(unsound))
+        if refusal:
+            trial = "hidden state" if refusal.keeps_state else "reproducibility"
+            return replace(found, failed=trial, problem=str(refusal))
         # A game has about nine deals, so these take a second or so.
         sizes = min(max(int(9 * speed), 16), probe.STAGES[-1].stop), min(played, _COMPARED_GAMES)
         is_same = run(_choices, *sizes) == run(_choices, *sizes, where=another)

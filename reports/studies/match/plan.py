@@ -2,12 +2,13 @@
 
 from typing import Any, Unpack
 
-from ....sim.engine.setup import check_player_count, choose_seed
+from ....sim.engine.setup import choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.series import Series
 from ....sim.plugins.players import enter
+from ....sim.plugins.setups import seats_each
 from ....sim.storage.runs import Run
 from ...stats.control_variates import BY_PLACE, BY_SIDE
 from ..experiment.cells import CELL
@@ -52,8 +53,7 @@ def match(
     wanted, rules = parse_count(games, "series" if series else "games"), load_rules(rules)
     if series and options.get("scale") is not None:
         raise InputError("A series has a scale of its own: give it as Series(scale=...).")
-    seed, copies = choose_seed(seed), 2 if rules.partners and len(players) == 2 else 1
-    check_player_count(len(players) * copies, rules)
+    seed, copies = choose_seed(seed), seats_each(players, rules)
     with loading(options):
         run = Run("series" if series else "match", rules, enter(players) * copies, seed, wanted)
     cap = None if games is A_MILLION else wanted

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
-from ....sim.engine.setup import choose_seed
+from ....sim.engine.setup import Setup, choose_seed
 from ....sim.game.errors import InputError
 from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import choice, parse_count, whole_number
@@ -18,7 +18,7 @@ from ....sim.running.options import RunOptions, while_loading
 from ....sim.storage.runs import Run
 from ...stats import scorecards as club
 from ..shared.budgets import default_games
-from ..shared.entrants import pairing, two_sided
+from ..shared.entrants import two_sided
 from ..shared.running import Study, run_study
 from ..sheet.plan import judge_sheet
 from ..sheet.result import SheetResult
@@ -151,7 +151,7 @@ def play(runner: Runner) -> None:
     packs, jobs = -(-run.games // 2), []
     for part, pairs in (MATCH, own), (FIELD, others):
         for k, (one, other) in enumerate(pairs):
-            setup = pairing(run.rules, run.seed, one, other)
+            setup = Setup(run.rules, (one, other) * (run.rules.players // 2), run.seed)
             games = run.games if part == MATCH else packs * setup.group
             jobs.append(Job(f"{part}/{k}" if k else part, setup, games, [SpreadTally]))
     runner.play(*jobs)

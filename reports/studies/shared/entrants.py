@@ -1,15 +1,12 @@
-"""A study's entrants: their names, their pairings, and how a command line gives them."""
+"""A study's entrants: their sides, their opponents, and how a command line gives them."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from ....sim.engine.entrants import Entrant
-from ....sim.engine.setup import Setup
 from ....sim.game.errors import InputError
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import Rules
-from ....sim.plugins.loading import name_of
-from ....sim.plugins.players import Player
 from ....sim.running.commands import field_words
 from ....sim.storage.runs import Run
 
@@ -22,11 +19,6 @@ def two_sided(rules: RulesLike, study: str) -> Rules:
             "For more, use `criblab match`."
         )
     return rules
-
-
-def pairing(rules: Rules, seed: int, first: Entrant, second: Entrant) -> Setup:
-    """Duplicate games between two players. Under `partners`, each partners itself."""
-    return Setup(rules, (first, second) * (rules.players // 2), seed)
 
 
 def study_words(run: Run, players: Sequence[Entrant]) -> list[str]:
@@ -45,16 +37,3 @@ def pool_of(against: Any) -> list[Any]:
     if isinstance(against, list) and not against:
         raise InputError("The list of opponents is empty.")
     return against if isinstance(against, list) else [against]
-
-
-def as_player(player: Any) -> Player:
-    return player if isinstance(player, Player) else Player(player)
-
-
-def name_given(player: Any) -> str:
-    """What a player is called, without loading it."""
-    return (
-        str(player.name or name_of(player.strategy))
-        if isinstance(player, Player)
-        else name_of(player)
-    )

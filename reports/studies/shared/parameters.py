@@ -15,7 +15,7 @@ from ....sim.game.errors import InputError, unknown
 from ....sim.game.no_effect import tell_no_effect
 from ....sim.plugins.forms import PLUGIN_NAMES, run_plugin_code, strategy_in
 from ....sim.plugins.loading import find, name_of
-from ....sim.plugins.players import Player
+from ....sim.plugins.players import Player, as_player
 from ....sim.plugins.specs import Spec, read_spec
 
 Values = Mapping[str, Any]
@@ -59,8 +59,7 @@ def with_parameters(strategy: Any, /, **values: Any) -> Any:
     """
     values = {k: v.item() if hasattr(v, "dtype") else v for k, v in values.items()}
     if isinstance(strategy, Player):
-        made = with_parameters(strategy.strategy, **values)
-        made = made if isinstance(made, Player) else Player(made)
+        made = as_player(with_parameters(strategy.strategy, **values))
         name = str(Spec(strategy.name, parameters=values)) if strategy.name else made.name
         return replace(strategy, strategy=made.strategy, name=name)
     made = set_parameters(strategy, values, Path.cwd())
@@ -94,7 +93,7 @@ def set_parameters(strategy: Any, values: Values, folder: Path) -> Any:
 
 def tell_overridden(player: Any, names: Iterable[str]) -> None:
     """Say if a parameter that is to be varied was also written. In `A+B`, that picks its half."""
-    strategy = player.strategy if isinstance(player, Player) else player
+    strategy = as_player(player).strategy
     if isinstance(strategy, str) and len(halves := read_spec(strategy, Path.cwd())) == 1:
         for name in names:
             if name in halves[0].parameters:

@@ -1,6 +1,5 @@
 """Trying a plugin against a built-in player. These run in isolated processes."""
 
-import os
 import time
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ from ....sim.engine.entrants import Entrant
 from ....sim.engine.setup import Setup
 from ....sim.game.errors import CriblabError
 from ....sim.game.rules import Rules
-from ....sim.plugins.players import Player, closing_players, enter, recipe_of
+from ....sim.plugins.players import closing_players, enter, recipe_of, recipe_source
 from ....sim.plugins.recipes import Recipe
 from ....sim.plugins.snapshots import Snapshot
 from ....sim.running.chunks import Chunk, play_chunk
@@ -29,7 +28,7 @@ def trial_setup(player: Entrant, rules: Rules, seed: int) -> Setup:
     return Setup(rules, (plugin, *others), seed, duplicate=rules.players == 2)
 
 
-def load_apart(player: Any, folder: str) -> Loaded:
+def load_in_isolation(player: Any, folder: str) -> Loaded:
     """What `with_recipe` needs to know of a player."""
     [entrant] = enter([player], folder)
     with closing_players([entrant]):
@@ -47,9 +46,7 @@ def load_and_preflight(player: Any, folder: str, rules: Rules, seed: int, limit:
 def with_recipe(loaded: Loaded, player: Any) -> Entrant:
     """An Entrant from another process, ready to be sent to others. Nothing is loaded here."""
     entrant, snapshot = loaded
-    source = player.strategy if isinstance(player, Player) else player
-    source = os.fspath(source).strip() if isinstance(source, str | os.PathLike) else source
-    return replace(entrant, recipe=Recipe(source, snapshot))
+    return replace(entrant, recipe=Recipe(recipe_source(player), snapshot))
 
 
 def play_for(setup: Setup, games: int, seconds: float, limit: float) -> tuple[int, float]:

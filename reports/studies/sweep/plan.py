@@ -17,7 +17,7 @@ from ....sim.game.paths import without_paths
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import PRESETS, STANDARD, Rules
 from ....sim.plugins.loading import name_of
-from ....sim.plugins.players import Player, enter
+from ....sim.plugins.players import Player, as_player, enter, name_given
 from ....sim.running.commands import rules_words
 from ....sim.storage.reading import settings_reader
 from ....sim.storage.runs import Run
@@ -26,7 +26,6 @@ from ..experiment.cells import WINNERS, as_written
 from ..experiment.options import ExperimentOptions
 from ..experiment.playing import Experiment, cell_setup, experiment_study, loading, run_experiment
 from ..shared.budgets import default_games
-from ..shared.entrants import as_player, name_given
 from ..shared.grids import combinations, items_of, parse_values
 from ..shared.parameters import tell_overridden, with_parameters
 from ..shared.running import backfill

@@ -15,7 +15,7 @@ from ....sim.game.no_effect import tell_no_effect
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike
 from ....sim.game.rules import Rules
-from ....sim.plugins.players import Player, enter, names_of
+from ....sim.plugins.players import Player, as_player, enter, name_given, names_of, recipe_source
 from ....sim.storage.runs import Json, Run
 from ..experiment.options import ExperimentOptions
 from ..experiment.playing import (
@@ -26,7 +26,7 @@ from ..experiment.playing import (
     refuse_fixed_deal,
     run_experiment,
 )
-from ..shared.entrants import as_player, name_given, two_sided
+from ..shared.entrants import two_sided
 from ..shared.grids import grid_players
 from ..shared.luck.references import Seat, closest_references, luck_settings
 from .result import TournamentResult
@@ -98,9 +98,8 @@ def tournament(
 
 
 def _identity(player: Player) -> tuple[Any, ...]:
-    source = player.strategy
-    written = isinstance(source, str | os.PathLike)
-    key = os.path.normpath(os.fspath(source).strip()) if written else id(source)
+    source = recipe_source(player)
+    key = os.path.normpath(source) if isinstance(source, str) else id(source)
     return key, player.name, player.overlook, player.notice
 
 
@@ -135,9 +134,9 @@ def _screen(
     from ..shared.trials import load_and_preflight, with_recipe
 
     entrants, refused = [], {}
-    with Isolation(options.get("workers") or usable_cores(), options.get("time_limit")) as apart:
-        tasks = [((), (player, os.getcwd(), rules, seed, apart.limit)) for player in field]
-        for player, answer in zip(field, apart.map(load_and_preflight, tasks), strict=True):
+    with Isolation(options.get("workers") or usable_cores(), options.get("time_limit")) as isolated:
+        tasks = [((), (player, os.getcwd(), rules, seed, isolated.limit)) for player in field]
+        for player, answer in zip(field, isolated.map(load_and_preflight, tasks), strict=True):
             name = name_given(player)
             if isinstance(answer, PluginFailure):
                 refused[name] = str(answer) if str(answer).startswith(name) else f"{name}: {answer}"
@@ -145,7 +144,7 @@ def _screen(
                 entrants.append(with_recipe(answer, player))
 
         def closest(player: Entrant, *how: Any) -> Seat:
-            return apart.call(closest_references, [player], (player, *how))
+            return isolated.call(closest_references, [player], (player, *how))
 
         adjust, reference = options.get("adjust", False), options.get("reference")
         return entrants, refused, luck_settings(entrants, [rules], adjust, reference, closest)

@@ -18,7 +18,14 @@ from ....sim.game.names import numbered
 from ....sim.game.notation import parse_count
 from ....sim.game.rule_files import RulesLike, load_rules
 from ....sim.game.rules import STANDARD
-from ....sim.plugins.players import Player, close_players, enter, enter_variant, recipe_of
+from ....sim.plugins.players import (
+    as_player,
+    close_players,
+    enter,
+    enter_variant,
+    name_given,
+    recipe_of,
+)
 from ....sim.plugins.specs import Spec
 from ....sim.running.options import while_loading
 from ....sim.storage.runs import Run
@@ -28,7 +35,7 @@ from ..experiment.cells import Cell
 from ..experiment.options import ExperimentOptions
 from ..experiment.playing import Experiment, cell_setup, experiment_study, loading, run_experiment
 from ..shared.budgets import games_by_form
-from ..shared.entrants import name_given, pool_of
+from ..shared.entrants import pool_of
 from ..shared.parameters import Ambiguous, no_such_parameter, parameters_of, set_parameters
 from ..shared.precision import Forecast, Precision
 from .ranges import Range, read_range
@@ -105,7 +112,7 @@ def _default_games(run: Run) -> int:
 
 def _read_ranges(player: Any, over: Mapping[str, Any]) -> list[Range]:
     """Each end is tried now, so that a value that the player refuses costs no games."""
-    strategy, here = player.strategy if isinstance(player, Player) else player, Path.cwd()
+    strategy, here = as_player(player).strategy, Path.cwd()
     starts = parameters_of(strategy, here)
     for name in over:
         if name not in starts:
