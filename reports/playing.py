@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import cache, partial
@@ -28,7 +28,7 @@ from ..sim.engine.turns import Turn
 from ..sim.game.cards import JACK, PACK, Card, card_names
 from ..sim.game.errors import InputError
 from ..sim.game.files import write_atomically
-from ..sim.game.notation import Position, parse_count
+from ..sim.game.notation import Position, as_text, parse_count
 from ..sim.game.play_lines import Noted
 from ..sim.game.rule_files import RulesLike, load_rules
 from ..sim.game.rules import KEPT, MOST_COUNT, Rules
@@ -122,14 +122,10 @@ def _track(score: int, before: int, rules: Rules) -> str:
     return "".join(track)
 
 
-def _cards(cards: Sequence[Any]) -> str:
-    return " ".join(map(str, cards))
-
-
 def _pick(typed: str, hand: list[Card], wanted: int) -> list[Card]:
     """The cards of a hand that a person means."""
     if len(named := noted(typed)) != wanted:
-        raise InputError(f"Choose {counted(wanted, 'card')}, as in: {_cards(hand[-wanted:])}")
+        raise InputError(f"Choose {counted(wanted, 'card')}, as in: {as_text(hand[-wanted:])}")
     options = [[card for card in hand if Noted(card.rank, card.suit).may_be(one)] for one in named]
     if lacking := [one for one, cards in zip(named, options, strict=True) if not cards]:
         raise InputError(f"You hold no {lacking[0]}.")
@@ -139,7 +135,7 @@ def _pick(typed: str, hand: list[Card], wanted: int) -> list[Card]:
     suits = [card.suit for card in hand]
     doubtful = set.union(*ways) - set.intersection(*ways)
     if wanted > 1 and any(c.rank == JACK or suits.count(c.suit) >= KEPT for c in doubtful):
-        raise InputError(f"The suit matters here: say which of {_cards(sorted(doubtful))}.")
+        raise InputError(f"The suit matters here: say which of {as_text(sorted(doubtful))}.")
     return sorted(ways[0])
 
 
@@ -219,10 +215,10 @@ class _Table:
             if scoring.total == MOST_COUNT or any(not item.cards for item in items):
                 self.pile, self.said_go = [], False
         elif what in ("hand", "crib"):
-            self.say(f"\n{whose} {what}, {_cards(cards)} with the {self.starter}:")
+            self.say(f"\n{whose} {what}, {as_text(cards)} with the {self.starter}:")
             for item in items:
                 name = item.name.replace("nobs", "his nobs")
-                self.say(f"  {name:<9}{_cards(item.cards):<16}{item.points:>2}")
+                self.say(f"  {name:<9}{as_text(item.cards):<16}{item.points:>2}")
             self.say(f"  {self._who(seat, 'peg')} {scoring.points or 'nothing'}.{now}")
         else:
             why = "his heels" if what == "heels" else what
@@ -259,9 +255,9 @@ class _Table:
         if self.starter:
             position = Position(tuple(self._at_the_deal), self.dealer)
             lines.append(
-                f"{position}  {_cards(self.kept)} ({_cards(self.thrown)})  cut {self.starter}"
+                f"{position}  {as_text(self.kept)} ({as_text(self.thrown)})  cut {self.starter}"
             )
-            lines += [f"    {_cards([card for _, card in self.plays])}"] * bool(self.plays)
+            lines += [f"    {as_text([card for _, card in self.plays])}"] * bool(self.plays)
         return "\n".join(lines)
 
     # The person's choices
@@ -270,7 +266,7 @@ class _Table:
         crib = "your crib" if self.dealer == YOU else f"{self.other}'s crib"
         self.say(f"\nDeal {len(self.record['deals']) + 1}. {self._who(self.dealer, 'deal')}.")
         self.show_board()
-        prompt = f"You hold {_cards(hand)}. Throw two to {crib}: "
+        prompt = f"You hold {as_text(hand)}. Throw two to {crib}: "
         self.thrown = self._choose(prompt, hand, hand, self.rules.to_discard)
         self.kept = [card for card in hand if card not in self.thrown]
         return self.thrown
@@ -278,9 +274,9 @@ class _Table:
     def lay(self, hand: list[Card], legal: list[Card]) -> list[Card]:
         self._note_go(YOU)
         total = sum(card.value for card in self.pile)
-        where = f"Count {total} ({_cards(self.pile)})" if self.pile else "Your lead"
+        where = f"Count {total} ({as_text(self.pile)})" if self.pile else "Your lead"
         only = f" [{legal[0]}]" * (len(legal) == 1)
-        return self._choose(f"{where}. You hold {_cards(hand)}. Play{only}: ", hand, legal, 1)
+        return self._choose(f"{where}. You hold {as_text(hand)}. Play{only}: ", hand, legal, 1)
 
     def _choose(self, prompt: str, hand: list[Card], legal: list[Card], wanted: int) -> list[Card]:
         if self.earlier:
@@ -331,7 +327,7 @@ class _Table:
         how["start"] = str(Position(tuple(self.scores), self.dealer))
         if wanted > 1:
             return strategies.discard(hand, **how).options
-        line = _cards([card for _, card in self.plays]) + " go" * self._passes(YOU)
+        line = as_text([card for _, card in self.plays]) + " go" * self._passes(YOU)
         how |= {"starter": self.starter, "thrown": self.thrown}
         return strategies.peg(self.kept, line, **how).options
 
@@ -340,7 +336,7 @@ class _Table:
             points = row["net"] if "net" in row else row["total"]
             worth = f"wins {row['win']:.1%}" if "win" in row else f"nets {points:+.1f} points"
             close = ", too close to call" * bool(place and row.get("close"))
-            self.say(f"  {_cards(_choice(row)):<6} {worth}{close}")
+            self.say(f"  {as_text(_choice(row)):<6} {worth}{close}")
 
     def _flags(self, chosen: list[Card], options: Callable[[], pl.DataFrame]) -> bool:
         from ..strategies.pricing import grade
@@ -356,8 +352,8 @@ class _Table:
         if "win" not in row or (word := grade(row["gap"], row["gap_error"] or 0)) not in _FLAGGED:
             return False
         self.say(
-            f"Tutor: {_cards(chosen)} is a {word}. It wins {row['win']:.0%}, and "
-            f"{_cards(_choice(best))} wins {best['win']:.0%}.\n"
+            f"Tutor: {as_text(chosen)} is a {word}. It wins {row['win']:.0%}, and "
+            f"{as_text(_choice(best))} wins {best['win']:.0%}.\n"
             "Press Enter to keep it, or choose again."
         )
         return True

@@ -75,7 +75,7 @@ def from_one_pack(found: Sequence[tuple[int, str]]) -> tuple[Card, ...]:
     return tuple(cards[place] for place in range(len(found)))
 
 
-def as_text(cards: Cards) -> str:
+def as_text(cards: str | Iterable[object]) -> str:
     listed = isinstance(cards, Iterable) and not isinstance(cards, str)
     return " ".join(map(str, cards)) if listed else str(cards)
 

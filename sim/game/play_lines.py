@@ -61,6 +61,13 @@ class Laid:
         """Whether it begins a count."""
         return self.count == self.value
 
+    @property
+    def miscount(self) -> str | None:
+        """The end of a sentence about this card, if a wrong count was written after it."""
+        if self.noted_count in (None, self.count):
+            return None
+        return f"makes the count {self.count}, not the {self.noted_count} written."
+
     def __str__(self) -> str:
         return RANK_LETTERS[self.rank - 1] + self.suit if self.rank else "x"
 
@@ -168,8 +175,8 @@ def _remarks(line: Sequence[Laid], pegged: Sequence[int]) -> Iterator[str]:
         yield "An x is any ten-card, and is taken to make no pair and no run."
     for at, (card, points) in enumerate(zip(line, pegged, strict=True)):
         which = f"Card {at + 1}, the {card},"
-        if card.noted_count not in (None, card.count):
-            yield f"{which} makes the count {card.count}, not the {card.noted_count} written."
+        if card.miscount:
+            yield f"{which} {card.miscount}"
         if card.noted_points not in (None, points):
             yield f"{which} pegs {points}, not the {card.noted_points} written."
         ended = [line[k].count for k in range(at) if line[k + 1].leads]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .cards import Card
 from .errors import InputError
 from .fixed_cards import FixedCards, from_dealer, read_fixed_cards
-from .notation import Cards, Position, parse_position, read_cards, split_starter
+from .notation import Cards, Position, as_text, parse_position, read_cards, split_starter
 from .rules import KEPT, Rules, five_card_hint
 from .starting_points import StartingPoint, role
 
@@ -59,7 +59,7 @@ def play_question(
 
     With None it is the later score unless it is too low for that, and a note says which.
     """
-    kept = kept if isinstance(kept, str) else " ".join(map(str, kept))
+    kept = as_text(kept)
     held, cut = split_starter(kept)
     written = read_cards(held)
     # The six cards dealt, less the throw, say as much.

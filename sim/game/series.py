@@ -15,6 +15,10 @@ SCALES = {"1/1/1": (1, 1, 1), "1/2/3": (1, 2, 3), "1/2/4": (1, 2, 4), "acc": (2,
 Scale = tuple[int, int, int]
 
 
+def write_scale(scale: Scale) -> str:
+    return "/".join(map(str, scale))
+
+
 def parse_scale(scale: str | Scale) -> Scale:
     """Game points for a win, a skunk and a double skunk, from `1/2/4`, `acc` or three numbers."""
     text = "/".join(map(str, scale)) if np.ndim(scale) else str(scale).strip().lower()

@@ -174,8 +174,8 @@ def _assumptions(
         which = f"Card {at + 1}, the {laid},"
         if laid.rank is None:
             yield f"{which} is taken as a {str(card)[0]}."
-        if laid.noted_count not in (None, laid.count):
-            yield f"{which} makes the count {laid.count}, not the {laid.noted_count} written."
+        if laid.miscount:
+            yield f"{which} {laid.miscount}"
         if other.plays[at][0] != position and not doubted:
             doubted = True
             yield (

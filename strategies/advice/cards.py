@@ -12,7 +12,7 @@ from ...sim.game.percentages import USUAL_LEVEL, parse_level
 from ...sim.game.questions import Question, play_question
 from ...sim.game.rule_files import RulesLike, load_rules
 from ...sim.game.scoring import peg_rank_points
-from ...sim.game.series import Scale, parse_scale
+from ...sim.game.series import Scale, parse_scale, write_scale
 from . import ranking
 from .trials import SEED, Samples, Trial, net_points, try_choices
 
@@ -170,7 +170,7 @@ def peg(
         too_close=options["close"][1:].any(),
         against=trial.against,
         deals=trial.deals,
-        scale=prizes and "/".join(map(str, prizes)),
+        scale=prizes and write_scale(prizes),
         level=confidence,
         against_others=others,
     )

@@ -17,7 +17,7 @@ from ...sim.game.questions import Question, throw_question
 from ...sim.game.rule_files import RulesLike, load_rules
 from ...sim.game.rules import Rules
 from ...sim.game.scoring import hand_score
-from ...sim.game.series import Scale, parse_scale
+from ...sim.game.series import Scale, parse_scale, write_scale
 from ...sim.kernels.cribs import mean_cribs
 from ...sim.kernels.discarding import hand_totals, rank_totals
 from ...sim.kernels.show_tables import number
@@ -183,7 +183,7 @@ def discard(
         too_close=options["close"][1:].any(),
         against=trial.against if trial else str(tabled),
         deals=trial and trial.deals,
-        scale=prizes and "/".join(map(str, prizes)),
+        scale=prizes and write_scale(prizes),
         level=confidence,
         against_others=others,
     )

@@ -15,7 +15,7 @@ from ....sim.game.fixed_cards import read_fixed_cards
 from ....sim.game.no_effect import tell
 from ....sim.game.notation import parse_position
 from ....sim.game.rules import Rules
-from ....sim.game.series import Scale, Series, parse_scale
+from ....sim.game.series import Scale, Series, parse_scale, write_scale
 from ....sim.plugins.loading import prepare
 from ....sim.running.idle_settings import idle_scale
 from ....sim.running.options import RunOptions, while_loading
@@ -133,7 +133,7 @@ def run_experiment(
     setups = list(cells(run))
     forms = list(dict.fromkeys(setup.rules for setup in setups))
     if (given := options.get("scale")) is not None:
-        run.settings["scale"] = "/".join(map(str, scale := parse_scale(given)))
+        run.settings["scale"] = write_scale(scale := parse_scale(given))
         tell(idle_scale(forms) if scale[0] != scale[2] else ())
     if not run.settings.get("keep_going"):  # With that, no player is loaded in this process.
         with loading(options):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ....sim.game.series import SCALES, parse_scale
+from ....sim.game.series import SCALES, parse_scale, write_scale
 from ....sim.observers.tally_names import DEAL_ITEMS, PHASES
 from ...render.sections import estimate_table
 from .statistics import MatchStatistics, band_ends, big_hands, chances_by_lead
@@ -92,7 +92,7 @@ def _game_points(stats: MatchStatistics) -> Iterator[tuple[Any, ...]]:
     own = [parse_scale(stats.setup.series.scale)] if stats.setup.series else []
     for scale in dict.fromkeys([*own, *SCALES.values()]):
         for side, name in enumerate(stats.setup.side_names):
-            yield name, "/".join(map(str, scale)), stats.game_points(side, scale)
+            yield name, write_scale(scale), stats.game_points(side, scale)
 
 
 def _converging(stats: MatchStatistics, first_dealer: bool) -> Iterator[tuple[Any, ...]]:

@@ -215,9 +215,8 @@ def _miscounts(
     deal: WrittenDeal, scorings: Sequence[Scoring], names: Sequence[str]
 ) -> Iterator[str]:
     for laid in deal.line:
-        if laid.noted_count not in (None, laid.count):
-            counts = f"{laid.count}, not the {laid.noted_count} written"
-            yield f"{deal.play_where}: The {laid} makes the count {counts}."
+        if laid.miscount:
+            yield f"{deal.play_where}: The {laid} {laid.miscount}"
     for one in scorings:
         if one.written is not None and one.written not in one.possible:
             worth = f"scores {one.possible[0]}, not" if one.certain else "cannot score"

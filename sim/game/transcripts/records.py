@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from ..cards import JACK
 from ..errors import InputError
 from ..names import seat_names, title_of
-from ..notation import choice, whole_number
+from ..notation import as_text, choice, whole_number
 from ..play_lines import Laid, Noted, counted_on
 from ..rule_files import RulesLike, load_rules
 from ..rules import KEPT, LONGEST_TARGET, STANDARD, Rules
@@ -152,7 +152,7 @@ def _other_rule(record: dict[str, Any], deal: WrittenDeal, rules: Rules) -> str 
     for seat, what, points in pegged:
         cards = {"hand": deal.kept[seat], "crib": deal.crib}.get(what, [])
         if len(cards) == KEPT and len({card.suit for card in cards}) == 1:
-            shown = _cards([*cards, deal.starter])
+            shown = as_text([*cards, deal.starter])
             usual, *others = (
                 hand_score(shown, crib=what == "crib", rules=rules.replace(flush=flush))
                 for flush in ("standard", "pub", "none")
@@ -205,10 +205,6 @@ def _read_record(record: Any, rules: Rules | None, where: str) -> WrittenGame:
     return game
 
 
-def _cards(cards: Sequence[Noted]) -> str:
-    return " ".join(map(str, cards))
-
-
 def _play_words(deal: WrittenDeal) -> Iterator[str]:
     for at, laid in enumerate(deal.line):
         if at and laid.leads:
@@ -223,8 +219,8 @@ def _deal_lines(deal: WrittenDeal, scores: Sequence[int], rules: Rules) -> Itera
         f"{scores[seat % rules.sides]}{'*' if seat == deal.dealer else ''}"
         for seat in range(rules.players)
     )
-    hands = [f"{_cards(k)} ({_cards(t)})" for k, t in zip(deal.kept, deal.thrown, strict=True)]
-    crib = f"  crib {_cards(deal.crib)}" if rules.crib_extra else ""
+    hands = [f"{as_text(k)} ({as_text(t)})" for k, t in zip(deal.kept, deal.thrown, strict=True)]
+    crib = f"  crib {as_text(deal.crib)}" if rules.crib_extra else ""
     yield f"{position}  {' / '.join(hands)}{crib}  cut {deal.starter}"
     if deal.line:
         yield f"    {' '.join(_play_words(deal))}"
