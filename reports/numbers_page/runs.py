@@ -9,14 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...sim.engine.records import first_to_differ
 from ...sim.engine.revisions import parse_revision
 from ...sim.game.errors import InputError
 from ...sim.game.rules import PRESETS, STANDARD
 from ...sim.observers.match_tallies import match_observers
 from ...sim.plugins.setups import make_setup
 from ...sim.plugins.snapshots import digest
-from ...sim.running.chunks import Chunk, play_and_record, play_chunk
+from ...sim.running.chunks import Chunk, first_changed, play_chunk
 from ...sim.running.identity import enter_again
 from ...sim.running.options import RunOptions
 from ...sim.storage import ownership, store
@@ -147,13 +146,12 @@ def plan(games: int) -> dict[str, Planned]:
     return planned
 
 
-def _first_changed(run: Run) -> str | None:
+def _changed_player(run: Run) -> str | None:
     """A player who no longer plays the run's first games as they are recorded."""
     for part in (part for part in run.parts.values() if part.records):
         setup = replace(part.setup, players=tuple(enter_again(part.setup.players, run.folder)))
-        again = play_and_record(setup, 0, part.records[-1]["game"] + 1, None)
-        if again != part.records:
-            return setup.players[first_to_differ(part.records, again)].name
+        if name := first_changed(setup, part.records):
+            return name
     return None
 
 
@@ -187,7 +185,7 @@ def _is_stored(folder: Path, planned: Planned, seed: int, revision: int) -> bool
         why = f"revision {run.revision} of the built-in players"
     elif run.games > planned.games:
         why = "more games"
-    elif changed := _first_changed(run):
+    elif changed := _changed_player(run):
         why = f"{changed} as it played before a change"
     else:
         return True

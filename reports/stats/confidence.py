@@ -30,9 +30,9 @@ class Level(float):
         """The half-width of Student's interval, with Bonferroni's correction for `comparisons`."""
         return float(stdtrit(freedom, 1 - self.alpha / 2 / comparisons))
 
-    def unseen_share(self, groups: int, comparisons: int = 1) -> float:
+    def unseen_share(self, groups: int) -> float:
         """The upper bound on the chance of something that none of `groups` has shown."""
-        return 1 - (self.alpha / 2 / comparisons) ** (1 / groups)
+        return 1 - (self.alpha / 2) ** (1 / groups)
 
     @property
     def error_rate(self) -> str:

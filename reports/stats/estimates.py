@@ -74,6 +74,11 @@ class Estimate(NamedTuple):
         return format(self)
 
 
+def estimates_of(bounds: np.ndarray) -> list[Estimate]:
+    """From rows of a value and the ends of its interval, or from one such row."""
+    return [Estimate(*row) for row in np.atleast_2d(bounds).tolist()]
+
+
 def negated(estimate: Estimate) -> Estimate:
     return Estimate(-estimate.value, -estimate.high, -estimate.low)
 

@@ -14,6 +14,7 @@ from ...sim.observers.tallies import Moments
 from .confidence import DEFAULT_LEVEL, Level
 from .control_variates import FEWEST_GROUPS, fit
 from .estimates import Estimate, ratio
+from .precision import reach
 
 Verdict = Literal["better", "worse", "equivalent", "undecided"]
 
@@ -57,7 +58,7 @@ class Sequential(NamedTuple):
         """An earlier look at another level. Its interval gives its variance back."""
         if level == self.level:
             return found
-        half = max(found.high - found.value, found.value - found.low)  # one end may be at a limit
+        half = reach([found])  # one end may be at a limit
         squares = (half * size / standard_errors(groups, self.level)) ** 2
         squares = max(squares - (self.level.z * self.swing) ** 2, 0)
         return self._replace(level=level).of(Mean(found.value, size, groups, squares))

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from ..engine.batches import Observer, play_batch
 from ..engine.entrants import Entrant
 from ..engine.notes import collecting
-from ..engine.records import Record, record_games
+from ..engine.records import Record, first_to_differ, record_games
 from ..engine.revisions import at_revision
 from ..engine.setup import Setup
 from ..engine.time_limits import time_limit
@@ -127,6 +127,12 @@ def play_and_record(setup: Setup, first: int, count: int, limit: float | None) -
     """Play some games for their records."""
     with playing(setup, first, count, limit):
         return record_games(setup, first, count)
+
+
+def first_changed(setup: Setup, stored: list[Record]) -> str | None:
+    """The name of a player who no longer plays a run's first games as they were recorded."""
+    again = play_and_record(setup, 0, stored[-1]["game"] + 1, None)
+    return None if again == stored else setup.players[first_to_differ(stored, again)].name
 
 
 def _bisect(setup: Setup, first: int, count: int, error: PluginError) -> PluginError:

@@ -29,7 +29,7 @@ from ..plugins.worth.explaining import with_worths
 from ..storage.runs import SeedStart, by_seed, seeds_of
 from ..storage.store import Folder, load_run
 from . import probe
-from .chunks import fixed_batch, play_and_record, playing
+from .chunks import first_changed, fixed_batch, play_and_record, playing
 from .identity import change_since, difference, enter_again
 from .idle_settings import idle_independence, idle_options, idle_settings
 from .options import while_loading
@@ -102,20 +102,15 @@ def stored_setup(
     setup = replace(stored.setup, players=tuple(today), without_compiling=in_python)
     pairs = zip(stored.setup.players, today, strict=True)
     changed = [then.name for then, now in pairs if _has_changed(then, now, setup)]
-    if not changed and stored.records:
-        again = play_and_record(setup, 0, stored.records[-1]["game"] + 1, None)
-        if again != stored.records:
-            changed = [setup.players[first_to_differ(stored.records, again)].name]
+    if not changed and stored.records and (player := first_changed(setup, stored.records)):
+        changed = [player]
     for name in dict.fromkeys(changed):
         message = (
             f"{name} has changed since this run was stored, so these games may differ from it."
         )
         warnings.warn(PlayerChanged(message), stacklevel=4)
-    return (
-        setup,
-        seeds_of(run) if "seeds" in run.settings else [SeedStart(setup.seed, 0)],
-        stored.played,
-    )
+    seeds = seeds_of(run) if "seeds" in run.settings else [SeedStart(setup.seed, 0)]
+    return setup, seeds, stored.played
 
 
 def _has_changed(then: Entrant, now: Entrant, setup: Setup) -> bool:
@@ -192,12 +187,12 @@ def records_of(
     end: int = MOST_GAMES + 1,
 ) -> Iterator[Record]:
     """`end` is the number of games in their run."""
-    batches = (
-        (first, min(_BATCH, span.stop - first)) for span in spans for first in span[::_BATCH]
-    )
-    plays = (partial(play_and_record, setup, *batch, time_limit) for batch in batches)
-    for play in plays:
-        yield from _as_in_the_run(setup, with_worths(play) if worths else play(), end, time_limit)
+    for span in spans:
+        for first in span[::_BATCH]:
+            count = min(_BATCH, span.stop - first)
+            play = partial(play_and_record, setup, first, count, time_limit)
+            alone = with_worths(play) if worths else play()
+            yield from _as_in_the_run(setup, alone, end, time_limit)
 
 
 def find_games(

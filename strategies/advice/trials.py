@@ -20,7 +20,7 @@ from ...sim.plugins.generators import seeding_on_demand
 from ...sim.plugins.loading import prepare
 from ...sim.plugins.plain import Plain
 from ...sim.plugins.players import Player, enter
-from ..champion import Champion
+from ..champion import Champion, knows_the_board
 from ..champion.model import MOST_NEEDED
 from ..expert import Expert
 from ..pricing import game_points_after, recalibrated
@@ -70,7 +70,7 @@ def has_win_table(question: Question) -> bool:
         return False
     if rules.players != 2:
         raise InputError(f"Chances of winning are known for two players, not {rules.players}.")
-    if not rules.leads == rules.shows_first == "pone":
+    if not knows_the_board(rules):
         raise InputError("Chances of winning are known only when pone leads and shows first.")
     return rules.target - min(start.scores) <= MOST_NEEDED
 

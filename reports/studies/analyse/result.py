@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from ....sim.running.commands import revision_words, rules_words
 from ....sim.running.shells import command_line
 from ...stats.estimates import Estimate
-from ..review.habits import HABITS
 from ..shared.result import Result
 from . import words
 from .statistics import USUAL_OPPONENT, AnalyseStatistics, Decision
@@ -82,7 +81,7 @@ class AnalyseResult(Result[AnalyseStatistics]):
             "cost": self.statistics.cost_of(one),
             "grade": self.statistics.grade_of(one),
             "points": one.points,
-            "habit": None if one.habit is None else HABITS[one.habit][1],
+            "habit": one.habit_name,
         }
 
     def _game_json(self, game: int) -> dict[str, Any]:

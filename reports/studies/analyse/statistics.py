@@ -60,6 +60,10 @@ class Decision(NamedTuple):
     habit: int | None = None  # an index in review's HABITS, unless the choice was the best
     samples: int | None = None  # the independent ones among the deals that priced it
 
+    @property
+    def habit_name(self) -> str | None:
+        return None if self.habit is None else HABITS[self.habit][1]
+
     def in_words(self) -> str:
         """`at 12-9*, after 7 4, holding 4 9 K, play 4, not 9`."""
         verb = "throw" if self.decision == "discarding" else "play" if self.pile else "lead"
@@ -303,9 +307,8 @@ class AnalyseStatistics:
                 head = {"game": game, "title": ledger.title, "player": name}
                 games.append(head | {"score": ledger.scores[seat]} | self.account(game, seat))
             for one in ledger.decisions:
-                habit = None if one.habit is None else HABITS[one.habit][1]
                 made = one.decision, one.position, one.hand, one.pile, one.chosen, one.best
-                price = habit, self.grade_of(one), one.points, *self.cost_of(one)
+                price = one.habit_name, self.grade_of(one), one.points, *self.cost_of(one)
                 decisions.append((game, one.deal, ledger.players[one.seat], *made, *price))
             seat = self.main_seat(game)
             moments = [*product(range(1, ledger.deals + 1), MOMENTS), (ledger.deals, "end")]

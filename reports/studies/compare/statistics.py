@@ -7,6 +7,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ....sim.engine.entrants import Entrant
+from ....sim.game.series import Scale
 from ....sim.storage.runs import Run
 from ...render.sections import estimate_table
 from ...stats import sequential
@@ -73,8 +74,7 @@ class CompareStatistics:
             ),
         )
 
-    def _sequence(self, level: Level, in_wins: bool = False) -> Sequential:
-        scale = None if in_wins else self.unit.scale
+    def _sequence(self, level: Level, scale: Scale | None) -> Sequential:
         least, most = (-scale[2], scale[2]) if scale else (0, 1)
         limits = (least - most, most - least) if self.opponents else (least, most)
         return Sequential(self._swing if scale else 1, limits, level)
@@ -87,8 +87,8 @@ class CompareStatistics:
         opponent: int | None = None,
     ) -> Estimate:
         """What the verdict rests on: the result head to head, or the difference against others."""
-        sequence, scale = self._sequence(level or self.level, in_wins), self.unit.scale
-        scale = None if in_wins else scale
+        scale = None if in_wins else self.unit.scale
+        sequence = self._sequence(level or self.level, scale)
         if not self.opponents:
             return sequence.of(Mean.of(self.cells[0].moments, "net" if scale else "won", adjusted))
         if len(self.cells) < len(self.observed):  # The run stopped before they had all played.
@@ -136,7 +136,8 @@ class CompareStatistics:
     @property
     def path(self) -> list[tuple[Any, ...]]:
         """The games, and the edge as played and adjusted, at each look and at the end."""
-        group, was = self.cells[-1].part.setup.group, self._sequence(self.verdict_level)
+        group = self.cells[-1].part.setup.group
+        was = self._sequence(self.verdict_level, self.unit.scale)
         looks = [
             (games, *(was.again(Estimate(*one), games, games // group, self.level) for one in both))
             for games, *both in self.run.state["path"]

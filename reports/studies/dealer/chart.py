@@ -9,7 +9,7 @@ from ....sim.game.rules import Rules
 from ....sim.game.tokens import RANK_LETTERS
 from ....sim.observers.tally_names import FAR_FROM_TARGET
 from ....sim.storage.runs import Part
-from ...stats.estimates import Estimate
+from ...stats.estimates import Estimate, estimates_of
 from ...stats.jackknife import Replicates, divide, resample
 from .design import LONGEST_MAP
 
@@ -47,11 +47,9 @@ class ClubChart:
         holes = np.arange(len(board.values))
         self._level = board.at(holes, holes)
         # The dealer's chance as a deal begins with both pegs in one hole.
-        self.from_level = [Estimate(*row) for row in self._level.bounds().tolist()]
+        self.from_level = estimates_of(self._level.bounds())
         last_holes = range(len(holes) - _PEGGING_OUT - 1, CYCLE // 2, -CYCLE)[:_MOST_STRETCHES]
-        self.stretches = [self._stretch(max(last - CYCLE + 1, 0), last) for last in last_holes][
-            ::-1
-        ]
+        self.stretches = [self._stretch(max(end - CYCLE + 1, 0), end) for end in last_holes[::-1]]
         means = divide(resample(part.tallies["crib_points"]), resample(part.tallies["cribs"]))
         bounds = Replicates(means, part.played, board.level).bounds((0, _BEST_CRIB), step=2)
         # The mean crib of each throw that was dealt.

@@ -15,12 +15,12 @@ from ....sim.game.tokens import RANK_LETTERS
 from ....sim.observers.tally_names import PHASES, measure_tally
 from ....sim.storage.runs import Part, Run
 from ...stats.confidence import DEFAULT_LEVEL, Level
-from ...stats.estimates import Estimate, share
+from ...stats.estimates import Estimate, estimates_of, share
 from ...stats.jackknife import Replicates, divide, resample
 from ...stats.series import series_chances
 from ..experiment.cells import CELL, Cell, Unit
 from ..experiment.playing import scale_of
-from ..match.statistics import BANDS, MOST_POINTS, MatchStatistics
+from ..match.statistics import BANDS, MOST_POINTS, NEVER, MatchStatistics
 from .chart import ClubChart, check_rules
 from .design import BASELINE, MAIN, TARGETS, DealerDesign
 
@@ -133,14 +133,14 @@ class DealerStatistics:
             divide(ends, ends.sum(axis=(0, 1, 2))), self.parts[name].played, self.level
         )
 
-    def _wins(self, name: str, place: int = 0) -> Replicates:
+    def _first_dealers_wins(self, name: str) -> Replicates:
         ends = self._ends(name)
-        return ends._replace(values=ends.values[place].sum(axis=(0, 1)))
+        return ends._replace(values=ends.values[0].sum(axis=(0, 1)))
 
     def skunks_given(self, place: int, double: bool = False) -> Estimate:
         """The share of games that a place wins with some opponent skunked."""
         if (self.rules.double_skunk_line if double else self.rules.skunk_line) < 0:
-            return Estimate(0.0, 0.0, 0.0)
+            return NEVER
         part = self.parts[MAIN]
         return share(
             int(part.tallies["ends"][:, place, :, 1 + double :].sum()), part.played, self.level
@@ -255,10 +255,10 @@ class DealerStatistics:
         if not (chances := self._by_need):
             return {}
         scores = np.arange(len(chances.values))
-        return dict(enumerate(_estimates(chances.at(scores, scores)), 1))
+        return dict(enumerate(estimates_of(chances.at(scores, scores).bounds()), 1))
 
     def head_start_curve(self) -> dict[int, Estimate]:
-        return dict(enumerate(_estimates(self.board.at(0)))) if self.board else {}
+        return dict(enumerate(estimates_of(self.board.at(0).bounds()))) if self.board else {}
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -268,7 +268,7 @@ class DealerStatistics:
                 start,
                 (mapped := by_need.at(*(last - score for score in start.scores))).estimate(),
                 self.wins(name),
-                mapped.gap(self._wins(name), comparisons=len(planned)),
+                mapped.gap(self._first_dealers_wins(name), comparisons=len(planned)),
             )
             for start, name in planned.items()
             if by_need and name in self.parts
@@ -360,10 +360,6 @@ class DealerStatistics:
                     length = {"best_of": 2 * goal - 1} if by_games else {"first_to": goal}
                     series = Series(**length, scale=scale, next_deal=next_deal)
                     yield series, ends._replace(values=chances(goal)[0]).estimate()
-
-
-def _estimates(figures: Replicates) -> list[Estimate]:
-    return [Estimate(*row) for row in figures.bounds().tolist()]
 
 
 def _crossing(points: list[int], chances: np.ndarray, even: float) -> float | None:

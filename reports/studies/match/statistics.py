@@ -14,6 +14,7 @@ from ....sim.storage.runs import Part
 from ...stats.confidence import DEFAULT_LEVEL, Level
 from ...stats.control_variates import BY_PLACE, BY_SIDE
 from ...stats.estimates import Counts, Estimate, average, mean, rate, wilson
+from ...stats.precision import reach
 from ..experiment.cells import Cell, Unit
 
 NEVER = Estimate(0.0, 0.0, 0.0)
@@ -285,7 +286,7 @@ def one_game_in(share: Estimate) -> str:
         return "none seen"
     fewest, usual, most = (float(f"{1 / end:.2g}") for end in (share.high, share.value, share.low))
     shown = [f"{games:,.{int(games < 10)}f}" for games in (fewest, usual, most)]
-    close = max(share.high - share.value, share.value - share.low) < 0.05 * share.value
+    close = reach([share]) < 0.05 * share.value
     return f"1 in {shown[1]}" if close else f"1 in {shown[0]} to {shown[2]}"
 
 
@@ -328,5 +329,5 @@ def precise_chances(stats: MatchStatistics) -> dict[tuple[int, int], Estimate]:
     return {
         (deal, lead): chance
         for deal, lead, _, chance in chances_by_lead(stats)
-        if max(chance.high - chance.value, chance.value - chance.low) <= WIDEST_REACH
+        if reach([chance]) <= WIDEST_REACH
     }

@@ -18,7 +18,7 @@ from ...render.sections import estimate_table
 from ...render.wording import first_few
 from ...stats import scorecards as club
 from ...stats.confidence import DEFAULT_LEVEL, Level
-from ...stats.estimates import Estimate, share
+from ...stats.estimates import Estimate, estimates_of, share
 from ...stats.extremes import Sample, with_extremes
 from ...stats.jackknife import FOLDS
 from ...stats.records import games_to_know
@@ -41,10 +41,6 @@ _FINEST_SPREAD = 121
 _SELDOM = 1e-4
 
 
-def _estimates(bounds: np.ndarray) -> list[Estimate]:
-    return [Estimate(*row) for row in np.atleast_2d(bounds).tolist()]
-
-
 class Total:
     """The distribution of a card's wins, game points or spread, from `least` up."""
 
@@ -61,7 +57,7 @@ class Total:
         inside = np.where(
             below[starts] < above[stops], below[stops] - below[starts], above[starts] - above[stops]
         )
-        return _estimates(self._sample.chances(inside, below[starts] + above[stops]))
+        return estimates_of(self._sample.chances(inside, below[starts] + above[stops]))
 
     def at_least(self, values: np.ndarray | int) -> list[Estimate]:
         return self.between(np.atleast_1d(values), self.values[-1:])
@@ -72,7 +68,7 @@ class Total:
     @property
     def mean(self) -> Estimate:
         means = np.round(self.values @ self._chances, 9) + 0.0
-        return _estimates(self._sample.means(means, (self.values[0], self.values[-1])))[0]
+        return estimates_of(self._sample.means(means, (self.values[0], self.values[-1])))[0]
 
     def middle(self, share: float) -> tuple[int, int]:
         """The shortest range that leaves no more than half of the rest beyond either end."""
@@ -321,7 +317,7 @@ class ScorecardStatistics:
         if self.among_equals:
             return Estimate(*[self.places / self.field] * 3)
         chances, sample = self._qualifying
-        return self._in_a_real_field(_estimates(sample.chances(*chances.sum(axis=1)))[0])
+        return self._in_a_real_field(estimates_of(sample.chances(*chances.sum(axis=1)))[0])
 
     @cached_property
     def _by_score(self) -> dict[int, Estimate]:
@@ -329,7 +325,7 @@ class ScorecardStatistics:
             return {}
         chances, sample = self._qualifying
         scores = np.flatnonzero(chances[..., 0].sum(axis=0) > _SELDOM)
-        found = zip(scores.tolist(), _estimates(sample.chances(*chances[:, scores])), strict=True)
+        found = zip(scores.tolist(), estimates_of(sample.chances(*chances[:, scores])), strict=True)
         return {points: self._in_a_real_field(chance, points) for points, chance in found}
 
     @property

@@ -124,16 +124,14 @@ def extend(study: Study[Any], run: Run, games: int | None, options: PlayOptions)
         asked = _precision(study, run, within, level, games)
         if was and (was.within, was.level) == (asked.within, level) and games in (None, was.cap):
             return None
-    result = (
-        study.result(run, asked.level) if any(part.played for part in run.parts.values()) else None
-    )
+    result = study.result(run, asked.level) if has_games(run) else None
     if result and run.finished and reach(result.headline) <= asked.within:
         if within is not None:
             return tell_no_effect("--within", f"the run is within {asked} already")
         if not study.stops_itself:  # The precision was reached, and these games go beyond it.
             run.state = {key: value for key, value in run.state.items() if key != KEY}
             return _extend_to(run, games)
-    played = max((part.played for part in result.run.parts.values()), default=0) if result else 0
+    played = max((part.played for part in run.parts.values()), default=0)
     if asked.most_games < min(played, (was and was.cap) or played, run.games):
         raise InputError(f"This run has {played:,} games: it can grow, not shrink.")
     # Fixed looks are the same whenever the precision was asked for. Stages are not.
