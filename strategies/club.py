@@ -83,7 +83,7 @@ def _draw(weights: np.ndarray, totals: np.ndarray, uniform: np.ndarray) -> np.nd
 def _by_slot(
     games: np.ndarray, hand: np.ndarray, points: np.ndarray, by_place: np.ndarray, usual: np.ndarray
 ) -> np.ndarray:
-    """`[slot, game]` from `by_place[game, place]`, which is beside `expert`'s place, `usual`.
+    """`[slot, game]` from `by_place[game, place]`, which is relative to `expert`'s place, `usual`.
 
     A card that the tables do not hold is behind `expert`'s by a set loss, and by any points that it
     passes up. Cards of one rank share the place of the first.
@@ -107,7 +107,7 @@ def _by_slot(
 
 
 @kernel
-def _beside_usual(
+def _relative_to_usual(
     turns: Turns, games: np.ndarray, net: np.ndarray, usual: np.ndarray
 ) -> np.ndarray:
     """The margins `net[game, place]`, less that of `expert`'s card.
@@ -152,10 +152,8 @@ def _throws_in_the_endgame(
     rules: Rules, hands: np.ndarray, own_crib: np.ndarray, scores: np.ndarray, allowed: np.ndarray
 ) -> np.ndarray:
     """`[throw, game]`. Only the throws in `champion`'s beam are valued on the board."""
-    lookups, search = (
-        shipped_lookups(Stakes()),
-        ThrowSearch(hands, own_crib, scores, allowed, rules),
-    )
+    lookups = shipped_lookups(Stakes())
+    search = ThrowSearch(hands, own_crib, scores, allowed, rules)
     rows = np.arange(len(own_crib))
     behind = (search.points - search.points[search.best, rows]).T
     width = lookups.beam_width[own_crib.view(np.uint8), *(rules.target - scores)]
@@ -167,7 +165,7 @@ def _throws_in_the_endgame(
 
 
 def _in_the_endgame(view: DiscardView | PlayView, games: np.ndarray) -> np.ndarray:
-    """Which of `games`."""
+    """The places in `games` of those in which the board counts."""
     reach = ENDGAME if knows_the_board(view.rules) else -1
     return near_enough(view.scores.T, view.rules.target, games, reach, DECIDED)
 
@@ -271,13 +269,13 @@ class Club(MixedStrategy):
         return worths
 
     def _by_place(self, view: PlayView, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The worth of each place in the sorted hand beside `expert`'s, and that place."""
+        """The worth of each place in the sorted hand less that of `expert`'s, and that place."""
         lookups, turns = shipped_lookups(Stakes()), read_turns(view, games[0])
         history = view.plays.T, view.played_by.T, view.count
         infosets = lookup.find_infosets(expert.transitions(), games, *history, turns.hand)
         usual = self._expert.choose_places(view, games, infosets)
         margins = margins_of(lookups.pegging, turns, games, infosets)
-        worths = _beside_usual(turns, games, margins[NET], usual)
+        worths = _relative_to_usual(turns, games, margins[NET], usual)
         near = _in_the_endgame(view, games)
         clusters, _, _, contested = classify_turns(
             lookups.pegging, turns, games.take(near), MOST_NEEDED

@@ -27,7 +27,7 @@ def _covers(found: Estimate | None, truth: Estimate | None) -> bool:
 
 
 def choice_coverage(games: int, deals: int, seeds: int, long: int) -> float:
-    """How often a choice's cost holds the truth, where both runs price it beside the same best."""
+    """How often a choice's cost holds the truth, where both runs pick the same best choice."""
 
     def costs(deals: int, seed: int) -> dict[tuple[int, int, str], Estimate]:
         stats = _analysed(games, deals, seed)

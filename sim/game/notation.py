@@ -99,7 +99,7 @@ def _read(cards: Cards) -> list[tuple[int, str]]:
         if len(found) not in (0, 4):
             raise InputError(f"A starter goes with four cards, not the {len(found)} of {text!r}.")
         [(rank, suit)] = split_cards(starter, text)
-        # Beside ranks alone, the starter's suit can make no difference.
+        # If the hand has no suits, the starter's suit can make no difference.
         found.append((rank, suit if all(held for _, held in found) else ""))
     bare = [RANK_LETTERS[rank - 1] for rank, suit in found if not suit]
     if bare and len(bare) < len(found):

@@ -193,10 +193,10 @@ class _Table:
         scored = [c for c in scored if len(scored) < 3 or not _counts_rows(c)]
         marks = [c for c in named if (c.usual or 0) <= 1]
         if winners := {_key(cell) for cell in self.winner.cells if cell}:
-            # Beside a winner's name, other numbers may be anything.
+            # Where the winner is named, a column of numbers need not be anyone's scores.
             known = any(_key(c.who).startswith(name) for c in scored for name in winners)
             scored, marks, named = [c for c in scored if c.kind or known], [], []
-        for pool in scored, marks, named:  # The last are wrong, and each row can say how.
+        for pool in scored, marks, named:  # The last fit neither, so a row will give the error.
             for kinds in ("score",), ("score", ""), ("tally",):
                 found = [column for column in pool if column.kind in kinds]
                 if len(found := self._with_winless(found) if pool is marks else found) > 1:
@@ -208,7 +208,8 @@ class _Table:
         """An empty column beside marks for wins is a player who never won."""
         for columns in self.columns, self.columns[::-1]:
             for one, beside in pairwise(columns):
-                found += [beside] * (one in found and not (beside.kind or any(beside.cells)))
+                if one in found and not (beside.kind or any(beside.cells)):
+                    found.append(beside)
         return [column for column in self.columns if column in found]
 
     def _one_each(self, found: list[_Column]) -> list[_Column]:

@@ -20,7 +20,7 @@ from ..engine.views import BatchView, DiscardView
 from ..game.cards import PACK, Card
 from ..game.notation import parse_cards
 from ..game.rules import KEPT, Rules
-from .generators import undisturbed
+from .generators import restoring_generators
 from .plain_views import CARDS, Columns, PlainDiscardView, View
 
 Load = Callable[[Any, Decision], BatchStrategy]
@@ -54,12 +54,12 @@ class Advisers:
         key = strategy if isinstance(strategy, str | PathLike) else id(strategy)
         _, adviser, prepared_for = self._known.get(key, (None, None, None))
         if adviser is None or (isinstance(adviser, Adapter) and not adviser.decides(decision)):
-            with undisturbed():
+            with restoring_generators():
                 adviser, prepared_for = self._load(strategy, decision), None
             if len(self._known) > 1000:  # a plugin may make a new one for every decision
                 self._known.clear()
         if prepared_for is not rules:
-            with undisturbed():
+            with restoring_generators():
                 prepare_part(adviser, rules)
             self._known[key] = _Adviser(strategy, adviser, rules)
         return decider(adviser, decision)
@@ -105,7 +105,7 @@ class _Advice:
 
     def answer(self, view: View, mask: int, name: Any) -> Any:
         columns, row = view._columns, view._row
-        if self._is_worth_it(columns, row, mask, name):
+        if self._should_answer_ahead(columns, row, mask, name):
             self.ahead[mask] = self._answer_ahead(columns, row, mask)
             if mask == _ALL and isinstance(name, str):
                 columns.answers[name] = self.ahead[mask]
@@ -119,9 +119,9 @@ class _Advice:
             raise ValueError(f"{name} made a choice that was not among those it was given")
         return _chosen(one, slots)[0]
 
-    def _is_worth_it(self, columns: Columns, row: int, mask: int, name: Any) -> bool:
-        """Whether to answer ahead. Four slots have few masks, but throws have thousands, and an
-        adviser that has no name may be a new one every time."""
+    def _should_answer_ahead(self, columns: Columns, row: int, mask: int, name: Any) -> bool:
+        """Four slots have few masks, but throws have thousands, and an adviser that has no name may
+        be a new one every time."""
         self._asked[mask] += 1
         is_common = self._asked[mask] >= max(2, row / RAREST)
         is_one_of_few = isinstance(name, str) and (self.decision == "play" or mask == _ALL)

@@ -143,7 +143,7 @@ def callers_states() -> list[Any]:
 
 
 @contextmanager
-def undisturbed() -> Iterator[None]:
+def restoring_generators() -> Iterator[None]:
     """Restore the generators afterwards, so that loading an adviser changes no later draw."""
     states = {one: one.state() for one in GENERATORS}
     try:

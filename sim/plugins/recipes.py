@@ -97,7 +97,7 @@ class Recipe:
         return entries | ({BATCH_KEY: "yes"} if self.loader.has_batch_form else {})
 
     def may_close(self) -> bool:
-        """Whether it may have a `close` hook. A worker may load more, so the word is enough."""
+        """Whether it may have a `close` hook. Any "close" in its code counts, to be safe."""
         if self.loader.closers or any(hasattr(half, "close") for half in self._halves):
             return True
         code = [text for file, text in self.snapshot.contents.items() if file.suffix == ".py"]

@@ -184,8 +184,6 @@ def _options(question: Question, trial: Trial, level: float) -> pl.DataFrame:
         "card": list(map(question.name, legal)),
         "points": [peg_rank_points([one.rank for one in (*pile, card)]) for card in legal],
     }
-    by, options = (
-        list(reversed(samples)),
-        pl.DataFrame(columns | ranking.mean_columns(samples, level)),
-    )
+    options = pl.DataFrame(columns | ranking.mean_columns(samples, level))
+    by = list(reversed(samples))
     return ranking.ranked(options, by, samples[by[0]], level)

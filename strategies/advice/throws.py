@@ -155,11 +155,8 @@ def discard(
     if has_win_table(question) or prizes or not tabled or (question.start and tabled == "random"):
         trial = try_choices(question, against, prizes, deals, seed)
     elif question.start:
-        means, note, tabled = (
-            means | _far_from_home(question),
-            Champion().prepare(rules),
-            "champion",
-        )
+        means |= _far_from_home(question)
+        tabled, note = "champion", Champion().prepare(rules)
     given = {"--deals": deals is not None, "--seed": seed != SEED, "--level": level is not None}
     for flag, is_given in given.items():
         if is_given and not trial:
@@ -204,10 +201,8 @@ def _options(question: Question, means: Columns, trial: Trial | None, level: flo
     kept = [[card for card in hand if card not in throw] for throw in thrown]
     samples = dict(trial.prizes if trial else {})
     if trial and not means:
-        crib, in_hand = (
-            trial.rollout.points[:, Phase.CRIB, DEALER].astype(float),
-            _mean_hands(question),
-        )
+        in_hand = _mean_hands(question)
+        crib = trial.rollout.points[:, Phase.CRIB, DEALER].astype(float)
         pegging = net_points(trial.rollout.pegged, question)
         means = {"hand": in_hand, "crib": crib.mean(axis=1), "pegging": pegging.mean(axis=1)}
         totals = in_hand[:, None] + (crib if question.own_crib else -crib) + pegging
@@ -230,7 +225,7 @@ def _tabled_opponent(against: Any, question: Question) -> str | None:
     name = against.strip().lower() if isinstance(against, str) else None
     if name == "random" or against is Random or type(against) is Random:
         return "random"
-    # Beside chances of winning the points are only a guide, and `expert`'s will do.
+    # Where throws are ranked by the chance to win, the points are only a guide: `expert`'s will do.
     if against is None or name == ("champion" if question.start else "expert"):
         return "expert" if question.rules.players == 2 else "schell"
     return None

@@ -27,8 +27,8 @@ from ....strategies.pricing import chance_before_deal, roll_out, win_chances
 from ..review.habits import card_habits, throw_habits
 from .statistics import MOST_ROLLOUT_DEALS, Decision, Ledger, picking_deals
 
-# The candidates a deal for the hidden cards, and the fewest in all that will price a choice. A
-# rough picking makes no cost less true.
+# The candidates a deal for the hidden cards, and the fewest in all that will price a choice.
+# Picking can be rough, because whatever is picked is then priced without bias.
 _PICKING_EFFORT, _PRICING_EFFORT, _FEWEST_CANDIDATES = 8, 20, 1000
 # For the chances between decisions, which no cost depends on, and for the luck that is taken out.
 _MOST_VALUING_DEALS, _LUCK_DEALS = 500, 64
@@ -59,7 +59,7 @@ class _Turn(NamedTuple):
 
 
 class _Comparison(NamedTuple):
-    """A choice that was made, beside the best."""
+    """A choice that was made, and the best one."""
 
     turn: _Turn
     choices: list[Choice]
@@ -165,7 +165,7 @@ class Judging:
     deals: int
     revision: int
     against: str
-    cut_short: frozenset[str]  # from `cut_short`
+    cut_short: frozenset[str]  # the players whose luck is not measured
 
     def _roll_out(
         self, turns: Sequence[_Turn], pairs: Sequence[list[Choice]] | None = None
@@ -301,7 +301,8 @@ class Judging:
         return found
 
     def _luck_removed(self, games: dict[int, RecordedGame]) -> dict[int, float]:
-        """Seat 0's. Only a seat whose hands are all written counts, lest the odd one be notable."""
+        """Seat 0's. A seat counts only if all its hands are written, since a few that were written
+        may have been chosen for being remarkable."""
         moments, luck = {}, dict.fromkeys(games, 0.0)
         for k, game in games.items():
             known = (s for s in (0, 1) if all(_written(game, s)))

@@ -134,11 +134,8 @@ class DealerResult(ExperimentResult[DealerStatistics]):
             found["holes"] = [stretch._asdict() for stretch in chart.stretches]
             cribs = ((whose, "-".join(throw), mean) for (whose, throw), mean in chart.cribs.items())
             found["cribs"] = objects(("crib", "throw", "mean"), cribs)
-        curve, played, rate = (
-            stats.target_curve(),
-            stats.simulated(stats.design.targets),
-            "first_dealer_win_rate",
-        )
+        curve, played = stats.target_curve(), stats.simulated(stats.design.targets)
+        rate = "first_dealer_win_rate"
         targets = ((target, chance, curve.get(target)) for target, chance in played.items())
         skill, classes = ([(*k, v) for k, v in d.items()] for d in (stats.by_skill, stats.by_class))
         return found | {

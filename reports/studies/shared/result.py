@@ -75,10 +75,9 @@ class Result(ABC, Generic[S]):
         super().__init_subclass__()
         for name in get_annotations(cls):
             if not name.startswith("_") and name not in vars(cls):
-                setattr(
-                    cls, name, found := cached_property(lambda r, k=name: getattr(r.statistics, k))
-                )
-                found.__set_name__(cls, name)
+                attribute = cached_property(lambda self, name=name: getattr(self.statistics, name))
+                attribute.__set_name__(cls, name)
+                setattr(cls, name, attribute)
 
     def __init__(self, run: Run, level: float | str | None = None) -> None:
         self.run, self.level = run, Level(run.level if level is None else parse_level(level))
@@ -106,7 +105,7 @@ class Result(ABC, Generic[S]):
         return import_module("..tables", type(self).__module__).tables(self.statistics)
 
     def _sections(self) -> Iterable[Section]:
-        """From the study's report.py, which is imported only now because matplotlib is slow to."""
+        """From the study's report.py, imported only now because matplotlib is slow to load."""
         return import_module("..report", type(self).__module__).sections(self)
 
     @abstractmethod

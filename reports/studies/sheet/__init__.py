@@ -1,1 +1,1 @@
-"""What a home score sheet shows, beside what simulated equals would."""
+"""What a home score sheet shows, compared with simulated games between equals."""

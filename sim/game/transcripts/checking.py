@@ -33,7 +33,7 @@ Hands = tuple[tuple[Card, ...], ...]
 Scores = tuple[int, ...]
 _MOST_FOR_A_CARD = 14  # four of a kind, with 31
 # A file with this many final scores, all with the higher first, probably puts the winner first.
-_A_HABIT = 4
+_ENOUGH_FOR_A_HABIT = 4
 
 
 @dataclass(frozen=True)
@@ -292,7 +292,7 @@ class _DealChecker:
         if in_doubt and any(way.misfit <= 2 * best.misfit for way in rivals):
             doubt = f"{said} could be in the order of the names or have the winner first"
             ending = f"{self.names[_leader(rivals[0])]} won {board(score.scores)}"
-            if written.misfit or self.game.high_first >= _A_HABIT:
+            if written.misfit or self.game.high_first >= _ENOUGH_FOR_A_HABIT:
                 raise InputError(
                     f"{doubt}, and the cards do not show which. Say who won, as in: {ending}"
                 )

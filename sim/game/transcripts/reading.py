@@ -18,7 +18,7 @@ from .written import UnreadGame
 
 MOST_RECORD_BYTES, MOST_RECORDED_DEALS = 30_000_000, 50_000
 # Two games of this many deals never share their dealers, starters and scores by chance.
-_TELLING_DEALS = 3
+_IDENTIFYING_DEALS = 3
 _MOST_NOTES = 3  # of each kind
 
 Source = str | os.PathLike[str] | dict[str, Any]
@@ -168,7 +168,7 @@ def _identity(game: RecordedGame) -> Hashable:
         (names[deal.dealer], deal.starter.rank, frozenset(zip(names, deal.after, strict=False)))
         for deal in game.deals
     )
-    if len(outline) >= _TELLING_DEALS:
+    if len(outline) >= _IDENTIFYING_DEALS:
         return outline
     return outline, tuple((d.scores, d.kept, d.thrown, d.plays) for d in game.deals)
 

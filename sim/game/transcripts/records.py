@@ -30,14 +30,14 @@ from .written import (
 
 T = TypeVar("T")
 
-_ASIDE = r"(?:#|//|```)[^\r\n]*+"  # a comment, or the fence round a block in a post
-_BETWEEN_RECORDS = re.compile(rf"(?:[\s,\[\]\ufeff\x1a]|{_ASIDE})*+")
+_COMMENT = r"(?:#|//|```)[^\r\n]*+"  # or the fence round a block in a post
+_BETWEEN_RECORDS = re.compile(rf"(?:[\s,\[\]\ufeff\x1a]|{_COMMENT})*+")
 _CLAIMS = ("heels", "pegging", "hand", "crib", "missed", "muggins")
 _KINDS: dict[type, str] = {int: "a whole number", list: "a list", str: "a text"}
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(rf"(?:[\s\[\ufeff]|{_ASIDE})*+[{{\]]", text))
+    return bool(re.match(rf"(?:[\s\[\ufeff]|{_COMMENT})*+[{{\]]", text))
 
 
 def _number(text: str) -> int | float:

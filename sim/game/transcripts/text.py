@@ -181,7 +181,8 @@ class _Divider:
             scores = list(map(int, re.findall(r"\d+", line)))
             won = max(scores) >= max((self.rules or STANDARD).target, 11)  # Less may be a card.
             ends = won or bool(_ENDING.match(line))
-            self.high_first += [scores[0] == max(scores)] * ends
+            if ends:
+                self.high_first.append(scores[0] == max(scores))
             return ends
         if not _ENDING.search(re.sub(_QUOTED, "", line)):
             return False

@@ -208,7 +208,7 @@ def stored_references(run: Run, setup: Setup) -> References | None:
 
 
 def stored_luck(run: Run) -> Json | None:
-    """Two studies always measure luck. Where they were stored without references, schell is it."""
+    """`compare` and `dealer` always measure luck. If they stored no reference, it was schell."""
     before = (
         {"reference": DEFAULT_REFERENCE, "seats": []} if run.kind in ("compare", "dealer") else None
     )
