@@ -7,7 +7,7 @@ from ..engine.entrants import Entrant
 from ..engine.revisions import LATEST_REVISION
 from ..engine.setup import Setup
 from ..game.rules import Rules
-from ..game.series import write_scale
+from ..game.series import parse_scale, write_scale
 from .shells import command_line
 
 
@@ -49,7 +49,7 @@ def start_words(setup: Setup) -> list[str]:
         "--played": setup.played,
         "--best-of": series and series.best_of,
         "--first-to": series and series.first_to,
-        "--scale": series and write_scale(series.scale),
+        "--scale": series and write_scale(parse_scale(series.scale)),
         "--next-deal": series and series.next_deal,
     }
     words = [word for flag, value in options.items() if value for word in (flag, str(value))]

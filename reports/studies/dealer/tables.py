@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ....sim.game.series import write_scale
+from ....sim.game.series import parse_scale, write_scale
 from ...render.sections import estimate_table
 from ...stats.estimates import Estimate
 from ..match.statistics import band_ends
@@ -140,4 +140,4 @@ def _skill(stats: DealerStatistics) -> Rows:
 
 def _series(stats: DealerStatistics) -> Rows:
     for series, chance in stats.series.items():
-        yield series.goal, write_scale(series.scale), series.next_deal, chance
+        yield series.goal, write_scale(parse_scale(series.scale)), series.next_deal, chance
