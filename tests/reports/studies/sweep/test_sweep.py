@@ -149,7 +149,7 @@ def test_an_interrupted_sweep_reads_and_resumes_exactly(here):
         ("schell --over Target=61 --over target=31", "once"),
         ("--over target=61", "needs a player"),
         ("--over strategy=folk,folk", "twice"),
-        ("--over strategy=folk --overlook 0.1", "there are none"),
+        ("--over strategy=folk --overlook 0.1", "need a player, and none is given"),
         ("schell folk --over strategy=greedy", "not 3"),
         ("schell --over target=1..100 --over heels=0..20", "2,100 combinations"),
         ("schell --over muggins=on,true", "twice"),
