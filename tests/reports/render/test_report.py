@@ -148,7 +148,16 @@ def test_a_pdf_sets_a_narrow_table_in_pieces_and_warns_of_missing_letters(here, 
 
 def test_latex_wraps_the_long_column_of_a_wide_table():
     table = latex_table([["Side", "Note"], ["a", "word " * 30]])
-    assert r"\begin{tabular}{lp{0.91\linewidth}}" in table
+    assert r"\begin{tabular}{lp{0.81\linewidth}}" in table
+
+
+def test_latex_shrinks_a_wide_table_and_splits_a_wider_one():
+    def table(columns):
+        return latex_table([["Side", *map(str, range(columns))], ["a", *["55.5% ± 0.5"] * columns]])
+
+    assert [r"\footnotesize" in table(columns) for columns in (4, 5)] == [False, True]
+    assert [table(columns).count("\nSide & ") for columns in (5, 6, 11)] == [1, 2, 3]
+    assert table(11).count("55 & .5") == 11
 
 
 def test_the_same_parts_give_the_same_pdf(results, here):
@@ -237,4 +246,5 @@ def test_latex_compiles_and_names_stay_text(results, paper, here):
     Path("p.tex").write_text(preamble + body + r"\end{document}")
     ran = subprocess.run(["pdflatex", "-halt-on-error", "p.tex"], capture_output=True)
     assert ran.returncode == 0, ran.stdout[-2000:]
+    assert rb"Overfull \hbox" not in ran.stdout
     assert "#panic()$x" in text_of(here / "p.pdf") and "(U+738B)" in text_of(here / "p.pdf")
