@@ -16,7 +16,13 @@ from ...kernels.discarding import kept_slots, throw_slots
 from ..plain_views import Columns, PlainDiscardView, View
 
 Worth = float | tuple[float, ...]
-_LEFT_OUT = ("memory", "ask", "rng", "throws")
+# The plain view's fields that a worth function lacks, and what to write instead.
+_LEFT_OUT = {
+    "memory": "use view.plays for the deal so far, or write discard(view) and play(view)",
+    "ask": "name a `base`, or write discard(view) and play(view)",
+    "rng": "import random and draw with it, as in random.random(), which criblab seeds",
+    "throws": "use itertools.combinations(view.hand, view.to_discard)",
+}
 
 
 class Throw:
@@ -87,10 +93,7 @@ class WorthView:
 
     def __getattr__(self, name: str) -> Any:
         if name in _LEFT_OUT:
-            raise AttributeError(
-                f"a worth function's view has no {name}: "
-                "name a `base`, or write discard(view) and play(view)"
-            )
+            raise AttributeError(f"a worth function's view has no {name}: {_LEFT_OUT[name]}")
         value = vars(self)[name] = getattr(self._plain, name)
         return value
 

@@ -261,6 +261,7 @@ def test_a_mistake_is_reported_with_its_line_and_cards(mistake, said, line, plug
     [
         ("return view.cuont", "Did you mean 'count'"),
         ("return view.memory", "view has no memory"),
+        ("return view.rng.random()", "view has no rng: import random"),
         ("return card", "where a number is needed"),
         (
             "return 0 if card.rank > 6 else (1, 2)",
