@@ -80,12 +80,14 @@ def _largest(stats: ReviewStatistics, parts: dict[str, Estimate]) -> str:
         return ""
     most = parts[clear[0]]
     verb, opposite = ("gains", "loses") if most.value > 0 else ("loses", "gains")
-    alike = [at for at in clear if parts[at].low <= most.high and most.low <= parts[at].high]
+    near = [at for at in by_size if parts[at].low <= most.high and most.low <= parts[at].high]
+    alike = [at for at in near if at in clear]
     sizes = [f"{at} ({_size(parts[at])}{' games in 100' * (at == alike[0])})" for at in alike]
     others = [at for at in clear if parts[at].value * most.value < 0]
     but = f", but {opposite} {_size(parts[others[0]])} {others[0]}" if others else ""
-    how = "most" if len(alike) < 3 else "about as much"
-    return f"{stats.strategy} {verb} {how} {listed(sizes)}{but}."
+    # An unclear part may be the largest, and then none is said to be.
+    how = "about as much " if len(alike) > 2 else "most " if alike == near else ""
+    return f"{stats.strategy} {verb} {how}{listed(sizes)}{but}."
 
 
 def about_kinds(stats: ReviewStatistics) -> str:
