@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
-_NUMBER = re.compile(r"([-+−–<>±%(),. \d]|to|or more|or less)+$")
+_NUMBER = re.compile(r"([-+−–<>±%(),. \d]|to|or more|or less|of|not known)+$")
 
 
 def _cell(column: str, value: Any) -> str:

@@ -25,6 +25,7 @@ FIGURE_BYTES, LEAST_FIGURE_BYTES, DOWNLOAD_BYTES = 1_700_000, 90_000, 400_000
 _MARKDOWN = re.compile(
     r"[\\`*_\[\]<>|&~$#!{}@]|:(?=\S)|(?<=www)\.|^[-+=](?!\d)|(?<=\d)[.)](?= )", re.I
 )
+_PLUS_MINUS = re.compile(r"(?<=[\d%]) ± (?=\d)")
 
 
 def _markdown_text(text: Any) -> str:
@@ -39,7 +40,8 @@ def _markdown_text(text: Any) -> str:
 
 
 def _html_text(text: Any) -> Any:
-    return printable(text) if type(text) is str else text
+    """No-break spaces keep an estimate and its interval on one line."""
+    return _PLUS_MINUS.sub("\xa0±\xa0", printable(text)) if type(text) is str else text
 
 
 def _fenced(code: str) -> Markup:

@@ -41,6 +41,8 @@ def brief(stored, monkeypatch):
 @pytest.mark.slow
 def test_the_page_has_the_findings_first_and_the_method_last(stored, page):
     result, text = open_run(stored), html.unescape(page.read_text(encoding="utf-8"))
+    assert "%\xa0±\xa0" in text
+    text = text.replace("\xa0", " ")
     assert page == stored / "report.html" and page.stat().st_size < 3_000_000
     captions = [one.caption for one in result.sections()]
     order = [text.index(words) for words in (*result.findings, *captions, *result.method())]
