@@ -182,10 +182,8 @@ def error_rows(stats: AnalyseStatistics, game: int, most: int | None = None) -> 
         ]
         for one in stats.errors(game)[:most]
     ]
-    return [
-        ["Costliest", "Player", "Deal", "Score", "Holding", "After", "Chose", "Best", "Cost"],
-        *rows,
-    ]
+    situation = "Player", "Deal", "Score (*dealer)", "Holding", "After"
+    return [["Costliest", *situation, "Chose", "Best", "Cost"], *rows]
 
 
 def player_rows(stats: AnalyseStatistics, names: list[str]) -> TextTable:

@@ -201,8 +201,8 @@ def _about_map(stats: ReviewStatistics) -> str:
     )
     size = rounded(percentage_points(clear[own, theirs]), signed=True)
     return (
-        f"The square that counts most for {stats.strategy} is from {own} to {own + step - 1} "
-        f"against {theirs} to {theirs + step - 1}, at {size} games in 100. The squares add up to "
+        f"The largest clear edge is with {own} to {own + step - 1} against {theirs} to "
+        f"{theirs + step - 1}: {size} games in 100 for {stats.strategy}. The squares add up to "
         "the whole edge, and a dot marks one that is clear of zero."
     )
 

@@ -57,7 +57,8 @@ def about_points(stats: ReviewStatistics) -> str:
         )
     if total.high < 0:
         gained = rounded(negated(total), interval=True)
-        return f"{a} makes {gained} more points a deal than {b}. It loses {parts}."
+        gains = (f"{rounded(negated(lost[k]['both']), signed=True)} in {k}" for k in HALVES)
+        return f"{a} makes {gained} more points a deal than {b}: {' and '.join(gains)}."
     return f"These games do not show that {a} loses points to {b} in all. A deal costs it {parts}."
 
 
@@ -231,7 +232,7 @@ def summary(stats: ReviewStatistics) -> list[TextTable]:
     tables = [] if stats.in_wins else [loss_rows(stats)]
     if stats.edge and _differ(stats):
         tables += [kind_rows(stats), street_rows(stats, ()), sum_rows(stats)]
-    rows = [["At the table", ""]]
+    rows = [["At the table", "(The chooser's score is first, and * marks the dealer.)"]]
     for one in stats.lessons:
         gain = f"{show(one.wins_each, '%', True)} each time, {how_often(one)}"
         rows += [

@@ -134,7 +134,7 @@ def about_record(record: Record) -> str:
     often = f"{luck:.0%} of the time" if luck > 0.1 else one_in(luck, "time")
     return sentences(
         f"{name} {found}: it puts the {figure} at {rounded_percent(evidence, 0.5, interval=True)}.",
-        games and f"An equal of theirs does at least this {way} {often}.",
+        games and f"A player of equal skill does at least this {way} {often}.",
         # The chance is one-sided, and the verdict two-sided.
         undecided
         and luck < record.level.alpha

@@ -38,7 +38,8 @@ def who_is_better(stats: SheetStatistics) -> str:
     uneven = abs(one.equal_win_rate - 0.5) >= 0.005
     allowed = f" Given who dealt first, an equal would win {_equal_rate(one)}." * uneven
     allowed = allowed if stats.is_pairs else f" An equal would win {_equal_rate(one)}."
-    luck = f"{won}.{allowed} An equal does at least this well {_how_often(one.by_luck)}."
+    often = _how_often(one.by_luck)
+    luck = f"{won}.{allowed} A player of equal skill does at least this well {often}."
     if one.verdict == "better":
         return f"{name} is better than {rivals}. {luck}"
     needed = stats.level.alpha / 2 / stats.comparisons
@@ -64,9 +65,9 @@ def _other_verdicts(stats: SheetStatistics) -> Iterator[str]:
 
 
 def _beside(figure: Compared, equals: str, more: str = "more", less: str = "less") -> str:
-    if not figure.direction:
-        return f"which these games cannot tell from the {equals} of equals"
-    return f"which is {more if figure.direction > 0 else less} than the {equals} of equals"
+    than = f"{more if figure.direction > 0 else less} than"
+    how = than if figure.direction else "not clearly different from"
+    return f"which is {how} the {equals} between equal players"
 
 
 def _rates(figure: Compared) -> str:
@@ -128,7 +129,7 @@ def notes(stats: SheetStatistics) -> list[str]:
 
 
 def summary(stats: SheetStatistics) -> list[TextTable]:
-    players = [["", "Games", "Won", "Win rate", "An equal's", "Skunks", "Longest streak"]]
+    players = [["", "Games", "Won", "Win rate", "If equal", "Skunks", "Longest streak"]]
     for name, one in stats.players.items():
         counts = f"{one.games:,}", f"{one.wins:,}", percent(one.win_rate), _equal_rate(one)
         streak = "{} (equals: {} to {})".format(one.streak.longest, *one.streak.usual)

@@ -107,7 +107,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
         f"Ratings{aside}",
         f"{own}ratings",
         f"{answer} On the Elo scale, 7 points are worth about one more win in a hundred.",
-        f"{opponent}'s is 0." if opponent else "They average 0.",
+        f"{opponent}'s rating is 0." if opponent else "The ratings average 0.",
         "Judge a gap by the table of gaps, not by whether two intervals overlap.",
         percent=False,
     )
@@ -128,7 +128,7 @@ def sections(result: Result[TournamentStatistics]) -> list[Section]:
     rows = text_table(shown.drop("fitted", "misfit").rename({"holds": "clear"}), percent=True)
     report.add(head_to_head, f"Head to head{aside}", shown, said, rows=rows)
     if len(names) > 2 and not opponent:  # Otherwise the ratings are the results.
-        said = about_misfits(stats) or "No pairing's own result clearly differs from the ratings'."
+        said = about_misfits(stats) or "No pairing clearly differs from what the ratings predict."
         rows = fit_rows(stats, shown.select("entrant", "opponent").rows())
         report.add(None, "Do the ratings fit?", shown, said, name="fit", rows=rows)
     gaps, many = result.tables[f"{own}gaps"], len(names) > _ALL_GAPS

@@ -98,7 +98,7 @@ def findings(stats: TournamentStatistics) -> list[str]:
         found = [f"{best} is the best of {len(names)}: {gap} Elo points above {second}."]
     found[0] = f"{found[0][:-1]}{luck_aside(any(cell.is_fitted for cell in stats.cells))}."
     if not tied and (own := stats.head_to_head.get((best, second))):
-        found[0] += f" It won {rounded_percent(own, 0.5)} of their own games."
+        found[0] += f" It won {rounded_percent(own, 0.5)} of the games between them."
     if opponent := stats.opponent:
         better = sum(loser == opponent for _, loser in stats.beats)
         found[0] = (f"By games against {opponent}, " if best != opponent else "") + found[0]

@@ -91,8 +91,9 @@ def sections(result: Result[TuneStatistics]) -> list[Section]:
         f"These games show a clear effect of {listed(matter)}."
         if matter
         else "These games show no clear effect of any parameter.",
-        "Each is varied while the others keep their tuned values. All the values play the same "
-        "cards, and each interval is that of the difference from the tuned one.",
+        "Each is varied while the others keep their tuned values." * (len(stats.ranges) > 1),
+        "All the values play the same cards, and each interval is that of the difference from the "
+        "tuned one.",
         rows=rows,
     )
     report.add(

@@ -87,13 +87,13 @@ def _range(one: Range) -> str:
 
 
 def summary(stats: TuneStatistics) -> list[TextTable]:
-    rows = [["", "Range", "Starting", "Tuned"]]
+    rows = [["", "Starting", "Tuned", "Range"]]
     rows += [
-        [one.name, _range(one), str(one.start), str(stats.best[one.name])] for one in stats.ranges
+        [one.name, str(one.start), str(stats.best[one.name]), _range(one)] for one in stats.ranges
     ]
     if stats.gain:
-        rows.append(["Games won", "", percent(stats.start_win_rate), percent(stats.win_rate)])
-        rows.append([f"Gain ({stats.unit.of_change})", "", "", stats.unit.show_change(stats.gain)])
+        rows.append(["Games won", percent(stats.start_win_rate), percent(stats.win_rate), ""])
+        rows.append([f"Gain ({stats.unit.of_change})", "", stats.unit.show_change(stats.gain), ""])
     return [rows]
 
 
@@ -105,9 +105,9 @@ def method(stats: TuneStatistics) -> list[str]:
         f" of {population(stats.ranges)} candidates, in {counted(stats.games('search'), 'game')}. "
         "The candidates of a generation played the same cards, and each generation played new "
         "ones, in more games. Its answer is a weighted average of the generations' means.",
-        f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. A value that "
-        f"was clearly better there{at}, allowing for the others (Bonferroni), replaced the "
-        "search's, and the profiles were played again.",
+        f"The profiles took {counted(stats.games('profile'), 'game')} on other cards. If a value "
+        f"is clearly better there{at}, allowing for the others (Bonferroni), it replaces the "
+        "search's, and the profiles are played again.",
         f"The gain rests on {counted(stats.games('test'), 'game')}, half at the tuned values and "
         "half at the starting ones, on the same cards. Those cards had no part in choosing the "
         "values, so the winner's luck is not in the gain. "

@@ -83,7 +83,7 @@ def test_a_tournament_says_when_one_scale_does_not_fit():
     assert row["misfit"] and row["fitted"] < row["low"]
     assert result.notes[0].startswith("One scale does not fit")
     assert "shared cards" not in result.notes[0]
-    assert "of their own games" in result.findings[0] and "fit" in sections(result)
+    assert "of the games between them" in result.findings[0] and "fit" in sections(result)
     assert "20,000 games in each of 3 matches" in str(result)
     assert not tournament("expert", "schell", games=2000, **QUICK).notes
 
