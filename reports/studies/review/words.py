@@ -57,7 +57,8 @@ def about_points(stats: ReviewStatistics) -> str:
         )
     if total.high < 0:
         gained = rounded(negated(total), interval=True)
-        gains = (f"{rounded(negated(lost[k]['both']), signed=True)} in {k}" for k in HALVES)
+        halves = {half: negated(one) for half in HALVES if (one := lost[half]["both"])}
+        gains = (f"{rounded(one, signed=True)} in {half}" for half, one in halves.items())
         return f"{a} makes {gained} more points a deal than {b}: {' and '.join(gains)}."
     return f"These games do not show that {a} loses points to {b} in all. A deal costs it {parts}."
 
