@@ -202,6 +202,15 @@ class Deal:
         _advance(self.scores, self.won_at, totals, claim.position, claim.points, target, moment)
         self.claims.append(claim)
 
+    def in_time(self, moment: int | np.ndarray) -> np.ndarray:
+        """Whether each game was still to be won when the claim of this number was made."""
+        return (self.won_at == PLAYING) | (self.won_at >= moment)
+
+    def turns_in_time(self) -> np.ndarray:
+        """`[turn, game]`: whether the card was chosen before the game was won."""
+        laid = [claim.phase == Phase.PEGGING and not claim.muggins for claim in self.claims]
+        return self.in_time(np.flatnonzero(laid)[:, None])
+
     def only(self, games: int | np.ndarray) -> "Deal":
         """A copy that holds one game, or some in rising order, for a view of them."""
         some, games = copy.copy(self), np.atleast_1d(games)

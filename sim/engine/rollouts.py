@@ -8,7 +8,7 @@ import numpy as np
 from ..game.cards import PACK
 from ..game.starting_points import Choice, StartingPoint
 from ..kernels.pegging import first_legal
-from .deal import PLAYING, PONE, Batch, Deal, Phase
+from .deal import PONE, Batch, Deal, Phase
 from .games import play_deal, play_games, play_until
 from .hidden_cards import Points, draw_hidden_cards, fates_of, scripted_deal, slices
 from .script import KEEP, THROW, Script
@@ -156,7 +156,7 @@ def _pegged_since(deal: Deal, first_turn: np.ndarray) -> np.ndarray:
     for moment, claim in enumerate(deal.claims):
         if claim.phase == Phase.PEGGING:
             turn += not claim.muggins
-            counts = (turn >= first_turn) & ((deal.won_at == PLAYING) | (deal.won_at >= moment))
+            counts = (turn >= first_turn) & deal.in_time(moment)
             pegged += (claim.position == positions) * (claim.points * counts)
     return pegged
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..engine.batches import Observer
-from ..engine.deal import DEALER, PLAYING, Deal, Phase
+from ..engine.deal import DEALER, Deal, Phase
 from ..engine.games import Outcome
 from ..engine.setup import Setup
 from ..game.cards import PACK
@@ -92,7 +92,7 @@ def _points(deal: Deal, position: int, phase: Phase | None) -> pl.Series:
     points, reached = np.zeros(len(deal), np.int16), np.full(len(deal), phase is None)
     for moment, claim in enumerate(deal.claims):
         if (None if claim.muggins else claim.phase) == phase:
-            in_time = (deal.won_at == PLAYING) | (deal.won_at >= moment)
+            in_time = deal.in_time(moment)
             scored = in_time & (claim.position == position)
             points += scored * claim.points
             # Once the play has begun, even a player with no card laid has pegged nothing.
@@ -102,9 +102,7 @@ def _points(deal: Deal, position: int, phase: Phase | None) -> pl.Series:
 
 def _while_playing(deal: Deal, by_turn: np.ndarray) -> np.ndarray:
     """With -1 for the turns after the game was won."""
-    claims = enumerate(deal.claims)
-    moments = [k for k, claim in claims if claim.phase == Phase.PEGGING and not claim.muggins]
-    return np.where((deal.won_at == PLAYING) | (deal.won_at >= np.c_[moments]), by_turn, -1)
+    return np.where(deal.turns_in_time(), by_turn, -1)
 
 
 class DealRows(Rows):

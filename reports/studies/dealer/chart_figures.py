@@ -12,7 +12,7 @@ from ....sim.game.tokens import RANK_LETTERS
 from ...render import style
 from ...render.palette import mix
 from ...render.wording import hundredths, sentences
-from ...stats.estimates import Estimate
+from ...stats.precision import reach
 from ..shared.result import Result
 from .chart import CRIBS, ClubChart
 from .design import BASELINE
@@ -157,15 +157,11 @@ def _cribs(
     page.ax.pcolormesh(xs[1:], ys[1:], colours, edgecolor=style.paper(), lw=0.6 * page.scale)
 
 
-def _reach(estimates: list[Estimate]) -> float:
-    return max(max(one.high - one.value, one.value - one.low) for one in estimates)
-
-
 def _source(result: Result[DealerStatistics], chart: ClubChart) -> str:
     stats = result.statistics
     player = style.label(stats.design.player.name, 30, 1)
-    chances = np.ceil(1000 * _reach(chart.from_level)) / 10
-    cribs = np.ceil(100 * _reach(list(chart.cribs.values()))) / 100
+    chances = np.ceil(1000 * reach(chart.from_level)) / 10
+    cribs = np.ceil(100 * reach(chart.cribs.values())) / 100
     return sentences(
         f"From {stats.main.games:,} games (cribs {stats.games(BASELINE):,}) of the program "
         f"{player} against itself "

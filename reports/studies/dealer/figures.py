@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ....sim.game.errors import InputError
+from ....sim.game.series import parse_scale, write_scale
 from ...render import style
 from ...stats.estimates import Estimate, percentage_points
 from ..experiment.plots import grid_plot, name_in_key, shade_for
@@ -188,7 +189,7 @@ def advantage_over_series(result: Dealt, ax: Axes | None = None) -> Figure:
     stats = result.statistics
     lines: dict[tuple[str, str], dict[int, Estimate]] = {}
     for series, chance in stats.series.items():
-        scale = "/".join(map(str, series.scale))
+        scale = write_scale(parse_scale(series.scale))
         lines.setdefault((scale, series.next_deal), {})[series.goal] = chance
     ax, key = style.axes(ax, 3.4), []
     for (scale, next_deal), chances in sorted(lines.items(), key=lambda line: line[0][0]):

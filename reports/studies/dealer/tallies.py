@@ -143,9 +143,8 @@ def _shown(deal: Deal, phase: Phase, position: int) -> np.ndarray:
     bands = np.full(len(deal), -1, np.int8)
     for moment, claim in enumerate(deal.claims):
         if claim.phase == phase and not claim.muggins:
-            in_time = (deal.won_at == PLAYING) | (deal.won_at >= moment)
             band = np.minimum(claim.points, BIGGEST_SHOW) // SHOW_BAND
-            bands = np.where(in_time & (claim.position == position), band, bands)
+            bands = np.where(deal.in_time(moment) & (claim.position == position), band, bands)
     return bands
 
 
@@ -167,13 +166,6 @@ class FirstDealTally(Observer):
         return {"first_deal": np.reshape(seen, (-1, 13, 2)) @ np.array([[1, 0], [1, 1]])}
 
 
-def _turns_asked(deal: Deal) -> np.ndarray:
-    """`[turn, game]`: whether the card was chosen before the game was won."""
-    claims = enumerate(deal.claims)
-    turns = [k for k, claim in claims if claim.phase == Phase.PEGGING and not claim.muggins]
-    return (deal.won_at == PLAYING) | (deal.won_at >= np.array(turns)[:, None])
-
-
 class AdaptationTally(Observer):
     """`adapted`: the games whose first deal is played differently when it begins at 0-0.
 
@@ -185,7 +177,7 @@ class AdaptationTally(Observer):
             again = deal_again(deal, np.arange(len(deal)), np.zeros_like(deal.scores))
             play_deal(again, [player.strategy() for player in self.setup.players])
             throws = (deal.kept != again.kept).any(axis=(0, 1))
-            cards = (deal.plays != again.plays) & _turns_asked(deal) & _turns_asked(again)
+            cards = (deal.plays != again.plays) & deal.turns_in_time() & again.turns_in_time()
             self.adapted = np.count_nonzero(throws | cards.any(axis=0))
 
     def tallies(self) -> Tallies:

@@ -54,7 +54,10 @@ def field_name(stats: ScorecardStatistics) -> str:
 
 
 def title(stats: ScorecardStatistics) -> str:
-    return f"The scorecard of {stats.player} against {field_name(stats)}"
+    card = f"scorecard of {stats.player} against {field_name(stats)}"
+    if record := stats.record:
+        return f"A record of {record.wins:,}-{record.losses:,}, compared with the {card}"
+    return f"The {card}"
 
 
 def night(stats: ScorecardStatistics) -> str:
@@ -201,8 +204,9 @@ def _record_rows(record: Record) -> TextTable:
 def summary(stats: ScorecardStatistics) -> list[TextTable]:
     shown = [stats.own] if stats.among_equals or not stats.others else [stats.own, stats.others]
     quarter = [cell(stats.top_quarter), f"{100 * stats.places / stats.field:.3g}%"]
+    corner = "For comparison" if stats.record else ""
     rows = [
-        ["", stats.player, f"{stats.opponent}, among equals"][: 1 + len(shown)],
+        [corner, stats.player, f"{stats.opponent}, among equals"][: 1 + len(shown)],
         ["A club night", *[""] * len(shown)],
         ["  Twelve game points", *(cell(one.twelve_points) for one in shown)],
         ["  Grand slam", *(cell(one.grand_slam) for one in shown)],

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from ....sim.engine.setup import Setup
+from ....sim.game.paths import without_paths
 from ....sim.game.rules import Rules
 from ....sim.game.score_sheets import read_sheet
 from ....sim.plugins.players import enter
@@ -26,7 +27,7 @@ def judge_sheet(
     with while_loading(options):
         players = enter([player])
     settings = {
-        "file": os.path.basename(source) if isinstance(source, str | os.PathLike) else None,
+        "file": without_paths(str(source)) if isinstance(source, str | os.PathLike) else None,
         "names": sheet.names,
         "results": [[list(players), *rest] for players, *rest in sheet.games],
         "notes": sheet.notes,

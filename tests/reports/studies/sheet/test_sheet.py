@@ -87,10 +87,11 @@ def test_tables_of_two_and_three():
 
 
 def test_the_command_and_its_report(criblab, here):
-    Path("home.csv").write_bytes(SAMPLE.read_bytes())
-    found = criblab("scorecard", "home.csv", "-n", 2000, "--json", "--out", "run").json
+    Path("crib").mkdir()
+    (sheet := Path("crib", "home.csv")).write_bytes(SAMPLE.read_bytes())
+    found = criblab("scorecard", sheet, "-n", 2000, "--json", "--out", "run").json
     assert criblab(*shlex.split(found["command"])[1:], "--json").json == found
-    Path("home.csv").unlink()
+    sheet.unlink()
     stored = open_run("run")
     assert stored.to_json() == found and len(stored.figures()) == 5
     with pytest.raises(InputError, match="has its own games"):
