@@ -140,7 +140,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, plugin, here
 
 
 @pytest.mark.slow
-def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here):
+def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin):
     dask.add_workers(1, ON_CLUSTER="yes")
     fault = "'ON_CLUSTER' in os.environ and __import__('nothing_here')"
     body = """
@@ -162,7 +162,7 @@ def test_a_failure_on_the_cluster_is_told_in_the_users_terms(dask, plugin, here)
 
     said = told(body.format(fault, "pass"))
     assert "Error: On the cluster, mine.py failed to load: ModuleNotFoundError" in said
-    assert f"at {here / 'mine.py'}, line 5" in told(body.format("", fault))
+    assert "\n  at mine.py, line 5" in told(body.format("", fault))  # as a local run names it
     killing = f"'ON_CLUSTER' in os.environ and os.kill({dask.scheduler.pid}, 9)"
     said = told(body.format(killing, "pass"))
     assert said.endswith(f"was lost. To continue: criblab resume run --scheduler {dask.address}\n")
