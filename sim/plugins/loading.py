@@ -27,6 +27,9 @@ from .imports import import_path_of
 from .snapshots import PluginContext, Snapshot, watch_files
 from .specs import Spec, read_spec
 
+# A cache, because finding them reads a file of every installed package.
+_entry_points: dict[str, EntryPoint] = {}
+
 
 def registered() -> dict[str, EntryPoint]:
     """The strategies that installed packages offer by name, ours among them."""
@@ -210,8 +213,11 @@ def name_of(strategy: Any) -> str:
 
 
 def _entry_point(spec: Spec) -> EntryPoint | None:
-    named = {} if spec.path or spec.attribute else registered()
-    return named.get(spec.source, named.get(spec.source.lower()))
+    if spec.path or spec.attribute:
+        return None
+    if spec.source not in _entry_points:
+        _entry_points.update(registered())
+    return _entry_points.get(spec.source, _entry_points.get(spec.source.lower()))
 
 
 def _installed(spec: Spec, point: EntryPoint | None, folder: Path) -> Any:

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +29,7 @@ _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _SYSTEM = ("/proc", "/sys", "/etc", "/usr", "/bin", "/System", "/Library", sys.prefix)
 
 
+@lru_cache(4096)  # It is asked of every frame whenever a plugin opens a file.
 def is_installed(path: str | Path) -> bool:
     """Whether a path is in Python's own library, or among the installed packages."""
     packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
