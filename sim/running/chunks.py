@@ -52,7 +52,8 @@ def fixed_batch(game: int) -> range:
     Its rounding may depend on its batch, so the batches depend on nothing but the games' numbers.
     They start small, for a slow plugin, and hold whole duplicate groups under any rules.
     """
-    size = 240 << min(max((game // 240).bit_length() - 4, 0), 6)
+    larger = 720, 2160, 4320, 8640, BATCH  # Each divides the next.
+    size = max((size for size in larger if 2 * size <= game), default=240)
     return range(first := game - game % size, first + size)
 
 
