@@ -58,6 +58,7 @@ def test_the_page_has_the_figures_of_its_runs(made):
         assert credit in text
 
 
+@pytest.mark.slow
 def test_every_image_is_small_and_has_a_use(made):
     text, images, _ = made
     assert {*re.findall(r"\(images/(.*)\)", text), "match.png"} == {path.name for path in images}
@@ -89,6 +90,7 @@ def test_stored_runs_are_not_played_again(made, here, no_images):
     ("other", "cause"),
     [({"seed": 2}, "seed 1"), ({"games": 500}, "more"), ({"revision": 1}, "revision 2")],
 )
+@pytest.mark.slow
 def test_other_runs_are_refused_and_kept(made, here, other, cause):
     with pytest.raises(InputError, match=f"{cause}.*--overwrite"):
         numbers(**{"games": GAMES, "out": made[2]} | other)

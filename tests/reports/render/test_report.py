@@ -139,6 +139,7 @@ def test_a_section_takes_a_caption_and_a_picture_needs_only_a_line(results, here
     assert "Look:Figure1.AFigure2.BSo.Table1GamepointsMine." in text
 
 
+@pytest.mark.slow
 def test_a_pdf_sets_a_narrow_table_in_pieces_and_warns_of_missing_letters(here, caplog):
     frame = pl.DataFrame({"n": range(1000, 1150)})
     path = Report("T", ["\U00013000\U0010fffd", frame]).write("p.pdf")

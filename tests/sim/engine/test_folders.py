@@ -25,6 +25,7 @@ def mover(when):
 
 
 @pytest.mark.parametrize("when", ["load", "prepare", "discard"])
+@pytest.mark.slow
 def test_the_output_the_rules_and_the_other_player_stay(when, plugin, here, criblab):
     plugin(mover(when), "away/mover.py")
     plugin(mover("nowhere"), "stayer.py")

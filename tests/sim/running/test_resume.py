@@ -268,6 +268,7 @@ def test_opening_and_reporting_run_no_code_of_the_players(plugin, here, criblab)
     assert not (here / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_notebooks_players_resume_by_being_passed_again(here):
     class Mine:
         def __init__(self, slot):

@@ -95,6 +95,7 @@ REMEMBERS = """
 
 
 @pytest.mark.parametrize(("player", "games"), [("folk", 300_000), ("mine.py", 600)])
+@pytest.mark.slow
 def test_a_users_own_backend_plays_the_chunks_to_the_same_result(player, games, plugin):
     plugin(REMEMBERS)
     with ThreadPoolExecutor(3) as pool, joblib.parallel_config(backend := Counting(pool)):

@@ -259,6 +259,7 @@ def test_the_command_reproduces_the_study(criblab):
     assert criblab(*shlex.split(first.json["command"])[1:], "--json").json == first.json
 
 
+@pytest.mark.slow
 def test_the_default_ladder_is_the_built_ins(criblab):
     found = criblab("dealer", "-n", 40, "--workers", 1, "--json").json
     assert found["strategy"] == "schell"

@@ -93,6 +93,7 @@ def assert_is_the_edge_in_a_match(edge, a, b, games=100_000, **options):
     assert edge.value == pytest.approx(won.value - 0.5, abs=1.5 * hypot(half(edge), half(won)))
 
 
+@pytest.mark.slow
 def test_a_weak_kind_of_decision_is_named_and_no_other():
     result = reviewed(CarelessAsPone(), "folk", 6000)
     parts = dict(result.edge_by_kind)
@@ -129,6 +130,7 @@ def test_a_player_never_disagrees_with_itself(player):
     assert result.situations.is_empty() and "always chose as" in result.findings[0]
 
 
+@pytest.mark.slow
 def test_two_random_players_show_no_situation():
     result = reviewed(OtherRandom(), "random")
     assert result.to_json()["disagreement"]["value"] > 0.5
