@@ -1,6 +1,7 @@
 """Series of games, and the scales of game points."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,13 +16,13 @@ SCALES = {"1/1/1": (1, 1, 1), "1/2/3": (1, 2, 3), "1/2/4": (1, 2, 4), "acc": (2,
 Scale = tuple[int, int, int]
 
 
-def write_scale(scale: Scale) -> str:
+def write_scale(scale: Iterable[object]) -> str:
     return "/".join(map(str, scale))
 
 
 def parse_scale(scale: str | Scale) -> Scale:
     """Game points for a win, a skunk and a double skunk, from `1/2/4`, `acc` or three numbers."""
-    text = "/".join(map(str, scale)) if np.ndim(scale) else str(scale).strip().lower()
+    text = write_scale(scale) if np.ndim(scale) else str(scale).strip().lower()
     match = re.fullmatch(r"(\d{1,2})[-/,: ]+(\d{1,2})[-/,: ]+(\d{1,2})", text)
     win, skunk, double = map(int, match.groups()) if match else SCALES.get(text, (0, 0, 0))
     if not 1 <= win <= skunk <= double:

@@ -21,6 +21,12 @@ def throw_slots(dealt: int) -> np.ndarray:
     return throws
 
 
+def throw_numbers(slots: np.ndarray, dealt: int) -> np.ndarray:
+    """Each throw's place in `throw_slots`, from its slots `[card, game]` in rising order."""
+    low, high = slots[0], slots[-1]
+    return low if len(slots) == 1 else low * (2 * dealt - 3 - low) // 2 + high - 1
+
+
 @kernel
 def lay_away(hand: np.ndarray, slots: np.ndarray, kept: np.ndarray, thrown: np.ndarray) -> None:
     """Split each hand into the cards kept and those in `slots`."""

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.batches import Observer
-from ..engine.deal import Batch, Deal, Phase, side_of
+from ..engine.deal import Batch, Deal, side_of
 from ..engine.games import Outcome, deal_steps
 from ..engine.observations import empty_records, write_records
 from ..engine.script import OPEN, Script, scripted_card
 from ..engine.setup import Setup
 from ..engine.turns import Turn
 from ..game.rules import KEPT
+from ..kernels.discarding import throw_numbers
 from ..kernels.gather import pick, pick_hand, take
 
 # Decisions are worked out for this many games at a time: fewer are slower, and more take memory.
@@ -63,9 +64,7 @@ class DecisionLog(Observer):
     def deal(self, deal: Deal) -> None:
         self._keys, numbers = deal.batch.games, np.full((1, len(deal)), deal.number, np.int32)
         # Nobody is asked for a card once the game is won, so a game's last deal may be short.
-        laid = np.cumsum([one.phase == Phase.PEGGING and not one.muggins for one in deal.claims])
-        last = deal.won_at[None]  # PLAYING is -1, which takes the deal's last claim.
-        sizes = (deal.rules.players + laid).astype(np.int8).take(last)
+        sizes = deal.rules.players + deal.turns_in_time().sum(axis=0, dtype=np.int8)[None]
         cards = np.vstack([*deal.hands[1:], deal.hands[0], deal.crib_extra, deal.starter])
         chosen = np.vstack(list(deal.discards)), deal.plays
         scores = deal.scores_at_deal, deal.scores
@@ -123,16 +122,10 @@ class DecisionLog(Observer):
         thrown = deals.discards.reshape(rules.players, rules.to_discard, 1, -1)
         slots = (deal.hands[:, None] < thrown).sum(axis=2, dtype=np.int8)
         for at, own in enumerate(slots):
-            yield Turn(deal, deal.everywhere(at), 0), _throw_numbers(own, rules.dealt)
+            yield Turn(deal, deal.everywhere(at), 0), throw_numbers(own, rules.dealt)
         for _ in range(rules.players):
             turn = steps.send(pick_hand(slots, turn.position))
         for laid, card in enumerate(deals.plays, 1):
             yield turn, (slot := scripted_card(deal.in_hand, card, card))
             if laid < len(deals.plays):
                 turn = steps.send(slot)
-
-
-def _throw_numbers(slots: np.ndarray, dealt: int) -> np.ndarray:
-    """Each throw's place in `view.throws`, from its slots `[card, game]` in rising order."""
-    low, high = slots[0], slots[-1]
-    return low if len(slots) == 1 else low * (2 * dealt - 3 - low) // 2 + high - 1

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....sim.engine.setup import Setup
 from ....sim.game.rules import Rules
-from ....sim.game.series import parse_scale
+from ....sim.game.series import parse_scale, write_scale
 from ....sim.observers.tally_names import FAR_FROM_TARGET, PHASES
 from ...render.sections import TextTable
 from ...render.wording import counted, listed, percent, rounded, rounded_percent, show
@@ -126,7 +126,7 @@ def findings(stats: MatchStatistics) -> Iterator[str]:
     setup, self_play = stats.setup, stats.self_play
     if net := stats.net_game_points:
         who = f"the {place_names(setup)[0]}" if self_play else stats.names[0]
-        scale, aside = "/".join(map(str, stats.unit.scale or ())), _if_fitted(stats.adjusted)
+        scale, aside = write_scale(stats.unit.scale or ()), _if_fitted(stats.adjusted)
         yield f"On the scale {scale}, {who} {stats.unit.say(net, interval=True)}{aside}."
     if setup.start:
         yield _position(stats)

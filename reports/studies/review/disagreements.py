@@ -11,7 +11,7 @@ import polars as pl
 from ....sim.game.cards import EMPTY, card_names
 from ....sim.game.notation import Position
 from ....sim.game.rules import KEPT, MOST_COUNT, Rules
-from ....sim.kernels.discarding import kept_slots, number_hands, rank_totals, throw_slots
+from ....sim.kernels.discarding import kept_slots, number_hands, rank_totals, throw_numbers
 from ....sim.kernels.gather import pick
 from ....sim.kernels.pegging import DEPTH, offer_points
 from ....sim.kernels.show_tables import number, rank_points, rank_sets
@@ -265,10 +265,8 @@ class Choice:
     @cached_property
     def throw(self) -> np.ndarray:
         """Its index among the throws from that hand."""
-        every, index = throw_slots(self.at.rules.dealt), np.zeros((6, 6), np.intp)
-        index[every[:, 0], every[:, -1]] = np.arange(len(every))
         slots = (self.at.hand < self.cards[:, None]).sum(axis=1, dtype=np.int8)
-        return index[slots[0], slots[-1]]
+        return throw_numbers(slots, self.at.rules.dealt)
 
     @cached_property
     def shows(self) -> np.ndarray:
