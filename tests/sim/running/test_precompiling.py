@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from numba import types
@@ -81,6 +82,12 @@ def test_a_line_is_read_as_it_was_written(player):
     for _, *signature in map(json.loads, listed(player)):
         kinds = map(precompiling._parse_type, signature)
         assert list(map(precompiling._describe_type, kinds)) == signature
+
+
+@pytest.mark.parametrize("player", PLAYERS)
+def test_every_listed_kernel_exists(player):
+    for name, *signature in map(json.loads, listed(player)):
+        assert resolve_name(name).py_func.__code__.co_argcount == len(signature), name
 
 
 if __name__ == "__main__":
