@@ -9,6 +9,7 @@ from ..kernels.gather import merge
 from ..kernels.pegging import first_legal
 from .faults import Fault, brief, plugin_error
 from .folders import own_folder
+from .scopes import interrupt_safe
 from .strategy import Adapter, BatchStrategy, Decision, decider, is_built_in, source_of
 from .time_limits import strategy_call
 from .turns import IllegalChoice, Steps, T, Turn
@@ -101,7 +102,7 @@ def consult(strategy: BatchStrategy, decision: Decision, view: BatchView) -> np.
     if not (trusted := isinstance(strategy, Adapter) or is_built_in(strategy)):
         view._freeze()
     try:
-        with own_folder(strategy), strategy_call(trusted=trusted):
+        with interrupt_safe(), own_folder(strategy), strategy_call(trusted=trusted):
             answer = getattr(strategy, decision)(view)
         view._remember()
     except Fault:

@@ -3,12 +3,12 @@
 import os
 import threading
 import weakref
-from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import Any, Self
+from contextlib import suppress
+
+from .scopes import Scope
 
 _lock = threading.Lock()
-# For each thread that is inside a plugin, the folders to go back to. The first is the user's.
-_returns: dict[int, list[str | None]] = {}
+_visits: list["Visit"] = []  # those under way, in all threads
 _by_strategy: dict[int, "OwnFolder"] = {}
 
 
@@ -25,27 +25,10 @@ def _go_to(folder: str | None) -> None:
 
 
 class OwnFolder:
-    """A context for a plugin's code: it starts in the folder where it last left off."""
+    """Where a plugin's code last left off. None is wherever the user is."""
 
     def __init__(self, start: str | None = None) -> None:
-        self._moved_to = start
-
-    def __enter__(self) -> Self:
-        with _lock:
-            users = next((folders[0] for folders in _returns.values()), _current())
-            folders = _returns.setdefault(threading.get_ident(), [])
-            folders.append(_current() if folders else users)
-            _go_to(self._moved_to or users)
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        with _lock:
-            folders, now = _returns[threading.get_ident()], _current()
-            if len(_returns) == 1:  # Otherwise another thread's plugin may be the one that moved.
-                self._moved_to = None if now == folders[0] else now
-            _go_to(folders.pop())
-            if not folders:
-                del _returns[threading.get_ident()]
+        self.moved_to = start
 
     def give_to(self, strategy: object) -> None:
         if id(strategy) not in _by_strategy:
@@ -53,6 +36,32 @@ class OwnFolder:
             weakref.finalize(strategy, _by_strategy.pop, id(strategy), None)
 
 
-def own_folder(strategy: object) -> AbstractContextManager[object]:
-    """The context for a call of a strategy. Only one that was loaded as a plugin needs any."""
-    return _by_strategy.get(id(strategy)) or nullcontext()
+class Visit(Scope):
+    """A context in which a plugin's code runs, in its own folder."""
+
+    def __init__(self, folder: OwnFolder) -> None:
+        self.folder, self._thread, self._inside = folder, threading.get_ident(), False
+
+    def begin(self) -> None:
+        with _lock:
+            now, nested = _current(), any(one._thread == self._thread for one in _visits)
+            self._users: str | None = _visits[0]._users if _visits else now
+            self._back = now if nested else self._users
+            _visits.append(self)
+            _go_to(self.folder.moved_to or self._users)
+            self._inside = True
+
+    def end(self) -> None:
+        with _lock:
+            # With another thread inside a plugin, that may be the one that moved.
+            if self._inside and all(one._thread == self._thread for one in _visits):
+                self.folder.moved_to = None if (now := _current()) == self._users else now
+            self._inside = False
+            if self in _visits:
+                _go_to(self._back)
+                _visits.remove(self)
+
+
+def own_folder(strategy: object) -> Scope:
+    """The context for a call of a strategy. Only one that was loaded as a plugin has a folder."""
+    return Visit(folder) if (folder := _by_strategy.get(id(strategy))) else Scope()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 from .folders import own_folder
+from .scopes import interrupt_safe
 
 if TYPE_CHECKING:  # Importing the views loads numba, which naming a player does not need.
     import numpy as np
@@ -91,7 +92,7 @@ class Composed(BatchStrategy):
 
 def prepare_part(strategy: BatchStrategy, rules: Rules) -> str | None:
     """Prepare a strategy that another one uses."""
-    with own_folder(strategy):
+    with interrupt_safe(), own_folder(strategy):
         return strategy.prepare(rules)
 
 

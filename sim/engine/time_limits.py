@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from ..game.errors import PluginError
+from .scopes import Scope, open_scopes
 from .watchdog import watchdog
 
 # Importing a neural network's libraries can take far longer than a decision, so add these seconds.
@@ -25,17 +25,15 @@ class OutOfTime(BaseException):
     """Not an Exception, so that a plugin's own `except Exception` cannot swallow it."""
 
 
-class _Calls(threading.local):
-    def __init__(self) -> None:
-        self.under_way: list[strategy_call] = []
-        self.limit: float | None = None
+class _Thread(threading.local):
+    limit: float | None = None
 
 
-_calls = _Calls()
+_thread = _Thread()
 
 
-@dataclass(eq=False, slots=True)
-class strategy_call:
+@dataclass(eq=False)
+class strategy_call(Scope):
     """A context in which a strategy's code runs.
 
     The clock starts again whenever `answers` grows, and stands still in code that is `trusted`.
@@ -45,13 +43,6 @@ class strategy_call:
     trusted: bool = False
     loading: bool = False
 
-    def __enter__(self) -> None:
-        _calls.under_way.append(self)
-
-    def __exit__(self, *_: Any) -> None:
-        calls = _calls.under_way
-        del calls[calls.index(self) :]
-
 
 class _Stopwatch:
     """Times the outermost plugin's decision, with all that it hands on to other plugins."""
@@ -59,7 +50,7 @@ class _Stopwatch:
     def __init__(self, seconds: float, is_compiling: Callable[[], bool]) -> None:
         self.seconds, self.is_compiling = seconds, is_compiling
         self.tick = min(max(seconds / 8, 0.001), 0.25)
-        self._under_way = _calls.under_way  # of the thread that is timed
+        self._scopes = open_scopes()  # of the thread that is timed
         self._decision: tuple[strategy_call, int] | None = None
         self._spent, self._clocks = 0.0, (time.monotonic(), time.process_time())
 
@@ -70,7 +61,8 @@ class _Stopwatch:
 
     def poll(self) -> OutOfTime | None:
         """The error to raise in the plugin, if its time is up."""
-        calls, elapsed = self._under_way.copy(), self._since_last_poll()
+        calls = [scope for scope in self._scopes.copy() if isinstance(scope, strategy_call)]
+        elapsed = self._since_last_poll()
         plugins = [call for call in calls if not call.trusted]
         call = next((call for call in plugins if call.loading), plugins[0] if plugins else None)
         decision = call and (call, len(call.answers))
@@ -90,16 +82,16 @@ class _Stopwatch:
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Raise OutOfTime in any one call of a plugin that lasts longer than `seconds`."""
-    if seconds is None or seconds == _calls.limit:
+    if seconds is None or seconds == _thread.limit:
         yield
         return
     from ..kernels.compiled import is_compiling
 
-    watch, outer, _calls.limit = _Stopwatch(seconds, is_compiling), _calls.limit, seconds
+    watch, outer, _thread.limit = _Stopwatch(seconds, is_compiling), _thread.limit, seconds
     try:
         with watchdog(watch.poll, watch.tick):
             yield
     except OutOfTime as error:  # Another thread's error can arrive just after the call has ended.
         raise PluginError(f"A plugin {error}.") from None
     finally:
-        _calls.limit = outer
+        _thread.limit = outer

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from ..engine.faults import brief, describe, line_of
+from ..engine.scopes import interrupt_safe
 from ..engine.strategy import DECISIONS, WORTH_NAMES, BatchStrategy, Decision
 from ..engine.time_limits import strategy_call
 from ..game.errors import InputError, unknown
@@ -27,7 +28,7 @@ _bases_loading = ContextVar("bases", default=0)
 def run_plugin_code(name: object, failure: str, code: Callable[[], Any]) -> Any:
     """Run a plugin's set-up. Any exception becomes an InputError that names the line."""
     try:
-        with strategy_call(loading=True):
+        with interrupt_safe(), strategy_call(loading=True):
             return code()
     except KeyboardInterrupt:
         raise

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..engine.faults import Fault
+from ..engine.scopes import Scope, interrupt_safe, open_scopes
 
 T = TypeVar("T")
 
@@ -56,66 +57,61 @@ GENERATORS = (
 class _Thread(threading.local):
     on_demand = False
     drew_unseeded = False
-    deciding = False
 
 
-class _Lock:
-    """A readers-writer lock, since all threads share the generators.
+_thread = _Thread()
+_lock = threading.RLock()
+_released = threading.Condition(_lock)
+_holds: list["_Hold"] = []
 
-    The first thread in notes their states, and the last one out puts them back.
+
+class _Hold(Scope):
+    """One thread's hold on a readers-writer lock, since all threads share the generators.
+
+    Seeding any takes the lock alone. The first thread in notes their states, and the last one out
+    puts them back. An unseeded one that changes is added to `moved`.
     """
 
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._holders: dict[int, bool] = {}
-        self.states: dict[Generator, Any] = {}
+    def __init__(self, seeded: list[Generator]) -> None:
+        self.seeded, self.moved = seeded, set[Generator]()
 
-    @contextmanager
-    def held(self, seeded: list[Generator], moved: set[Generator]) -> Iterator[None]:
-        """Seeding any takes the lock alone. An unseeded one that changes is added to `moved`."""
-        holders, thread, alone = self._holders, threading.get_ident(), bool(seeded)
-        try:
-            with self._changed:
-                self._changed.wait_for(lambda: not (holders if alone else any(holders.values())))
-                if not holders:
-                    self.states = {one: one.state() for one in GENERATORS}
-                holders[thread] = alone
-            yield
-        finally:
-            with self._changed:
-                if holders.pop(thread, None) is not None:
-                    self._changed.notify_all()
-                    others = (one for one in GENERATORS if one not in seeded)
-                    moved.update(one for one in others if one.state() != self.states[one])
-                    for one in () if holders else (*seeded, *moved):
-                        one.restore(self.states[one])
+    def begin(self) -> None:
+        with _lock:
+            _released.wait_for(lambda: not any(self.seeded or other.seeded for other in _holds))
+            self._states: dict[Generator, Any] = (
+                _holds[0]._states if _holds else {one: one.state() for one in GENERATORS}
+            )
+            _holds.append(self)
+
+    def end(self) -> None:
+        with _lock:
+            if self in _holds:
+                others = (one for one in GENERATORS if one not in self.seeded)
+                self.moved.update(one for one in others if one.state() != self._states[one])
+                for one in (*self.seeded, *self.moved) if _holds == [self] else ():
+                    one.restore(self._states[one])
+                _holds.remove(self)
+            _released.notify_all()
 
 
-_thread, _lock = _Thread(), _Lock()
+def with_generators(used: set[Generator], decide: Callable[[list[Generator]], T]) -> T:
+    """Hold the generators while `decide` runs, and give it those to seed before each decision.
 
-
-@contextmanager
-def locked_generators(used: set[Generator]) -> Iterator[list[Generator]]:
-    """Hold the generators for some decisions of a plugin, and yield those to seed before each.
-
-    `used` holds those that it is known to draw on, and is added to.
+    `used` holds those that the plugin is known to draw on, and is added to.
     """
-    if _thread.deciding:  # A strategy that is asked continues the asker's random numbers.
-        yield []
-        return
-    seeded = [one for one in GENERATORS if one in used or not _thread.on_demand]
-    moved: set[Generator] = set()
+    if any(isinstance(scope, _Hold) for scope in open_scopes()):
+        return decide([])  # A strategy that is asked continues the asker's random numbers.
+    hold = _Hold([one for one in GENERATORS if one in used or not _thread.on_demand])
     try:
-        _thread.deciding = True
-        with _lock.held(seeded, moved):
-            yield seeded
+        with interrupt_safe(), hold:
+            answers = decide(hold.seeded)
     finally:
-        _thread.deciding = False
-        if moved:
-            used.update(moved)
+        if hold.moved:
+            used.update(hold.moved)
             _thread.drew_unseeded = True
-    if moved:
+    if hold.moved:
         raise Fault("drew on a global generator before it was seeded")
+    return answers
 
 
 def seeding_on_demand(play: Callable[[], T]) -> T:
@@ -138,8 +134,7 @@ def seeding_on_demand(play: Callable[[], T]) -> T:
 
 def callers_states() -> list[Any]:
     """The generators' states, read once no plugin in another thread is using them."""
-    with locked_generators(set(GENERATORS)):
-        return [one.state() for one in GENERATORS]
+    return with_generators(set(GENERATORS), lambda _: [one.state() for one in GENERATORS])
 
 
 @contextmanager

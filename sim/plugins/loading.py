@@ -15,7 +15,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from ..engine.folders import OwnFolder, own_folder
+from ..engine.folders import OwnFolder, Visit, own_folder
+from ..engine.scopes import interrupt_safe
 from ..engine.strategy import DECISIONS, BatchStrategy, Composed, Decision, is_built_in, source_of
 from ..game.errors import InputError, unknown
 from ..game.paths import without_paths
@@ -24,7 +25,7 @@ from ..game.text_files import encodable
 from .files import Importer
 from .forms import PLUGIN_NAMES, adapt, run_plugin_code, strategy_classes
 from .imports import import_path_of
-from .snapshots import PluginContext, Snapshot, watch_files
+from .snapshots import Snapshot, WatchedFolder, watch_files
 from .specs import Spec, read_spec
 
 # A cache, because finding them reads a file of every installed package.
@@ -52,7 +53,7 @@ def list_strategies() -> dict[str, str]:
     listed = {}
     for name, point in registered().items():
         try:
-            with OwnFolder():
+            with interrupt_safe(), Visit(OwnFolder()):
                 listed[name] = summary(run_plugin_code(name, "failed to load", point.load))
         except InputError as error:
             listed[name] = str(error).splitlines()[0]
@@ -67,7 +68,7 @@ def summary(source: Any) -> str:
 
 def prepare(name: str, strategy: BatchStrategy, rules: Rules) -> str | None:
     """Call a strategy's `prepare`, which may refuse the rules or return a note."""
-    with own_folder(strategy):
+    with interrupt_safe(), own_folder(strategy):
         note = run_plugin_code(name, f"cannot play {rules}", partial(strategy.prepare, rules))
     return note if isinstance(note, str) and note else None
 
@@ -125,8 +126,7 @@ class Loader:
                 self.load(discarder, folder, ["discard"]), self.load(pegger, folder, ["play"])
             )
         spec = strategy if isinstance(strategy, Spec) else Spec(name_of(strategy))
-        with ExitStack() as stack:
-            own = stack.enter_context(PluginContext(self.snapshot))
+        with interrupt_safe(), Visit(own := WatchedFolder(self.snapshot)), ExitStack() as stack:
             if spec is strategy:
                 source = self.find(spec, folder, stack, own)
                 folder = spec.path.parent if spec.path else folder
@@ -179,7 +179,7 @@ class Loader:
         while self.closers:
             close, name, folder = self.closers.pop()
             try:
-                with folder:
+                with interrupt_safe(), Visit(folder):
                     run_plugin_code(name, "failed to close", close)
             except InputError as error:
                 logging.getLogger("criblab").warning(error)
@@ -188,7 +188,7 @@ class Loader:
 def find(spec: Spec, folder: Path) -> Any:
     """The module, class, function or object that a spec names, for inspection only."""
     loader = Loader(Snapshot())
-    with closing(loader), OwnFolder() as own, ExitStack() as stack:
+    with closing(loader), interrupt_safe(), Visit(own := OwnFolder()), ExitStack() as stack:
         return loader.find(spec, folder, stack, own)
 
 

@@ -19,7 +19,7 @@ from ..game.cards import Card
 from ..game.errors import InputError
 from ..game.rules import Rules
 from .advisers import Advisers, Load
-from .generators import Generator, callers_states, locked_generators
+from .generators import Generator, callers_states, with_generators
 from .plain_views import Columns, PlainDiscardView, PlainPlayView, View, explain
 
 _index = attrgetter("index")
@@ -113,17 +113,20 @@ def decide_each(
     function: Callable[..., Any], kind: type[View], columns: Columns, generators: set[Generator]
 ) -> list[Any]:
     """Call a function once for each row. `generators` are those it is known to draw on."""
-    answers: list[Any] = []
-    with locked_generators(generators) as to_seed:
-        if to_seed:
-            function = partial(_seeded, function, to_seed, columns["global_seed"])
+
+    def decide(to_seed: list[Generator]) -> list[Any]:
+        answers: list[Any] = []
+        call = partial(_seeded, function, to_seed, columns["global_seed"]) if to_seed else function
         try:
             with strategy_call(answers):
                 for view in map(kind, repeat(columns), range(len(columns.rows))):
-                    answers.append(function(view))
+                    answers.append(call(view))
         except BaseException as error:
-            raise Fault.raised(explain(error), columns.rows[len(answers)]) from error
-    return answers
+            last = min(len(answers), len(columns.rows) - 1)  # An interrupt can follow them all.
+            raise Fault.raised(explain(error), columns.rows[last]) from error
+        return answers
+
+    return with_generators(generators, decide)
 
 
 def _seeded(

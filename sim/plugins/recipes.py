@@ -12,6 +12,8 @@ from typing import Any
 
 from ..engine.entrants import BATCH_KEY, FILE_KEY
 from ..engine.faults import describe
+from ..engine.folders import Visit
+from ..engine.scopes import interrupt_safe
 from ..engine.strategy import BatchStrategy
 from ..game.errors import InputError
 from . import by_value
@@ -19,7 +21,7 @@ from .files import LOADING
 from .forms import run_plugin_code
 from .loading import Loader, is_pair, name_of
 from .settings import Settings, as_before_runs, note_changes, read_settings
-from .snapshots import PluginContext, Snapshot, digest
+from .snapshots import Snapshot, WatchedFolder, digest
 
 MOST_BYTES = 500 << 20
 
@@ -70,12 +72,12 @@ class Recipe:
     def _unpickle(self) -> None:
         self.snapshot.restore()
         loads = partial(by_value.loads, self.pickled(), self.snapshot.location)
-        with PluginContext(self.snapshot) as context:
+        with interrupt_safe(), Visit(folder := WatchedFolder(self.snapshot)):
             loaded = run_plugin_code("A player", "failed to load in a worker", loads)
         self.source, self._modules = loaded
         sys.modules.update(self._modules)
         for one in self._halves:
-            self.loader.close_later(one, name_of(one), context)
+            self.loader.close_later(one, name_of(one), folder)
 
     def first_identity(self) -> dict[str, str]:
         """Digests of all that the player was made from, as soon as it has loaded."""

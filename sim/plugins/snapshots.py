@@ -10,7 +10,6 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +20,8 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any, Self
 
-from ..engine.folders import OwnFolder
+from ..engine.folders import OwnFolder, Visit
+from ..engine.scopes import open_scopes
 
 # A larger file is not held in memory, nor sent with every task.
 MOST_HELD = 4 << 20
@@ -193,27 +193,12 @@ class Snapshot:
         return path
 
 
-class _Thread(threading.local):
-    snapshots: tuple[Snapshot, ...] = ()
-
-
-_thread = _Thread()
-
-
-class PluginContext(OwnFolder):
-    """A context for a plugin's code, in which the files that it opens are added to its snapshot."""
+class WatchedFolder(OwnFolder):
+    """During a visit, the files that the plugin opens are added to its snapshot."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(str(snapshot.location(snapshot.folder)))
-        self._snapshot = snapshot
-
-    def __enter__(self) -> Self:
-        _thread.snapshots += (self._snapshot,)
-        return super().__enter__()
-
-    def __exit__(self, *_: Any) -> None:
-        _thread.snapshots = _thread.snapshots[:-1]
-        super().__exit__()
+        self.snapshot = snapshot
 
 
 @cache
@@ -225,9 +210,11 @@ def watch_files() -> None:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in ("open", "ctypes.dlopen", "subprocess.Popen"):
         return
-    if not (_thread.snapshots and _is_users_call()):
+    visited = [scope.folder for scope in open_scopes() if isinstance(scope, Visit)]
+    watched = [one for one in visited if isinstance(one, WatchedFolder)]
+    if not (watched and _is_users_call()):
         return
-    snapshot, folder, names = _thread.snapshots[0], "", arguments[:1]
+    snapshot, folder, names = watched[0].snapshot, "", arguments[:1]
     if event == "subprocess.Popen":
         _, words, folder, _ = arguments
         names = [word.strip('"') for word in words.split()] if isinstance(words, str) else words
