@@ -10,17 +10,10 @@ from ..sim.game.tokens import RANK_LETTERS
 from ..sim.kernels.cache import cached_array
 from ..sim.kernels.compiled import int8, kernel
 from ..sim.kernels.discarding import rank_totals, throw_slots
+from ..sim.kernels.gather import any_of
 from ..sim.kernels.show_tables import rank_sets
 from .table_files import DATA_FOLDER
 from .throw_table import ThrowTable
-
-
-def _any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    """For each row of `legal`, one of its true columns, all equally likely."""
-    so_far = np.zeros(legal.T.shape, np.int8)
-    for k, column in enumerate(legal.T):
-        so_far[k] = so_far[k - 1] + column
-    return (so_far <= (uniform * so_far[-1]).astype(np.int8)).sum(axis=0, dtype=np.int8)
 
 
 class Random(BatchStrategy):
@@ -35,10 +28,10 @@ class Random(BatchStrategy):
     """
 
     def discard(self, view: DiscardView) -> np.ndarray:
-        return view.throws.take(_any_of(view.legal_throws, view.random()), axis=0)
+        return view.throws.take(any_of(view.legal_throws, view.random()), axis=0)
 
     def play(self, view: PlayView) -> np.ndarray:
-        return _any_of(view.legal, view.random())
+        return any_of(view.legal, view.random())
 
 
 @kernel

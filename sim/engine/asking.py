@@ -80,7 +80,7 @@ def _peggers(
             if id(pegger) in asked:
                 active |= asked[id(pegger)][1]
             asked[id(pegger)] = pegger, active
-    return [(pegger, active) for pegger, active in asked.values() if active.any()]
+    return [(pegger, active) for pegger, active in asked.values() if np.count_nonzero(active)]
 
 
 def _answer(turn: Turn, strategy: BatchStrategy, active: np.ndarray) -> np.ndarray:

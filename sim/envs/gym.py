@@ -9,6 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..game.errors import InputError, unknown
 from ..game.rule_files import load_rules
+from ..kernels.gather import any_of
 from .tables import Tables
 
 Info = dict[str, Any]
@@ -26,7 +27,10 @@ class _LegalSampling(spaces.Space):
         if probability is not None or (mask is None and self.legal is None):
             return super().sample(mask, probability)
         allowed = np.asarray(self.legal if mask is None else mask, bool)
-        return (self.np_random.random(allowed.shape, np.float32) + allowed).argmax(axis=-1)
+        rows = allowed.reshape(-1, allowed.shape[-1])
+        # Where none is allowed, Gymnasium's convention is the first.
+        actions = any_of(rows, self.np_random.random(len(rows))) % rows.shape[1]
+        return actions.astype(np.int64).reshape(allowed.shape[:-1])[()]
 
 
 class Actions(_LegalSampling, spaces.Discrete):
@@ -98,7 +102,8 @@ class CribbageVectorEnv(VectorEnv):
         tables.play_on(self._every)
         # A new game can be over before the learner has a decision. It then lasts for one step.
         ended, rewards = tables.over & ~before, np.where(before, np.float32(0), tables.rewards[0])
-        tables.rewards[:, ~before], self._ended = 0, ended.copy()
+        tables.rewards *= before
+        self._ended = ended.copy()
         observations, info = self._observe()
         if self._mode == AutoresetMode.SAME_STEP and ended.any():
             final = np.full(self.num_envs, None)

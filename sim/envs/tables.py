@@ -2,8 +2,7 @@
 
 The engine moves all its games in lockstep, and these are each at a different point of a different
 deal. So each keeps the choices made so far in its deal, and at every step the engine plays the
-deals again from the top, which costs less than the observations do. A strategy is still asked for
-each of its decisions once, in order.
+deals again from the top. A strategy is still asked for each of its decisions once, in order.
 """
 
 import logging
@@ -38,13 +37,15 @@ from ..game.notation import choice, whole_number
 from ..game.rule_files import RulesLike, load_rules
 from ..game.rules import KEPT
 from ..game.series import Scale, game_points, parse_scale
-from ..kernels.gather import merge, place_of, take
+from ..kernels.gather import merge, place_of, split, take
 from ..plugins.loading import prepare
 from ..plugins.players import Player, close_players
 from ..plugins.policies import check_halves, first_illegal
 from ..plugins.setups import make_setup
+from .progress import note_actions, reach_step, rotate_into
 
-REWARDS = ("win", "game_points", "points", "pegging")
+_FOR_POINTS = ("points", "pegging")
+REWARDS = ("win", "game_points", *_FOR_POINTS)
 MOST_TABLES = 1_000_000
 _STARTS = ("start", "hands", "kept", "thrown", "starter", "played", "first_deal")
 _OPTIONS = ("rules", "throws", "pegging", "reward", "scale", "features", "choices_only", *_STARTS)
@@ -100,7 +101,6 @@ class Tables:
         self.deals = self.batch.deals_before = np.zeros(n, np.int64)
         self._next_game, self._begun = 0, False
         self._players, self._scores = self.batch.by_position()  # as the present deal began
-        # A deal's steps are each player's throw and then the cards.
         steps = (1 + KEPT) * rules.players
         self._slots = np.zeros((steps, rules.to_discard, n), np.int8)
         self._steps_made = np.zeros(n, np.int8)
@@ -150,20 +150,13 @@ class Tables:
                 f"The actions must be {self.count:,} whole number(s), one for each game, "
                 f"not {actions.dtype} shaped {actions.shape}."
             )
-        stage = self.records[:, STAGE]
-        if (row := first_illegal(np.where(stage == OVER, 0, actions), self._masks)) is not None:
+        chosen = np.where(self.over, 0, actions).astype(np.int64, copy=False)
+        if (row := first_illegal(chosen, self._masks)) is not None:
             raise InputError(
                 f"Action {actions[row]} is not legal in row {row}, where the legal actions are "
                 f"{np.flatnonzero(self._masks[row]).tolist()}."
             )
-        rows = np.flatnonzero(stage != OVER)
-        actions, steps = actions[rows], self._steps_made[rows]
-        slots = np.where(
-            stage[rows, None] == THROWING, self.encoder.throws[actions], actions[:, None]
-        )
-        self._slots[steps, :, rows] = slots
-        self._steps_made[rows] += 1
-        self.records[rows] = EMPTY  # for the next decision's record
+        note_actions(chosen, self.records, self.encoder.throws, self._slots, self._steps_made)
 
     def observe(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's observation and mask. Once a game is over, any action will do."""
@@ -196,29 +189,31 @@ class Tables:
         strategies = [player.strategy() for player in self.setup.players]
         some = slice(None) if len(rows) == self.count else rows  # A slice is far quicker.
         made, chosen = self._steps_made[some], np.ascontiguousarray(self._slots[..., some])
-        turn = next(steps := deal_steps(deal))
+        turn, stopped = next(steps := deal_steps(deal)), 0
         with suppress(StopIteration):
             for step, slots in enumerate(chosen):
-                if (due := made == step).any():
-                    if (waiting := due & turn.playing & self._is_learners(turn)).any():
-                        self._stop_at(turn, waiting)
-                    made += (due := due & ~waiting)
-                    if made.max() <= step:
+                waiting, asked, new = reach_step(step, made, deal.won_at, self._is_learners(turn))
+                if len(games := waiting.nonzero()[0]):
+                    self._stop_at(turn, games)
+                    if (stopped := stopped + len(games)) == len(rows):
                         break
                 # A game that is waiting plays on with any legal choice, which is forgotten.
-                answers = ask(turn, strategies, due & turn.playing)
-                for known, answer in zip(slots, np.atleast_2d(answers), strict=False):
-                    merge(known, answer, (made <= step) | due)
-                turn = send(steps, turn, slots[0] if answers.ndim == 1 else slots, strategies)
+                answers = ask(turn, strategies, asked)
+                if answers.ndim == 1:
+                    merge(slots := slots[0], answers, new)
+                else:
+                    for known, answer in zip(slots, answers, strict=True):
+                        merge(known, answer, new)
+                turn = send(steps, turn, slots, strategies)
         self._steps_made[some], self._slots[..., some] = made, chosen
-        finished = np.flatnonzero(made == len(chosen))
+        finished = (made == len(chosen)).nonzero()[0]
         return self._end_deal(deal, finished) if len(finished) else finished
 
-    def _is_learners(self, turn: Turn) -> np.ndarray | bool:
+    def _is_learners(self, turn: Turn) -> np.ndarray:
         """Whether a learner makes this decision in each game. A starting point may have made it."""
         deal = turn.deal
         if not self._decides[turn.decision]:
-            return False
+            return np.zeros(len(deal), bool)
         own = turn.players < self._learners
         if turn.decision == "discard" and deal.script:
             own &= allowed_throws(deal.script, turn.position, deal.rules).sum(axis=1) > 1
@@ -228,10 +223,10 @@ class Tables:
             own &= (deal.offers >= 0).sum(axis=0, dtype=np.int8) > 1
         return own
 
-    def _stop_at(self, turn: Turn, waiting: np.ndarray) -> None:
-        deal, games, self.turn = turn.deal, np.flatnonzero(waiting), turn
-        write_records(self.records, deal.rows[games], turn, games)
-        if turn.decision == "play" and self.reward in ("points", "pegging"):
+    def _stop_at(self, turn: Turn, games: np.ndarray) -> None:
+        deal, self.turn = turn.deal, turn
+        write_records(self.records, deal.rows.take(games), turn, games)
+        if turn.decision == "play" and self.reward in _FOR_POINTS:
             self._pay(deal, games)
         if turn.decision == "discard" and deal.script:
             allowed = allowed_throws(deal.script, turn.position, deal.rules)
@@ -239,25 +234,28 @@ class Tables:
 
     def _end_deal(self, deal: Deal, games: np.ndarray) -> np.ndarray:
         """Give the rewards, and pass the deal in the games that go on, which are returned."""
-        rules, rows = self.rules, deal.rows[games]
-        players, scores = take(deal.players, games), take(deal.scores, games)
-        over, sides = deal.won_at[games] != PLAYING, side_of(players[: rules.sides], rules.sides)
-        self._pay(deal, games)
-        self._players[:, rows] = np.roll(players, -1, axis=0)
-        self._scores[:, rows] = np.roll(scores, -1, axis=0)
-        self.deals[rows] += ~over
-        self._steps_made[rows] = self._paid[:, rows] = 0
-        if over.any():
-            ended, learner = rows[over], place_of(take(sides, np.flatnonzero(over)), 0)
+        rules, rows = self.rules, deal.rows.take(games)
+        going_on, won = split(deal.won_at.take(games) == PLAYING)
+        if len(due := games if self.reward in _FOR_POINTS else games.take(won)):
+            self._pay(deal, due)
+        rotate_into(self._players, rows, deal.players, games)
+        rotate_into(self._scores, rows, deal.scores, games)
+        self._steps_made[rows] = 0
+        for paid in self._paid:
+            paid[rows] = 0
+        if len(won):
+            ended, games = rows.take(won), games.take(won)
+            learner = place_of(side_of(take(deal.players[: rules.sides], games), rules.sides), 0)
             self.records[ended, STAGE] = OVER
-            final = clockwise(take(scores, np.flatnonzero(over)), learner)
+            final = clockwise(take(deal.scores, games), learner)
             self.records[ended, SCORES : SCORES + rules.sides] = final.T
-        return rows[~over]
+        self.deals[rows := rows.take(going_on)] += 1
+        return rows
 
     def _pay(self, deal: Deal, games: np.ndarray) -> None:
         """Give what has been earned in the deal since the last payment."""
         rules, rows, scores = self.rules, deal.rows[games], take(deal.scores, games)
-        if self.reward in ("win", "game_points"):
+        if self.reward not in _FOR_POINTS:
             lost, won = game_points(scores, rules, self._scale), scores == rules.target
             earned = np.where(won, lost.max(axis=0), -lost) * won.any(axis=0)
         else:

@@ -118,3 +118,11 @@ def unseen_by_rank(counts: np.ndarray) -> np.ndarray:
         for i in range(len(counts)):
             left[i] = 4 - (counts[i] >> 4 * rank & 15)
     return unseen
+
+
+def any_of(legal: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    """For each row of `legal`, one of its true columns, all equally likely."""
+    so_far = np.zeros(legal.T.shape, np.int8)
+    for k, column in enumerate(legal.T):
+        so_far[k] = so_far[k - 1] + column
+    return (so_far <= (uniform * so_far[-1]).astype(np.int8)).sum(axis=0, dtype=np.int8)

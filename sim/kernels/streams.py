@@ -6,6 +6,7 @@ depend on this layout, so it is fixed for good. Philox is from Salmon, Moraes, D
 """
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -55,29 +56,20 @@ def philox(seed: int, game: int, deal: int, block: int) -> Words:
 
 
 @kernel
-def _fill(seed: int, games: np.ndarray, deal: int, first: int, out: np.ndarray) -> None:
+def _fill(seed: int, games: np.ndarray, deal: Any, first: int, out: np.ndarray) -> None:
     """`philox`, two rounds at a time across the games: ten in a row would wait on each other."""
     for block in range(len(out) // 4):
         for start in range(0, len(games), _TILE):
             some, array = games[start : start + _TILE], out[4 * block :]
             a, b, c, d = array[0, start:], array[1, start:], array[2, start:], array[3, start:]
             for i in range(len(some)):
-                state = _round(_counter(some[i], deal, first + block), seed, 0)
+                own = deal if isinstance(deal, int) else deal[uint32(start + i)]
+                state = _round(_counter(some[i], own, first + block), seed, 0)
                 a[i], b[i], c[i], d[i] = _round(state, seed, 1)
             for number in range(2, _ROUNDS, 2):
                 for i in range(len(some)):
                     state = _round((a[i], b[i], c[i], d[i]), seed, number)
                     a[i], b[i], c[i], d[i] = _round(state, seed, number + 1)
-
-
-@kernel
-def _fill_by_deal(
-    seed: int, games: np.ndarray, deals: np.ndarray, first: int, out: np.ndarray
-) -> None:
-    for block in range(len(out) // 4):
-        a, b, c, d = out[4 * block], out[4 * block + 1], out[4 * block + 2], out[4 * block + 3]
-        for i in range(len(games)):
-            a[i], b[i], c[i], d[i] = philox(seed, games[i], deals[i], first + block)
 
 
 def words(
@@ -88,6 +80,5 @@ def words(
     `deal` is the number of the deal, in all the games or in each.
     """
     out = np.empty((-(-count // 4) * 4, len(games)), np.uint32)
-    fill = _fill_by_deal if isinstance(deal, np.ndarray) else _fill
-    fill(uint64(seed), games, deal, first, out)
+    _fill(uint64(seed), games, deal, first, out)
     return out[:count]

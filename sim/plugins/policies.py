@@ -92,6 +92,7 @@ class Policy(BatchStrategy):
 
 def first_illegal(actions: np.ndarray, masks: np.ndarray) -> int | None:
     """The first row whose action its mask does not allow."""
-    inside = actions.astype(np.intp).clip(0, masks.shape[1] - 1)
-    legal = masks[np.arange(len(masks)), inside] & (inside == actions)
+    (count, width), actions = masks.shape, actions.astype(np.int64, copy=False)
+    legal = masks.take(np.arange(0, count * width, width) + actions, mode="clip")
+    legal &= actions.view(np.uint64) < width  # A negative one is then too large.
     return None if legal.all() else int(legal.argmin())

@@ -320,3 +320,14 @@ def test_the_rest_of_criblab_needs_neither_library():
     """
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install 'criblab[learn]'" in ran.stderr.splitlines()[-1]
+
+
+def test_sampled_actions_are_legal_and_equally_likely():
+    space = gymnasium.make_vec("criblab.sim.envs:Cribbage-v0", num_envs=3000).action_space
+    space.seed(1)
+    masks = np.zeros((3000, 15), bool)
+    masks[1:, [2, 3, 14]] = True
+    counts = np.bincount(space.sample(masks), minlength=15)
+    assert counts.nonzero()[0].tolist() == [0, 2, 3, 14]
+    assert counts[0] == 1  # the row with no legal action
+    assert counts[[2, 3, 14]] == pytest.approx([1000] * 3, abs=80)
