@@ -270,12 +270,13 @@ class Choice:
 
     @cached_property
     def shows(self) -> np.ndarray:
-        return _shows(self.at.rules.dealt)[:, number_hands(self.at.hand), self.throw]
+        table, hands = _shows(self.at.rules.dealt), number_hands(self.at.hand).astype(np.intp)
+        return table.reshape(len(table), -1).take(hands * table.shape[2] + self.throw, axis=1)
 
     @cached_property
     def mean_crib(self) -> np.ndarray:
         """By Schell's table. A single card is valued as a pair."""
-        return _cribs()[self.at.own_crib.astype(np.intp), self.rank - 1, self.ranks[-1] - 1]
+        return _cribs().take((13 * self.at.own_crib + self.rank - 1) * 13 + self.ranks[-1] - 1)
 
     @cached_property
     def keeps_a_flush(self) -> np.ndarray:

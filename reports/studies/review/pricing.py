@@ -123,6 +123,11 @@ def _has_a_choice(deal: Deal) -> np.ndarray:
     return choice & (deal.script.plays[deal.turn] == EMPTY) if deal.script else choice
 
 
+def _cut_luck(deal: Deal) -> np.ndarray:
+    """`[wins or points, game]`. Its mean is zero after any throw, and it is most of the noise."""
+    return np.zeros((2, len(deal))) if deal.script else np.array(cut_luck(deal))
+
+
 class Pricing:
     """Prices the choices of one side, deal after deal of a batch, against the other side's."""
 
@@ -212,35 +217,34 @@ class Pricing:
         The judge takes over at each disagreement. The deal with it taking over at the next one, or
         else the real deal, is the other way to play on. So a deal's prices add up exactly.
         """
-        gains, after = np.empty((2, len(games)), np.int32), self._worth(deal)
-        left = np.arange(len(games))
+        gains, luck = np.empty((2, len(games)), np.int32), _cut_luck(deal)
+        after, left = self._worth(deal, luck), np.arange(len(games))
         while len(left):
-            # Each round has the last disagreement that is left in each game.
-            last = np.full(len(deal), -1)
-            np.maximum.at(last, games[left], left)
+            # Each round has the last disagreement that is left in each game. Cards go first, in
+            # rounds of their own, since another card leaves the luck of the cut as it was.
+            cards, last = left[steps.take(left) >= deal.rules.players], np.full(len(deal), -1)
+            np.maximum.at(last, games.take(due := cards if len(cards) else left), due)
             some = np.flatnonzero(last >= 0)
-            since = steps[which := last[some]]
+            since = steps.take(which := last.take(some))
 
             def is_judges(turn: Turn, since: np.ndarray = since) -> np.ndarray:
                 taken_over = since <= step_of(turn)
                 return taken_over if turn.thrower is None else taken_over & self._is_reviewed(turn)
 
             again = play_again(deal, some, self.judges, is_judges, deepcopy(remembered))
-            before = self._worth(again)
-            gains[:, which], after[:, some] = after[:, some] - before, before
-            left = left[last[games[left]] != left]
+            before = self._worth(again, luck.take(some, axis=1) if len(cards) else _cut_luck(again))
+            for gain, later, earlier in zip(gains, after, before, strict=True):
+                gain[which], later[some] = later.take(some) - earlier, earlier
+            left = left[last.take(games.take(left)) != left]
         return gains
 
     def _late_throw(self, deal: Deal, games: np.ndarray, thrown: np.ndarray) -> np.ndarray:
         again = throw_in_other_deals(deal, games, self.side, thrown, self.judges, _OTHER_DEALS)
-        return self._worth(again).reshape(2, _OTHER_DEALS, -1).mean(axis=1)
+        return self._worth(again, _cut_luck(again)).reshape(2, _OTHER_DEALS, -1).mean(axis=1)
 
-    def _worth(self, deal: Deal) -> np.ndarray:
-        """The reviewed side's chance and net points, in whole parts, less the luck of the cut.
-
-        That luck has a mean of zero whatever was thrown, and is most of the noise in a throw.
-        """
-        lucky_wins, lucky_points = (0, 0) if deal.script else cut_luck(deal)
+    def _worth(self, deal: Deal, luck: np.ndarray) -> np.ndarray:
+        """The reviewed side's chance and net points, in whole parts, less the luck of the cut."""
+        lucky_wins, lucky_points = luck
         wins = value_after(self.board, deal.scores, deal.rules) - lucky_wins - 0.5
         points = PARTS_A_POINT * np.subtract(*deal.scores, dtype=np.int32)
         worth = np.rint(PARTS_A_WIN * wins), points - np.rint(PARTS_A_POINT * lucky_points)

@@ -34,6 +34,7 @@ _FOR_A_CONDITION, _FOR_A_SILENCE = 0.93, 0.85
 # right choice turns on something that the sentence leaves out.
 _LEAST_ONE_SIDED = 0.9
 
+_COUNT_BITS = (2 * _MOST_SEARCHED).bit_length()
 _BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)  # [bit, value of a byte]
 
 _NAMES = [
@@ -254,12 +255,12 @@ class Situation(NamedTuple):
 
 @kernel
 def _histograms(bits: np.ndarray, wins: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """`[byte of a row of bits, its value, count or total price]` over some `rows`."""
-    sums = np.zeros((bits.shape[1], 256, 2), np.int32)
+    """`[byte of a row of bits, its value]`: the count and total price of some `rows`, packed."""
+    sums = np.zeros((bits.shape[1], 256), np.int64)
     for row in rows:
-        for byte in range(bits.shape[1]):
-            sums[byte, bits[row, byte], 0] += 1
-            sums[byte, bits[row, byte], 1] += wins[row]
+        own, packed = bits[row], (wins[row] << _COUNT_BITS) + 1
+        for byte in range(len(own)):
+            sums[byte, own[byte]] += packed
     return sums
 
 
@@ -298,8 +299,8 @@ class _Search:
 
     def _totals(self, rows: np.ndarray) -> np.ndarray:
         """For each condition, the number of `rows` that meet it and their total price."""
-        totals = _BITS @ _histograms(self.by_row, self.wins, rows)
-        return totals.reshape(-1, 2)[: len(self.conditions)].T
+        prices, counts = np.divmod(_histograms(self.by_row, self.wins, rows), 1 << _COUNT_BITS)
+        return (np.array([counts, prices]) @ _BITS.T).reshape(2, -1)[:, : len(self.conditions)]
 
     def _is_clear(self, rows: np.ndarray) -> bool:
         return self.wins[rows].sum() > _LEAST_Z * np.sqrt((self.wins[rows] ** 2).sum())
