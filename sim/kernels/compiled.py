@@ -8,14 +8,14 @@ because `for cards in hand` or a falling index can quietly cost a loop its vecto
 
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_origin
 
 import numba
 import numpy as np
 from numba.core import event
 from numba.extending import register_jitable
 
-from .private_apis import use_our_cache
+from .private_apis import pass_on_interrupts, use_our_cache
 
 # Typed loosely, because a type checker cannot follow numba's arithmetic.
 int8: Any = np.int8
@@ -32,8 +32,12 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile a function on first use, and keep it in the cache."""
+    returns = function.__annotations__.get("return")
+    assert not hasattr(returns, "_fields"), "Ctrl-C while numba makes a named tuple crashes Python."
     compiled = numba.njit(nogil=True, **_OPTIONS | options)(function)
     use_our_cache(compiled)
+    if get_origin(returns) is tuple:
+        pass_on_interrupts(compiled)
     return compiled
 
 

@@ -46,6 +46,27 @@ def use_our_cache(dispatcher: Any) -> None:
         vars(dispatcher)["_cache"] = _KernelCache(dispatcher)
 
 
+class _InterruptibleDispatcher(registry.CPUDispatcher):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **options)
+        except SystemError as error:
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            raise cause or error from None
+
+
+def pass_on_interrupts(dispatcher: Any) -> None:
+    """Let Ctrl-C or a time limit, during a kernel that returns a tuple, raise its own error.
+
+    Python handles the signal while numba wraps the first array. In a tuple numba misses that
+    error, and Python then buries it under a SystemError.
+    """
+    if is_jitted(dispatcher):
+        dispatcher.__class__ = _InterruptibleDispatcher
+
+
 def ready_numba() -> None:
     """Start numba's runtime, which is all that cached kernels need.
 

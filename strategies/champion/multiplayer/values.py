@@ -106,8 +106,12 @@ def _between(seat: int, next_seat: int, everyone: int) -> int:
     return seats if next_seat > seat else int16(seats + everyone)
 
 
-@kernel
 def read_history(turns: Turns, count: np.ndarray, players: int) -> History:
+    return History(len(turns.plays), count, *_read_history(turns, count, players))
+
+
+@kernel
+def _read_history(turns: Turns, count: np.ndarray, players: int) -> tuple[np.ndarray, ...]:
     n, everyone = len(count), int16((1 << players) - 1)
     seen, state = np.zeros(n, np.int64), np.zeros((7, n), np.int16)
     total, top, under, passed = state[0], state[1], state[2], state[3]
@@ -147,7 +151,7 @@ def read_history(turns: Turns, count: np.ndarray, players: int) -> History:
             int16(NO_CARD) if leading else second,
         )
         passed[i] = int16(0) if leading else skipped
-    return History(len(turns.plays), count, top, under, passed, seen, lefts_last, lefts_played)
+    return top, under, passed, seen, lefts_last, lefts_played
 
 
 @inline
