@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 from ..kernels.allocator import tune_malloc
@@ -36,7 +38,8 @@ _ENVIRONMENT = {
 
 CLOSE_SECONDS = 5.0  # A worker that takes longer to end is killed.
 _SIGNAL = signal.SIGBREAK if sys.platform == "win32" else signal.SIGUSR2
-_busy = _stopping = False
+_INTERRUPTS = 10  # the most that it is sent in that time
+_stopping = False
 
 _PR_SET_PDEATHSIG = 1
 # From the Windows API. The limits are a JOBOBJECT_EXTENDED_LIMIT_INFORMATION with one flag set.
@@ -108,22 +111,26 @@ class Stopper:
 def _listen(stop: Any) -> None:
     """In a worker: wait in the background to be told to stop."""
 
-    def interrupt(*_: Any) -> None:
-        global _busy
-        if _busy:
-            _busy = False
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if any(caller.f_code is unless_stopped.__code__ for caller, _ in walk_stack(frame)):
             raise KeyboardInterrupt
+
+    def report_unraisable(unraisable: Any) -> None:
+        if unraisable.exc_type is not KeyboardInterrupt:
+            sys.__unraisablehook__(unraisable)
 
     def wait() -> None:
         global _stopping
         with suppress(OSError):
             stop.poll(None)  # The message is left in the pipe for the other workers.
-        _stopping = True
-        if sys.platform == "win32":
-            _thread.interrupt_main(_SIGNAL)
-        else:
-            signal.pthread_kill(threading.main_thread().ident or 0, _SIGNAL)
-        time.sleep(CLOSE_SECONDS)
+        _stopping, sys.unraisablehook = True, report_unraisable
+        # An interrupt is lost if it lands in a `__del__`, or in a plugin's bare `except`.
+        for _ in range(_INTERRUPTS):
+            if sys.platform == "win32":
+                _thread.interrupt_main(_SIGNAL)
+            else:
+                signal.pthread_kill(threading.main_thread().ident or 0, _SIGNAL)
+            time.sleep(CLOSE_SECONDS / _INTERRUPTS)
         os._exit(1)
 
     signal.signal(_SIGNAL, interrupt)
@@ -132,14 +139,9 @@ def _listen(stop: Any) -> None:
 
 def unless_stopped(function: Callable[..., Any], *arguments: Any) -> Any:
     """In a worker: a task that ends early when the worker is told to stop."""
-    global _busy
-    try:
-        _busy = True
-        if _stopping:
-            raise KeyboardInterrupt
-        return function(*arguments)
-    finally:
-        _busy = False
+    if _stopping:
+        raise KeyboardInterrupt
+    return function(*arguments)
 
 
 def end_with_parent(parent: int) -> None:

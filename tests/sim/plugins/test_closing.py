@@ -73,6 +73,15 @@ def test_each_copy_is_closed_once(player, logged, plugin):
     assert processes_closed() == 1
 
 
+STUBBORN = """
+def wait():
+    try:
+        time.sleep(600)
+    except BaseException:
+        time.sleep(600)
+"""
+
+
 def interrupt(done, total):
     if done > 300:
         raise KeyboardInterrupt
@@ -121,9 +130,10 @@ def test_a_close_that_fails_or_takes_arguments_costs_nothing(plugin, caplog):
 @pytest.mark.slow
 @pytest.mark.parametrize("ending", ["finished", "failed", "interrupted"])
 def test_workers_close_their_copies(ending, logged):
-    # Once one has failed, the other is in the middle of a decision that would last ten minutes.
-    fails = f"os.getpid() != {os.getpid()} and (time.sleep(600) if view.game > 5 else 1 / 0)"
-    mine = logged(FUNCTIONS.format(fails if ending == "failed" else ""))
+    # Once one has failed, the other is in the middle of a decision that would last ten minutes,
+    # and that swallows the first interrupt.
+    fails = f"os.getpid() != {os.getpid()} and (wait() if view.game > 5 else 1 / 0)"
+    mine = logged(STUBBORN + FUNCTIONS.format(fails if ending == "failed" else ""))
     if ending == "finished":
         match(mine, "greedy", games=600, workers=2)
     else:
