@@ -96,7 +96,7 @@ def _deal_cards(deal: Deal) -> None:
         cards = deal.script.cards
     else:
         cards = draw(seed, packs, deal.numbers, Stream.CARDS, in_hands + rules.crib_extra + 1)
-    deal.hands = _rotate(cards[:in_hands].reshape(rules.players, rules.dealt, -1), -1)
+    deal.hands = rotate(cards[:in_hands].reshape(rules.players, rules.dealt, -1), -1)
     deal.crib_extra, deal.starter = cards[in_hands:-1], cards[-1]
     for hand in deal.hands:
         sort_cards(hand)
@@ -220,8 +220,9 @@ def _pass_the_deal(deal: Deal, outcome: Outcome) -> Deal:
         for side, side_scores in enumerate(outcome.scores):
             side_scores[ended] = pick(final, place_of(sides[: len(scores)], side))
         rows, players, scores = rows.take(going_on), take(players, going_on), take(scores, going_on)
-    return Deal(deal.setup, deal.batch, number, rows, _rotate(players), _rotate(scores))
+    return Deal(deal.setup, deal.batch, number, rows, rotate(players), rotate(scores))
 
 
-def _rotate(array: np.ndarray, first: int = 1) -> np.ndarray:
+def rotate(array: np.ndarray, first: int = 1) -> np.ndarray:
+    """The same by position, when position `first` deals. By default the deal passes to the left."""
     return np.concatenate([array[first:], array[:first]])

@@ -25,8 +25,7 @@ def note_actions(
         stage, action, step = records[game, STAGE], uint32(actions[game]), uint32(made[game])
         if stage != OVER:
             for card in range(slots.shape[1]):
-                thrown = throws[min(action, uint32(len(throws) - 1)), card]
-                slots[step, card, game] = thrown if stage == THROWING else int8(action)
+                slots[step, card, game] = throws[action, card] if stage == THROWING else action
             made[game] += 1
             for place in range(records.shape[1]):
                 records[game, place] = EMPTY
@@ -51,12 +50,3 @@ def reach_step(
     for i in range(n):
         made[i] += int8(made[i] == now) & int8(not waiting[i])
     return waiting, asked, new
-
-
-@kernel
-def rotate_into(out: np.ndarray, rows: np.ndarray, values: np.ndarray, games: np.ndarray) -> None:
-    """`out[:, rows] = values[:, games]`, by position once the deal has passed to the left."""
-    for position in range(len(out)):
-        into, source = out[position], values[(position + 1) % len(out)]
-        for k in range(len(games)):
-            into[uint32(rows[k])] = source[uint32(games[k])]

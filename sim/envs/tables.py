@@ -16,7 +16,7 @@ from ..engine.asking import ask, send
 from ..engine.batches import make_batch
 from ..engine.deal import PLAYING, Batch, Deal, Phase, clockwise, side_of
 from ..engine.faults import describe_view
-from ..engine.games import deal_steps
+from ..engine.games import deal_steps, rotate
 from ..engine.notes import collecting, refuse_difference
 from ..engine.observations import (
     OVER,
@@ -42,7 +42,7 @@ from ..plugins.loading import prepare
 from ..plugins.players import Player, close_players
 from ..plugins.policies import check_halves, first_illegal
 from ..plugins.setups import make_setup
-from .progress import note_actions, reach_step, rotate_into
+from .progress import note_actions, reach_step
 
 _FOR_POINTS = ("points", "pegging")
 REWARDS = ("win", "game_points", *_FOR_POINTS)
@@ -238,11 +238,9 @@ class Tables:
         going_on, won = split(deal.won_at.take(games) == PLAYING)
         if len(due := games if self.reward in _FOR_POINTS else games.take(won)):
             self._pay(deal, due)
-        rotate_into(self._players, rows, deal.players, games)
-        rotate_into(self._scores, rows, deal.scores, games)
-        self._steps_made[rows] = 0
-        for paid in self._paid:
-            paid[rows] = 0
+        self._players[:, rows] = rotate(take(deal.players, games))
+        self._scores[:, rows] = rotate(take(deal.scores, games))
+        self._steps_made[rows] = self._paid[:, rows] = 0
         if len(won):
             ended, games = rows.take(won), games.take(won)
             learner = place_of(side_of(take(deal.players[: rules.sides], games), rules.sides), 0)
@@ -255,9 +253,9 @@ class Tables:
     def _pay(self, deal: Deal, games: np.ndarray) -> None:
         """Give what has been earned in the deal since the last payment."""
         rules, rows, scores = self.rules, deal.rows[games], take(deal.scores, games)
-        if self.reward not in _FOR_POINTS:
+        if self.reward not in _FOR_POINTS:  # These are paid only in games that have been won.
             lost, won = game_points(scores, rules, self._scale), scores == rules.target
-            earned = np.where(won, lost.max(axis=0), -lost) * won.any(axis=0)
+            earned = np.where(won, lost.max(axis=0), -lost)
         else:
             gains = scores - take(deal.scores_at_deal, games)
             if self.reward == "pegging":

@@ -37,8 +37,8 @@ _ENVIRONMENT = {
 }
 
 CLOSE_SECONDS = 5.0  # A worker that takes longer to end is killed.
+_INTERRUPTS = 10  # how often it is interrupted in that time
 _SIGNAL = signal.SIGBREAK if sys.platform == "win32" else signal.SIGUSR2
-_INTERRUPTS = 10  # the most that it is sent in that time
 _stopping = False
 
 _PR_SET_PDEATHSIG = 1

@@ -34,6 +34,7 @@ _FOR_A_CONDITION, _FOR_A_SILENCE = 0.93, 0.85
 # right choice turns on something that the sentence leaves out.
 _LEAST_ONE_SIDED = 0.9
 
+# The low bits of a histogram's word hold a count, and the rest a total price.
 _COUNT_BITS = (2 * _MOST_SEARCHED).bit_length()
 _BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)  # [bit, value of a byte]
 
